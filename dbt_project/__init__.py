@@ -1,0 +1,1 @@
+"""The dbt project that turns raw tables into tidy, corrected marts."""

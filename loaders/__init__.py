@@ -1,0 +1,1 @@
+"""Files and GEO to Arrow tables. Knows formats; never opens the database."""

@@ -1,0 +1,60 @@
+"""What loaders return."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+ATTRIBUTES = pa.schema([("sample_id", pa.string()), ("key", pa.string()), ("value", pa.string())])
+FEATURE_NAMES = pa.schema([("feature_id", pa.string()), ("name", pa.string()), ("kind", pa.string())])
+EDGES = pa.schema([("name_a", pa.string()), ("name_b", pa.string()), ("score", pa.float64())])
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file that was read: its path or address, and the SHA-256 of its bytes."""
+
+    location: str
+    checksum: str
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Values and sample attributes, as the file has them.
+
+    `values` is features by samples, C-ordered, with NaN for gaps; it has no rows if the file has no values.
+    `attributes` has one row per sample and lower-case key. `feature_names` has the gene identifiers that the
+    file gives each feature, one to a row and not yet resolved. `controls` are the array's control features.
+    `notes` are what the user should be told, such as where the values of an empty series can be had.
+    """
+
+    sample_ids: list[str]
+    feature_ids: list[str]
+    values: NDArray[np.float64]
+    attributes: pa.Table
+    feature_names: pa.Table = field(default_factory=FEATURE_NAMES.empty_table)
+    controls: frozenset[str] = frozenset()
+    accession: str | None = None
+    platform: str | None = None
+    title: str | None = None
+    sources: tuple[Source, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class GeneList:
+    """Distinct gene names, not yet resolved."""
+
+    names: list[str]
+    source: Source
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Network:
+    """Undirected edges between gene names, not yet resolved."""
+
+    edges: pa.Table
+    source: Source
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and reference outputs, which is not part of the project."""
+    if not SHARED.is_dir():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("needs the real data in ../shared")
+    return SHARED

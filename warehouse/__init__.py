@@ -1,0 +1,1 @@
+"""An analysis warehouse for biomarker discovery."""
