@@ -1,0 +1,299 @@
+"""Robust correction of every feature for covariates such as age and sex (Long et al. 2016).
+
+    design = learn_design(training_covariates)
+    rows = design.rows(covariates, n_samples)
+    corrected = correct(values, rows, rlm(training_values, training_rows)[:, 1:])
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.tasks import run_tasks
+
+Covariates = Mapping[str, NDArray[Any]]
+
+HUBER_K = 1.345
+NORMAL_MAD = 0.6745
+MAX_STEPS = 20
+TOLERANCE = 1e-4
+_VALUES_PER_TASK = 200_000
+
+
+@dataclass(frozen=True)
+class Term:
+    """One column of the design: a numeric covariate, or whether a text covariate equals `level`.
+
+    `mean` is the column's training mean and `centre` is what is subtracted from it.
+    """
+
+    name: str
+    covariate: str
+    level: str | None
+    mean: float
+    centre: float
+
+
+@dataclass(frozen=True)
+class Design:
+    """How covariates become numbers. `levels` has each text covariate's training levels, reference first."""
+
+    terms: tuple[Term, ...]
+    levels: Mapping[str, tuple[str, ...]]
+
+    def rows(self, covariates: Covariates, n_samples: int) -> Floats:
+        """Samples by terms, centred. An absent covariate, a gap or an unseen level takes the training mean."""
+        rows = np.empty((n_samples, len(self.terms)))
+        for index, term in enumerate(self.terms):
+            column = np.full(n_samples, term.mean)
+            if term.covariate in covariates:
+                given = covariates[term.covariate]
+                known = self._is_known(term.covariate, given)
+                column[known] = given[known] if term.level is None else given[known].astype(str) == term.level
+            rows[:, index] = column - term.centre
+        return rows
+
+    def substitutions(self, covariates: Covariates) -> tuple[str, ...]:
+        """One sentence for each covariate where `rows` has to use the training mean."""
+        notes = []
+        for name in dict.fromkeys([*(term.covariate for term in self.terms), *self.levels]):
+            if name not in covariates:
+                notes.append(f"{name} is absent, so every sample takes its training mean")
+            elif unknown := int((~self._is_known(name, covariates[name])).sum()):
+                notes.append(
+                    f"{name} is missing or has a level not seen in training in {unknown} of "
+                    f"{len(covariates[name])} samples, which take its training mean"
+                )
+        return tuple(notes)
+
+    def _is_known(self, name: str, column: NDArray[Any]) -> NDArray[np.bool_]:
+        if name in self.levels:
+            return np.isin(column.astype(str), self.levels[name])
+        if not is_numeric(column):
+            raise AnalysisError(
+                f"The covariate {name!r} is a number in the training samples but text here. "
+                "Give it as a number in both."
+            )
+        return np.isfinite(column)
+
+
+def is_numeric(column: NDArray[Any]) -> bool:
+    """Whether a covariate is a measurement, as opposed to a category."""
+    return column.dtype.kind in "fiub"
+
+
+def learn_design(covariates: Covariates, *, reference: str = "mean") -> Design:
+    """Terms such as `age` and `sex=male`. The first level in sorted order (`female`) is the reference level.
+
+    Values are corrected to the average training sample (`mean`), or to age 0 and the reference levels
+    (`zero`, the paper's formula).
+    """
+    if reference not in ("mean", "zero"):
+        raise AnalysisError(f"Unknown reference {reference!r}. Choose mean or zero.")
+    means: list[tuple[str, str, str | None, float]] = []
+    levels = {}
+    for name, column in covariates.items():
+        if is_numeric(column):
+            if not np.isfinite(column).all():
+                raise AnalysisError(f"The covariate {name!r} has gaps. Leave out the samples that lack it.")
+            means.append((name, name, None, float(column.mean())))
+        else:
+            found, counts = np.unique(column.astype(str), return_counts=True)
+            levels[name] = tuple(found.tolist())
+            for level, count in zip(levels[name][1:], counts[1:], strict=True):
+                means.append((f"{name}={level}", name, level, float(count / len(column))))
+    terms = (Term(*term, centre=term[-1] if reference == "mean" else 0.0) for term in means)
+    return Design(tuple(terms), levels)
+
+
+def correct(values: Floats, design_rows: Floats, slopes: Floats) -> Floats:
+    """Intercept plus residual. `slopes` is features by terms."""
+    return values - design_rows @ slopes.T
+
+
+def rlm(values: Floats, design_rows: Floats) -> Floats:
+    """Huber's M-estimate (Huber 1964) for each column of `values`, with the defaults of `MASS::rlm`.
+
+    Returns features by 1 + terms: the intercept, then the slopes. Values that are not finite are left out
+    feature by feature. A term that the remaining samples cannot tell from earlier terms gets slope 0; so do
+    all terms where no residual would be left. A feature without any value has a NaN intercept.
+    """
+    n_samples, n_features = values.shape
+    centres = design_rows.mean(axis=0)
+    design = np.ascontiguousarray(np.vstack([np.ones(n_samples), (design_rows - centres).T]))
+    width = max(1, _VALUES_PER_TASK // n_samples)
+    blocks = [slice(start, start + width) for start in range(0, max(n_features, 1), width)]
+    coefficients = np.vstack(run_tasks(_fit_block, (values, design), blocks, stage="Correcting", local=True))
+    coefficients[:, 0] -= coefficients[:, 1:] @ centres
+    return coefficients
+
+
+def _fit_block(shared: tuple[Floats, Floats], block: slice) -> Floats:
+    values, design = shared
+    features = np.array(values[:, block].T, dtype=np.float64, order="C")
+    coefficients = np.zeros((len(features), len(design)))
+    _fit_features(features, design, coefficients)
+    return coefficients
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _fit_features(features: Floats, design: Floats, coefficients: Floats) -> None:
+    n_terms, n_samples = design.shape
+    gapped, system = np.empty((n_terms, n_samples)), np.empty((n_terms, n_terms + 2))
+    work = np.empty((5, n_samples + 1))
+    y, weights, residuals, fresh, scratch = work[0], work[1], work[2], work[3], work[4]
+    for feature in range(len(features)):
+        n = 0
+        for sample in range(n_samples):
+            y[n] = features[feature, sample]
+            n += np.isfinite(y[n])
+        beta = coefficients[feature]
+        if n == 0:
+            beta[0] = np.nan
+            continue
+        if n < n_samples:
+            for term in range(n_terms):
+                kept = 0
+                for sample in range(n_samples):
+                    if np.isfinite(features[feature, sample]):
+                        gapped[term, kept] = design[term, sample]
+                        kept += 1
+        x = gapped if n < n_samples else design
+        # Measured from one of its own values, a constant feature has residuals of exactly zero.
+        origin = y[0]
+        for sample in range(n):
+            y[sample] -= origin
+            weights[sample] = 1.0
+            residuals[sample] = 0.0
+        used = n_terms if n > n_terms else 1
+        median = 0.0
+        for step in range(MAX_STEPS + 1):
+            _weighted_fit(x, y, weights, used, n, system, beta)
+            if _update_residuals(x, y, beta, n, residuals, fresh) <= TOLERANCE and step > 0:
+                break
+            median = _median_size(residuals, n, median, scratch)
+            if median == 0.0:
+                break
+            bend = HUBER_K * median / NORMAL_MAD
+            for sample in range(n):
+                weights[sample] = bend / max(abs(residuals[sample]), bend)
+        beta[0] += origin
+
+
+@njit(nogil=True, error_model="numpy", fastmath=True)
+def _weighted_fit(
+    x: Floats, y: Floats, weights: Floats, used: int, n: int, system: Floats, beta: Floats
+) -> None:
+    """Solve the normal equations. Each row of `system` ends in its right side and its first diagonal."""
+    for row in range(used):
+        for column in range(row, used):
+            total = 0.0
+            for sample in range(n):
+                total += weights[sample] * x[row, sample] * x[column, sample]
+            system[row, column] = total
+        total = 0.0
+        for sample in range(n):
+            total += weights[sample] * x[row, sample] * y[sample]
+        system[row, used] = total
+        system[row, used + 1] = system[row, row]
+    for row in range(used):
+        # The pivot is the term's sum of squares that earlier terms leave unexplained: none, if it is aliased.
+        if system[row, row] <= 1e-10 * system[row, used + 1]:
+            system[row, row] = 0.0
+            continue
+        for below in range(row + 1, used):
+            factor = system[row, below] / system[row, row]
+            for column in range(below, used + 1):
+                system[below, column] -= factor * system[row, column]
+    for row in range(used - 1, -1, -1):
+        total = system[row, used]
+        for column in range(row + 1, used):
+            total -= system[row, column] * beta[column]
+        beta[row] = total / system[row, row] if system[row, row] > 0.0 else 0.0
+
+
+@njit(nogil=True, error_model="numpy", fastmath=True)
+def _update_residuals(x: Floats, y: Floats, beta: Floats, n: int, residuals: Floats, fresh: Floats) -> float:
+    """Replace the residuals, and return how far they moved relative to their length."""
+    for sample in range(n):
+        fresh[sample] = y[sample] - beta[0]
+    for term in range(1, len(beta)):
+        slope = beta[term]
+        for sample in range(n):
+            fresh[sample] -= slope * x[term, sample]
+    moved = length = 0.0
+    for sample in range(n):
+        moved += (fresh[sample] - residuals[sample]) ** 2
+        length += residuals[sample] ** 2
+        residuals[sample] = fresh[sample]
+    return np.sqrt(moved / max(length, 1e-20))
+
+
+@njit(nogil=True, error_model="numpy")
+def _median_size(residuals: Floats, n: int, guess: float, scratch: Floats) -> float:
+    """The exact median absolute residual, found by narrowing a bracket that starts around `guess`."""
+    lower, upper = (n - 1) // 2, n // 2
+    if guess == 0.0:
+        for sample in range(n):
+            guess += 0.8 * abs(residuals[sample]) / n
+    # The median moves little between steps, so counting usually shows it to be among a few near values.
+    low, high = 0.93 * guess, 1.07 * guess
+    for attempt in range(8):
+        below = within = 0
+        for sample in range(n):
+            below += abs(residuals[sample]) < low
+            within += abs(residuals[sample]) <= high
+        if below <= lower and within > upper:
+            break
+        if below > lower:
+            low, high = (0.8 * low if attempt < 5 else 0.0), (low if below > upper else high)
+        else:
+            low, high = (high if within < lower else low), (1.25 * high if attempt < 5 else np.inf)
+    else:
+        low, high = 0.0, np.inf
+    below = count = 0
+    for sample in range(n):
+        size = abs(residuals[sample])
+        scratch[count] = size
+        count += (size >= low) & (size <= high)
+        below += size < low
+    # Hoare's selection leaves the upper middle value in place, with nothing larger before it.
+    left, right, rank = 0, count - 1, upper - below
+    while left < right:
+        pivot, i, j = scratch[rank], left, right
+        while i <= j:
+            while scratch[i] < pivot:
+                i += 1
+            while scratch[j] > pivot:
+                j -= 1
+            if i <= j:
+                scratch[i], scratch[j] = scratch[j], scratch[i]
+                i += 1
+                j -= 1
+        if j < rank:
+            left = i
+        if rank < i:
+            right = j
+    if lower == upper:
+        return scratch[rank]
+    before = 0.0
+    for index in range(rank):
+        before = max(before, scratch[index])
+    return 0.5 * (before + scratch[rank])
+
+
+def learn_floors(values: Floats) -> Floats:
+    """What replaces minus infinity in each feature: the log2 of half its smallest positive value, else 0."""
+    smallest = np.min(values, axis=0, initial=np.inf, where=np.isfinite(values))
+    return np.where(np.isfinite(smallest), smallest - 1.0, 0.0)
+
+
+def apply_floors(values: Floats, floors: Floats) -> Floats:
+    """A copy of `values` with each minus infinity raised to its feature's floor."""
+    return np.where(values == -np.inf, floors, values)
