@@ -1,0 +1,1 @@
+"""Method `auto`: a small panel and its calibrated linear score."""
