@@ -1,0 +1,164 @@
+"""Downloads into a cache that only ever holds whole, checked files."""
+
+import hashlib
+import os
+import re
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable
+from email.utils import mktime_tz, parsedate_tz
+from pathlib import Path
+
+import httpx
+import platformdirs
+
+from panelhouse.loaders import limits
+from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.files import CutOffError, Progress, read_chunks, read_head
+
+TIMEOUT_SECONDS = 60.0
+CONNECT_SECONDS = 10.0
+# The pause before each further attempt, unless the server names its own.
+PAUSES_SECONDS = (1.0, 3.0, 9.0)
+LONGEST_PAUSE_SECONDS = 120.0
+MAX_REDIRECTS = 5
+
+_WEB_PAGE = re.compile(rb"(?is)\W*(?:(?:\?xml|!--).{0,500}?>\s*<)?(?:!doctype\s+html|html|head|body)[\s>]")
+
+
+class NotFoundError(LoadError):
+    """The server answered that it has no such file."""
+
+
+class _PassingError(LoadError):
+    """A failure that another attempt may not meet; `pause` is how long the server asked us to wait."""
+
+    def __init__(self, message: str, pause: float = 0.0) -> None:
+        super().__init__(message)
+        self.pause = pause
+
+
+def cache_folder() -> Path:
+    """Where downloads are kept: PANELHOUSE_CACHE, or the user's cache folder."""
+    return Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse")) / "downloads"
+
+
+def is_url(source: object) -> bool:
+    """Whether `source` is an address and not a path."""
+    return isinstance(source, str) and re.match(r"(?i)(https?|ftp)://", source) is not None
+
+
+def refuse_web_page(path: Path) -> None:
+    """The least that a `check` should do: error pages and CAPTCHAs come with status 200 too."""
+    if _WEB_PAGE.match(read_head(path)):
+        raise LoadError(f"{path} is a web page, such as a CAPTCHA or an error page, and not the data.")
+
+
+def fetch(
+    url: str, *, check: Callable[[Path], object], progress: Progress | None = None, refresh: bool = False
+) -> Path:
+    """The cached copy of `url`, downloaded first if there is none or if `refresh` is set.
+
+    `check` gets the downloaded file and raises LoadError to keep it out of the cache.
+    """
+    label = re.sub(r"[^A-Za-z0-9_.-]+", "_", url.rstrip("/").rpartition("/")[2])[-60:].strip("._")
+    target = cache_folder() / f"{hashlib.sha256(ascii(url).encode()).hexdigest()[:16]}-{label}"
+    try:
+        if refresh or not target.is_file():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=target.parent, prefix="partial-") as folder:
+                partial = Path(folder) / (label or "download")
+                _fetch_checked(url, partial, check, progress)
+                partial.replace(target)
+    except OSError as error:
+        raise LoadError(
+            f"{url} cannot be saved in {target.parent}: {error.strerror}. "
+            "Set PANELHOUSE_CACHE to a folder that is writable and has room."
+        ) from None
+    return target
+
+
+def _fetch_checked(url: str, path: Path, check: Callable[[Path], object], progress: Progress | None) -> None:
+    pauses = list(PAUSES_SECONDS)
+    while True:
+        try:
+            _transfer(url, path, progress)
+            deque(read_chunks(path), maxlen=0)  # Unpacking to the end verifies gzip's length and CRC.
+            check(path)
+            return
+        except LoadError as error:
+            asked = error.pause if isinstance(error, _PassingError) else 0.0
+            if isinstance(error, _PassingError | CutOffError) and pauses and asked <= LONGEST_PAUSE_SECONDS:
+                time.sleep(max(asked, pauses.pop(0)))
+                continue
+            reason = str(error).replace(str(path), "The download")
+            if isinstance(error, NotFoundError):
+                raise NotFoundError(f"{reason} Check the address: {url}") from None
+            raise LoadError(f"{reason} Fetch it by hand from {url} and give the file instead.") from None
+
+
+def _transfer(url: str, path: Path, progress: Progress | None) -> None:
+    timeout = httpx.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS)
+    headers = {"User-Agent": "panelhouse", "Accept-Encoding": "identity"}
+    try:
+        address = httpx.URL(url)
+        with httpx.Client(timeout=timeout, headers=headers) as client:
+            for _ in range(MAX_REDIRECTS + 1):
+                with client.stream("GET", address) as response:
+                    if response.next_request is None:
+                        _check_status(response)
+                        _save(response, path, progress)
+                        return
+                    _check_redirect(address, response.next_request.url)
+                    address = response.next_request.url
+        raise LoadError("The server redirects in a loop, as it may for data that needs a login.")
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+        raise LoadError("Only well-formed http:// and https:// addresses can be downloaded.") from None
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+        raise _PassingError(f"{address.host} cannot be reached ({error}). Check the network.") from None
+    except httpx.TimeoutException:
+        raise _PassingError(f"{address.host} sent nothing for {TIMEOUT_SECONDS:g} seconds.") from None
+    except httpx.HTTPError as error:
+        raise _PassingError(f"The download was cut off ({error}).") from None
+
+
+def _check_redirect(old: httpx.URL, new: httpx.URL) -> None:
+    """Only the server that the user named is contacted, and never less securely."""
+    if (new.host, new.port) != (old.host, old.port) or new.scheme not in (old.scheme, "https"):
+        raise LoadError(
+            f"The server redirects to {new}, which you did not ask for. Give that if you trust it."
+        )
+
+
+def _check_status(response: httpx.Response) -> None:
+    status = response.status_code
+    if status in (404, 410):
+        raise NotFoundError(f"The server has no such file (HTTP {status}).")
+    if status == 429:
+        raise _PassingError("The server has too many requests (HTTP 429); try later.", _pause_asked(response))
+    if status == 403:  # NCBI also answers so when it is throttling.
+        raise _PassingError("The server refuses access (HTTP 403): the data is private, or we are blocked.")
+    if status == 408 or status >= 500:
+        raise _PassingError(f"The server failed (HTTP {status}); try later.", _pause_asked(response))
+    if status != 200:
+        raise LoadError(f"The server did not send the file (HTTP {status}).")
+
+
+def _pause_asked(response: httpx.Response) -> float:
+    """Retry-After is a number of seconds or a date (RFC 9110, section 10.2.3)."""
+    value = response.headers.get("Retry-After", "")
+    if value.isdecimal():
+        return float(value)
+    date = parsedate_tz(value)
+    return mktime_tz(date) - time.time() if date and date[0] <= 9999 else 0.0
+
+
+def _save(response: httpx.Response, path: Path, progress: Progress | None) -> None:
+    total = int(response.headers.get("Content-Length", 0))
+    with path.open("wb") as file:
+        for chunk in response.iter_bytes():
+            limits.check_size(path, max(total, file.tell()), limits.MAX_UNPACKED_BYTES, "the size")
+            file.write(chunk)
+            if progress:
+                progress(f"Downloading {path.name}", response.num_bytes_downloaded, total)

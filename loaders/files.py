@@ -1,0 +1,110 @@
+"""Reading a file, gzipped or not, within the limits. Whatever goes wrong is a LoadError."""
+
+import hashlib
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
+from isal import igzip, isal_zlib
+
+from panelhouse.loaders import limits
+from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.records import Source
+
+# Called with what is being done, the bytes done so far, and the total (0 if it is not known).
+Progress = Callable[[str, int, int], None]
+
+BLOCK_BYTES = 1 << 20
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+class CutOffError(LoadError):
+    """The file ends before its format says that it should."""
+
+    def __init__(self, name: object, evidence: str) -> None:
+        super().__init__(f"{name} is cut off or damaged: {evidence}. Download or copy it again.")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedReader]:
+    try:
+        if path.is_dir():
+            raise LoadError(f"{path} is a folder. Give the path of a file.")
+        with path.open("rb") as file:
+            yield file
+    except FileNotFoundError:
+        raise LoadError(f"{path} does not exist. Check the path.") from None
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+        raise CutOffError(path, f"it cannot be unpacked ({error})") from None
+    except OSError as error:
+        raise LoadError(
+            f"{path} cannot be read: {error.strerror}. Check the path and its permissions."
+        ) from None
+
+
+def read_chunks(path: Path, *, progress: Progress | None = None) -> Iterator[bytes]:
+    """The unpacked content, piece by piece. Gzip is recognised by content, not by name."""
+    with _opened(path) as file:
+        packed, unpacked = path.stat().st_size, 0
+        is_packed = file.peek(2).startswith(GZIP_MAGIC)
+        with igzip.IGzipFile(fileobj=file) if is_packed else file as stream:
+            while chunk := stream.read(BLOCK_BYTES):
+                unpacked += len(chunk)
+                limits.check_unpacked(path, unpacked=unpacked, packed=packed)
+                if progress:
+                    progress(f"Reading {path.name}", file.tell(), packed)
+                yield chunk
+
+
+def whole_lines(chunks: Iterable[bytes], name: object) -> Iterator[bytes]:
+    """The same bytes, in blocks that end where a line ends."""
+    held: list[bytes | memoryview] = []
+    size = 0
+    for chunk in chunks:
+        # A carriage return in last place may be half of a Windows line end.
+        end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+        if end:
+            yield b"".join([*held, memoryview(chunk)[:end]])
+            held, size = [], 0
+        held.append(chunk[end:])
+        size += len(chunk) - end
+        limits.check_size(name, size, limits.MAX_LINE_BYTES, "the length of a line")
+    if size:
+        yield b"".join(held)
+
+
+def gather(blocks: Iterable[bytes], name: object) -> bytes:
+    """The blocks joined, if they fit the limit on what is held in memory."""
+    content = io.BytesIO()
+    for block in blocks:
+        limits.check_size(name, content.tell() + len(block), limits.MAX_HELD_BYTES, "the unpacked size")
+        content.write(block)
+    return content.getvalue()
+
+
+def read_head(path: Path) -> bytes:
+    """The first block of the unpacked content: enough to tell its format."""
+    return next(read_chunks(path), b"")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The whole unpacked content."""
+    return gather(whole_lines(read_chunks(path), path), path)
+
+
+def decode(content: bytes) -> str:
+    """Text in the encoding of its byte-order mark, else in UTF-8, else in that of Western Windows."""
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+
+
+def read_text(path: Path) -> str:
+    """The whole unpacked content as text, with its line ends as they are."""
+    return decode(read_bytes(path))
+
+
+def source_of(path: Path, *, location: str | None = None) -> Source:
+    """The file's checksum, under its absolute path or the address `location` that it came from."""
+    with _opened(path) as file:
+        return Source(location or str(path.resolve()), hashlib.file_digest(file, "sha256").hexdigest())
