@@ -1,0 +1,58 @@
+"""The SVM with e1071's defaults as a scikit-learn classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.svm.inputs import standardised_features, two_classes
+from panelhouse.analysis.svm.solver import solve
+from panelhouse.analysis.svm.splits import split_scores
+
+__all__ = ["RadialSVM", "split_scores"]
+
+
+class RadialSVM(ClassifierMixin, BaseEstimator):
+    """The classifier of Long et al. 2016: radial kernel, cost 1, gamma 1 / features, standardised features.
+
+    With z = (x - mean_) / scale_, the decision value is
+    `intercept_ + sum(dual_coef_[i] * exp(-gamma_ * |z - support_vectors_[i]|^2))`; above zero means `classes_[1]`.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Standardise on these samples, with the n - 1 deviation, and fit."""
+        values, labels = validate_data(self, X, y, dtype=np.float64)
+        self.classes_, is_case = two_classes(labels)
+        features, self.mean_, self.scale_ = standardised_features(values)
+        samples = features[:, : len(values)].T
+        self.gamma_ = 1.0 / len(features)
+        solution = solve(self._kernel(samples, samples), is_case)
+        self.support_ = np.flatnonzero(solution.dual_coef)
+        self.support_vectors_ = samples[self.support_]
+        self.dual_coef_ = solution.dual_coef[self.support_]
+        self.intercept_ = solution.intercept
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """One decision value per sample."""
+        check_is_fitted(self)
+        samples = (validate_data(self, X, dtype=np.float64, reset=False) - self.mean_) / self.scale_
+        return self._kernel(samples, self.support_vectors_) @ self.dual_coef_ + self.intercept_
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """One label per sample."""
+        is_case = self.decision_function(X) > 0
+        return self.classes_[is_case.astype(np.intp)]
+
+    def _kernel(self, samples: Floats, others: Floats) -> Floats:
+        return np.exp(-self.gamma_ * cdist(samples, others, "sqeuclidean"))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

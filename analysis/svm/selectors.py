@@ -1,0 +1,159 @@
+"""SVMFS and SVMTFS (Long et al. 2016, section 2.3) as scikit-learn selectors."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.svm.inputs import column_indices, two_classes
+from panelhouse.analysis.svm.scoring import Panel, Problem, candidates_correct, full_fit, panel_correct
+
+
+@dataclass(frozen=True)
+class Step:
+    """One round of a search, counted from 1. The scores are those of the panel with `feature` added.
+
+    `ties` holds every candidate that did as well as `feature`, in the order of preference, `feature` first.
+    """
+
+    step: int
+    feature: int
+    correct: int
+    score: float
+    hinge_loss: float
+    ties: tuple[int, ...]
+    is_accepted: bool
+    is_forced: bool
+
+
+class _ForwardSelector(SelectorMixin, BaseEstimator):
+    """Grows a panel while its leave-one-out accuracy rises. Subclasses say which feature comes next."""
+
+    max_size: int | None
+    forced: Sequence[int]
+    n_jobs: int | None
+    feature_scores_: Floats | None
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Search. With `groups`, all the samples of a subject are left out together."""
+        values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
+        problem = Problem.of(values, two_classes(labels)[1], groups)
+        varies = problem.features.any(axis=1)
+        forced = column_indices(self.forced, len(varies), name="forced")
+        self._check(forced, varies)
+        candidates = np.flatnonzero(varies)
+        self.feature_scores_ = None
+        if self._scores_features():
+            self.feature_scores_ = np.full(len(varies), np.nan)
+            correct = candidates_correct(problem, (), candidates, prune=False, n_jobs=self.n_jobs)
+            self.feature_scores_[candidates] = correct / problem.n
+
+        panel: Panel = ()
+        steps: list[Step] = []
+        best = -1
+        while len(candidates) and len(panel) != self.max_size:
+            is_forced = len(panel) < len(forced)
+            if best == problem.n and not is_forced:
+                break
+            ties = (forced[len(panel)],) if is_forced else self._next(problem, panel, candidates)
+            grown = (*panel, ties[0])
+            correct, loss = panel_correct(problem, grown), full_fit(problem, grown)[1]
+            is_accepted = is_forced or correct > best
+            steps.append(
+                Step(len(grown), ties[0], correct, correct / problem.n, loss, ties, is_accepted, is_forced)
+            )
+            if not is_accepted:
+                break
+            panel, best, candidates = grown, correct, candidates[candidates != ties[0]]
+        self.panel_, self.score_, self.steps_ = list(panel), best / problem.n, tuple(steps)
+        return self
+
+    @abstractmethod
+    def _next(self, problem: Problem, panel: Panel, candidates: Ints) -> Panel:
+        """The candidates that tie for the next place, the preferred one first."""
+
+    def _scores_features(self) -> bool:
+        return True
+
+    def _best_alone(self, problem: Problem, candidates: Ints) -> Panel:
+        assert self.feature_scores_ is not None
+        return _leaders(problem, (), candidates, self.feature_scores_[candidates])
+
+    def _check(self, forced: Panel, varies: Bools) -> None:
+        least = max(1, len(forced))
+        if self.max_size is not None and not (isinstance(self.max_size, Integral) and self.max_size >= least):
+            raise AnalysisError(
+                f"max_size counts forced features too, so it must be a whole number of at least {least}, "
+                f"not {self.max_size!r}."
+            )
+        if not varies.any():
+            raise AnalysisError("Every feature is constant over these samples. Give features that vary.")
+        if constant := [column for column in forced if not varies[column]]:
+            raise AnalysisError(f"The forced column {constant[0]} is constant over these samples. Remove it.")
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self)
+        return np.isin(np.arange(self.n_features_in_), self.panel_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.target_tags.required = True
+        tags.classifier_tags = ClassifierTags(multi_class=False)
+        return tags
+
+
+class SVMForwardSelector(_ForwardSelector):
+    """SVMFS: add the candidate that gives the best leave-one-out accuracy, until that no longer rises."""
+
+    def __init__(
+        self,
+        max_size: int | None = None,
+        *,
+        forced: Sequence[int] = (),
+        score_features: bool = True,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.max_size = max_size
+        self.forced = forced
+        self.score_features = score_features
+        self.n_jobs = n_jobs
+
+    def _scores_features(self) -> bool:
+        return self.score_features
+
+    def _next(self, problem: Problem, panel: Panel, candidates: Ints) -> Panel:
+        if self.score_features and not panel:
+            return self._best_alone(problem, candidates)
+        correct = candidates_correct(problem, panel, candidates, prune=True, n_jobs=self.n_jobs)
+        return _leaders(problem, panel, candidates, correct)
+
+
+class SVMTopForwardSelector(_ForwardSelector):
+    """SVMTFS: add features in the order of their own accuracy, until the panel's no longer rises."""
+
+    def __init__(
+        self, max_size: int | None = None, *, forced: Sequence[int] = (), n_jobs: int | None = None
+    ) -> None:
+        self.max_size = max_size
+        self.forced = forced
+        self.n_jobs = n_jobs
+
+    def _next(self, problem: Problem, panel: Panel, candidates: Ints) -> Panel:
+        return self._best_alone(problem, candidates)
+
+
+def _leaders(problem: Problem, panel: Panel, candidates: Ints, scores: Floats | Ints) -> Panel:
+    tied = candidates[scores == scores.max()].tolist()
+    return tuple(
+        sorted(tied, key=lambda c: (full_fit(problem, (*panel, c))[1], problem.features[c].tolist()))
+    )
