@@ -1,0 +1,101 @@
+"""The scikit-learn selector for the (alpha, beta)-k-Feature Set problem."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from panelhouse.analysis.abk.solution import solve_feature_set
+from panelhouse.analysis.cohort import Bools
+from panelhouse.analysis.errors import AnalysisError
+
+MAX_SAMPLES = 5000
+
+
+class AlphaBetaKSelector(SelectorMixin, BaseEstimator):
+    """The fewest discretised features that tell the classes apart (Gomez Ravetti and Moscato 2008).
+
+    Each case differs from each control in at least `alpha` of them, and any two samples of one class agree
+    in at least `beta`. Left as None, alpha is the largest whose least set fits in `max_size`, and beta the
+    largest at that size. `forced` columns are in every set. Up to `max_optima` tied sets are kept.
+
+    `effort` scales the solver's allowance of work, which is counted in nodes and so gives the same result
+    on every run. `time_limit`, in seconds, is a backstop.
+
+    After `fit`, `panel_` has the column indices and `solution_` the `Solution`, with its proof or bounds.
+    """
+
+    def __init__(
+        self,
+        alpha: int | None = None,
+        beta: int | None = None,
+        max_size: int | None = None,
+        forced: Sequence[int] = (),
+        *,
+        effort: float = 1.0,
+        time_limit: float = 50.0,
+        max_optima: int = 10,
+    ) -> None:
+        self.alpha = alpha
+        self.beta = beta
+        self.max_size = max_size
+        self.forced = forced
+        self.effort = effort
+        self.time_limit = time_limit
+        self.max_optima = max_optima
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Select from `X`, which may have gaps. No sample is held out, so `groups` has no effect."""
+        values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
+        classes = np.unique(labels)
+        if len(classes) != 2:
+            raise AnalysisError(f"y has {len(classes)} class(es). Give cases and controls, and nothing else.")
+        if len(values) > MAX_SAMPLES:
+            raise AnalysisError(
+                f"The feature set problem has a row for each pair of samples and takes at most {MAX_SAMPLES:,} "
+                f"samples, not {len(values):,}. Use a subset or another method."
+            )
+        self._check_options()
+        options = self.get_params() | {"forced": self._forced_columns()}
+        self.solution_ = solve_feature_set(values, labels == classes[1], **options)
+        self.panel_ = np.array(self.solution_.optima[0].columns, dtype=np.intp)
+        return self
+
+    def _check_options(self) -> None:
+        for name, least in (("alpha", 1), ("beta", 0), ("max_size", 1), ("max_optima", 1)):
+            value: Any = getattr(self, name)
+            if value is None and name != "max_optima":
+                continue
+            if not isinstance(value, Integral) or int(value) < least:
+                raise AnalysisError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+        for name in ("effort", "time_limit"):
+            value = getattr(self, name)
+            if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+                raise AnalysisError(f"{name} must be a positive number, not {value!r}.")
+
+    def _forced_columns(self) -> list[int]:
+        for column in self.forced:
+            if not isinstance(column, int | np.integer) or not 0 <= column < self.n_features_in_:
+                raise AnalysisError(
+                    f"forced has {column!r}; give columns from 0 to {self.n_features_in_ - 1}."
+                )
+        forced = list(dict.fromkeys(map(int, self.forced)))
+        if self.max_size is not None and len(forced) > self.max_size:
+            raise AnalysisError(f"{len(forced)} features are forced. Raise max_size from {self.max_size}.")
+        return forced
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self, "panel_")
+        return np.isin(np.arange(self.n_features_in_), self.panel_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = True
+        return tags
