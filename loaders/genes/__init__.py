@@ -1,0 +1,1 @@
+"""Gene identity: names in platforms, tables, lists and networks, and the HGNC symbols they stand for."""

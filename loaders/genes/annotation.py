@@ -1,0 +1,107 @@
+"""Gene names and control features from a platform table or feature sheet."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+
+from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, header_kinds
+from panelhouse.loaders.genes.resolver import shipped_resolver
+from panelhouse.loaders.records import FEATURE_NAMES
+
+_CONTROL_ID = re.compile(
+    r"AFFX[-_.]|ERCC-\d{5}|Internal_\d|Control~|REV__|\([+-]\)E1A_r60|(NEG|POS)_[A-H]\b|NegativeControl"
+    r"|(GE_)?(Bright|Dark)Corner|\(-\)3xSLv1|__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not)"
+)
+# For each group of headers, the cells that mark a control. Agilent writes FALSE, or pos, neg and ignore.
+_CONTROL_CELLS = {
+    r"(is)?control|controltype": r"true|t|yes|y|x|-?1(\.0)?|pos(itive)?|neg(ative)?|ignore|control",
+    r"category|(probe|probeset|sequence|feature|reporter|spot)?type|spotid|codeclass|reportergroup(role)?": (
+        r"(--)?(affx[ _]|internal |(neg|pos)(ative|itive)?[ _])?control([ _]sequence|->.*)?|normgene->.*"
+        r"|negative|positive|blank( well)?|empty|buffer|spike[ _-]?in"
+    ),
+    r"source|species": r"ilmn[ _]controls?",
+    r"description|name": r"(internal |negative |positive )?control|buffer|empty|internal_\d+|control~.*",
+}
+# Prefixes that software gives to unnamed columns. Some of the results, such as X11 and F2, are gene names.
+_NUMBERED = re.compile(r"([A-Za-z]*[ _.]?)(\d+)")
+_LEAST_GENE_SHARE = 0.2
+
+
+def is_control_id(feature_id: str) -> bool:
+    """Whether the id alone marks a control feature, as AFFX and ERCC ids do."""
+    return _CONTROL_ID.match(feature_id) is not None
+
+
+def feature_annotation(table: pa.Table, id_column: str) -> tuple[pa.Table, frozenset[str]]:
+    """The gene names of each feature of an all-text table, and the ids of its controls.
+
+    A feature takes its names from the most reliable column that names a known gene, so a retired Entrez id
+    gives way to the symbol beside it. If no column does, all its names are kept for a newer HGNC table.
+    """
+    ids = _cells(table, table.column_names.index(id_column))
+    controls = _controls(table, ids)
+    resolver = shipped_resolver()
+    names: dict[str, list[tuple[str, str]]] = {feature_id: [] for feature_id in ids}
+    settled = {"", *controls}
+    for position, kind in gene_columns(table.column_names):
+        for feature_id, cell in zip(ids, _cells(table, position), strict=True):
+            if cell and feature_id not in settled:
+                found = cell_names(cell, kind)
+                if any(resolver.match(*name).genes for name in found):
+                    names[feature_id] = found
+                    settled.add(feature_id)
+                elif kind != "description":
+                    names[feature_id] += found
+    rows = ((feature_id, *name) for feature_id, found in names.items() for name in dict.fromkeys(found))
+    return _feature_names(rows), controls
+
+
+def names_from_ids(feature_ids: Sequence[str], *, header: str = "") -> pa.Table:
+    """The features' own ids as gene names, where they are gene names.
+
+    Numbers are Entrez ids only under a `header` that says so. Among ids that are mostly something else, such
+    as probes or metabolites, a match with an alias is chance, and only exact symbols and accessions count.
+    """
+    ids = [feature_id for feature_id in feature_ids if not is_control_id(feature_id)]
+    if "entrez" in header_kinds(header) and not _are_serial(ids):
+        numbers = [(number, number, "entrez") for number in ids if number.isdecimal()]
+    else:
+        numbers = []
+    words = [] if _are_serial(ids) else [word for word in ids if not re.fullmatch(r"[\d\s.,;|/]+", word)]
+    resolver = shipped_resolver()
+    sample = words[:: len(words) // 500 + 1]
+    if sum(bool(resolver.match(word, "any").genes) for word in sample) < _LEAST_GENE_SHARE * len(sample):
+        words = [word for word in words if resolver.is_exact(word)]
+    return _feature_names([*numbers, *((word, word, "any") for word in words)])
+
+
+def _are_serial(ids: Sequence[str]) -> bool:
+    """Whether the ids only count the features: X1, X2, X3, or any choice from X and V numbers."""
+    prefixes, numbers = set(), []
+    for feature_id in ids:
+        if not (parts := _NUMBERED.fullmatch(feature_id)) or len(parts[2]) > 9:
+            return False
+        prefixes.add(parts[1].upper())
+        numbers.append(int(parts[2]))
+    return len(prefixes) == 1 and (prefixes <= {"X", "V"} or 1 < len(numbers) >= max(numbers))
+
+
+def _cells(table: pa.Table, position: int) -> list[str]:
+    return [cell.strip() if cell else "" for cell in table.column(position).to_pylist()]
+
+
+def _controls(table: pa.Table, ids: list[str]) -> frozenset[str]:
+    controls = set(filter(is_control_id, ids))
+    for position, header in enumerate(table.column_names):
+        for headers, pattern in _CONTROL_CELLS.items():
+            if re.fullmatch(headers, header_key(header)):
+                cells = _cells(table, position)
+                marks = set(filter(re.compile(pattern, re.IGNORECASE).fullmatch, set(cells)))
+                controls.update(id_ for id_, cell in zip(ids, cells, strict=True) if cell in marks)
+    return frozenset(controls - {""})
+
+
+def _feature_names(rows: Iterable[tuple[str, str, str]]) -> pa.Table:
+    columns = list(zip(*rows, strict=True))
+    return pa.table(columns, schema=FEATURE_NAMES) if columns else FEATURE_NAMES.empty_table()

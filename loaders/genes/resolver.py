@@ -1,0 +1,179 @@
+"""Gene names of any kind to current HGNC symbols. A name that could mean several genes is never guessed."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from panelhouse.loaders.genes.columns import cell_names, split_names
+from panelhouse.loaders.genes.hgnc import HGNC, read_hgnc, shipped_hgnc
+
+__all__ = ["HGNC", "RESOLUTIONS", "Resolver", "read_hgnc", "resolve", "shipped_hgnc", "shipped_resolver"]
+
+RESOLUTIONS = pa.schema(
+    [(name, pa.string()) for name in ("name", "kind", "gene_symbol", "method", "candidates")]
+)
+
+# Each pattern captures the accession without its version or isoform.
+_ACCESSION = re.compile(
+    r"(?P<entrez>\d+)|(?P<ensembl>ENSG\d{11})(?:\.\d+)?(?:_AT)?|(?P<hgnc>HGNC:\d+)"
+    r"|(?P<refseq>[NX][MRG]_\d+)(?:\.\d+)?"
+    r"|(?:(?:SP|TR)\|)?(?P<uniprot>[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})"
+    r"(?:-\d+)?(?:\|\w+_HUMAN)?"
+)
+_MONTH = "(?:JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEPT?|OCT|NOV|DEC|MRZ|OKT|DEZ)"
+_DATE = re.compile(
+    rf"\d\d?[-/. ]+{_MONTH}(?:[-/ ]\d+)?|{_MONTH}[-/ ]\d\d?|\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T][\d:]+)?"
+)
+_GREEK = {"ALPHA": "A", "BETA": "B", "GAMMA": "G", "DELTA": "D"}
+_GREEK_LETTERS = str.maketrans("\u0391\u0392\u0393\u0394", "ABGD")
+_GREEK_WORD = re.compile("|".join(_GREEK))
+# Punctuation between digits stays, or KRTAP1-1 would be KRTAP11.
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_. \u2010-\u2015]+(?=\d)")
+_PUNCTUATION = str.maketrans("", "", "-_., \u00a0\u2010\u2011\u2012\u2013\u2014")
+
+
+class Match(NamedTuple):
+    """The genes that a name stands for, how that was decided, and the genes that it might stand for."""
+
+    genes: tuple[str, ...]
+    method: str
+    candidates: tuple[str, ...] = ()
+
+
+_UNRESOLVED = Match((), "unresolved")
+
+
+def resolve(names: pa.Table, hgnc: pa.Table) -> pa.Table:
+    """One row per distinct (name, kind) and gene; one with no gene, and the reason, for a name without any."""
+    resolver = shipped_resolver() if hgnc.equals(shipped_hgnc()) else Resolver(hgnc)
+    rows: list[tuple[str | None, ...]] = []
+    for name, kind in dict.fromkeys(zip(names["name"].to_pylist(), names["kind"].to_pylist(), strict=True)):
+        genes, method, candidates = resolver.match(name or "", kind)
+        for gene in genes or [None]:
+            rows.append((name, kind, gene, method, ", ".join(candidates) or None))
+    return pa.table(list(zip(*rows, strict=True)), schema=RESOLUTIONS) if rows else RESOLUTIONS.empty_table()
+
+
+@cache
+def shipped_resolver() -> "Resolver":
+    """The resolver over the HGNC table that the package ships."""
+    return Resolver(shipped_hgnc())
+
+
+class Resolver:
+    """Looks names up in one HGNC table, indexing each column when it is first needed."""
+
+    def __init__(self, hgnc: pa.Table) -> None:
+        self._hgnc = hgnc
+        self._indexes: dict[str, dict[str, tuple[str, ...]]] = {}
+
+    def match(self, name: str, kind: str) -> Match:
+        """`kind` is entrez, ensembl, uniprot, refseq, symbol, name (a gene's full name) or any."""
+        key = name.strip().upper()
+        if kind == "name":
+            return _only(self._index("name").get(key, ()), "name")
+        if kind in ("symbol", "any"):
+            return self._by_any(key, numbers_are_entrez=kind == "any")
+        return self._by_accession(key) or self._by_genbank(key) or self._by_group(key, kind)
+
+    def is_exact(self, name: str) -> bool:
+        """Whether a name is a current symbol, letter for letter, or has the form of an accession."""
+        return name in self._index("symbol").get(name.upper(), ()) or bool(_ACCESSION.fullmatch(name))
+
+    def _by_any(self, key: str, *, numbers_are_entrez: bool) -> Match:
+        if genes := self._index("symbol").get(key):
+            return _only(genes, "symbol")
+        if _DATE.fullmatch(key):
+            return Match((), "date")
+        if key.isdecimal() and not numbers_are_entrez:
+            return _UNRESOLVED
+        for column in ("previous", "alias"):
+            if genes := self._index(column).get(key):
+                return _only(genes, column)
+        if match := self._by_accession(key):
+            return match
+        if genes := self._index("name").get(key):
+            return _only(genes, "name")
+        if genes := self._by_spelling(key):
+            return _only(genes, "spelling")
+        return self._by_group(key, "any")
+
+    def _by_accession(self, key: str) -> Match | None:
+        if not (found := _ACCESSION.fullmatch(key)):
+            return None
+        column = str(found.lastgroup)
+        genes = self._index(column).get(found[column], ())
+        # Several genes can encode one protein, as the histone genes do.
+        return Match(genes, column) if genes and column == "uniprot" else _only(genes, column)
+
+    def _by_genbank(self, key: str) -> Match | None:
+        genes = self._index("genbank").get(key.partition(".")[0])
+        return _only(genes, "genbank") if genes else None
+
+    def _by_spelling(self, key: str) -> tuple[str, ...]:
+        """Every gene that an assay's spelling could mean.
+
+        A current symbol has no priority here: on a cytokine array AR_1 is amphiregulin, not the gene AR.
+        """
+        bare = re.sub(r"[_.]1$", "", key)
+        monomer = re.sub(r"[-_ ]([A-Z])\1$", r"\1", bare)  # PDGF-BB is two chains of PDGFB.
+        readings = map(_spelling, {key, bare, monomer})
+        return _union(self._spellings.get(reading, ()) for reading in readings)
+
+    def _by_group(self, key: str, kind: str) -> Match:
+        """A protein group or other list gives all its genes; synonyms, as in CCL18/PARC, the one they share."""
+        if " // " in key:
+            parts = [name for name, _ in cell_names(key, "assignment")]
+        elif len(parts := split_names(key)) < 2 or ("," in key and any(" " in part for part in parts)):
+            return self._by_synonyms(key) if kind == "any" else _UNRESOLVED
+        if not all(part.isdecimal() for part in parts):
+            parts = [part for part in parts if not part.isdecimal()]  # As in 1,5-anhydroglucitol.
+        matches = [self.match(part, kind) for part in parts]
+        if genes := _union(match.genes for match in matches):
+            return Match(genes, "group")
+        return next((match for match in matches if match != _UNRESOLVED), _UNRESOLVED)
+
+    def _by_synonyms(self, key: str) -> Match:
+        parts = [part.strip() for part in re.split(r"[/()]", re.sub(r"_1$", "", key)) if part.strip()]
+        if len(parts) < 2:
+            return _UNRESOLVED
+        return _only(tuple(sorted(set.intersection(*(set(self._by_spelling(p)) for p in parts)))), "spelling")
+
+    def _index(self, column: str) -> dict[str, tuple[str, ...]]:
+        if column not in self._indexes:
+            cells = pc.split_pattern(pc.utf8_upper(self._hgnc[column]), "|").combine_chunks()
+            genes = self._hgnc["symbol"].take(pc.list_parent_indices(cells)).to_pylist()
+            index: dict[str, tuple[str, ...]] = {}
+            for key, gene in zip(cells.flatten().to_pylist(), genes, strict=True):
+                index[key] = _union([index[key], (gene,)]) if key in index else (gene,)
+            self._indexes[column] = index
+        return self._indexes[column]
+
+    @cached_property
+    def _spellings(self) -> dict[str, tuple[str, ...]]:
+        index: dict[str, tuple[str, ...]] = {}
+        for column in ("symbol", "previous", "alias", "name"):
+            names = self._index(column)
+            for key, genes in zip(_spelling("\n".join(names)).split("\n"), names.values(), strict=False):
+                index[key] = _union([index[key], genes]) if key in index else genes
+        return index
+
+
+def _spelling(text: str) -> str:
+    """Upper-case text without punctuation, and with Greek letters as Latin ones."""
+    text = _GREEK_WORD.sub(lambda word: _GREEK[word[0]], text.translate(_GREEK_LETTERS))
+    return _BETWEEN_DIGITS.sub(":", text).translate(_PUNCTUATION)
+
+
+def _union(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(sorted({gene for genes in groups for gene in genes}))
+
+
+def _only(genes: tuple[str, ...], method: str) -> Match:
+    if len(genes) > 1:
+        return Match((), "ambiguous", genes)
+    return Match(genes, method) if genes else _UNRESOLVED
