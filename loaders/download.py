@@ -15,7 +15,7 @@ import platformdirs
 
 from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import CutOffError, Progress, read_chunks, read_head
+from panelhouse.loaders.files import CutOffError, Progress, read_chunks, refuse_web_page
 
 TIMEOUT_SECONDS = 60.0
 CONNECT_SECONDS = 10.0
@@ -23,8 +23,6 @@ CONNECT_SECONDS = 10.0
 PAUSES_SECONDS = (1.0, 3.0, 9.0)
 LONGEST_PAUSE_SECONDS = 120.0
 MAX_REDIRECTS = 5
-
-_WEB_PAGE = re.compile(rb"(?is)\W*(?:(?:\?xml|!--).{0,500}?>\s*<)?(?:!doctype\s+html|html|head|body)[\s>]")
 
 
 class NotFoundError(LoadError):
@@ -39,9 +37,11 @@ class _PassingError(LoadError):
         self.pause = pause
 
 
-def cache_folder() -> Path:
-    """Where downloads are kept: PANELHOUSE_CACHE, or the user's cache folder."""
-    return Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse")) / "downloads"
+def cache_path(url: str) -> Path:
+    """Where the copy of `url` is kept: under PANELHOUSE_CACHE, or in the user's cache folder."""
+    folder = Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse"))
+    label = re.sub(r"[^A-Za-z0-9_.-]+", "_", re.split("[/=]", url.rstrip("/"))[-1])[-60:].strip("._")
+    return folder / "downloads" / f"{hashlib.sha256(ascii(url).encode()).hexdigest()[:16]}-{label or 'file'}"
 
 
 def is_url(source: object) -> bool:
@@ -49,26 +49,23 @@ def is_url(source: object) -> bool:
     return isinstance(source, str) and re.match(r"(?i)(https?|ftp)://", source) is not None
 
 
-def refuse_web_page(path: Path) -> None:
-    """The least that a `check` should do: error pages and CAPTCHAs come with status 200 too."""
-    if _WEB_PAGE.match(read_head(path)):
-        raise LoadError(f"{path} is a web page, such as a CAPTCHA or an error page, and not the data.")
-
-
 def fetch(
-    url: str, *, check: Callable[[Path], object], progress: Progress | None = None, refresh: bool = False
+    url: str,
+    *,
+    check: Callable[[Path], object] = refuse_web_page,
+    progress: Progress | None = None,
+    refresh: bool = False,
 ) -> Path:
     """The cached copy of `url`, downloaded first if there is none or if `refresh` is set.
 
     `check` gets the downloaded file and raises LoadError to keep it out of the cache.
     """
-    label = re.sub(r"[^A-Za-z0-9_.-]+", "_", url.rstrip("/").rpartition("/")[2])[-60:].strip("._")
-    target = cache_folder() / f"{hashlib.sha256(ascii(url).encode()).hexdigest()[:16]}-{label}"
+    target = cache_path(url)
     try:
         if refresh or not target.is_file():
             target.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=target.parent, prefix="partial-") as folder:
-                partial = Path(folder) / (label or "download")
+                partial = Path(folder) / target.name.partition("-")[2]
                 _fetch_checked(url, partial, check, progress)
                 partial.replace(target)
     except OSError as error:

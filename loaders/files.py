@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ Progress = Callable[[str, int, int], None]
 
 BLOCK_BYTES = 1 << 20
 GZIP_MAGIC = b"\x1f\x8b"
+_WEB_PAGE = re.compile(rb"(?is)\W*(?:(?:\?xml|!--).{0,500}?>\s*<)?(?:!doctype\s+html|html|head|body)[\s>]")
 
 
 class CutOffError(LoadError):
@@ -89,6 +91,12 @@ def read_head(path: Path) -> bytes:
     return next(read_chunks(path), b"")
 
 
+def refuse_web_page(path: Path) -> None:
+    """Servers send error pages and CAPTCHAs with status 200, and they get saved in place of the data."""
+    if _WEB_PAGE.match(read_head(path)):
+        raise LoadError(f"{path} is a web page, such as a CAPTCHA or an error page, and not the data.")
+
+
 def read_bytes(path: Path) -> bytes:
     """The whole unpacked content."""
     return gather(whole_lines(read_chunks(path), path), path)
@@ -96,7 +104,8 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(content: bytes) -> str:
     """Text in the encoding of its byte-order mark, else in UTF-8, else in that of Western Windows."""
-    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    text = content and UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
+    return text or ""
 
 
 def read_text(path: Path) -> str:

@@ -1,0 +1,121 @@
+"""From a series, as read, to a dataset: attributes, gene names, controls and what the user should know."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from panelhouse.loaders.genes.annotation import feature_annotation, is_control_id, names_from_ids
+from panelhouse.loaders.geo import addresses
+from panelhouse.loaders.geo.attributes import attribute_table
+from panelhouse.loaders.geo.platforms import is_foreign
+from panelhouse.loaders.geo.series import Platform, Series, first, some
+from panelhouse.loaders.records import FEATURE_NAMES, Dataset, Source
+
+
+def assemble(series: Series, platforms: list[Platform], sources: tuple[Source, ...]) -> Dataset:
+    """The dataset of `series`, whose features `platforms` describe."""
+    if series.feature_ids:
+        series = _without_empty_samples(_without_infinities(series))
+    names, controls, notes = _annotation(series, platforms)
+    return Dataset(
+        sample_ids=list(series.samples),
+        feature_ids=series.feature_ids,
+        values=series.values,
+        attributes=attribute_table(series.samples),
+        feature_names=names,
+        controls=controls,
+        accession=series.accession,
+        platform=series.platform_id,
+        title=first(series.fields, "title") or None,
+        sources=sources,
+        notes=(*series.notes, *(notes if series.feature_ids else [_where_values_are(series)])),
+    )
+
+
+def _without_infinities(series: Series) -> Series:
+    """An infinite value is the logarithm of zero or a division by it, and not a measurement."""
+    is_infinite = np.isinf(series.values)
+    if not (count := np.count_nonzero(is_infinite)):
+        return series
+    series.values[is_infinite] = np.nan
+    return replace(series, notes=(*series.notes, f"Infinite values were loaded as missing: {count:,}."))
+
+
+def _without_empty_samples(series: Series) -> Series:
+    """A sample without a single value would be imputed whole, and then counted as an observation."""
+    values, ids = series.values, list(series.samples)
+    empty = [
+        ids[column] for column in np.flatnonzero(np.isnan(values[0])) if np.isnan(values[:, column]).all()
+    ]
+    if len(empty) == len(ids):
+        return replace(series, feature_ids=[], values=values[:0].copy())
+    if not empty:
+        return series
+    kept = np.flatnonzero(~np.isin(ids, empty))
+    narrow = values.reshape(-1)[: len(values) * len(kept)].reshape(-1, len(kept))
+    for row in range(len(values)):  # In place, since the matrix may not fit in memory twice.
+        narrow[row] = values[row, kept]
+    note = f"Samples without any value were left out: {some(empty)}."
+    samples = {ids[column]: series.samples[ids[column]] for column in kept}
+    return replace(series, samples=samples, values=narrow, notes=(*series.notes, note))
+
+
+def _annotation(series: Series, platforms: list[Platform]) -> tuple[pa.Table, frozenset[str], list[str]]:
+    """Gene names, controls and notes."""
+    controls = set(filter(is_control_id, series.feature_ids))
+    tables, notes = [], []
+    unlisted = set(series.feature_ids)
+    for platform in platforms:
+        ids = platform.table.column(0).to_pylist()
+        rows = platform.table.filter(pa.array([feature_id in unlisted for feature_id in ids], pa.bool_()))
+        unlisted.difference_update(ids)
+        names, marked = feature_annotation(rows, rows.column_names[0])
+        tables.append(names)
+        controls |= marked
+        notes += platform.notes
+        if is_foreign(platform, series):
+            notes.append(
+                f"The series is on {series.platform_id}; genes are those of its ids on {platform.accession}."
+            )
+    if platforms and unlisted:
+        notes.append(
+            f"The platform table lacks {len(unlisted):,} of the {len(series.feature_ids):,} features."
+        )
+    if not any(tables):
+        tables = [names_from_ids(series.feature_ids, header=series.id_header or "")]
+    if not any(tables):
+        notes.append(_no_genes(series, has_table=bool(platforms)))
+    batches = [batch for table in tables for batch in table.to_batches()]
+    return pa.Table.from_batches(batches, FEATURE_NAMES), frozenset(controls), notes
+
+
+def _no_genes(series: Series, *, has_table: bool) -> str:
+    if has_table:
+        return "The platform table names no genes. For gene names, give --platform a table of ids and genes."
+    platform = series.platform_id or ""
+    where = f" from {addresses.platform_table(platform)}" if addresses.is_accession(platform, "GPL") else ""
+    return (
+        f"The file lacks the platform table, so features have no gene names. Give --platform the table{where}"
+    )
+
+
+def _where_values_are(series: Series) -> str:
+    note = "The series has no values in this file, only samples."
+    accession = series.accession or ""
+    is_series = addresses.is_accession(accession, "GSE")
+    if is_series and series.has_ncbi_counts:
+        note += f" NCBI's counts, if it has made them, are at {addresses.counts(accession)} ."
+    files = [
+        file
+        for fields in (series.fields, *series.samples.values())
+        for field, values in fields.items()
+        if field.startswith("supplementary_file")
+        for file in values
+        if "://" in file
+    ]
+    if files:
+        note += f" The submitter's files are {some(files)} ."
+    elif is_series:
+        note += f" The submitter's files are listed at {addresses.page(accession)} ."
+    return note + " Load the series again with --counts FILE and --replace, or the file with `load table`."

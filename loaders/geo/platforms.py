@@ -1,0 +1,74 @@
+"""Platform files, and which of their tables describe a series."""
+
+from pathlib import Path
+
+import pyarrow as pa
+
+from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.files import Progress, gather, read_chunks
+from panelhouse.loaders.geo.formats import Format, format_of, read_series
+from panelhouse.loaders.geo.lines import Lines
+from panelhouse.loaders.geo.series import Platform, Series, some
+from panelhouse.loaders.geo.soft import platform_of, read_soft_platforms
+
+
+def read_platforms(path: Path, progress: Progress | None = None) -> list[Platform]:
+    """The tables of a platform, annotation or family file, or a plain table with the ids first."""
+    kind = format_of(path)
+    lines = Lines(read_chunks(path, progress=progress), path)
+    platforms = []
+    if kind is Format.SOFT:
+        platforms = read_soft_platforms(lines)
+    elif kind in (Format.ARCHIVE, Format.XML):
+        platforms = [series.platform for series in read_series(path, progress) if series.platform]
+    elif kind is Format.PLATFORM_TABLE:
+        while (header := lines.header()) and header[0].startswith("#"):
+            pass
+        if header:
+            platforms = [platform_of("", header, gather(lines.rest(), path), declared=0, name=path)]
+    elif kind is Format.OTHER:
+        platforms = [Platform(None, _plain_table(path))]
+    if not platforms:
+        raise LoadError(
+            f"{path} holds no platform table. --platform takes a GPL's SOFT or .annot file, a family file, "
+            "or a table of feature ids and genes."
+        )
+    return platforms
+
+
+def _plain_table(path: Path) -> pa.Table:
+    import pyarrow.csv
+
+    return pyarrow.csv.read_csv(path)
+
+
+def fitting(platforms: list[Platform], series: Series) -> list[Platform]:
+    """The series' own platform, or else those that share its feature ids, as related arrays do.
+
+    Serial numbers do not count across platforms: feature 17 of one has nothing to do with 17 of another.
+    """
+    own = [platform for platform in platforms if platform.accession == series.platform_id]
+    features = set(series.feature_ids)
+    return [
+        platform
+        for platform in own or platforms
+        if any(
+            feature_id in features and not (is_foreign(platform, series) and feature_id.isdecimal())
+            for feature_id in platform.table.column(0).to_pylist()
+        )
+    ]
+
+
+def is_foreign(platform: Platform, series: Series) -> bool:
+    """Whether the table is known to be that of another platform than the series'."""
+    return bool(platform.accession and series.platform_id and platform.accession != series.platform_id)
+
+
+def misfit(path: Path, platforms: list[Platform], series: Series) -> LoadError:
+    """The error for a platform file that describes none of the features."""
+    given = platforms[0]
+    return LoadError(
+        f"{path} ({given.accession or 'ids'}: {some(given.table.column(0)[:3].to_pylist())}) does not "
+        f"describe the features ({series.platform_id or 'ids'}: {some(series.feature_ids[:3])}). "
+        "Give the file of the series' own platform, with the feature ids in its first column."
+    )
