@@ -4,11 +4,11 @@ import hashlib
 import os
 import re
 import tempfile
-import time
 from collections import deque
 from collections.abc import Callable
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
+from time import sleep, time
 
 import httpx
 import platformdirs
@@ -87,7 +87,7 @@ def _fetch_checked(url: str, path: Path, check: Callable[[Path], object], progre
         except LoadError as error:
             asked = error.pause if isinstance(error, _PassingError) else 0.0
             if isinstance(error, _PassingError | CutOffError) and pauses and asked <= LONGEST_PAUSE_SECONDS:
-                time.sleep(max(asked, pauses.pop(0)))
+                sleep(max(asked, pauses.pop(0)))
                 continue
             reason = str(error).replace(str(path), "The download")
             if isinstance(error, NotFoundError):
@@ -148,7 +148,7 @@ def _pause_asked(response: httpx.Response) -> float:
     if value.isdecimal():
         return float(value)
     date = parsedate_tz(value)
-    return mktime_tz(date) - time.time() if date and date[0] <= 9999 else 0.0
+    return mktime_tz(date) - time() if date and date[0] <= 9999 else 0.0
 
 
 def _save(response: httpx.Response, path: Path, progress: Progress | None) -> None:
