@@ -1,16 +1,19 @@
 """The arrays of one cohort, as every analysis receives them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from panelhouse.analysis.errors import AnalysisError
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.str_]
+Columns = Sequence[int] | Ints
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,86 @@ class Cohort:
             strata=strata,
         )
 
-    def columns(self, columns: Ints | Bools) -> Self:
+    def columns(self, columns: Columns | Bools) -> Self:
         """The same cohort with these features only."""
-        return replace(self, feature_ids=self.feature_ids[columns], values=self.values[:, columns])
+        chosen = np.asarray(columns) if len(columns) else np.empty(0, np.intp)
+        return replace(self, feature_ids=self.feature_ids[chosen], values=self.values[:, chosen])
+
+    def subject_codes(self) -> Ints:
+        """Each sample's subject as a number from 0. Without subjects, each sample is its own."""
+        if self.subjects is None:
+            return np.arange(len(self.is_case))
+        return np.unique(self.subjects, return_inverse=True)[1]
+
+    def linked(self, pairs: Sequence[tuple[int, int]]) -> Self:
+        """The same cohort, where the two rows of each pair (one specimen twice) belong to one subject."""
+        if not len(pairs):
+            return self
+        codes = self.subject_codes()
+        for first, second in pairs:
+            codes[codes == codes[second]] = codes[first]
+        return replace(self, subjects=codes.astype(str))
+
+    def count_subjects(self) -> tuple[int, int]:
+        """How many subjects have a case sample, and how many a control sample."""
+        codes = self.subject_codes()
+        return len(np.unique(codes[self.is_case])), len(np.unique(codes[~self.is_case]))
+
+    def require(self, per_class: int, purpose: str) -> None:
+        """Refuse `purpose` unless each class has this many subjects."""
+        cases, controls = self.count_subjects()
+        if min(cases, controls) < per_class:
+            unit = "" if self.subjects is None else ", counted by subject"
+            raise AnalysisError(
+                f"{purpose} needs at least {per_class} case(s) and {per_class} control(s), and "
+                f"{self.name} has {cases} and {controls}{unit}. Define a cohort with more samples."
+            )
+
+
+def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
+    """Several cohorts with matched columns as one, for discovery on all of them at once.
+
+    Each cohort is a stratum and a batch (or keeps its own batches). Sample and subject ids get the prefix
+    `cohort:`. Only the covariates that all have are kept.
+    """
+    names = [cohort.name for cohort in cohorts]
+    if len(set(names)) < max(len(names), 2):
+        raise AnalysisError(f"Pooling needs two or more different cohorts, not: {', '.join(names)}.")
+    for other in cohorts[1:]:
+        require_matched(cohorts[0], other)
+
+    def prefixed(columns: Sequence[Texts]) -> Texts:
+        return np.array([f"{c}:{text}" for c, column in zip(names, columns, strict=True) for text in column])
+
+    origins = np.repeat(names, [len(cohort.is_case) for cohort in cohorts])
+    batches = [
+        cohort.name if cohort.batches is None else f"{cohort.name}:{cohort.batches[row]}"
+        for cohort in cohorts
+        for row in range(len(cohort.is_case))
+    ]
+    has_subjects = any(cohort.subjects is not None for cohort in cohorts)
+    subjects = [cohort.sample_ids if cohort.subjects is None else cohort.subjects for cohort in cohorts]
+    return Cohort(
+        name=name,
+        sample_ids=prefixed([cohort.sample_ids for cohort in cohorts]),
+        feature_ids=cohorts[0].feature_ids,
+        values=np.vstack([cohort.values for cohort in cohorts]),
+        is_case=np.concatenate([cohort.is_case for cohort in cohorts]),
+        covariates={
+            key: np.concatenate([cohort.covariates[key] for cohort in cohorts])
+            for key in cohorts[0].covariates
+            if all(key in cohort.covariates for cohort in cohorts)
+        },
+        subjects=prefixed(subjects) if has_subjects else None,
+        batches=np.array(batches),
+        strata=origins,
+    )
+
+
+def require_matched(first: Cohort, second: Cohort) -> None:
+    """Refuse two cohorts whose columns cannot be the same markers."""
+    if len(first.feature_ids) != len(second.feature_ids):
+        raise AnalysisError(
+            f"{first.name} has {len(first.feature_ids)} features and {second.name} has "
+            f"{len(second.feature_ids)}. Match their columns one to one first."
+        )

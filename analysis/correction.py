@@ -1,8 +1,8 @@
 """Robust correction of every feature for covariates such as age and sex (Long et al. 2016).
 
-    design = learn_design(training_covariates)
-    rows = design.rows(covariates, n_samples)
-    corrected = correct(values, rows, rlm(training_values, training_rows)[:, 1:])
+design = learn_design(training_covariates)
+rows = design.rows(covariates, n_samples)
+corrected = correct(values, rows, rlm(training_values, training_rows)[:, 1:])
 """
 
 from collections.abc import Mapping

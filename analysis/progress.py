@@ -23,3 +23,11 @@ def report(stage: str, done: int, total: int) -> None:
     """Say that `done` of `total` units of `stage` are finished."""
     if listener := _listener.get():
         listener(stage, done, total)
+
+
+@contextmanager
+def part(stage: str, before: int, total: int) -> Iterator[None]:
+    """Report the block's progress as the continuation of `stage`, of which `before` units are finished."""
+    outer = _listener.get()
+    with listening(outer and (lambda _stage, done, _total: outer(stage, before + done, total))):
+        yield

@@ -1,0 +1,1 @@
+"""How well a panel or a selection method predicts samples that it has not seen."""

@@ -1,0 +1,154 @@
+"""Does the whole pipeline do better with the true labels than with labels shuffled among like subjects?"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import comb, prod
+
+import numpy as np
+
+from panelhouse.analysis import progress
+from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints
+from panelhouse.analysis.correction import is_numeric
+from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.estimates.nested import Procedure, nested_auc
+from panelhouse.analysis.estimates.splits import seeded
+from panelhouse.analysis.pipeline.models import Classifier
+from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment
+from panelhouse.analysis.pipeline.selection import Method
+from panelhouse.analysis.tasks import run_tasks, worker_count
+
+MIN_SHUFFLES = 100
+MAX_PERMUTATIONS = 100_000
+ENOUGH_EXCEEDANCES = 10
+LARGEST_BLOCK = 7
+
+
+@dataclass(frozen=True)
+class PermutationTest:
+    """`observed` and each of `null` is a nested AUC over one repeat of five folds."""
+
+    observed: float
+    null: Floats
+    p_value: float
+    stopped_early: bool
+    blocked_by: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """The units that may swap labels share a `block`. A unit is a subject, or a sample of a paired subject."""
+
+    unit_of_sample: Ints
+    block: Ints
+    is_case: Bools
+
+    def count_shuffles(self) -> int:
+        """The number of different labellings."""
+        sizes, cases = np.bincount(self.block), np.bincount(self.block, self.is_case).astype(int)
+        return prod(map(comb, sizes.tolist(), cases.tolist()))
+
+    def shuffled(self, generator: np.random.Generator) -> Bools:
+        """One label per sample."""
+        labels = np.empty_like(self.is_case)
+        order = np.lexsort([generator.random(len(labels)), self.block])
+        labels[order] = self.is_case[np.argsort(self.block, kind="stable")]
+        return labels[self.unit_of_sample]
+
+
+def permutation_test(
+    cohort: Cohort,
+    method: Method,
+    *,
+    permutations: int = 200,
+    classifier: Classifier = None,
+    adjustment: Adjustment = CORRECTED,
+    seed: int = 0,
+) -> PermutationTest:
+    """Repeat selection and all else on shuffled labels.
+
+    It stops once ten shuffles have done as well as the true labels, with the exact sequential p value of
+    Besag and Clifford (1991).
+    """
+    if not 19 <= permutations <= MAX_PERMUTATIONS:
+        raise AnalysisError(
+            f"The number of permutations must be from 19 to {MAX_PERMUTATIONS:,}, not {permutations}."
+        )
+    cohort.require(4, "A permutation test")
+    adjustment.check(cohort)
+    blocks, blocked_by = exchangeable_blocks(cohort), tuple(_block_columns(cohort))
+    if (possible := blocks.count_shuffles()) < MIN_SHUFFLES:
+        within = f" among subjects of like {' and '.join(blocked_by)}" if blocked_by else ""
+        raise AnalysisError(
+            f"The labels of {cohort.name} can be shuffled in only {possible} way(s){within}, and a permutation "
+            f"test needs {MIN_SHUFFLES}. It takes more cases and controls that are alike in all but the label."
+        )
+    procedure = Procedure(method, classifier, adjustment, seed)
+    work = (cohort, blocks, procedure)
+    observed, null = nested_auc(cohort, procedure), np.empty(0)
+    while len(null) < permutations:
+        missing = ENOUGH_EXCEEDANCES - np.count_nonzero(null >= observed - 1e-12)
+        # A round is as long as the wait for the last exceedance is likely to be, and keeps every worker busy.
+        size = max(missing * len(null) // (2 * (ENOUGH_EXCEEDANCES - missing + 1)), missing, worker_count())
+        numbers = range(len(null), min(len(null) + size, permutations))
+        with progress.part("Permutations", len(null), permutations):
+            null = np.r_[null, run_tasks(_shuffled_auc, work, numbers, stage="Permutations")]
+        exceeding = np.flatnonzero(null >= observed - 1e-12)
+        if len(exceeding) >= ENOUGH_EXCEEDANCES:
+            null = null[: exceeding[ENOUGH_EXCEEDANCES - 1] + 1]
+            progress.report("Permutations", permutations, permutations)
+            return PermutationTest(
+                observed, null, ENOUGH_EXCEEDANCES / len(null), len(null) < permutations, blocked_by
+            )
+    return PermutationTest(observed, null, (len(exceeding) + 1) / (permutations + 1), False, blocked_by)
+
+
+def exchangeable_blocks(cohort: Cohort) -> Blocks:
+    """Subjects with the same categories, batch and stratum, in small groups of neighbours in age and the like.
+
+    The samples of a subject who has both labels swap among themselves.
+    """
+    subjects, columns = cohort.subject_codes(), _block_columns(cohort).values()
+    is_paired = np.isin(subjects, subjects[cohort.is_case]) & np.isin(subjects, subjects[~cohort.is_case])
+    units = np.where(is_paired, len(subjects) + np.arange(len(subjects)), subjects)
+    _, firsts, units = np.unique(units, return_index=True, return_inverse=True)
+    numbers = np.zeros((len(firsts), 0))
+    for column in filter(is_numeric, columns):
+        means = np.bincount(units, column) / np.bincount(units)
+        numbers = np.column_stack([numbers, means / (means.std() or 1.0)])
+    alike = defaultdict(list)
+    for unit, first in enumerate(firsts):
+        categories = (
+            tuple(sorted(set(column[units == unit]))) for column in columns if not is_numeric(column)
+        )
+        alike[subjects[first] if is_paired[first] else -1, *categories].append(unit)
+    block = np.empty(len(firsts), dtype=np.intp)
+    groups = (group for members in alike.values() for group in _neighbourhoods(np.array(members), numbers))
+    for number, group in enumerate(groups):
+        block[group] = number
+    return Blocks(units, block, cohort.is_case[firsts])
+
+
+def _neighbourhoods(members: Ints, numbers: Floats) -> Iterator[Ints]:
+    """Halve the group along its widest covariate until it is small. Equal values stay together."""
+    if len(members) <= LARGEST_BLOCK or not np.ptp(numbers[members], axis=0).any():
+        yield members
+        return
+    values = numbers[members, np.ptp(numbers[members], axis=0).argmax()]
+    levels, counts = np.unique(values, return_counts=True)
+    is_low = values <= levels[np.abs(np.cumsum(counts)[:-1] - len(values) / 2).argmin()]
+    yield from _neighbourhoods(members[is_low], numbers)
+    yield from _neighbourhoods(members[~is_low], numbers)
+
+
+def _block_columns(cohort: Cohort) -> dict[str, np.ndarray]:
+    labels = {"batch": cohort.batches, "stratum": cohort.strata}
+    return {
+        **cohort.covariates,
+        **{name: each.astype(str) for name, each in labels.items() if each is not None},
+    }
+
+
+def _shuffled_auc(work: tuple[Cohort, Blocks, Procedure], number: int) -> float:
+    cohort, blocks, procedure = work
+    return nested_auc(replace(cohort, is_case=blocks.shuffled(seeded(procedure.seed, 1, number))), procedure)

@@ -1,0 +1,1 @@
+"""From training samples to a frozen model: preprocessing, selection and the fitted classifier."""
