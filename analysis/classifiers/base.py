@@ -1,0 +1,123 @@
+"""The scikit-learn contract, written once: labels, input checks and the rule for ties."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from panelhouse.analysis.cohort import Bools, Floats
+from panelhouse.analysis.errors import AnalysisError
+
+# An option means the same in every classifier that has it: its type, its open range, and both in words.
+_COUNT = (Integral, 0, np.inf, "a whole number of at least 1")
+_OPTIONS = {
+    "seed": (Integral, -1, np.inf, "a whole number of at least 0"),
+    "n_trees": _COUNT,
+    "n_neighbours": _COUNT,
+    "n_rounds": _COUNT,
+    "n_epochs": _COUNT,
+    "min_leaf": _COUNT,
+    "cost": (Real, 0, np.inf, "a positive number"),
+    "ridge": (Real, 0, np.inf, "a positive number"),
+    "blend": (Real, 0, 1, "a number between 0 and 1"),
+    "confidence": (Real, 0, 0.5, "a number between 0 and 0.5"),
+}
+
+
+class TwoClassClassifier(ClassifierMixin, BaseEstimator):
+    """The later of the two labels, `classes_[1]`, is the case. It wins ties, as Weka's first class does."""
+
+    max_features: ClassVar[float] = np.inf
+
+    def _learn(self, values: Floats, is_case: Bools) -> None:
+        raise NotImplementedError
+
+    def _case_probability(self, values: Floats) -> Floats:
+        raise NotImplementedError
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from samples by features `X`, without gaps, and labels `y` of two kinds."""
+        self._check_options()
+        try:
+            values, labels = validate_data(self, X, y, dtype=np.float64, order="C", force_writeable=True)
+        except ValueError as error:
+            raise AnalysisError(f"{type(self).__name__} cannot learn from this input. {error}") from error
+        self.classes_ = _two_classes(labels)
+        if values.shape[1] > self.max_features:
+            raise AnalysisError(
+                f"{type(self).__name__} takes at most {self.max_features:,} features, because its work grows "
+                f"with their square, and got {values.shape[1]:,}. Select a panel first."
+            )
+        self._learn(values, labels == self.classes_[1])
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """One column for each of `classes_`. A sample's row does not depend on the other samples in `X`."""
+        probability = self._case_probability(self._checked(X))
+        return np.column_stack([1 - probability, probability])
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The more probable label of each sample."""
+        is_case = self._case_probability(self._checked(X)) >= 0.5
+        return self.classes_[is_case.astype(np.intp)]
+
+    def _checked(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        try:
+            return validate_data(self, X, reset=False, dtype=np.float64, order="C", force_writeable=True)
+        except ValueError as error:
+            raise AnalysisError(f"{type(self).__name__} cannot predict this input. {error}") from error
+
+    def _check_options(self) -> None:
+        for option in _OPTIONS.keys() & vars(self).keys():
+            kind, low, high, wanted = _OPTIONS[option]
+            value: Any = getattr(self, option)
+            if not (isinstance(value, kind) and low < getattr(self, option) < high):
+                raise AnalysisError(f"{type(self).__name__}: {option} must be {wanted}, not {value!r}.")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+class LinearClassifier(TwoClassClassifier):
+    """A classifier whose score is `X @ coef_.T + intercept_`, on the scale of its input."""
+
+    def _set_line(self, slopes: Floats, intercept: float, centre: Floats, scale: Floats) -> None:
+        """Store a line that was fitted to `(values - centre) / scale`."""
+        self.coef_ = (slopes / scale)[np.newaxis]
+        self.intercept_ = intercept - self.coef_ @ centre
+
+    def _score(self, values: Floats) -> Floats:
+        return values @ self.coef_[0] + self.intercept_[0]
+
+    def _case_probability(self, values: Floats) -> Floats:
+        return expit(self._score(values))
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The log-odds of being a case; for a support vector machine, the margin."""
+        return self._score(self._checked(X))
+
+
+def _two_classes(labels: NDArray[Any]) -> NDArray[Any]:
+    try:
+        classes = np.unique(labels)
+    except TypeError as error:
+        raise AnalysisError(
+            "The labels mix types or have gaps. Give each sample one of two labels."
+        ) from error
+    if len(classes) == 1:
+        raise AnalysisError("The training samples are all of one class. Include both cases and controls.")
+    if len(classes) > 2:
+        raise AnalysisError(
+            f"Only binary classification is supported. The labels are {type_of_target(labels)}, with "
+            f"{len(classes)} different values. Label each sample as a case or a control."
+        )
+    return classes
