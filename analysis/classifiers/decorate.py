@@ -14,7 +14,7 @@ class Decorate(TwoClassClassifier):
     against the committee's opinion. It joins unless it raises the committee's training error.
     """
 
-    def __init__(self, *, n_trees: int = 15, n_rounds: int = 50, seed: int = 1) -> None:
+    def __init__(self, *, n_trees: int = 15, n_rounds: int = 10, seed: int = 1) -> None:
         self.n_trees = n_trees
         self.n_rounds = n_rounds
         self.seed = seed

@@ -67,7 +67,7 @@ def _best_split(values: Floats, target: Floats) -> Split | None:
 
     left = impurity(low, low_cases) + impurity(n - low, target.sum() - low_cases)
     margin = max(n // 5, 1)
-    left[(ascending[:-1] == ascending[1:]) | (low <= margin) | (n - low < margin)] = np.inf
+    left[(ascending[:-1] == ascending[1:]) | (low <= margin) | (n - low <= margin)] = np.inf
     feature, place = divmod(int(left.T.round(9).argmin()), n - 1)
     if left[place, feature] == np.inf:
         return None

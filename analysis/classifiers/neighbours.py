@@ -8,6 +8,15 @@ from panelhouse.analysis.cohort import Bools, Floats
 
 
 class _DistanceClassifier(TwoClassClassifier):
+    """A range covers the training samples and the one sample that is being classified.
+
+    Weka also carries the widened ranges on to the next sample, so its answers depend on the other test
+    samples and their order. `carry_ranges=True` does the same, to reproduce results published with Weka.
+    """
+
+    def __init__(self, *, carry_ranges: bool = False) -> None:
+        self.carry_ranges = carry_ranges
+
     def _learn(self, values: Floats, is_case: Bools) -> None:
         self.values_, self.is_case_ = values.copy(), is_case
 
@@ -15,8 +24,8 @@ class _DistanceClassifier(TwoClassClassifier):
         raise NotImplementedError
 
     def _case_probability(self, values: Floats) -> Floats:
-        # Aha's ranges cover the sample that is being classified. They are not carried on to the next one.
-        ranges = np.maximum(self.values_.max(axis=0), values) - np.minimum(self.values_.min(axis=0), values)
+        highs, lows = np.maximum(self.values_.max(axis=0), values), np.minimum(self.values_.min(axis=0), values)
+        ranges = np.maximum.accumulate(highs) - np.minimum.accumulate(lows) if self.carry_ranges else highs - lows
         ranges[ranges == 0] = np.inf
         return np.array(
             [
@@ -36,7 +45,8 @@ class IB1(_DistanceClassifier):
 class IBk(_DistanceClassifier):
     """A vote of the nearest samples and all that tie with them. Each class starts with 1/n of a vote."""
 
-    def __init__(self, *, n_neighbours: int = 1) -> None:
+    def __init__(self, *, n_neighbours: int = 1, carry_ranges: bool = False) -> None:
+        super().__init__(carry_ranges=carry_ranges)
         self.n_neighbours = n_neighbours
 
     def _vote(self, sample: Floats, distances: Floats) -> float:
