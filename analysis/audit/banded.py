@@ -1,0 +1,176 @@
+"""Banded markers (Long et al. 2016): controls between two thresholds, and cases on both sides.
+
+If the label meant nothing, the cases would fall evenly into the gaps between the sorted controls, so the
+number in any fixed set of gaps is beta-binomial. That gives exact p-values without shuffling.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+from scipy.special import betaln
+
+from panelhouse.analysis.audit.association import associate
+from panelhouse.analysis.audit.attributes import Attribute
+from panelhouse.analysis.audit.records import BandedMarker, Finding, MarkerCorrelation
+from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints
+from panelhouse.analysis.correction import apply_floors, learn_floors
+from panelhouse.analysis.differential import false_discovery_rates
+
+MAX_FDR = 0.05
+MIN_SIDE = 0.1
+MIN_OUTSIDE = 0.5
+STRAY_SHARE = 0.05
+MOST_DETAILED = 50
+_MOST_FINDINGS = 10
+_MIN_CONTROLS = 5
+_BLOCK_VALUES = 2**21
+
+
+def find_banded(
+    cohort: Cohort, attributes: Sequence[Attribute], rows: Bools
+) -> tuple[list[Finding], list[BandedMarker], list[MarkerCorrelation]]:
+    """The banded markers among `rows`, least p first. The first 50 are correlated and checked against batches."""
+    is_case = cohort.is_case & rows
+    is_control = ~cohort.is_case & rows
+    if is_control.sum() < _MIN_CONTROLS or not is_case.any():
+        return [], [], []
+    width = max(1, _BLOCK_VALUES // len(rows))
+    blocks = (cohort.values[:, start : start + width] for start in range(0, len(cohort.feature_ids), width))
+    p_value, weaker_side, strays = np.hstack([_test(block[is_case], block[is_control]) for block in blocks])
+    rates = false_discovery_rates(p_value)
+    # A marker that is merely raised has many cases outside too, so the emptier side must pass on its own.
+    columns = np.flatnonzero(rates <= MAX_FDR)
+    columns = columns[false_discovery_rates(weaker_side[columns]) <= MAX_FDR]
+    columns = columns[np.lexsort((cohort.feature_ids[columns], p_value[columns]))]
+    if not len(columns):
+        return [], [], []
+
+    values = apply_floors(cohort.values[:, columns], learn_floors(cohort.values[:, columns]))
+    markers = []
+    for position, column in enumerate(columns):
+        feature = values[:, position]
+        cases, controls = (feature[group & ~np.isnan(feature)] for group in (is_case, is_control))
+        lower, upper = _thresholds(cases, controls, int(strays[column]))
+        below, above = int((cases < lower).sum()), int((cases > upper).sum())
+        marker = BandedMarker(
+            str(cohort.feature_ids[column]), lower, upper, below, len(cases) - below - above, above,
+            int(((controls < lower) | (controls > upper)).sum()), float(p_value[column]), float(rates[column]), None,
+        )  # fmt: skip
+        if position < MOST_DETAILED:
+            is_outside = is_case & ((feature < lower) | (feature > upper))
+            marker = replace(marker, follows=_deciding_attribute(attributes, feature > upper, is_outside))
+        markers.append(marker)
+    correlations = _correlations(markers[:MOST_DETAILED], values[rows, :MOST_DETAILED])
+    return _findings(markers, correlations), markers, correlations
+
+
+def _test(cases: Floats, controls: Floats) -> Floats:
+    """Per feature: the p of so many cases outside, that of the emptier side, and the controls let out per side."""
+    controls = np.sort(controls, axis=0)
+    n_cases, n_controls = (~np.isnan(cases)).sum(axis=0), (~np.isnan(controls)).sum(axis=0)
+    features = np.arange(cases.shape[1])
+    result = np.array([np.ones(len(features)), np.ones(len(features)), np.zeros(len(features))])
+    options = (np.zeros_like(n_controls), np.ceil(STRAY_SHARE * n_controls).astype(np.intp))
+    for strays in options:
+        below = (cases < controls[strays, features]).sum(axis=0)
+        above = (cases > controls[n_controls - 1 - strays, features]).sum(axis=0)
+        fewer, outside = np.minimum(below, above), below + above
+        at = np.flatnonzero(
+            (fewer >= np.maximum(2, MIN_SIDE * n_cases))
+            & (outside >= MIN_OUTSIDE * n_cases)
+            & (n_controls >= _MIN_CONTROLS)
+        )
+        side_gaps = strays[at] + 1
+        inner_gaps = n_controls[at] + 1 - 2 * side_gaps
+        both = len(options) * _beta_binomial_tail(outside[at], n_cases[at], 2 * side_gaps, inner_gaps)
+        one = _beta_binomial_tail(fewer[at], (n_cases - outside + fewer)[at], side_gaps, inner_gaps)
+        is_better = both < result[0, at]
+        result[:, at[is_better]] = np.array([both, np.minimum(1, len(options) * one), strays[at]])[
+            :, is_better
+        ]
+    return result
+
+
+def _beta_binomial_tail(least: Ints, trials: Ints, a: Ints, b: Ints) -> Floats:
+    """The chance of `least` or more successes."""
+    distinct, index = np.unique(np.c_[least, trials, a, b], axis=0, return_inverse=True)
+    tails = np.empty(len(distinct))
+    for row, (start, n, first, second) in enumerate(distinct):
+        k = np.arange(start, n + 1)
+        log_ways = -np.log(n + 1) - betaln(k + 1, n - k + 1)
+        tails[row] = np.exp(log_ways + betaln(k + first, n - k + second) - betaln(first, second)).sum()
+    return tails[index]
+
+
+def _thresholds(cases: Floats, controls: Floats, strays: int) -> tuple[float, float]:
+    """Midway between the outermost case outside the band's controls and the next control, on each side."""
+    lowest, highest = np.sort(controls)[[strays, -1 - strays]]
+    below, above = cases[cases < lowest].max(), cases[cases > highest].min()
+    return float(below + controls[controls > below].min()) / 2, float(
+        above + controls[controls < above].max()
+    ) / 2
+
+
+def _deciding_attribute(attributes: Sequence[Attribute], is_above: Bools, rows: Bools) -> str | None:
+    found = [
+        (association.strength, attribute.name)
+        for attribute in attributes
+        if (association := associate(attribute, is_above, rows))
+        and association.p_value * len(attributes) <= MAX_FDR
+        and association.strength >= 0.6
+    ]
+    return max(found)[1] if found else None
+
+
+def _correlations(markers: Sequence[BandedMarker], values: Floats) -> list[MarkerCorrelation]:
+    found = []
+    for first, second in combinations(range(len(markers)), 2):
+        pair = values[:, [first, second]]
+        pair = pair[~np.isnan(pair).any(axis=1)]
+        if len(pair) > 2 and np.ptp(pair, axis=0).all():
+            correlation = float(np.corrcoef(pair.T)[0, 1])
+            found.append(
+                MarkerCorrelation(markers[first].feature_id, markers[second].feature_id, correlation)
+            )
+    return found
+
+
+def _findings(markers: Sequence[BandedMarker], correlations: Sequence[MarkerCorrelation]) -> list[Finding]:
+    findings = []
+    for marker in markers[:_MOST_FINDINGS]:
+        outside = marker.cases_below + marker.cases_above
+        n_cases = outside + marker.cases_inside
+        controls = f"all but {marker.controls_outside} of the" if marker.controls_outside else "all"
+        message = (
+            f"{marker.feature_id} is banded: {controls} controls lie between {marker.lower:.4g} and "
+            f"{marker.upper:.4g}, and of {n_cases} cases {marker.cases_below} lie below and {marker.cases_above} "
+            f"above (p = {marker.p_value:.2g}, FDR {marker.fdr:.2g})."
+        )
+        partners = sum(
+            abs(pair.correlation) >= 0.7 and marker.feature_id in (pair.feature_id, pair.other_feature_id)
+            for pair in correlations
+        )
+        if marker.follows:
+            message += (
+                f" The side that a case is on follows {marker.follows}, so the band may be an artefact."
+            )
+        elif partners:
+            message += (
+                f" It correlates with {partners} other banded marker(s) at 0.7 or more: the cases form two "
+                "groups, which may be subtypes or unrecorded batches."
+            )
+        if len(markers) > _MOST_FINDINGS and marker is markers[0]:
+            message += f" {len(markers):,} markers are banded; the first {_MOST_FINDINGS} are named."
+        findings.append(
+            Finding(
+                "banded_marker",
+                message,
+                marker.feature_id,
+                "share of cases outside",
+                outside / n_cases,
+                marker.p_value,
+            )
+        )
+    return findings

@@ -1,0 +1,123 @@
+"""One specimen twice, found from its values alone.
+
+Any two arrays of one tissue correlate well, so each sample is reduced to how it deviates from its cohort's
+average, feature by feature. That survives a new normalisation. Deviations that many samples share (disease,
+batch, cell mix) are then damped, and what is left is particular to the specimen.
+"""
+
+import numpy as np
+from scipy.special import ndtri
+
+from panelhouse.analysis.audit.profiles import profiles
+from panelhouse.analysis.audit.records import SampleMatch
+from panelhouse.analysis.cohort import Cohort, Floats, require_matched
+from panelhouse.analysis.pipeline.shift import moments
+
+MIN_FEATURES = 20
+MIN_SAMPLES = 4
+_FALSE_ALARM = 0.01
+_UNRELATED = 0.45  # the most similarity that is put down to shared biology
+_LEAST_ACROSS = 0.6
+_LEAST_WITHIN = 0.7  # higher, as both samples went through one normalisation
+_SAME_DONOR = 0.9  # the most correlation that is put down to two draws from one person
+_RIVAL_MARGIN = 0.05
+_SMALL_COHORT = 8
+_BLOCK = 512
+
+
+def match_within(cohort: Cohort) -> tuple[SampleMatch, ...]:
+    """The pairs of a cohort's samples that are one specimen, or nearly as alike. Labels are not used."""
+    (values,) = profiles(cohort.values)
+    n, n_features = values.shape
+    if n < MIN_SAMPLES or n_features < MIN_FEATURES:
+        return ()
+    deviations = _deviations(values)
+    prints = _fingerprints(deviations)
+    # A handful of samples cannot show which deviations are common, so only near-copies count among them.
+    n_pairs = n * (n - 1) // 2
+    least = max(_LEAST_WITHIN if n >= _SMALL_COHORT else 0.95, _beyond(_UNRELATED, n_pairs, n_features))
+    same = _beyond(_SAME_DONOR, n_pairs, n_features)
+    matches = []
+    for row, other, _ in _close_pairs(prints, prints, least):
+        if row < other:
+            correlation = float(deviations[row] @ deviations[other])
+            matches.append(_match(cohort, cohort, row, other, correlation, correlation >= same))
+    return tuple(matches)
+
+
+def match_across(cohort: Cohort, other: Cohort) -> tuple[SampleMatch, ...]:
+    """The same for one sample from each of two cohorts with matched columns. Ids and labels are not used."""
+    require_matched(cohort, other)
+    values, other_values = profiles(cohort.values, other.values)
+    (n, n_features), n_other = values.shape, len(other_values)
+    if min(n, n_other) < MIN_SAMPLES or n_features < MIN_FEATURES:
+        return ()
+    deviations = np.vstack([_deviations(values), _deviations(other_values)])
+    prints = _fingerprints(deviations)
+    least = max(_LEAST_ACROSS, _beyond(_UNRELATED, n * n_other, n_features))
+    pairs = _close_pairs(prints[:n], prints[n:], least)
+    best = np.zeros(n + n_other)
+    for row, other_row, similarity in pairs:
+        best[[row, n + other_row]] = np.maximum(best[[row, n + other_row]], similarity)
+    matches = []
+    for row, other_row, similarity in pairs:
+        # A sample with a clearly closer partner is that partner's specimen, and only resembles this one.
+        is_closest = similarity >= max(best[row], best[n + other_row]) - _RIVAL_MARGIN
+        correlation = float(deviations[row] @ deviations[n + other_row])
+        matches.append(_match(cohort, other, row, other_row, correlation, bool(is_closest)))
+    return tuple(matches)
+
+
+def _match(
+    cohort: Cohort, other: Cohort, row: int, other_row: int, correlation: float, is_same: bool
+) -> SampleMatch:
+    ids = str(cohort.sample_ids[row]), str(other.sample_ids[other_row])
+    return SampleMatch(*ids, row, other_row, round(correlation, 4), is_same)
+
+
+def _deviations(values: Floats) -> Floats:
+    """Unit rows of standardised values, without the sample's own level and contrast. A gap deviates by 0."""
+    is_known = np.isfinite(values)
+    profile = moments(values)[1]
+    profile -= profile.mean()
+    result = values
+    for _ in range(2):
+        result = np.where(is_known, result - moments(result)[1], np.nan)
+        result -= moments(result.T)[1][:, None]
+        # Arrays are rescaled in normalisation, which adds a multiple of the average profile to a sample.
+        if spread := profile @ profile:
+            result -= np.outer(np.nan_to_num(result) @ profile / spread, profile)
+            profile = np.zeros_like(profile)
+        count, _, squares = moments(result)
+        result = np.clip(result / np.sqrt(np.maximum(squares / np.maximum(count, 1), 1e-18)), -3, 3)
+    return _unit_rows(np.nan_to_num(result))
+
+
+def _fingerprints(deviations: Floats) -> Floats:
+    """Unit rows in which no principal component weighs more than three times the median one."""
+    is_wide = deviations.shape[1] >= len(deviations)
+    variances, vectors = np.linalg.eigh(deviations @ deviations.T if is_wide else deviations.T @ deviations)
+    variances = np.maximum(variances, 1e-12)
+    capped = np.minimum(variances, max(3 * np.median(variances), variances.mean()))
+    return _unit_rows(
+        vectors * np.sqrt(capped) if is_wide else deviations @ vectors * np.sqrt(capped / variances)
+    )
+
+
+def _unit_rows(rows: Floats) -> Floats:
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-4)
+
+
+def _beyond(correlation: float, n_pairs: int, n_features: int) -> float:
+    """What no pair with this true correlation should reach by chance: Fisher's z, Bonferroni over pairs."""
+    margin = -ndtri(_FALSE_ALARM / n_pairs) / np.sqrt(n_features - 3)
+    return float(np.tanh(np.arctanh(correlation) + margin))
+
+
+def _close_pairs(prints: Floats, others: Floats, least: float) -> list[tuple[int, int, float]]:
+    pairs = []
+    for start in range(0, len(prints), _BLOCK):
+        block = prints[start : start + _BLOCK] @ others.T
+        pairs += [(start + i, j, float(block[i, j])) for i, j in np.argwhere(block >= least).tolist()]
+    return pairs
