@@ -38,7 +38,7 @@ def _opened(path: Path) -> Iterator[io.BufferedReader]:
             yield file
     except FileNotFoundError:
         raise LoadError(f"{path} does not exist. Check the path.") from None
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise CutOffError(path, f"it cannot be unpacked ({error})") from None
     except OSError as error:
         raise LoadError(

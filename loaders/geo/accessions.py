@@ -25,6 +25,7 @@ def fetch_series(accession: str, progress: Progress | None) -> list[tuple[Series
         files = [_fetch_and_read(url, lambda path: read_series(path, progress), progress) for url in urls]
         return [(series, source) for parts, source in files for series in parts]
 
+    ways: dict[str, Callable[[str], list[tuple[Series, Source]]]]
     if accession.startswith("GDS"):
         ways = {addresses.curated(accession): read}
     else:

@@ -1,5 +1,6 @@
 """From a series, as read, to a dataset: attributes, gene names, controls and what the user should know."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,8 @@ from panelhouse.loaders.geo.attributes import attribute_table
 from panelhouse.loaders.geo.platforms import is_foreign
 from panelhouse.loaders.geo.series import Platform, Series, first, some
 from panelhouse.loaders.records import FEATURE_NAMES, Dataset, Source
+
+_PROBE = re.compile(r"\d+(_[a-z])?_(at|st)|ILMN_\d+|A_\d+_P\d+|cg\d+|\d+")
 
 
 def assemble(series: Series, platforms: list[Platform], sources: tuple[Source, ...]) -> Dataset:
@@ -64,7 +67,8 @@ def _without_empty_samples(series: Series) -> Series:
 def _annotation(series: Series, platforms: list[Platform]) -> tuple[pa.Table, frozenset[str], list[str]]:
     """Gene names, controls and notes."""
     controls = set(filter(is_control_id, series.feature_ids))
-    tables, notes = [], []
+    tables = []
+    notes: list[str] = []
     unlisted = set(series.feature_ids)
     for platform in platforms:
         ids = platform.table.column(0).to_pylist()
@@ -82,12 +86,18 @@ def _annotation(series: Series, platforms: list[Platform]) -> tuple[pa.Table, fr
         notes.append(
             f"The platform table lacks {len(unlisted):,} of the {len(series.feature_ids):,} features."
         )
-    if not any(tables):
+    if not any(tables) and _may_be_genes(series):
         tables = [names_from_ids(series.feature_ids, header=series.id_header or "")]
     if not any(tables):
         notes.append(_no_genes(series, has_table=bool(platforms)))
     batches = [batch for table in tables for batch in table.to_batches()]
     return pa.Table.from_batches(batches, FEATURE_NAMES), frozenset(controls), notes
+
+
+def _may_be_genes(series: Series) -> bool:
+    """An array maker's probe ids name no genes, and are not worth loading the gene table for."""
+    sample = series.feature_ids[:: len(series.feature_ids) // 100 + 1]
+    return series.id_header is not None or 2 * len(list(filter(_PROBE.fullmatch, sample))) < len(sample)
 
 
 def _no_genes(series: Series, *, has_table: bool) -> str:

@@ -31,7 +31,7 @@ class Layout:
 
     place: str
     header: Sequence[str]
-    value_columns: Sequence[int] = ()
+    value_columns: Sequence[int] | NDArray[np.intp] = ()
     is_ragged: bool = False
 
 

@@ -125,8 +125,8 @@ def _description(path: Path) -> bytes:
         if name.lower().endswith(".xml") and not name.startswith("._"):  # macOS adds `._` twins.
             return gather(chunks, path)
     raise LoadError(
-        f"{path} is an archive without a MINiML description. Raw files (RAW.tar) are not read: "
-        "give the accession, the series matrix or family.xml.tgz."
+        f"{path} is cut off, or an archive without a MINiML description. Raw files (RAW.tar) are not "
+        "read: give the accession, the series matrix or family.xml.tgz."
     )
 
 
