@@ -1,7 +1,7 @@
 """Independent tasks over shared data, with results in task order whatever runs them."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar, copy_context
@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
-_client: ContextVar[Any] = ContextVar("dask_client", default=None)
+_cluster: ContextVar[Any] = ContextVar("cluster", default=None)
 _is_inside_task: ContextVar[bool] = ContextVar("is_inside_task", default=False)
 
 
@@ -34,7 +34,7 @@ def running_on(*, threads: int | None = None, scheduler: str | None = None) -> I
         if scheduler is not None:
             from panelhouse.analysis.cluster import connect
 
-            stack.callback(_client.reset, _client.set(stack.enter_context(connect(scheduler))))
+            stack.callback(_cluster.reset, _cluster.set(stack.enter_context(connect(scheduler))))
         yield
 
 
@@ -58,10 +58,8 @@ def run_tasks(
     with _thread_pools(len(sys.modules)).limit(limits=1):
         if len(items) == 1:
             return [function(shared, items[0])]
-        if _client.get() is not None and not local:
-            from panelhouse.analysis.cluster import map_on_cluster
-
-            results = map_on_cluster(_client.get(), partial(_as_task, function, None), shared, items)
+        if _cluster.get() is not None and not local:
+            results = _cluster.get().map(partial(_on_worker, function), shared, items)
         else:
             results = _map_on_threads(function, shared, items, worker_count(n_jobs))
         with closing(results):
@@ -75,6 +73,11 @@ def worker_count(n_jobs: int | None = None) -> int:
     return n_jobs if n_jobs and n_jobs > 0 else _threads.get() or _cores()
 
 
+def task_slots() -> int:
+    """How many tasks it takes to keep every thread busy, here or on the cluster."""
+    return worker_count() if _cluster.get() is None or _is_inside_task.get() else _cluster.get().threads()
+
+
 def _collect(results: Iterator[Result], stage: str, total: int) -> list[Result]:
     done: list[Result] = []
     progress.report(stage, 0, total)
@@ -86,7 +89,7 @@ def _collect(results: Iterator[Result], stage: str, total: int) -> list[Result]:
 
 def _map_on_threads(
     function: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], threads: int
-) -> Any:
+) -> Generator[Result]:
     if threads == 1:
         yield from (_as_task(function, None, shared, item) for item in items)
         return
@@ -113,6 +116,11 @@ def _as_task(
             return function(shared, item)
     finally:
         _is_inside_task.reset(token)
+
+
+def _on_worker(function: Callable[[Shared, Item], Result], shared: Shared, item: Item) -> Result:
+    _thread_pools(len(sys.modules)).limit(limits=1)
+    return _as_task(function, None, shared, item)
 
 
 @cache

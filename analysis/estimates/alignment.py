@@ -1,9 +1,18 @@
-"""Offsets that bring a new cohort's markers back to their training levels."""
+"""Offsets that bring a new cohort's markers back to their training levels.
+
+Centring a cohort assumes that it has the training share of cases, and moves the threshold where it has not.
+So the share is estimated first, from something that no shift can change: the shape of the cohort.
+"""
 
 import numpy as np
+from scipy.special import logsumexp, softmax
 
 from panelhouse.analysis.cohort import Bools, Floats
 from panelhouse.analysis.pipeline.shift import Distribution, moments
+
+GUIDE_FEATURES = 100
+_SHARES = np.linspace(0.05, 0.95, 19)[:, None]
+_EXPLAINED = np.linspace(0.02, 0.96, 24)[:, None, None]
 
 
 def reference_offsets(training: Distribution, corrected: Floats, is_case: Bools) -> Floats:
@@ -12,4 +21,25 @@ def reference_offsets(training: Distribution, corrected: Floats, is_case: Bools)
 
 
 def estimate_case_share(training: Distribution, corrected: Floats) -> float:
-    return float(training.case_share.mean())
+    """The posterior mean share of cases among unlabelled samples.
+
+    Samples are scored along the features that differed most in training. The scores are a mixture of two
+    normals of one width; a cohort without two visible groups gets a share near one half.
+    """
+    weights = training.weights()
+    guides = np.argsort(-weights * (training.case_mean - training.control_mean), kind="stable")[
+        :GUIDE_FEATURES
+    ]
+    values = corrected[:, guides]
+    scores = np.nan_to_num(values - moments(values)[1]) @ weights[guides]
+    if not scores.std() > 0:
+        return 0.5
+    scores /= scores.std()
+    # With mean 0 and variance 1, a mixture is fixed by its share and by the variance between its two groups.
+    share, within = _SHARES, 1 - _EXPLAINED
+    gap = np.sqrt(_EXPLAINED / (share * (1 - share)))
+    as_case = np.log(share) - (scores - (1 - share) * gap) ** 2 / (2 * within)
+    as_control = np.log(1 - share) - (scores + share * gap) ** 2 / (2 * within)
+    likelihood = logsumexp((np.logaddexp(as_case, as_control) - np.log(within) / 2).sum(axis=2), axis=0)
+    shares = share.ravel()
+    return float(softmax(likelihood + np.log(shares * (1 - shares))) @ shares)

@@ -16,7 +16,7 @@ from panelhouse.analysis.estimates.splits import seeded
 from panelhouse.analysis.pipeline.models import Classifier
 from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment
 from panelhouse.analysis.pipeline.selection import Method
-from panelhouse.analysis.tasks import run_tasks, worker_count
+from panelhouse.analysis.tasks import run_tasks, task_slots
 
 MIN_SHUFFLES = 100
 MAX_PERMUTATIONS = 100_000
@@ -89,7 +89,7 @@ def permutation_test(
     while len(null) < permutations:
         missing = ENOUGH_EXCEEDANCES - np.count_nonzero(null >= observed - 1e-12)
         # A round is as long as the wait for the last exceedance is likely to be, and keeps every worker busy.
-        size = max(missing * len(null) // (2 * (ENOUGH_EXCEEDANCES - missing + 1)), missing, worker_count())
+        size = max(missing * len(null) // (2 * (ENOUGH_EXCEEDANCES - missing + 1)), missing, task_slots())
         numbers = range(len(null), min(len(null) + size, permutations))
         with progress.part("Permutations", len(null), permutations):
             null = np.r_[null, run_tasks(_shuffled_auc, work, numbers, stage="Permutations")]

@@ -15,7 +15,7 @@ from panelhouse.analysis.pipeline.fitted import FittedPipeline, fit_pipeline, pa
 from panelhouse.analysis.pipeline.models import Classifier, Scores, score_with, seeds_by_repeat
 from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment, learn_preprocessing
 from panelhouse.analysis.pipeline.selection import Method, select
-from panelhouse.analysis.pipeline.shift import Shift, detect_shift, learn_distribution, moments
+from panelhouse.analysis.pipeline.shift import Shift, learn_distribution, moments, panel_shift
 from panelhouse.analysis.tasks import run_tasks
 
 ALIGNMENTS = ("auto", "levels", "paper", "none")
@@ -77,7 +77,8 @@ def transfer(
     pipelines = _fit_seeds(train, panel, classifier, adjustment, seed)
     preprocessing, training = pipelines[0].preprocessing, pipelines[0].distribution
     corrected = preprocessing.corrected(markers)
-    shift = detect_shift(training, corrected, case_share=float(test.is_case.mean()))
+    trained_on = preprocessing.corrected(train.columns(panel))
+    shift = panel_shift(trained_on, train.is_case, corrected, case_share=float(test.is_case.mean()))
 
     def estimate(protocol: str, scores: Sequence[Scores], notes: tuple[str, ...]) -> Estimate:
         rows = np.flatnonzero(~is_reference)
@@ -99,7 +100,9 @@ def transfer(
         own, values = learn_preprocessing(scored, adjustment)
         scores = [score_with(pipeline.model, values) for pipeline in pipelines]
         aligned = estimate("transfer_aligned", scores, ("each cohort was corrected by itself",))
-        still = detect_shift(training, own.corrected(scored), case_share=float(scored.is_case.mean()))
+        still = panel_shift(
+            trained_on, train.is_case, own.corrected(scored), case_share=float(scored.is_case.mean())
+        )
         aligned, alignment = replace(aligned, is_uncalibrated=still.is_detected), "paper"
     elif is_reference.any() or align == "levels" or (align == "auto" and shift.is_detected):
         if is_reference.any():
@@ -232,7 +235,8 @@ def _headline(frozen: Estimate, aligned: Estimate | None, shift: Shift, feature_
     if not shift.is_detected:
         return f"{lead}; accuracy {frozen.metrics['accuracy']:.0%}."
     after = f" After alignment, accuracy is {aligned.metrics['accuracy']:.0%}." if aligned else ""
+    moved = ", ".join(feature_ids[shift.is_shifted]) or "the panel as a whole"
     return (
-        f"{lead}. Levels have shifted since training ({', '.join(feature_ids[shift.is_shifted])}), so the "
+        f"{lead}. Levels have shifted since training ({moved}), so the "
         f"frozen threshold is uncalibrated.{after}"
     )

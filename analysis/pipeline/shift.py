@@ -1,6 +1,6 @@
 """Whether markers sit at other levels in a new cohort than in training, whatever its share of cases."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtr
@@ -9,7 +9,7 @@ from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints, require_matc
 from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment, learn_preprocessing
 
 MIN_SIZE = 0.75
-MAX_P_VALUE = 0.001
+FALSE_ALARMS = 0.01
 MIN_SHARE = 0.1
 
 
@@ -29,6 +29,11 @@ class Distribution:
         """The mean of a cohort like the training one, but with this share of cases."""
         return self.control_mean + case_share * (self.case_mean - self.control_mean)
 
+    def weights(self) -> Floats:
+        """A diagonal discriminant. Variances are drawn towards their median, lest a quiet marker dominate."""
+        variance = 0.8 * self.sd**2 + 0.2 * np.median(self.sd) ** 2
+        return (self.case_mean - self.control_mean) / np.where(variance > 0, variance, np.inf)
+
     @property
     def case_share(self) -> Floats:
         """The share of cases among the training samples in which each marker was measured."""
@@ -37,11 +42,15 @@ class Distribution:
 
 @dataclass(frozen=True)
 class Shift:
-    """Per marker, the signed distance of its mean from the expected range, in standard deviations."""
+    """Per marker, the signed distance of its mean from the expected range, in standard deviations.
+
+    `is_joint` says that a panel's markers have moved as a whole towards the cases or the controls.
+    """
 
     size: Floats
     p_value: Floats
     is_shifted: Bools
+    is_joint: bool = False
 
     @property
     def share(self) -> float:
@@ -51,7 +60,7 @@ class Shift:
     @property
     def is_detected(self) -> bool:
         """One marker of a panel of up to ten; a tenth of a whole assay."""
-        return self.share >= MIN_SHARE
+        return self.is_joint or self.share >= MIN_SHARE
 
 
 def moments(values: Floats) -> tuple[Ints, Floats, Floats]:
@@ -99,7 +108,19 @@ def detect_shift(training: Distribution, corrected: Floats, *, case_share: float
         p_value = np.nan_to_num(2 * stdtr(freedom, -np.abs(excess) / np.sqrt(old + new)), nan=1.0)
         size = np.where(count > 0, excess / np.where(training.sd > 0, training.sd, np.sqrt(variance)), 0.0)
     size = np.nan_to_num(size, posinf=0.0, neginf=0.0)
-    return Shift(size, p_value, (np.abs(size) >= MIN_SIZE) & (p_value <= MAX_P_VALUE))
+    is_significant = p_value <= FALSE_ALARMS / min(len(size), 1 / MIN_SHARE)
+    return Shift(size, p_value, (np.abs(size) >= MIN_SIZE) & is_significant)
+
+
+def panel_shift(train: Floats, is_case: Bools, test: Floats, *, case_share: float) -> Shift:
+    """`detect_shift` for each corrected marker, and for their weighted sum, in which small shifts add up."""
+    training = learn_distribution(train, is_case)
+    old, new = (
+        (np.nan_to_num(values - training.mean_at(training.case_share)) @ training.weights())[:, None]
+        for values in (train, test)
+    )
+    joint = detect_shift(learn_distribution(old, is_case), new, case_share=case_share)
+    return replace(detect_shift(training, test, case_share=case_share), is_joint=joint.is_detected)
 
 
 def cohort_shift(train: Cohort, test: Cohort, *, adjustment: Adjustment = CORRECTED) -> Shift:

@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from panelhouse.analysis.estimates.nested import Procedure, cross_validate, nested, selection_stability
+from panelhouse.analysis.estimates.splits import stratified_folds
+from panelhouse.analysis.pipeline.preprocessing import Adjustment
+from panelhouse.analysis.pipeline.selection import METHODS, Method, select
+from tests.analysis.cohorts import synthetic
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_held_out_samples_cannot_change_the_model_that_predicts_them(name):
+    cohort = replace(synthetic(covariates=True), batches=np.tile(["a", "b"], 20))
+    cohort.values[::9, :4], cohort.values[1::11, :4] = np.nan, -np.inf
+    splits = stratified_folds(cohort, folds=3, repeats=1, seed=0)
+    witness, *others = np.flatnonzero(~splits.is_train[0])
+    values, is_case, age = cohort.values.copy(), cohort.is_case.copy(), cohort.covariates["age"].copy()
+    values[others], values[others, 0], age[others] = values[others] * -30, np.nan, 20
+    is_case[[witness, *others[:3]]] ^= True
+    tampered = replace(cohort, values=values, is_case=is_case, covariates={**cohort.covariates, "age": age})
+    procedure = Procedure(Method(name, max_size=3), None, Adjustment(batches=True), 0)
+    (before, panels), (after, tampered_panels) = (
+        cross_validate(each, splits, [procedure])[0] for each in (cohort, tampered)
+    )
+    assert len(panels[0]) > 0
+    assert panels[0].tolist() == tampered_panels[0].tolist()
+    assert before.predictions.sample[0] == witness
+    assert before.predictions.score[0] == after.predictions.score[0]
+
+
+def test_noise_gives_a_high_search_score_and_a_chance_estimate():
+    cohorts, method = [synthetic(40, 300, markers=0, seed=seed) for seed in range(12)], Method("svmfs")
+    assert np.mean([select(each, method).search.metrics["accuracy"] for each in cohorts]) > 0.85
+    results = [nested(each, method, repeats=1) for each in cohorts]
+    assert np.mean([each.estimate.metrics["auc"] for each in results]) == pytest.approx(0.5, abs=0.08)
+    assert "not shown to be better than chance" in results[0].headline
+
+
+def test_a_real_marker_is_found_stable_and_unconfounded():
+    result = nested(synthetic(60, markers=1, effect=3.0, covariates=True), Method("svmfs", max_size=1))
+    assert result.estimate.metrics["auc"] > 0.9
+    assert (result.stability.feature_id.tolist(), result.stability.index) == (["f00000"], 1)
+    assert (result.estimate.is_corrected, result.uncorrected.is_corrected) == (True, False)
+    assert not result.is_confounded
+    assert np.bincount(result.estimate.predictions.sample).tolist() == [3] * 60
+
+
+@pytest.mark.parametrize("driver", ["noise", "disease", "age"])
+def test_a_cohort_whose_age_follows_the_label_says_so(driver):
+    cohort = synthetic(markers=5 * (driver == "disease"))
+    age = 55 + 25 * cohort.is_case + np.random.default_rng(1).normal(0, 7, 40)
+    cohort.values[:, :5] += 0.2 * age[:, None] * (driver == "age")
+    result = nested(replace(cohort, covariates={"age": age}), Method("svmtfs"), repeats=1)
+    assert result.is_confounded
+    assert "cannot separate the disease from its covariates: age" in result.headline
+
+
+def test_copies_of_a_subject_cannot_vouch_for_each_other():
+    aucs = []
+    for seed in range(6):
+        twice = synthetic(30, 30, markers=0, seed=seed).rows(np.tile(np.arange(30), 2))
+        twice = replace(twice, subjects=twice.sample_ids, sample_ids=np.arange(60).astype(str))
+        aucs.append(nested(twice, Method("svmfs"), repeats=1).estimate.metrics["auc"])
+    assert np.mean(aucs) < 0.62
+
+
+def test_a_fold_without_a_panel_predicts_the_training_prior():
+    cohort = synthetic(40, 1, markers=0, share=0.25)
+    cohort.values[np.argsort(cohort.is_case), 0] = np.r_[np.arange(30), 3 * np.arange(10) + 1.5]
+    result = nested(cohort, Method("abk"), classifier="auto", repeats=1)
+    assert result.estimate.predictions.probability.tolist() == [0.25] * 40
+    assert (result.estimate.metrics["auc"], result.estimate.metrics["accuracy"]) == pytest.approx((0.5, 0.75))
+    assert "5 of 5 folds" in result.estimate.notes[0]
+
+
+def test_stability_of_equal_sized_panels_is_kunchevas_index():
+    panels, ids = [np.array([0, 1, 2]), np.array([0, 1, 3]), np.array([0, 4, 5])], np.arange(20).astype(str)
+    overlap, by_chance = (2 + 1 + 1) / 3, 3 * 3 / 20
+    assert selection_stability(panels, ids).index == pytest.approx((overlap - by_chance) / (3 - by_chance))

@@ -1,0 +1,116 @@
+"""Against a real scheduler and real workers, started here on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from panelhouse.analysis import progress
+from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.estimates.permutation import permutation_test
+from panelhouse.analysis.pipeline.selection import Method
+from panelhouse.analysis.tasks import run_tasks, running_on, task_slots
+from tests.analysis.cohorts import synthetic
+
+distributed = pytest.importorskip("distributed")
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@contextmanager
+def dask(*arguments):
+    command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def worker(address):
+    return dask("worker", address, "--nthreads", "1", "--no-nanny")
+
+
+def wait_until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.1)
+    pytest.fail("the cluster did not start")
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    file = tmp_path_factory.mktemp("dask") / "scheduler.json"
+    with dask("scheduler", "--port", "0", "--scheduler-file", str(file)):
+        wait_until(lambda: file.exists() and file.read_text().strip().endswith("}"))
+        yield json.loads(file.read_text())["address"]
+
+
+def test_a_scheduler_without_workers_is_named(address, monkeypatch):
+    monkeypatch.setattr("panelhouse.analysis.cluster.WORKER_WAIT_SECONDS", 0.2)
+    with pytest.raises(AnalysisError, match="has no workers"), running_on(scheduler=address):
+        pass
+
+
+def test_results_equal_local_ones_even_if_a_worker_is_killed(address, monkeypatch):
+    monkeypatch.setattr("panelhouse.analysis.cluster.WORKER_WAIT_SECONDS", 120)
+    cohort, method = synthetic(40, 200, effect=1.0, covariates=True), Method("svmtfs", max_size=2)
+    local = permutation_test(cohort, method, permutations=19)
+    sent, scatter = [], distributed.Client.scatter
+    monkeypatch.setattr(
+        distributed.Client,
+        "scatter",
+        lambda self, data, **how: sent.append(data) or scatter(self, data, **how),
+    )
+    with worker(address) as first, worker(address) as second, running_on(scheduler=address):
+        wait_until(lambda: task_slots() == 2)
+        pids = run_tasks(lambda *_: time.sleep(0.02) or os.getpid(), None, range(8), stage="s")
+        assert os.getpid() not in pids
+
+        def kill_midway(stage, done, total):
+            if stage == "Permutations" and done == 2:
+                first.kill()
+
+        with progress.listening(kill_midway):
+            remote = permutation_test(cohort, method, permutations=19)
+        assert first.wait(10) != 0
+        np.testing.assert_array_equal(remote.null, local.null)
+        assert remote.p_value == local.p_value
+        assert len(sent) == 1
+
+        def refuse(_, item):
+            raise AnalysisError("a task's own message")
+
+        with pytest.raises(AnalysisError, match="own message"):
+            run_tasks(refuse, None, range(2), stage="s")
+
+        monkeypatch.setattr("panelhouse.analysis.cluster.WORKER_WAIT_SECONDS", 0.5)
+        with (
+            progress.listening(lambda stage, done, total: done and second.kill()),
+            pytest.raises(AnalysisError, match="has no workers"),
+        ):
+            run_tasks(lambda *_: time.sleep(0.2), cohort, range(50), stage="s")
+
+
+def test_an_address_where_nothing_answers_is_named(monkeypatch):
+    monkeypatch.setattr("panelhouse.analysis.cluster.CONNECT_SECONDS", 0.2)
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        with (
+            pytest.raises(AnalysisError, match="No Dask scheduler answers"),
+            running_on(scheduler=f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"),
+        ):
+            pass
+
+
+def test_missing_dask_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "panelhouse.analysis.cluster", raising=False)
+    with pytest.raises(AnalysisError, match=r"panelhouse\[cluster\]"), running_on(scheduler="unused"):
+        pass
