@@ -58,9 +58,9 @@ class Programme:
         self._rows: Ints = np.empty(0, dtype=np.intp)
         self._work = 0.0
 
-    def start_stage(self) -> None:
-        """Give the next stage its own allowance of work."""
-        self._work = _WORK * self._effort
+    def allow_work(self, share: float) -> None:
+        """Give what follows this share of one stage's allowance."""
+        self._work = _WORK * self._effort * share
 
     def seconds_left(self) -> float:
         left = self._deadline - time.monotonic()
@@ -128,7 +128,7 @@ class Programme:
         is_open[ALPHA:] = True
         # If too many stay open, branch on the cheapest: that can find a better set, but proves nothing.
         is_free = is_open.copy()
-        room = int(self._work / (4 * _ROOT_NODES * (len(self._rows) + _NEW_PAIRS)))
+        room = int(self._work / (2 * _ROOT_NODES * (len(self._rows) + _NEW_PAIRS)))
         is_free[np.argsort(penalty[:ALPHA], kind="stable")[room:]] = False
         is_free |= is_open & ((start != preferred) | (relaxation.point != preferred))
         core = Goal(

@@ -7,11 +7,12 @@ import numpy as np
 from panelhouse.analysis import progress
 from panelhouse.analysis.abk.errors import InfeasibleRequestError
 from panelhouse.analysis.abk.local_search import neighbours, repair
-from panelhouse.analysis.abk.programme import ALPHA, BETA, SIZE, Goal, Programme, whole
+from panelhouse.analysis.abk.programme import ALPHA, BETA, SIZE, Goal, Programme, Relaxation, whole
 from panelhouse.analysis.cohort import Bools
 
 _PROGRESS = "Feature set stages"
 _MOST_EXCHANGES = 50
+_TIE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Search:
         """`n_uncut` forced features have no cut: they cover no pair, but count towards every size."""
         self._programme, self._pairs = programme, programme.pairs
         self._forced, self._n_uncut = forced, n_uncut
+        self._is_proved = True
 
     def solve(self, alpha: int | None, beta: int | None, max_size: int | None) -> tuple[Bools, list[Stage]]:
         """The best set, and the stages in the order alpha, k, beta, cover."""
@@ -76,9 +78,9 @@ class Search:
         """Up to `limit` sets with this alpha, beta and k, most cover first, and whether no other exists."""
         size = int(best.sum())
         goal = self._goal(None, (alpha, alpha), (beta, beta), (size, size))
-        self._programme.start_stage()
         found = [best]
-        while len(found) < limit:
+        while self._is_proved and len(found) < limit:
+            self._programme.allow_work(_TIE_SHARE)
             other, bound = self._programme.branch(goal, excluded=found)
             if bound == np.inf:
                 return self._by_cover(found), True
@@ -86,7 +88,9 @@ class Search:
                 break
             found.append(other)
         if len(found) < limit:
-            found += neighbours(self._pairs, best, self._forced, alpha, beta, limit=limit)
+            nearby = neighbours(self._pairs, best, self._forced, alpha, beta, limit=limit)
+            cover = self._pairs.cover
+            found += [other for other in nearby if cover[other].sum() <= cover[best].sum()]
         distinct = list({chosen.tobytes(): chosen for chosen in found}.values())
         return self._by_cover(distinct)[:limit], False
 
@@ -108,6 +112,7 @@ class Search:
                     f"No set of at most {room} features {'exists' if bound > room else 'was found'} for alpha "
                     f"{alpha} and beta {beta}: it takes {needed}. Raise the size limit to {size}, or drop it."
                 )
+            self._is_proved = True  # any set that fits will do here, so a gap is not inherited
         return chosen
 
     def _least_size(self, alpha: int, beta: int, chosen: Bools) -> tuple[Bools, int, int]:
@@ -130,7 +135,6 @@ class Search:
     def _optimise(self, goal: Goal, variable: int, chosen: Bools) -> tuple[Bools, int, int]:
         """The best set for one of alpha, beta and k, its value, and the bound on that value."""
         programme, sign = self._programme, int(goal.cost[variable])
-        programme.start_stage()
         relaxation = programme.relax(goal, chosen)
         # Bisect between the bound and the set in hand, starting near the bound, where the optimum tends to be.
         hope, start, step = whole(relaxation.bound), relaxation.point[:ALPHA] > 0.5, 0
@@ -143,13 +147,12 @@ class Search:
                 hope, step = aim + 1, 2 * step + 1
             else:
                 chosen = start = self._fill(found, int(goal.lower[SIZE]))
-        chosen, bound = programme.improve(goal, chosen, relaxation)
+        chosen, bound = self._branch(goal, chosen, relaxation)
         return chosen, int(programme.point(goal, chosen)[variable]), sign * int(bound)
 
     def _most_cover(self, alpha: int, beta: int, chosen: Bools) -> tuple[Bools, Stage]:
         size, cover = int(chosen.sum()), self._pairs.cover
         goal = self._goal(None, (alpha, alpha), (beta, beta), (size, size))
-        self._programme.start_stage()
         relaxation = self._programme.relax(goal, chosen)
         rounded = repair(self._pairs, relaxation.point[:ALPHA] > 0.5, self._forced, alpha, beta, size)
         starts = [chosen] if rounded is None else [self._fill(rounded, size), chosen]
@@ -163,8 +166,17 @@ class Search:
             ):
                 break
             chosen = nearby[0]
-        chosen, bound = self._programme.improve(goal, chosen, relaxation)
+        chosen, bound = self._branch(goal, chosen, relaxation)
         return chosen, Stage("cover", int(cover[chosen].sum()), -int(bound))
+
+    def _branch(self, goal: Goal, chosen: Bools, relaxation: Relaxation) -> tuple[Bools, float]:
+        """Branch while a proof of the whole is still in reach; after a gap, later stages only get bounds."""
+        if not self._is_proved:
+            return chosen, whole(relaxation.bound)
+        self._programme.allow_work(1)
+        chosen, bound = self._programme.improve(goal, chosen, relaxation)
+        self._is_proved = bound >= goal.cost @ self._programme.point(goal, chosen)
+        return chosen, bound
 
     @staticmethod
     def _fill(chosen: Bools, size: int) -> Bools:
