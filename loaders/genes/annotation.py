@@ -73,6 +73,9 @@ def names_from_ids(feature_ids: Sequence[str], *, header: str = "") -> pa.Table:
     sample = words[:: len(words) // 500 + 1]
     if sum(bool(resolver.match(word, "any").genes) for word in sample) < _LEAST_GENE_SHARE * len(sample):
         words = [word for word in words if resolver.is_exact(word)]
+    if 2 * sum(word.endswith("_1") for word in words) > len(words) > 4:
+        # Where most names end so, the ending is no part of them, and EGF_1 cannot be EGF1.
+        return _feature_names((word, word.removesuffix("_1"), "assay") for word in words)
     return _feature_names([*numbers, *((word, word, "any") for word in words)])
 
 

@@ -28,12 +28,15 @@ _MONTH = "(?:JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEPT?|OCT|NOV|DEC|MRZ|OKT|DEZ)"
 _DATE = re.compile(
     rf"\d\d?[-/. ]+{_MONTH}(?:[-/ ]\d+)?|{_MONTH}[-/ ]\d\d?|\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T][\d:]+)?"
 )
+# The s of a soluble form, and the suffix that software adds to keep names distinct.
+_DECORATION = re.compile(r"^s(?=[A-Z]{3})|[_.]1$")
+_HOMODIMER = re.compile(r"[-_ ]([A-Z])\1$")  # PDGF-BB is two chains of PDGFB.
 _GREEK = {"ALPHA": "A", "BETA": "B", "GAMMA": "G", "DELTA": "D"}
-_GREEK_LETTERS = str.maketrans("\u0391\u0392\u0393\u0394", "ABGD")
-_GREEK_WORD = re.compile("|".join(_GREEK))
+_GREEK |= dict(zip("\u0391\u0392\u0393\u0394", "ABGD", strict=True))
 # Punctuation between digits stays, or KRTAP1-1 would be KRTAP11.
-_BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_. \u2010-\u2015]+(?=\d)")
-_PUNCTUATION = str.maketrans("", "", "-_., \u00a0\u2010\u2011\u2012\u2013\u2014")
+_PUNCTUATION = "-_., \u00a0\u2010\u2011\u2012\u2013\u2014"
+_BETWEEN_DIGITS = re.compile(rf"[{_PUNCTUATION}](?<=\d.)[{_PUNCTUATION}]*(?=\d)")
+_REPLACEMENTS = _GREEK | dict.fromkeys(_PUNCTUATION, "")
 
 
 class Match(NamedTuple):
@@ -72,21 +75,31 @@ class Resolver:
         self._indexes: dict[str, dict[str, tuple[str, ...]]] = {}
 
     def match(self, name: str, kind: str) -> Match:
-        """`kind` is entrez, ensembl, uniprot, refseq, symbol, name (a gene's full name) or any."""
+        """`kind` is entrez, ensembl, uniprot, refseq, symbol, name (a gene's full name), assay or any."""
         key = name.strip().upper()
         if kind == "name":
             return _only(self._index("name").get(key, ()), "name")
+        if kind == "assay":
+            return self._by_spelling(name) or self._by_group(name, "any")
         if kind in ("symbol", "any"):
-            return self._by_any(key, numbers_are_entrez=kind == "any")
+            return self._by_any(name.strip(), numbers_are_entrez=kind == "any")
         return self._by_accession(key) or self._by_genbank(key) or self._by_group(key, kind)
 
     def is_exact(self, name: str) -> bool:
         """Whether a name is a current symbol, letter for letter, or has the form of an accession."""
         return name in self._index("symbol").get(name.upper(), ()) or bool(_ACCESSION.fullmatch(name))
 
-    def _by_any(self, key: str, *, numbers_are_entrez: bool) -> Match:
+    def is_known(self, name: str) -> bool:
+        """A quick sign of a gene's name: the start of it is a symbol, hyphens aside, or like an accession."""
+        start = re.split(r"[;|/]|_1$", name.upper())[0]
+        return start.replace("-", "") in self._index("symbol") or bool(_ACCESSION.fullmatch(start))
+
+    def _by_any(self, name: str, *, numbers_are_entrez: bool) -> Match:
+        key = name.upper()
         if genes := self._index("symbol").get(key):
-            return _only(genes, "symbol")
+            # PlGF and CgA are not PLGF and CGA in another case, but abbreviations in their own right.
+            is_symbol = name in (key, *genes, key.lower(), key.capitalize())
+            return _only(genes if is_symbol else _union([genes, self._index("alias").get(key, ())]), "symbol")
         if _DATE.fullmatch(key):
             return Match((), "date")
         if key.isdecimal() and not numbers_are_entrez:
@@ -98,9 +111,7 @@ class Resolver:
             return match
         if genes := self._index("name").get(key):
             return _only(genes, "name")
-        if genes := self._by_spelling(key):
-            return _only(genes, "spelling")
-        return self._by_group(key, "any")
+        return self._by_spelling(name) or self._by_group(name, "any")
 
     def _by_accession(self, key: str) -> Match | None:
         if not (found := _ACCESSION.fullmatch(key)):
@@ -114,15 +125,22 @@ class Resolver:
         genes = self._index("genbank").get(key.partition(".")[0])
         return _only(genes, "genbank") if genes else None
 
-    def _by_spelling(self, key: str) -> tuple[str, ...]:
+    def _by_spelling(self, name: str) -> Match | None:
+        if not (genes := self._readings(name)):
+            return None
+        # Aliases of three characters are so many that NT-3 meets NT3, of an unrelated gene, by chance.
+        is_chance = len(key := _spelling(name.upper())) < min(4, len(name)) and key not in self._index(
+            "symbol"
+        )
+        return Match((), "ambiguous", genes) if is_chance else _only(genes, "spelling")
+
+    def _readings(self, name: str) -> tuple[str, ...]:
         """Every gene that an assay's spelling could mean.
 
         A current symbol has no priority here: on a cytokine array AR_1 is amphiregulin, not the gene AR.
         """
-        bare = re.sub(r"[_.]1$", "", key)
-        monomer = re.sub(r"[-_ ]([A-Z])\1$", r"\1", bare)  # PDGF-BB is two chains of PDGFB.
-        readings = map(_spelling, {key, bare, monomer})
-        return _union(self._spellings.get(reading, ()) for reading in readings)
+        readings = {name, _DECORATION.sub("", name), _HOMODIMER.sub(r"\1", _DECORATION.sub("", name))}
+        return _union(self._spellings.get(_spelling(reading.upper()), ()) for reading in readings)
 
     def _by_group(self, key: str, kind: str) -> Match:
         """A protein group or other list gives all its genes; synonyms, as in CCL18/PARC, the one they share."""
@@ -141,7 +159,7 @@ class Resolver:
         parts = [part.strip() for part in re.split(r"[/()]", re.sub(r"_1$", "", key)) if part.strip()]
         if len(parts) < 2:
             return _UNRESOLVED
-        return _only(tuple(sorted(set.intersection(*(set(self._by_spelling(p)) for p in parts)))), "spelling")
+        return _only(tuple(sorted(set.intersection(*(set(self._readings(p)) for p in parts)))), "spelling")
 
     def _index(self, column: str) -> dict[str, tuple[str, ...]]:
         if column not in self._indexes:
@@ -165,8 +183,10 @@ class Resolver:
 
 def _spelling(text: str) -> str:
     """Upper-case text without punctuation, and with Greek letters as Latin ones."""
-    text = _GREEK_WORD.sub(lambda word: _GREEK[word[0]], text.translate(_GREEK_LETTERS))
-    return _BETWEEN_DIGITS.sub(":", text).translate(_PUNCTUATION)
+    text = _BETWEEN_DIGITS.sub(":", text)
+    for old, new in _REPLACEMENTS.items():
+        text = text.replace(old, new)
+    return text
 
 
 def _union(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:

@@ -1,0 +1,72 @@
+"""AnnData objects and h5ad files, which say themselves what is a sample, a feature and an attribute."""
+
+import hashlib
+from collections.abc import Sequence
+from itertools import compress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from panelhouse.loaders import limits
+from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.files import source_of
+from panelhouse.loaders.records import Source
+from panelhouse.loaders.tables.frames import read_frame
+from panelhouse.loaders.tables.matrix import Matrix
+from panelhouse.loaders.tables.roles import listed, named_by
+from panelhouse.loaders.tables.sheets import Sheet, text_sheet
+from panelhouse.loaders.tables.workbook import cell_text
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+    from pandas import DataFrame
+
+HDF5_MAGIC = b"\x89HDF"
+
+
+def read_anndata(source: "Path | AnnData", globs: Sequence[str]) -> tuple[Matrix, Source]:
+    """The values of `X`, the attributes of `obs` and the annotation of `var`. `globs` name further attributes."""
+    data, name = (_read_h5ad(source), str(source)) if isinstance(source, Path) else (source, "The AnnData")
+    limits.check_shape(name, samples=data.n_obs, features=data.n_vars)
+    if data.X is None or not data.n_obs:
+        raise LoadError(f"{name} has no values in X. Put the layer that you want to load there.")
+    dense = data.to_memory().to_df() if data.isbacked else data.to_df()
+    values = np.array(dense.to_numpy(np.float64).T, order="C")
+    values[np.isinf(values)] = np.nan
+    samples, features = _sheet(data.obs, name, "sample"), _sheet(data.var, name, "feature")
+    sample_ids, names = samples.columns[0], features.columns[0]
+    is_fact = named_by(name, [*names, *samples.headers], globs)[: len(names)]
+    moved = [list(map(cell_text, row)) for row in values[is_fact].tolist()]
+    facts = Sheet(name, samples.headers[1:] + list(compress(names, is_fact)), samples.columns[1:] + moved)
+    annotation = Sheet(
+        name, features.headers, [list(compress(cells, ~is_fact)) for cells in features.columns]
+    )
+    matrix = Matrix(
+        sample_ids, values[~is_fact] if moved else values, facts.facts(sample_ids), annotation, ()
+    )
+    if isinstance(source, Path):
+        return matrix, source_of(source)
+    digest = hashlib.sha256(values.data)
+    digest.update(ascii([samples, features]).encode())
+    return matrix, Source("AnnData", digest.hexdigest())
+
+
+def _read_h5ad(path: Path) -> "AnnData":
+    try:
+        import anndata
+    except ImportError:
+        raise LoadError(f"{path} needs AnnData. Install it with: pip install 'panelhouse[anndata]'") from None
+    try:
+        return anndata.read_h5ad(path)
+    except Exception as error:  # HDF5 and AnnData raise nearly every type for a file that is not theirs.
+        raise LoadError(
+            f"{path} is not an h5ad file that can be read ({str(error)[:120]}). Write it again."
+        ) from None
+
+
+def _sheet(frame: "DataFrame", name: str, what: str) -> Sheet:
+    if frame.index.has_duplicates:
+        repeated = listed(list(frame.index[frame.index.duplicated()].unique()))
+        raise LoadError(f"{name} has duplicate {what} ids: {repeated}. Give each {what} an id of its own.")
+    return text_sheet(read_frame(frame, name))

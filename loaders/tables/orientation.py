@@ -1,0 +1,101 @@
+"""Whether a table's rows or its columns are the samples."""
+
+import re
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+
+import numpy as np
+
+from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.genes.resolver import shipped_resolver
+from panelhouse.loaders.tables.cells import NUMBER, TEXT
+from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.vocabulary import (
+    is_annotation_header,
+    is_fact_name,
+    is_feature_id_header,
+    sample_id_rank,
+)
+
+_FEATURE_ID = re.compile(
+    r"(?i).*_[as]t|(ILMN_|A_\d+_P|cg|rs|ENS[A-Z]+|HMDB|OTU_?|ASV_?|seq\.)\d.*|(hsa|mmu|rno)[-._].*|(mir|let)-.*"
+    r"|[kpcofgs]__.*|(gene|probe|feature|protein|marker|peak|var|metabolite)[ _.-]?\d+"
+)
+_SAMPLE_ID = re.compile(
+    r"(?i)(GSM|[SED]RR|SAMN)\d+.*|TCGA[-.].*|GTEX[-.].*|.*\.cel(\.gz)?"
+    r"|(s|sample|patient|pt|subject|donor|case|control|ctrl?|healthy|normal|tumou?r)[ _.-]?\d+"
+)
+_EDGE = 40
+
+
+class Orientation(StrEnum):
+    """Where the samples are."""
+
+    ROWS = "rows"
+    COLUMNS = "columns"
+
+
+def find_orientation(grid: Grid, *, samples: Collection[str], features: Collection[str]) -> Orientation:
+    """Known ids of `samples` or `features` decide; without them, the table's own signs, if they are clear."""
+    if not (grid.kinds[1:, 1:] >= NUMBER).any() and not features:
+        return Orientation.ROWS
+    header, first = grid.row(0), grid.column(0)
+    for known, as_header, as_column in (
+        (features, Orientation.ROWS, Orientation.COLUMNS),
+        (samples, Orientation.COLUMNS, Orientation.ROWS),
+    ):
+        across, down = (sum(name in known for name in names) for names in (header, first))
+        if max(across, down) > 2 * min(across, down) and (known is features or max(across, down) > 1):
+            return as_header if across > down else as_column
+    lead = _signs_of_rows(grid, header, first) - _signs_of_rows(grid.transposed(), first, header)
+    lead += 2 * (sample_id_rank(header[0]) > 1 or is_fact_name(header[0].lower()) * _has_labels(first[1:]))
+    lead -= 2 * is_feature_id_header(header[0])
+    if not lead:
+        raise LoadError(
+            f"{grid.name} does not show whether its samples are the rows ({', '.join(first[1:4])}) or the "
+            f"columns ({', '.join(header[1:4])}). Say which with --orientation rows or --orientation columns."
+        )
+    return Orientation.ROWS if lead > 0 else Orientation.COLUMNS
+
+
+def _signs_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
+    """The weight of the signs that the rows are samples."""
+    height, width = grid.shape
+    edges = sorted({*range(1, min(width, _EDGE)), *range(max(1, width - _EDGE), width)})
+    kinds = grid.part(slice(1, None), edges).kinds
+    is_text = (kinds == TEXT).sum(axis=0) > (kinds >= NUMBER).sum(axis=0)
+    words = [header[at] for at, text in zip(edges, is_text, strict=True) if text]
+    is_annotated = any(is_annotation_header(header[at]) for at in edges if header[at].lower() != "target")
+    # Samples too are named `control` or `Patient 1`, so a fact must be a rarity among the names.
+    facts = [header[at] for at in edges if is_fact_name(header[at]) and not is_annotation_header(header[at])]
+    facts = [fact for fact in facts if not _SAMPLE_ID.fullmatch(fact) and not re.search(r"\d$", fact)]
+    facts = [fact for fact in facts if header.count(fact) == 1 and fact.lower() not in ("case", "control")]
+    resolver = shipped_resolver()
+    names, ids = _spread(header[1:]), _spread(first[1:])
+    genes = [name for name in names if not name.isdecimal() and not re.fullmatch(r"[A-Z]\d\d?", name)]
+    signs = (
+        (5, any(fact in words for fact in facts)),
+        (3, bool(facts)),
+        (1, bool(words) and not is_annotated),
+        (3, _most(ids, [name for name in ids if _SAMPLE_ID.fullmatch(name)])),
+        (3, _most(names, [name for name in names if _FEATURE_ID.fullmatch(name)])),
+        (3, _most(names, [name for name in genes if resolver.is_known(name)])),
+        (3, any(is_annotation_header(name) for name in first[1:6] if name.lower() != "target")),
+        (3, _has_labels(first[1:])),
+        (1, width > max(1000, 5 * height)),
+    )
+    return sum(weight for weight, is_seen in signs if is_seen)
+
+
+def _has_labels(names: Sequence[str]) -> bool:
+    """Whether a few names repeat, as AD, AD.1, AD.2, control, control.1 do; features have names of their own."""
+    stems = {re.sub(r"[ _.]\d+$", "", name) for name in names}
+    return len(stems) <= min(len(names) / 2, 12) and (len(stems) > 1 or len(set(names)) == 1)
+
+
+def _spread(names: list[str]) -> list[str]:
+    return [names[at] for at in np.linspace(0, len(names) - 1, min(len(names), 100), dtype=int)]
+
+
+def _most(names: list[str], chosen: list[str]) -> bool:
+    return 5 * len(chosen) > 2 * len(names)

@@ -1,0 +1,82 @@
+"""What the name of a row or column says about its contents."""
+
+import re
+
+from panelhouse.loaders.genes.columns import header_key, header_kinds
+from panelhouse.loaders.genes.resolver import shipped_resolver
+
+# Words that mark a clinical or technical fact wherever they stand in a name.
+_ALWAYS = (
+    "age ages aged gender diagnosis dx mmse moca adas cdrsb ravlt braak cerad thal updrs edss das28 ecog gleason "
+    "bmi batch subject patient participant donor education educ smoking smoker ethnicity genotype apoe4 "
+    "outcome followup cohort barcode replicate timepoint visit plate pmi date status"
+)
+# Words that also occur in the names of proteins, and so count only among each other and the fillers.
+_ALONE = (
+    "sex male female class label group condition disease phenotype case control target y response responder "
+    "split fold site centre center stratum region tissue treatment arm race stage grade score weight height "
+    "time event survival os pfs dfs rfs death dead censored duration onset year years month months day days "
+    "week weeks rin cdr faq npi gds nihss run order lane well chip slide array position pair family sample "
+    "id rid ptid eid sbp dbp diabetes hypertension e4 alleles interval severity index title source description "
+    "carrier"
+)
+_FILLERS = (
+    "is has of at to in no nr num number code type name total sum global sb baseline bl kg cm m2 m f yrs yr "
+    "hours h clinical collection injection storage tumor tumour overall free body mass post mortem postmortem "
+    "follow up apoe count study brain rna integrity sentrix"
+)
+_ALWAYS_WORDS, _ALONE_WORDS = frozenset(_ALWAYS.split()), frozenset(_ALONE.split())
+_KNOWN_WORDS = _ALONE_WORDS | frozenset(_FILLERS.split())
+_WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|\d+")
+
+_SAMPLE_ID = re.compile(
+    r"(samples?|specimen|array)(ids?|names?|no|number|code|accession)?|gsm(id)?|geoaccession"
+)
+_PERSON_ID = re.compile(
+    r"(subject|patient|participant|donor|individual|person)s?(ids?|no|number|code)?|rid|ptid|eid"
+)
+_PLAIN_ID = re.compile(r"|ids?|names?|index|no|nr|x|unnamed0|row(names?|id)?")
+_FEATURE_ID = re.compile(
+    r"(feature|probe|probeset|spot|protein|peptide|mirna|metabolite|compound|marker|biomarker|transcript|cpg"
+    r"|otu|taxon|variable)s?(ids?|names?)?|idref|ilmnid"
+)
+_ANNOTATION = re.compile(
+    r"chr(om(osome)?)?|start|end|stop|strand|(gene|effective)?length|(adj)?[pq]val(ue)?|padj|fdr|log2?fc"
+    r"|log2foldchange|basemean|aveexpr|mz|rt|retentiontime|molweightkda|.*detection.*|(is)?control(type)?"
+    r"|total|sum|mean|average|median"
+)
+
+
+def is_fact_name(name: str) -> bool:
+    """Whether a name is that of a clinical or technical fact, such as `Age (years)` or `_t-tau`."""
+    if name.startswith("_"):
+        return not name.startswith("__")
+    # Both with and without the breaks of camel case: AgeAtVisit, but MoCA.
+    readings = (set(_WORD.findall(name.lower())), set(" ".join(_WORD.findall(name)).lower().split()))
+    is_fact = any(
+        words & _ALWAYS_WORDS or (words & _ALONE_WORDS and words <= _KNOWN_WORDS) for words in readings
+    )
+    return is_fact and not shipped_resolver().is_exact(name)
+
+
+def sample_id_rank(header: str) -> int:
+    """3 for a header such as `Sample ID`, 2 for `patient`, 1 for `id` or none, else 0."""
+    key = header_key(header)
+    patterns = ((3, _SAMPLE_ID), (2, _PERSON_ID), (1, _PLAIN_ID))
+    return next((rank for rank, pattern in patterns if pattern.fullmatch(key)), 0)
+
+
+def is_feature_id_header(header: str) -> bool:
+    """Whether a header announces features, as `Gene`, `ID_REF` and `Probe Set ID` do."""
+    return bool(_FEATURE_ID.fullmatch(header_key(header)) or set(header_kinds(header)) - {"description"})
+
+
+def is_annotation_header(header: str) -> bool:
+    """Whether a column among the samples describes the features instead, as `Entrez ID` and `Length` do."""
+    is_known = _ANNOTATION.fullmatch(header_key(header)) and header.lower() != "control"
+    return bool(is_known or header_kinds(header) or is_feature_id_header(header))
+
+
+def attribute_key(header: str) -> str:
+    """The key of an attribute: `Disease State:` is `disease state`."""
+    return header.lower().rstrip(": ")
