@@ -15,7 +15,7 @@ _SUMMARY = re.compile(r"(?i)(grand )?totals?|sum|mean|average|median|st\.? ?dev|
 
 def table_body(grid: Grid) -> tuple[Grid, list[str]]:
     """The header row and the rows under it, without empty rows and columns, and notes on what was left out."""
-    grid = _without_empty(grid)
+    grid = without_empty(grid)
     counts = np.count_nonzero(grid.kinds[:, 1:], axis=1)
     first = grid.column(0)
     is_remark = np.array([cell.startswith(("#", "!")) and cell != "#N/A" for cell in first])
@@ -36,7 +36,7 @@ def table_body(grid: Grid) -> tuple[Grid, list[str]]:
         notes.append(
             f"{grid.name} has notes or totals from row {grid.cells.lines[grid.rows[end]]} on, which were left out."
         )
-    return _with_corner(_without_empty(grid.part(slice(end)))), notes
+    return _with_corner(without_empty(grid.part(slice(end)))), notes
 
 
 def refuse_ragged(grid: Grid, *, short_too: bool) -> None:
@@ -57,7 +57,8 @@ def refuse_ragged(grid: Grid, *, short_too: bool) -> None:
         )
 
 
-def _without_empty(grid: Grid) -> Grid:
+def without_empty(grid: Grid) -> Grid:
+    """The rows and columns that have any cell filled."""
     kinds = grid.kinds
     if not kinds.any():
         raise LoadError(f"{grid.name} is empty. Check that this is the right file.")

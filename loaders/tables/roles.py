@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.tables.cells import EMPTY, NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
-from panelhouse.loaders.tables.vocabulary import attribute_key, is_fact_name
+from panelhouse.loaders.tables.vocabulary import is_fact_name
 
 # What assay software writes for a measurement out of range.
 _CENSORED = re.compile(r"(?i)[<>\u2264\u2265].*|.*\b(l?lo[dq]|uloq|oor|bdl|blq)\b.*|n\.?d\.?|undetermined")
@@ -30,13 +30,10 @@ class Roles:
     notes: tuple[str, ...]
 
 
-def matching(headers: Sequence[str], glob: str) -> list[int]:
-    """The positions of the headers that a glob names. Brackets, as in `tau [ng/L]`, may be meant literally."""
-    pattern = attribute_key(" ".join(glob.split()))
-    globs = (pattern, pattern.replace("[", "[[]"))
-    return [
-        at for at, header in enumerate(headers) if any(fnmatchcase(attribute_key(header), g) for g in globs)
-    ]
+def is_match(text: str, glob: str) -> bool:
+    """Whether a glob fits, in any case. Its brackets, as in `tau [ng/L]`, may be meant literally."""
+    pattern = " ".join(glob.lower().split())
+    return fnmatchcase(text.lower(), pattern) or fnmatchcase(text.lower(), pattern.replace("[", "[[]"))
 
 
 def assign_roles(
@@ -92,7 +89,7 @@ def _an_attribute(headers: list[str], is_attribute: NDArray[np.bool_]) -> str:
 def named_by(name: str, headers: list[str], globs: Sequence[str]) -> NDArray[np.bool_]:
     is_chosen = np.zeros(len(headers), bool)
     for glob in globs:
-        found = matching(headers, glob)
+        found = [at for at, header in enumerate(headers) if is_match(header.rstrip(": "), glob.rstrip(": "))]
         if not found and glob != "sample_id":
             near = get_close_matches(glob, headers[:500] + headers[500:][-500:], cutoff=0.5) or headers
             raise LoadError(f"--attributes '{glob}' matches nothing in {name}. It has {listed(near)}.")

@@ -37,9 +37,9 @@ class Opened:
     notes: tuple[str, ...] = ()
 
 
-def open_table(source: TableSource, *, sheet: str | None = None) -> Opened:
+def open_table(source: TableSource, *, sheet: str | None = None, location: str | None = None) -> Opened:
     """The table in a file or DataFrame, from its header row down."""
-    opened = open_cells(source, sheet=sheet)
+    opened = open_cells(source, sheet=sheet, location=location)
     grid, notes = table_body(opened.grid)
     return replace(opened, grid=grid, notes=(*opened.notes, *notes))
 

@@ -1,0 +1,201 @@
+"""Gene lists: plain lists, GMT files, and tables such as Open Targets' and the GWAS Catalog's."""
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.files import Progress
+from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, split_names
+from panelhouse.loaders.genes.lookup import columns_of_genes, is_gene, local_file
+from panelhouse.loaders.genes.resolver import shipped_resolver
+from panelhouse.loaders.records import GeneList
+from panelhouse.loaders.tables.body import refuse_ragged, table_body, without_empty
+from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.numbers import block_values
+from panelhouse.loaders.tables.roles import is_match, listed
+from panelhouse.loaders.tables.sources import open_cells
+
+_GWAS_COLUMNS = ("reportedgenes", "mappedgene", "mappedgenes")
+# A list is read by people too, so symbols come before the numbers that back them up.
+_KINDS = ("symbol", "assignment", "any", "entrez", "ensembl", "uniprot", "refseq")
+_TITLE_ROWS = 30
+
+Where = Sequence[tuple[str, str]]
+
+
+def read_gene_list(
+    source: str | Path,
+    *,
+    where: Where = (),
+    minimum: Sequence[tuple[str, float]] = (),
+    column: str | None = None,
+    sheet: str | None = None,
+    progress: Progress | None = None,
+) -> GeneList:
+    """The distinct gene names in a file or at an address.
+
+    `where` keeps the rows whose column matches a glob (any of them, for one column), and `minimum` those with
+    at least that number. A GMT file has the columns `set` and `description`. `column` holds the genes.
+    """
+    path, address = local_file(source, progress)
+    opened = open_cells(path, sheet=sheet, location=address)
+    grid = without_empty(opened.grid)
+    top = _header_row(grid, column)
+    if _is_gmt(grid, path):
+        names, notes = _from_sets(grid, where, minimum)
+    elif where or minimum or column or (top is not None and np.count_nonzero(grid.part([top]).kinds) > 1):
+        names, notes = _from_table(table_body(grid.part(slice(top, None)))[0], where, minimum, column)
+    else:
+        names, notes = _from_plain(grid if top is None else grid.part(slice(top + 1, None)))
+    if not names:
+        raise LoadError(
+            f"{grid.name} has no gene names. Give one to a line, or name their column with --column."
+        )
+    return GeneList(list(dict.fromkeys(names)), opened.source, (*opened.notes, *notes))
+
+
+def _is_gmt(grid: Grid, path: Path) -> bool:
+    if grid.shape[1] < 3:
+        return False
+    links = grid.part(slice(20)).column(1)
+    return ".gmt" in path.name.lower() or all(re.fullmatch(r"(?i)https?://\S+|na", link) for link in links)
+
+
+def _header_row(grid: Grid, column: str | None) -> int | None:
+    """The first row that has a header for genes."""
+    for position, row in enumerate(grid.part(slice(_TITLE_ROWS)).text_rows()):
+        if _gene_columns(row) or (column and header_key(column) in map(header_key, row)):
+            return position
+    return None
+
+
+def _gene_columns(headers: list[str]) -> list[tuple[int, str]]:
+    if gwas := [(at, "gwas") for at, header in enumerate(headers) if header_key(header) in _GWAS_COLUMNS]:
+        return gwas
+    found = [(at, kind) for at, kind in gene_columns(headers) if kind in _KINDS]
+    return sorted(found, key=lambda pair: _KINDS.index(pair[1]))
+
+
+def _from_sets(grid: Grid, where: Where, minimum: Sequence[tuple[str, float]]) -> tuple[list[str], list[str]]:
+    if minimum:
+        raise LoadError(
+            f"{grid.name} is a GMT file, which has no scores. Choose sets with --where 'set=GLOB'."
+        )
+    where = [("set" if key.lower() in ("name", "term", "pathway") else key, glob) for key, glob in where]
+    kept = grid.part(np.flatnonzero(_matching(grid, ["set", "description"], where)))
+    sets = kept.column(0)
+    advice = "" if where or len(sets) == 1 else " Choose among them with --where 'set=GLOB'."
+    # Some libraries write a weight after each gene, as in APOE,1.0.
+    names = [
+        cell.partition(",")[0]
+        for row in kept.part(columns=slice(2, None)).text_rows()
+        for cell in row
+        if cell
+    ]
+    return names, [f"Took the genes of {len(sets):,} of {grid.shape[0]:,} sets: {listed(sets, 3)}.{advice}"]
+
+
+def _from_table(
+    grid: Grid, where: Where, minimum: Sequence[tuple[str, float]], column: str | None
+) -> tuple[list[str], list[str]]:
+    headers, body = grid.row(0), grid.part(slice(1, None))
+    refuse_ragged(grid, short_too=False)
+    kept = _matching(body, headers, where)
+    for key, least in minimum:
+        scores = block_values(body.part(columns=[_position(grid.name, headers, key)]))[:, 0]
+        if not (scores[kept] >= least).any():
+            best = np.fmax.reduce(scores[kept], initial=np.nan)
+            found = "It has no numbers" if np.isnan(best) else f"The highest is {best:g}"
+            raise LoadError(
+                f"No row of {grid.name} has '{key}' of at least {least:g}. {found}. Change --min."
+            )
+        kept &= scores >= least
+    body = body.part(np.flatnonzero(kept))
+    columns = [(_position(grid.name, headers, column), "gwas")] if column else _gene_columns(headers)
+    if not columns:
+        columns = [(at, "gwas") for at in columns_of_genes(body.transposed().text_rows())[:1]]
+    if not columns:
+        raise LoadError(f"{grid.name} has no column of genes among {listed(headers)}. Name it with --column.")
+    cells = body.part(columns=[at for at, _ in columns]).text_rows()
+    names = [name for row in cells for name in _row_names(row, [kind for _, kind in columns])]
+    used = listed(list(dict.fromkeys(headers[at] for at, _ in columns)))
+    return names, [f"Took the genes of {len(cells):,} of {len(kept):,} rows, from {used}."]
+
+
+def _row_names(cells: list[str], kinds: list[str]) -> list[str]:
+    """The names in the first cell that has a known gene, or else in the first that has any."""
+    if kinds[0] == "gwas":
+        # The Catalog writes the two genes around a variant as A - B, and an interaction as A x B.
+        return [name for cell in cells for name in split_names(re.sub(" [-x] ", ";", cell))]
+    resolver, fallback = shipped_resolver(), []
+    for cell, kind in zip(cells, kinds, strict=True):
+        names = [name for name, _ in cell_names(cell, "symbol" if kind == "any" else kind)]
+        if len(kinds) == 1 or any(resolver.match(name, "any").genes for name in names):
+            return names
+        fallback = fallback or names
+    return fallback
+
+
+def _from_plain(grid: Grid) -> tuple[list[str], list[str]]:
+    rows = [row for row in grid.text_rows() if not row[0].startswith(("#", "sep="))]
+    first = next((at for at, row in enumerate(rows[:_TITLE_ROWS]) if any(map(_has_gene, row))), 0)
+    titles = [row for row in rows[:first] if re.search(r"[a-z]{2}| |^x$", "".join(row))]
+    rows = [row for row in rows if row not in titles]
+    columns = list(zip(*rows, strict=True))
+    chosen = columns_of_genes(columns) if len(columns) > 1 else []
+    if chosen and len(rows) > 1:
+        is_numbers = all(cell.isdecimal() for cell in columns[chosen[0]] if cell)
+        rows = [[row[at] for at in (chosen[:1] if is_numbers else chosen)] for row in rows]
+    names = [name for row in rows for cell in row for name in _plain_names(cell)]
+    return names, [f"Left out as titles: {listed([' '.join(row).strip() for row in titles])}."] * bool(titles)
+
+
+def _plain_names(cell: str) -> list[str]:
+    """Spaces separate names, unless they are part of one, as in TRAIL R4."""
+    names = []
+    for name in split_names(cell.partition(" #")[0]):
+        words = name.split()
+        is_several = len(words) > 1 and not is_gene(name) and 2 * sum(map(_is_symbol, words)) > len(words)
+        names += words if is_several else [name]
+    return names
+
+
+def _is_symbol(word: str) -> bool:
+    return shipped_resolver().is_exact(word)
+
+
+def _has_gene(cell: str) -> bool:
+    return any(map(is_gene, _plain_names(cell)))
+
+
+def _position(name: str, headers: list[str], key: str) -> int:
+    for same in (str.lower, header_key):
+        if same(key) in (keys := [same(header) for header in headers]):
+            return keys.index(same(key))
+    near = get_close_matches(key, headers, cutoff=0.5)
+    raise LoadError(f"{name} has no column '{key}'. It has {listed([*dict.fromkeys(near + headers)], 30)}.")
+
+
+def _matching(body: Grid, headers: list[str], where: Where) -> NDArray[np.bool_]:
+    globs: dict[int, list[str]] = {}
+    for key, glob in where:
+        globs.setdefault(_position(body.name, headers, key), []).append(glob)
+    kept = np.ones(body.shape[0], bool)
+    for position, patterns in globs.items():
+        cells = body.column(position)
+        present = list(dict.fromkeys(compress(cells, kept)))
+        wanted = {cell for cell in present if any(is_match(cell, glob) for glob in patterns)}
+        if not wanted:
+            near = get_close_matches(patterns[0].strip("*"), present[:5000], cutoff=0.4)
+            raise LoadError(
+                f"No row of {body.name} has '{headers[position]}' matching {listed(patterns)}. "
+                f"Its values: {listed([*dict.fromkeys(near + present)])}. A * stands for any text."
+            )
+        kept &= np.array([cell in wanted for cell in cells], bool)
+    return kept

@@ -1,0 +1,29 @@
+"""What the readers of lists and networks share: their file, and finding genes in it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from panelhouse.loaders.download import fetch, is_url, refuse_web_page
+from panelhouse.loaders.files import Progress
+from panelhouse.loaders.genes.resolver import shipped_resolver
+
+
+def local_file(source: str | Path, progress: Progress | None) -> tuple[Path, str | None]:
+    """The file to read, downloaded if need be, and its address if it was."""
+    if is_url(source):
+        return fetch(str(source), check=refuse_web_page, progress=progress), str(source)
+    return Path(source), None
+
+
+def is_gene(name: str) -> bool:
+    """Whether a name is some gene's, even if it is not clear whose."""
+    return shipped_resolver().match(name, "any").method != "unresolved"
+
+
+def columns_of_genes(columns: Sequence[Sequence[str]]) -> list[int]:
+    """The columns that mostly name genes. Any whole number may be an Entrez id, so those come last."""
+    samples = [[cell for cell in column[:: len(column) // 50 + 1] if cell] for column in columns]
+    for counts in (lambda cell: not cell.isdecimal() and is_gene(cell), str.isdecimal):
+        if found := [at for at, cells in enumerate(samples) if 2 * sum(map(counts, cells)) > len(cells)]:
+            return found
+    return []

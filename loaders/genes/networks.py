@@ -1,0 +1,177 @@
+"""Networks of genes: edge lists, and STRING's and BioGRID's own downloads."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from panelhouse.loaders.download import is_url
+from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.files import Progress, source_of
+from panelhouse.loaders.genes import interactions
+from panelhouse.loaders.genes.columns import header_key, split_names
+from panelhouse.loaders.genes.lookup import columns_of_genes, is_gene, local_file
+from panelhouse.loaders.records import EDGES, Network
+from panelhouse.loaders.tables.body import refuse_ragged
+from panelhouse.loaders.tables.cells import NUMBER, TEXT
+from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.numbers import block_values
+from panelhouse.loaders.tables.roles import listed
+from panelhouse.loaders.tables.sources import open_table
+
+_END_HEADER = re.compile(
+    r"(node|gene|protein|interactor|symbol|genesymbol|preferredname|name|id|v|x)[12ab]|source|target|from|to"
+)
+_SCORE_HEADERS = ("combinedscore", "score", "weight", "confidence")
+_STRING_TOP_SCORE = 1000
+
+
+def read_network(
+    source: str | Path,
+    *,
+    min_score: float | None = None,
+    names: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Network:
+    """The distinct undirected edges in a file or at an address, each with its highest score.
+
+    STRING's scores are stored from 0 to 1, and `min_score` may be given as 0.7 or as 700. `names` is STRING's
+    protein.info or protein.aliases file, if it does not lie beside the links under STRING's own name.
+    """
+    path, address = local_file(source, progress)
+    header, notes = interactions.header_of(path), []
+    blocks: Iterable[pa.Table]
+    if has_string_scores := interactions.is_string(header):
+        blocks = interactions.string_edges(path, progress)
+    elif columns := interactions.biogrid_columns(header):
+        blocks = interactions.biogrid_edges(path, columns, progress)
+        notes.append("Took BioGRID's physical and genetic interactions between two human genes.")
+    else:
+        opened = open_table(path, location=address)
+        edges, has_string_scores, note = _edge_list(opened.grid)
+        blocks, notes = [edges], [*opened.notes, note]
+    if has_string_scores:
+        blocks = map(_with_fractions, blocks)
+        if min_score is not None and min_score > 1:
+            min_score /= _STRING_TOP_SCORE
+    edges = _at_least(blocks, min_score, str(source))
+    if pc.any(pc.match_substring_regex(edges["name_a"][:100], r"^(\d+\.)?ENSP\d+$")).as_py():
+        edges, note = _with_symbols(edges, local_file(names or _names_beside(source), progress)[0])
+        notes.append(note)
+    edges = _undirected(edges)
+    if not edges.num_rows:
+        raise LoadError(
+            f"{source} has no edge between two different human genes. Check that it is the right file."
+        )
+    return Network(edges, source_of(path, location=address), tuple(notes))
+
+
+def _edge_list(grid: Grid) -> tuple[pa.Table, bool, str]:
+    """The edges, whether their scores are STRING's, and a note on the columns used."""
+    if grid.shape[1] < 2:
+        raise LoadError(f"{grid.name} has one column. A network has two genes on each line.")
+    refuse_ragged(grid, short_too=False)
+    first = grid.row(0)
+    keys = [header_key(cell) for cell in first]
+    ends = [at for at, key in enumerate(keys) if _END_HEADER.fullmatch(key)]
+    if has_header := len(ends) > 1:
+        # STRING's API has protein ids first and symbols after.
+        ends = [at for at in ends if keys[at].startswith("preferred")] or ends
+    else:
+        sample = grid.part(slice(None, None, grid.shape[0] // 200 + 1)).transposed().text_rows()
+        ends = columns_of_genes([column[1:] or column for column in sample])
+    if len(ends) < 2:
+        if grid.shape[1] > 3:
+            raise LoadError(
+                f"{grid.name} has no two columns of genes among {listed(first)}. Keep only those."
+            )
+        ends = [0, 1]
+    ends = ends[:2]
+    is_wordy = all(re.search("[a-z]{3}| ", first[at]) and not is_gene(first[at]) for at in ends)
+    has_header = has_header or is_wordy or any(key in _SCORE_HEADERS for key in keys)
+    body = grid.part(slice(int(has_header), None))
+    numeric = [at for at in np.flatnonzero((body.kinds >= NUMBER).any(axis=0)) if at not in ends]
+    named = [keys.index(header) for header in _SCORE_HEADERS if header in keys]
+    scored = (named or (numeric if len(numeric) == 1 and grid.shape[1] == 3 else []))[:1]
+    scores = np.full(body.shape[0], np.nan)
+    if scored:
+        column = body.part(columns=scored)
+        if (texts := np.flatnonzero(column.kinds == TEXT)).size:
+            row = int(texts[0])
+            raise LoadError(
+                f"{grid.name}, {column.place(row, 0)}: the score '{column.row(row)[0]}' is no number."
+            )
+        scores = block_values(column)[:, 0]
+    genes = body.part(columns=ends).transposed().text_rows()
+    edges = pa.table([*genes, pa.array(scores, mask=np.isnan(scores))], schema=EDGES)
+    is_string = bool(scored) and keys[scored[0]] == "combinedscore"
+    if is_string and not (scores > 1).any():  # STRING's web exports have fractions already.
+        edges = edges.set_column(2, "score", pc.round(pc.multiply(edges["score"], _STRING_TOP_SCORE), 6))
+    used = [first[at] if has_header else f"column {at + 1}" for at in (*ends, *scored)]
+    return edges, is_string, f"Took the edges from {listed(used)}."
+
+
+def _with_fractions(edges: pa.Table) -> pa.Table:
+    return edges.set_column(2, "score", pc.divide(edges["score"], _STRING_TOP_SCORE))
+
+
+def _at_least(blocks: Iterable[pa.Table], least: float | None, name: str) -> pa.Table:
+    if least is None:
+        return pa.concat_tables(blocks)
+    kept, highest = [], []
+    for block in blocks:
+        kept.append(block.filter(pc.greater_equal(block["score"], float(least))))
+        highest += [] if (top := pc.max(block["score"]).as_py()) is None else [top]
+    if not highest:
+        raise LoadError(f"{name} has no scores to compare with --min-score. Leave that out.")
+    if not max(highest) >= least:
+        raise LoadError(
+            f"No edge of {name} scores {least:g} or more; the highest is {max(highest):g}. Lower --min-score."
+        )
+    return pa.concat_tables(kept)
+
+
+def _names_beside(source: str | Path) -> str | Path:
+    """STRING names its files alike, in a folder and on its server."""
+    links = r"protein\.(physical\.)?links(\.detailed|\.full)?"
+    if is_url(source) and re.search(links, str(source)):
+        return re.sub(links, "protein.info", str(source))
+    for pattern in () if is_url(source) else ("9606.protein.info*", "9606.protein.aliases*"):
+        if found := sorted(Path(source).parent.glob(pattern)):
+            return found[-1]
+    raise LoadError(
+        f"{source} names proteins by STRING's ids, such as 9606.ENSP00000000233. Download 9606.protein.info "
+        "from string-db.org, and put it in the same folder or give it with --names."
+    )
+
+
+def _with_symbols(edges: pa.Table, path: Path) -> tuple[pa.Table, str]:
+    ids, symbols = interactions.string_names(path).columns[:2]
+    # An id without its taxon is found too.
+    ids = pa.chunked_array([*ids.chunks, *pc.replace_substring(ids, "9606.", "").chunks], pa.string())
+    symbols = pa.chunked_array(symbols.chunks * 2, pa.string())
+    ends = [symbols.take(pc.index_in(edges[end], ids.combine_chunks())) for end in ("name_a", "name_b")]
+    named = pa.table([*ends, edges["score"]], schema=EDGES).filter(pc.and_(*map(pc.is_valid, ends)))
+    if not named.num_rows:
+        raise LoadError(f"{path} names none of the network's proteins. Give the file of the same species.")
+    return (
+        named,
+        f"Named the proteins from {path.name}; links left out for lack of a name: {len(edges) - len(named):,}.",
+    )
+
+
+def _undirected(edges: pa.Table) -> pa.Table:
+    ends = edges["name_a"], edges["name_b"]
+    ordered = pa.table([pc.min_element_wise(*ends), pc.max_element_wise(*ends), edges["score"]], schema=EDGES)
+    no_names = [
+        name
+        for name in pc.unique(pa.chunked_array([*ends[0].chunks, *ends[1].chunks], pa.string())).to_pylist()
+        if not split_names(name)
+    ]
+    a, b, blank = pc.field("name_a"), pc.field("name_b"), pa.array(no_names, pa.string())
+    distinct = ordered.filter((a != b) & ~a.isin(blank) & ~b.isin(blank))
+    best = distinct.group_by(["name_a", "name_b"], use_threads=False).aggregate([("score", "max")])
+    return best.select(["name_a", "name_b", "score_max"]).rename_columns(EDGES.names)
