@@ -41,12 +41,12 @@ class Cluster:
             self._client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
         except TimeoutError:
             raise AnalysisError(
-                f"The scheduler at {self._address} has no workers. Start some with: dask worker {self._address}"
+                f"The scheduler at {self._address} has no workers. Start one: dask worker {self._address}"
             ) from None
         return sum(self._client.nthreads().values())
 
     def map(self, function: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any]) -> Generator[Any]:
-        """Results in order. Dask reruns a lost worker's tasks; data lost with its last holder is sent again."""
+        """Results in order. Dask reruns a lost worker's tasks; we resend data lost with its last holder."""
         blob, arrays = _pack((function, shared))
         done = 0
         for _ in range(MAX_RESENDS + 1):
@@ -54,7 +54,7 @@ class Cluster:
             try:
                 held = self._send(arrays)
                 call = partial(_run_packed, blob, list(held))
-                # Items travel as bytes, because Dask would look into tuples and dataclasses for its own tasks.
+                # Items travel as bytes, or Dask would search tuples and dataclasses for tasks of its own.
                 packed = [cloudpickle.dumps(item) for item in items[done:]]
                 futures = self._client.map(
                     call, packed, arrays=list(held.values()), pure=False, key="panelhouse"
@@ -99,8 +99,8 @@ def connect(address: str) -> Iterator[Cluster]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise AnalysisError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler` and give the address that "
-            "it prints, such as tcp://127.0.0.1:8786."
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler` and give the address "
+            "that it prints, such as tcp://127.0.0.1:8786."
         ) from error
     with client:
         cluster = Cluster(client, address)

@@ -48,7 +48,7 @@ class Design:
     levels: Mapping[str, tuple[str, ...]]
 
     def rows(self, covariates: Covariates, n_samples: int) -> Floats:
-        """Samples by terms, centred. An absent covariate, a gap or an unseen level takes the training mean."""
+        """Samples by terms, centred. An absent covariate, gap or unseen level takes the training mean."""
         rows = np.empty((n_samples, len(self.terms)))
         for index, term in enumerate(self.terms):
             column = np.full(n_samples, term.mean)

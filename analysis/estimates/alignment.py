@@ -16,7 +16,7 @@ _EXPLAINED = np.linspace(0.02, 0.96, 24)[:, None, None]
 
 
 def reference_offsets(training: Distribution, corrected: Floats, is_case: Bools) -> Floats:
-    """How far labelled reference samples lie from the training mean of their class. Controls alone suffice."""
+    """How far reference samples lie from the training mean of their class. Controls alone suffice."""
     return moments(corrected - np.where(is_case[:, None], training.case_mean, training.control_mean))[1]
 
 

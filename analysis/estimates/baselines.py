@@ -11,7 +11,7 @@ from panelhouse.analysis.estimates.nested import Procedure, nested_auc
 from panelhouse.analysis.estimates.refit import kfold
 from panelhouse.analysis.estimates.splits import seeded
 from panelhouse.analysis.estimates.transfer import transfer
-from panelhouse.analysis.pipeline.models import Classifier, classifier_name
+from panelhouse.analysis.pipeline.models import Classifier, classifier_name, load_classifier
 from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment, set_aside_reasons
 from panelhouse.analysis.pipeline.selection import Method
 from panelhouse.analysis.tasks import run_tasks
@@ -72,6 +72,7 @@ def random_signatures(
     drawn = _draw(train, candidates, len(panel) if size is None else size, signatures, seed, "signature")
     if classifier is None:
         classifier = make_classifier("RandomForest", n_trees=FOREST_TREES).set_params(seed=None)
+    load_classifier(classifier)
     work = (train, test, classifier, adjustment, seed)
     errors, auc = np.transpose(run_tasks(_try_signature, work, [panel, *drawn], stage="Random signatures"))
     protocol = "kfold" if test is None else "transfer"
@@ -107,8 +108,8 @@ def _draw(cohort: Cohort, candidates: Ints, size: int, times: int, seed: int, ki
         raise AnalysisError(f"The number of random {kind}s must be from 1 to {MAX_DRAWS:,}, not {times}.")
     if not 0 < size < len(candidates):
         raise AnalysisError(
-            f"A random {kind} of {size} cannot be drawn from {len(candidates)} usable features of {cohort.name}. "
-            "It must hold at least one, and fewer than all."
+            f"A random {kind} of {size} cannot be drawn from {len(candidates)} usable features of "
+            f"{cohort.name}. It must hold at least one, and fewer than all."
         )
     # In the order of their ids, so that the draws do not depend on the order of the columns.
     candidates = candidates[np.argsort(cohort.feature_ids[candidates], kind="stable")]

@@ -55,7 +55,7 @@ def calibration(estimate: Estimate, *, bins: int = 10) -> Calibration | None:
 
 
 def decision_curve(estimate: Estimate) -> DecisionCurve:
-    """At the predicted samples' share of cases. Without probabilities, the calls are the same at every risk."""
+    """At the predicted samples' share of cases. Without probabilities, every risk has the same calls."""
     predictions = _predictions(estimate)
     probability = predictions.predicted_case if predictions.probability is None else predictions.probability
     true, false = (

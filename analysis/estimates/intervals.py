@@ -37,7 +37,7 @@ class SubjectCounter:
 
 
 def proportion_interval(value: float, count: float, *, is_resampled: bool) -> tuple[float, float, str]:
-    """Clopper and Pearson (1934) for a frozen model; Wilson (1927) with inflated variance under resampling."""
+    """Clopper and Pearson (1934) for a frozen model; Wilson (1927) widened under resampling."""
     if is_resampled:
         spread = Z**2 * RESAMPLING_INFLATION / count
         half = np.sqrt(spread * value * (1 - value) + spread**2 / 4)
@@ -59,7 +59,7 @@ def auc_variance(auc: Floats | float, n_cases: float, n_controls: float) -> Floa
 def auc_score_interval(
     auc: float, n_cases: float, n_controls: float, inflation: float
 ) -> tuple[float, float]:
-    """The true AUCs that a z test would not reject. Unlike DeLong's interval it has a width at an AUC of 1."""
+    """The true AUCs that a z test would not reject. Unlike DeLong's, it has a width at an AUC of 1."""
     inside, outside = np.array([auc, auc]), np.array([0.0, 1.0])
     for _ in range(30):
         middle = (inside + outside) / 2

@@ -1,4 +1,4 @@
-"""From per-sample answers to an estimate: the eight metrics, their intervals, the confusion matrix, the curve."""
+"""From per-sample answers to an estimate: eight metrics with intervals, a confusion matrix, a curve."""
 
 from collections.abc import Sequence
 
@@ -107,7 +107,7 @@ def summarise(
 def search_estimate(
     cohort: Cohort, metric: str, value: float, classifier: str, is_corrected: bool
 ) -> Estimate:
-    """The score that a selector maximised. Its interval shows sampling error, not the optimism of the search."""
+    """The score that a selector maximised. Its interval shows sampling error, not its optimism."""
     if metric == "auc":
         interval = _resampled_auc_interval(value, *cohort.count_subjects())
     else:
@@ -135,7 +135,7 @@ def _auc_row(
     has_spread = normal.standard_error > 1e-12
     if has_spread and min(n_cases, n_controls) >= DELONG_MIN_SUBJECTS:
         return "auc", auc, normal.ci_low, normal.ci_high, "DeLong"
-    # Classes of unequal spread vary more than Hanley and McNeil's model allows, and DeLong's variance shows it.
+    # Classes of unequal spread vary more than Hanley and McNeil's model allows, as DeLong's variance shows.
     excess = normal.standard_error**2 / float(auc_variance(auc, n_cases, n_controls)) if has_spread else 1.0
     return "auc", auc, *auc_score_interval(auc, n_cases, n_controls, max(excess, 1.0)), "Newcombe score"
 

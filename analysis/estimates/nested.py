@@ -1,4 +1,4 @@
-"""Cross-validation of a whole method: filtering, correction, imputation, selection and fitting in each fold."""
+"""Cross-validation that repeats filtering, correction, imputation, selection and fitting in each fold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from panelhouse.analysis.pipeline.models import (
     Scores,
     classifier_name,
     fit_on,
+    load_classifier,
     new_classifier,
     score_with,
     seeds_by_repeat,
@@ -67,6 +68,10 @@ class Procedure:
     adjustment: Adjustment
     seed: int
 
+    def __post_init__(self) -> None:
+        self.method.new_selector((), self.seed)
+        load_classifier(self.classifier)
+
     @property
     def classifier(self) -> Classifier:
         """What is fitted on each fold's panel."""
@@ -91,7 +96,7 @@ def nested(
     if adjustment.covariates_of(cohort):
         procedures.append(replace(procedures[0], adjustment=UNCORRECTED))
     (estimate, panels), *others = cross_validate(cohort, splits, procedures)
-    covariates = replace(adjustment, covariates=True)
+    covariates = Adjustment(covariates=True, batches=True)
     baseline = _covariates_only(cohort, splits, covariates)
     is_confounded = baseline is not None and baseline.metrics["auc"] >= CONFOUNDED_AUC
     return Nested(
@@ -101,7 +106,7 @@ def nested(
         fold_panels=panels,
         stability=selection_stability(panels, cohort.feature_ids),
         is_confounded=is_confounded,
-        headline=_headline(estimate, baseline, " and ".join(covariates.covariates_of(cohort)), is_confounded),
+        headline=_headline(estimate, baseline, list(covariates.covariates_of(cohort)), is_confounded),
     )
 
 
@@ -166,7 +171,7 @@ def _prior(model: object, train: Cohort, n_samples: int) -> Scores:
 
 
 def _covariates_only(cohort: Cohort, splits: Splits, adjustment: Adjustment) -> Estimate | None:
-    """Logistic regression on the covariates, over the same folds."""
+    """Logistic regression on the covariates and batches, over the same folds."""
     from sklearn.linear_model import LogisticRegression
 
     if not learn_design(adjustment.covariates_of(cohort)).terms:
@@ -198,14 +203,15 @@ def _estimate(cohort: Cohort, answers: Sequence[Answer], classifier: str, is_cor
     )
 
 
-def _headline(estimate: Estimate, baseline: Estimate | None, covariates: str, is_confounded: bool) -> str:
+def _headline(estimate: Estimate, baseline: Estimate | None, names: list[str], is_confounded: bool) -> str:
     auc, low, high = estimate.metrics.with_interval("auc")
+    covariates = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
     alone = np.nan if baseline is None else baseline.metrics["auc"]
     if is_confounded:
         return (
             f"{estimate.cohort} cannot separate the disease from its covariates: {covariates} alone "
-            f"predict the label with AUC {alone:.2f}. The nested AUC ({auc:.2f}) is no evidence for or against "
-            "the panel; that takes a cohort matched on them."
+            f"can predict the label, with AUC {alone:.2f}. The nested AUC ({auc:.2f}) is no evidence for or "
+            "against the panel; that takes a cohort matched on them."
         )
     headline = f"Nested AUC {auc:.2f} (95% interval {low:.2f} to {high:.2f})"
     if not low > 0.5:

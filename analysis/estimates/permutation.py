@@ -37,7 +37,7 @@ class PermutationTest:
 
 @dataclass(frozen=True)
 class Blocks:
-    """The units that may swap labels share a `block`. A unit is a subject, or a sample of a paired subject."""
+    """Units that may swap labels share a `block`. A unit is a subject, or a sample of a paired subject."""
 
     unit_of_sample: Ints
     block: Ints
@@ -80,14 +80,14 @@ def permutation_test(
     if (possible := blocks.count_shuffles()) < MIN_SHUFFLES:
         within = f" among subjects of like {' and '.join(blocked_by)}" if blocked_by else ""
         raise AnalysisError(
-            f"The labels of {cohort.name} can be shuffled in only {possible} way(s){within}, and a permutation "
-            f"test needs {MIN_SHUFFLES}. It takes more cases and controls that are alike in all but the label."
+            f"The labels of {cohort.name} can be shuffled in only {possible} way(s){within}, and a "
+            f"permutation test needs {MIN_SHUFFLES}. It takes more cases and controls that are alike."
         )
     procedure = Procedure(method, classifier, adjustment, seed)
     work = (cohort, blocks, procedure)
     observed, null = nested_auc(cohort, procedure), np.empty(0)
     while len(null) < permutations:
-        missing = ENOUGH_EXCEEDANCES - np.count_nonzero(null >= observed - 1e-12)
+        missing = ENOUGH_EXCEEDANCES - int(np.sum(null >= observed - 1e-12))
         # A round is as long as the wait for the last exceedance is likely to be, and keeps every worker busy.
         size = max(missing * len(null) // (2 * (ENOUGH_EXCEEDANCES - missing + 1)), missing, task_slots())
         numbers = range(len(null), min(len(null) + size, permutations))
@@ -104,7 +104,7 @@ def permutation_test(
 
 
 def exchangeable_blocks(cohort: Cohort) -> Blocks:
-    """Subjects with the same categories, batch and stratum, in small groups of neighbours in age and the like.
+    """Subjects with the same categories, batch and stratum, in small groups of similar age and the like.
 
     The samples of a subject who has both labels swap among themselves.
     """

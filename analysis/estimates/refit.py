@@ -17,11 +17,13 @@ from panelhouse.analysis.pipeline.models import (
     classifier_name,
     fit_on,
     is_named,
+    load_classifier,
     new_classifier,
     score_with,
     seeds_by_repeat,
 )
 from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment, preprocess_splits
+from panelhouse.analysis.svm.splits import split_scores
 from panelhouse.analysis.tasks import run_tasks
 
 _VALUES_PER_TASK = 100_000
@@ -120,6 +122,8 @@ def refit(
         cohort, splits, classifier, adjustment, seeds_by_repeat(classifier, splits.repeat.max() + 1, seed)
     )
     is_batched = is_named(classifier, "SVM")
+    if not is_batched:
+        load_classifier(classifier)
     n = len(cohort.is_case)
     size = max(1, _VALUES_PER_TASK // max(cohort.values.size, n * n // 30)) if is_batched else _FITS_PER_TASK
     blocks = [slice(start, start + size) for start in range(0, len(splits.fold), size)]
@@ -137,8 +141,6 @@ def refit(
 
 
 def _solve_together(work: _Work, block: slice) -> list[Answer]:
-    from panelhouse.analysis.svm.model import split_scores
-
     is_train = work.splits.is_train[block]
     values = preprocess_splits(work.cohort, is_train, work.adjustment)
     split, rows = np.nonzero(~is_train)

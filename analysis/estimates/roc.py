@@ -39,7 +39,7 @@ class Placements:
 
 @dataclass(frozen=True)
 class DeLong:
-    """An AUC with its Wald interval, or a paired difference of two; `p_value` is against 0.5, or against 0."""
+    """An AUC with its Wald interval, or a paired difference of two; `p_value` is against 0.5, or 0."""
 
     value: float
     standard_error: float
@@ -115,7 +115,7 @@ def subject_influence(predictions: Predictions, placements: Placements) -> Float
     for chosen in (predictions.is_case, ~predictions.is_case):
         n = len(np.unique(predictions.subject[chosen]))
         deviation[chosen] *= np.sqrt(n / (n - 1)) if n > 1 else np.nan
-    return np.bincount(predictions.subject, deviation)
+    return np.asarray(np.bincount(predictions.subject, deviation), dtype=np.float64)
 
 
 def delong(estimate: Estimate) -> DeLong:
@@ -131,7 +131,7 @@ def compare_aucs(first: Estimate, second: Estimate) -> DeLong:
     subjects, other_subjects = (_subjects_by_sample(predictions) for predictions in (one, other))
     if first.cohort != second.cohort or subjects.keys() != other_subjects.keys():
         raise AnalysisError(
-            f"A paired test needs the same samples twice, but these are {len(subjects)} of {first.cohort} and "
+            f"A paired test needs the same samples twice, but has {len(subjects)} of {first.cohort} and "
             f"{len(other_subjects)} of {second.cohort}. Validate both panels on one cohort."
         )
     other = replace(other, subject=np.array([subjects[sample] for sample in other.sample_id.tolist()]))
@@ -156,7 +156,7 @@ def _subjects_by_sample(predictions: Predictions) -> dict[str, int]:
 def _frozen_predictions(estimate: Estimate) -> Predictions:
     if estimate.protocol not in FROZEN_PROTOCOLS or estimate.predictions is None:
         raise AnalysisError(
-            f"DeLong's method holds for one frozen model, not for {estimate.protocol}. Validate on another cohort."
+            f"DeLong's method is for a frozen model, not for {estimate.protocol}. Use a second cohort."
         )
     if estimate.roc is None:
         raise AnalysisError(f"An AUC needs cases and controls, and {estimate.cohort} has one class only.")

@@ -5,15 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Cohort, Columns, Floats, Ints, Texts, require_matched
+from panelhouse.analysis.cohort import Bools, Cohort, Columns, Floats, Ints, Texts, require_matched
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.alignment import estimate_case_share, reference_offsets
 from panelhouse.analysis.estimates.intervals import proportion_interval
 from panelhouse.analysis.estimates.metrics import gather, summarise
+from panelhouse.analysis.estimates.nested import Procedure
 from panelhouse.analysis.estimates.results import Estimate
 from panelhouse.analysis.pipeline.fitted import FittedPipeline, fit_pipeline, panel_columns
-from panelhouse.analysis.pipeline.models import Classifier, Scores, score_with, seeds_by_repeat
-from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment, learn_preprocessing
+from panelhouse.analysis.pipeline.models import (
+    Classifier,
+    Scores,
+    load_classifier,
+    score_with,
+    seeds_by_repeat,
+)
+from panelhouse.analysis.pipeline.preprocessing import (
+    CORRECTED,
+    Adjustment,
+    learn_preprocessing,
+    set_aside_reasons,
+)
 from panelhouse.analysis.pipeline.selection import Method, select
 from panelhouse.analysis.pipeline.shift import Shift, learn_distribution, moments, panel_shift
 from panelhouse.analysis.tasks import run_tasks
@@ -110,7 +122,7 @@ def transfer(
             offsets = reference_offsets(training, corrected[is_reference], test.is_case[is_reference])
             alignment, note = "reference", f"levels were set on {is_reference.sum()} reference samples"
         else:
-            share = unlabelled_case_share(train, test, adjustment)
+            share = _unlabelled_case_share(train, test, panel, adjustment)
             offsets = moments(corrected)[1] - training.mean_at(share)
             alignment, note = (
                 "levels",
@@ -124,8 +136,11 @@ def transfer(
     )
 
 
-def unlabelled_case_share(train: Cohort, test: Cohort, adjustment: Adjustment) -> float:
-    """The share of cases that the values of `test` suggest, from all matched columns."""
+def _unlabelled_case_share(train: Cohort, test: Cohort, panel: Columns, adjustment: Adjustment) -> float:
+    """The share of cases that the values of `test` suggest, from all usable matched columns."""
+    is_usable = (set_aside_reasons(train.values) == "") & (set_aside_reasons(test.values) == "")
+    is_usable[np.asarray(panel)] = True
+    train, test = train.columns(is_usable), test.columns(is_usable)
     preprocessing, _ = learn_preprocessing(train, adjustment)
     training = learn_distribution(preprocessing.corrected(train), train.is_case)
     return estimate_case_share(training, preprocessing.corrected(test))
@@ -146,7 +161,7 @@ def leave_one_cohort_out(
     strata = [] if pooled.strata is None else np.unique(pooled.strata).tolist()
     if len(strata) < 2:
         raise AnalysisError(f"Leaving one cohort out needs two or more cohorts or strata in {pooled.name}.")
-    work = (pooled, method, method.classifier if classifier is None else classifier, adjustment, seed)
+    work = (pooled, Procedure(method, classifier, adjustment, seed))
     return run_tasks(_leave_out, work, strata, stage="Leaving each cohort out")
 
 
@@ -181,6 +196,7 @@ def other_diagnoses(
 def _fit_seeds(
     train: Cohort, panel: Columns, classifier: Classifier, adjustment: Adjustment, seed: int
 ) -> list[FittedPipeline]:
+    load_classifier(classifier)
     work = (panel_columns(train, panel), classifier, adjustment)
     return run_tasks(_fit_seed, work, seeds_by_repeat(classifier, 1, seed)[0], stage="Training", local=True)
 
@@ -191,20 +207,21 @@ def _fit_seed(work: tuple[Cohort, Classifier, Adjustment], seed: int) -> FittedP
     return fit_pipeline(train, panel, classifier=classifier, adjustment=adjustment, seed=seed)
 
 
-def _leave_out(work: tuple[Cohort, Method, Classifier, Adjustment, int], stratum: str) -> Transfer:
-    pooled, method, classifier, adjustment, seed = work
-    is_test, subjects = pooled.strata == stratum, pooled.subject_codes()
+def _leave_out(work: tuple[Cohort, Procedure], stratum: str) -> Transfer:
+    pooled, procedure = work
+    method, adjustment, seed = procedure.method, procedure.adjustment, procedure.seed
+    is_test, subjects = np.asarray(pooled.strata == stratum), pooled.subject_codes()
     train = replace(
         pooled.rows(~np.isin(subjects, subjects[is_test])), name=f"{pooled.name} without {stratum}"
     )
     test = replace(pooled.rows(is_test), name=stratum)
     # Which markers an assay reports is known before any of its samples are.
-    is_reported = ~np.isnan(test.values).all(axis=0)
+    is_reported = np.isnan(test.values).sum(axis=0) < len(test.values)
     is_reported[list(method.forced)] = True
     train, test = train.columns(is_reported), test.columns(is_reported)
     method = replace(method, forced=(np.cumsum(is_reported) - 1)[list(method.forced)].tolist())
     panel = select(train, method, adjustment=adjustment, seed=seed).panel
-    result = transfer(train, test, panel, classifier=classifier, adjustment=adjustment, seed=seed)
+    result = transfer(train, test, panel, classifier=procedure.classifier, adjustment=adjustment, seed=seed)
 
     def named(estimate: Estimate) -> Estimate:
         return replace(estimate, cohort=pooled.name, train_cohort=pooled.name, stratum=stratum)
@@ -212,11 +229,11 @@ def _leave_out(work: tuple[Cohort, Method, Classifier, Adjustment, int], stratum
     return replace(result, frozen=named(result.frozen), aligned=result.aligned and named(result.aligned))
 
 
-def _find_references(test: Cohort, sample_ids: Sequence[str]) -> np.ndarray:
+def _find_references(test: Cohort, sample_ids: Sequence[str]) -> Bools:
     """The named samples, with all other samples of their subjects."""
     if unknown := sorted(set(sample_ids) - set(test.sample_ids.tolist())):
         raise AnalysisError(
-            f"{test.name} has no included sample {', '.join(unknown)}. Name reference samples by their sample_id."
+            f"{test.name} has no included sample {', '.join(unknown)}. Give references by sample_id."
         )
     subjects = test.subject_codes()
     is_reference = np.isin(subjects, subjects[np.isin(test.sample_ids, list(sample_ids))])

@@ -40,7 +40,7 @@ class FittedPipeline:
     distribution: Distribution
 
     def predict(self, cohort: Cohort, *, offsets: Floats | float = 0.0) -> Scores:
-        """Score a cohort whose columns are the panel's. `offsets` are subtracted from the corrected values."""
+        """Score a cohort whose columns are the panel's. `offsets` are subtracted after the correction."""
         corrected = self.preprocessing.corrected(cohort) - offsets
         return score_with(self.model, self.preprocessing.filled(corrected))
 

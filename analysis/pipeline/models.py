@@ -47,7 +47,13 @@ def new_classifier(classifier: Classifier, seed: int) -> Any:
         return make_classifier(classifier, seed=seed)
     from sklearn.base import clone
 
-    return clone(classifier).set_params(**dict.fromkeys(_open_seeds(classifier), seed))
+    seeds = dict.fromkeys(_open_seeds(classifier), seed)
+    return clone(classifier).set_params(**seeds)
+
+
+def load_classifier(classifier: Classifier) -> None:
+    """Check it and import its code before tasks start: threads that import at once can see half a module."""
+    new_classifier(classifier, 0)
 
 
 def seeds_by_repeat(classifier: Classifier, n_repeats: int, seed: int) -> list[list[int]]:

@@ -47,8 +47,9 @@ class Adjustment:
         n_terms = len(learn_design(self.covariates_of(cohort), reference=self.reference).terms)
         if n_terms > max(2, len(cohort.is_case) / 3):
             raise AnalysisError(
-                f"Correcting {cohort.name} would take {n_terms} terms (one per number, category and batch) for "
-                f"{len(cohort.is_case)} samples, and each needs three. Use fewer covariates or coarser batches."
+                f"Correcting {cohort.name} would take {n_terms} terms (one per number, category and batch) "
+                f"for {len(cohort.is_case)} samples, and each term needs three. Use fewer covariates or "
+                "coarser batches."
             )
 
 
@@ -58,7 +59,7 @@ UNCORRECTED = Adjustment(covariates=False)
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """Per feature: minus infinity becomes `floors`, `design rows . slopes` is subtracted, a gap becomes `fills`."""
+    """Minus infinity becomes `floors`, `design rows . slopes` is subtracted, and a gap becomes `fills`."""
 
     adjustment: Adjustment
     floors: Floats
@@ -108,7 +109,7 @@ def learn_preprocessing(train: Cohort, adjustment: Adjustment = CORRECTED) -> tu
 
 
 def preprocess_splits(cohort: Cohort, is_train: Bools, adjustment: Adjustment) -> Floats:
-    """Splits by samples by features: `learn_preprocessing` on each split's training rows, applied to all rows.
+    """Splits by samples by features: `learn_preprocessing` on a split's training rows, applied to all.
 
     Each pair of split and feature is a column whose test samples are gaps, so one call of each step learns
     every split.

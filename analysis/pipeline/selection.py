@@ -46,7 +46,7 @@ METHODS = {
 
 @dataclass(frozen=True)
 class Method:
-    """A method with its settings. `forced` are columns of the cohort; `options` go to the selector's class."""
+    """A method with its settings. `forced` are columns of the cohort; `options` go to the selector."""
 
     name: str = "auto"
     max_size: int | None = None
@@ -58,7 +58,8 @@ class Method:
             raise AnalysisError(f"Unknown method {self.name!r}. Choose from {', '.join(METHODS)}.")
         if self.max_size is not None and self.max_size < max(1, len(self.forced)):
             raise AnalysisError(
-                f"A size limit of {self.max_size} is too small: it must be at least 1 and hold every forced marker."
+                f"A size limit of {self.max_size} is too small: it must be at least 1 and hold every "
+                "forced marker."
             )
 
     @property
@@ -144,8 +145,8 @@ def fit_selector(train: Cohort, candidates: Candidates, method: Method, seed: in
     """The method's selector, fitted on the candidates. Raises `NoFeatureSetError` where it finds no panel."""
     if not len(candidates.columns):
         raise NoFeatureSetError(
-            f"Each of the {len(train.feature_ids)} features of {train.name} is constant or has too many gaps. "
-            "Use another pool or cohort."
+            f"Each of the {len(train.feature_ids)} features of {train.name} is constant or has too many "
+            "gaps. Use another pool or cohort."
         )
     forced = np.searchsorted(candidates.columns, method.forced)
     # In a fold, a forced marker can be constant. It then has nothing to add.

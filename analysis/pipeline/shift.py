@@ -98,7 +98,7 @@ def detect_shift(training: Distribution, corrected: Floats, *, case_share: float
     excess = mean - np.clip(mean, np.minimum(first, second), np.maximum(first, second))
     n_train = np.maximum(training.n_cases + training.n_controls, 3)
     with np.errstate(divide="ignore", invalid="ignore"):
-        nearest = np.where(np.abs(mean - first) <= np.abs(mean - second), *shares)
+        nearest = np.where(np.abs(mean - first) <= np.abs(mean - second), shares[0], shares[1])
         weights = nearest**2 / training.n_cases + (1 - nearest) ** 2 / training.n_controls
         old = training.sd**2 * weights
         # A handful of new samples says little about their spread, so it is pooled with the training one.

@@ -1,0 +1,164 @@
+"""Simulations, on synthetic data, of whether the estimates tell the truth.
+
+python -m benchmarks.honesty [noise] [permutation] [confounding] [coverage] [shift]
+"""
+
+import sys
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import SHARED
+from panelhouse.analysis.abk.errors import NoFeatureSetError
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.estimates.curves import predictive_values, sensitivity_at
+from panelhouse.analysis.estimates.nested import nested
+from panelhouse.analysis.estimates.permutation import permutation_test
+from panelhouse.analysis.estimates.refit import holdout, kfold, loocv
+from panelhouse.analysis.estimates.results import Estimate
+from panelhouse.analysis.estimates.transfer import transfer
+from panelhouse.analysis.pipeline.preprocessing import CORRECTED, UNCORRECTED
+from panelhouse.analysis.pipeline.selection import METHODS, Method, select
+from tests.analysis.cohorts import synthetic
+
+
+def noise() -> pd.DataFrame:
+    """90 samples by 5,000 features of pure noise, 20 seeds."""
+    rows = []
+    for name in METHODS:
+        for seed in range(20):
+            cohort = synthetic(90, 5000, markers=0, seed=seed)
+            try:
+                search = select(cohort, Method(name), seed=seed).search
+            except NoFeatureSetError:
+                search = None
+            auc = nested(cohort, Method(name), seed=seed).estimate.metrics["auc"]
+            rows.append((name, search.metrics.value[0] if search else np.nan, auc))
+    return (
+        pd.DataFrame(rows, columns=["method", "search", "nested AUC"]).groupby("method").agg(["mean", "sem"])
+    )
+
+
+def permutation(runs: int = 300) -> pd.DataFrame:
+    """How often p is at most 0.05 where no feature depends on the label: 60 by 30, 39 shuffles."""
+    rows = []
+    for scene in ("noise", "markers of age", "markers of age, not corrected for"):
+        for seed in range(runs):
+            cohort, rng = synthetic(60, 30, markers=0, seed=seed), np.random.default_rng([seed, 1])
+            options = {"adjustment": UNCORRECTED if "not" in scene else CORRECTED, "seed": seed}
+            if scene != "noise":
+                age = 62 + 12 * cohort.is_case + rng.normal(0, 8, 60)
+                cohort.values[:, :5] += 0.15 * age[:, None]
+                cohort = replace(cohort, covariates={"age": age})
+            try:
+                p_value = permutation_test(cohort, Method("svmtfs", 2), permutations=39, **options).p_value
+            except AnalysisError:
+                continue
+            rows.append((scene, p_value <= 0.05))
+    return pd.DataFrame(rows, columns=["scene", "rejected"]).groupby("scene").agg(["mean", "sem", "count"])
+
+
+def confounding() -> pd.DataFrame:
+    """500 synthetic features on the real ages, sexes and labels of the GSE29676 subset, 20 seeds."""
+    people = pd.read_csv(SHARED / "data" / "gse29676_subset" / "samples.csv").dropna()
+    age, is_case = people["age"].to_numpy(), (people["group"] == "AD").to_numpy()
+    covariates = {"age": age, "sex": people["sex"].to_numpy(str)}
+    rows = []
+    for scene, signal in (
+        ("noise", 0 * age),
+        ("five true markers", 2.0 * is_case),
+        ("markers of age", age / 10),
+    ):
+        for seed in range(20):
+            cohort = replace(
+                synthetic(len(age), 500, markers=0, seed=seed), is_case=is_case, covariates=covariates
+            )
+            cohort.values[:, :5] += signal[:, None]
+            result = nested(cohort, Method(), seed=seed)
+            estimates = (result.estimate, result.uncorrected, result.covariates_only)
+            rows.append((scene, *(each.metrics["auc"] for each in estimates if each), result.is_confounded))
+    columns = ["scene", "nested AUC", "uncorrected", "covariates alone", "cannot separate"]
+    return pd.DataFrame(rows, columns=columns).groupby("scene").mean()
+
+
+def coverage(runs: int = 200) -> pd.DataFrame:
+    """The share of 95% intervals that hold the truth: the lowest of all metrics, and that of the AUC.
+
+    The truth is what the model trained on the whole cohort scores on 4,000 new samples; for `holdout`, what
+    such models score on average at its training count.
+    """
+    hits = defaultdict(list)
+    for n in (24, 90):
+        for effect in (0.0, 0.8, 1.6):
+            population = synthetic(4000, 40, effect=effect, seed=10**6)
+            for seed in range(runs):
+                for protocol, (found, truth) in _against_truth(n, effect, population, seed).items():
+                    for name, (low, high) in _limits(found).items():
+                        if not np.isnan(value := truth.get(name, np.nan)):
+                            hits[protocol, n, effect, name].append(low <= value <= high)
+    shares = pd.Series({key: np.mean(each) for key, each in hits.items()}).unstack()
+    shares.index.names = ["protocol", "n", "effect"]
+    return pd.DataFrame({"auc": shares["auc"], "lowest": shares.min(axis=1), "of": shares.idxmin(axis=1)})
+
+
+def _against_truth(n: int, effect: float, population: Cohort, seed: int) -> dict[str, tuple[Estimate, dict]]:
+    def frozen(train: Cohort, panel: list[int], test: Cohort = population) -> Estimate:
+        return transfer(train, test, panel, align="none").frozen
+
+    def truth(train: Cohort, panel: list[int]) -> dict[str, float]:
+        return {name: row[0] for name, row in _all_metrics(frozen(train, panel)).items()}
+
+    cohort, other = (synthetic(n, 40, effect=effect, seed=2 * seed + turn) for turn in (0, 1))
+    panel, method, fixed = [0, 1], Method("svmfs", 3), truth(cohort, [0, 1])
+    rng = np.random.default_rng(seed)
+    classes = (np.flatnonzero(cohort.is_case), np.flatnonzero(~cohort.is_case))
+    parts = (np.concatenate([rng.choice(rows, n // 3, replace=False) for rows in classes]) for _ in range(5))
+    smaller = pd.DataFrame([truth(cohort.rows(rows), panel) for rows in parts]).mean().to_dict()
+    return {
+        "transfer": (frozen(cohort, panel, other), fixed),
+        "loocv": (loocv(cohort, panel), fixed),
+        "kfold": (kfold(cohort, panel, seed=seed), fixed),
+        "holdout": (holdout(cohort, panel, splits=200, seed=seed), smaller),
+        "nested": (
+            nested(cohort, method, seed=seed).estimate,
+            truth(cohort, select(cohort, method).panel.tolist()),
+        ),
+    }
+
+
+def _all_metrics(estimate: Estimate) -> dict[str, tuple[float, float, float]]:
+    tables = {
+        "": estimate.metrics,
+        " at 90%": sensitivity_at(estimate, 0.9),
+        " at 10%": predictive_values(estimate, 0.1),
+    }
+    return {
+        name + suffix: table.with_interval(name) for suffix, table in tables.items() for name in table.name
+    }
+
+
+def _limits(estimate: Estimate) -> dict[str, tuple[float, float]]:
+    return {name: row[1:] for name, row in _all_metrics(estimate).items()}
+
+
+def shift(runs: int = 100) -> pd.DataFrame:
+    """How often a shift is found for a selected panel: 60 samples in each cohort, 200 features."""
+    rows = []
+    for seed in range(runs):
+        train = synthetic(60, 200, markers=5, effect=1.2, seed=2 * seed)
+        panel = select(train, Method("svmfs", 5)).panel
+        for share in (0.2, 0.5, 0.8):
+            test = synthetic(60, 200, markers=5, effect=1.2, share=share, seed=2 * seed + 1)
+            for size in (0.0, 0.5, 1.0, 2.0):
+                moved = replace(test, values=test.values + size)
+                rows.append((size, share, transfer(train, moved, panel, align="none").shift.is_detected))
+    return pd.DataFrame(rows, columns=["shift", "cases", "found"]).pivot_table("found", "shift", "cases")
+
+
+if __name__ == "__main__":
+    for simulation in (noise, permutation, confounding, coverage, shift):
+        if simulation.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            print(f"\n{simulation.__doc__}\n{simulation().round(3).to_string()}", flush=True)
