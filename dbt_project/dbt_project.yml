@@ -1,0 +1,20 @@
+name: panelhouse
+profile: panelhouse
+require-dbt-version: [">=1.11.0", "<1.12.0"]
+
+# The project is installed with the package, so nothing may be written beside it.
+target-path: "{{ env_var('HOME', env_var('USERPROFILE', '.')) }}/.cache/panelhouse/dbt"
+log-path: "."
+
+flags:
+  send_anonymous_usage_stats: false
+  log_level_file: none
+
+models:
+  panelhouse:
+    +materialized: view
+    +persist_docs: {relation: true, columns: true}
+    staging:
+      +schema: ph_staging
+    intermediate:
+      +schema: ph_staging

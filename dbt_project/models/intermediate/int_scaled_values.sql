@@ -1,0 +1,1 @@
+{{ scaled_values(ref('cohort_features')) }}

@@ -1,0 +1,6 @@
+select
+    cohorts.cohort,
+    genes.feature_id,
+    genes.gene_symbol
+from {{ ref('stg_cohorts') }} as cohorts
+inner join {{ source('loaded', 'feature_genes') }} as genes on cohorts.dataset = genes.dataset

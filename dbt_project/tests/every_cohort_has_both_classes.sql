@@ -1,0 +1,3 @@
+select cohort
+from {{ ref('cohort_summaries') }}
+where n_cases = 0 or n_controls = 0

@@ -1,0 +1,3 @@
+from panelhouse.cli import main
+
+main()

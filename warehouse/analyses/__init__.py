@@ -1,0 +1,1 @@
+"""Commands that read cohorts, call the analysis layer and store what it returns."""

@@ -1,0 +1,95 @@
+"""Running the audit on stored cohorts."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from panelhouse.analyses.matching import Group, matched, projected
+from panelhouse.analysis.audit import Audit, audit, audit_pair
+from panelhouse.analysis.differential import differential
+from panelhouse.analysis.pipeline.preprocessing import UNCORRECTED
+from panelhouse.marts.arrays import Stored
+from panelhouse.results.runs import Run
+from panelhouse.store import Connection
+
+Pairs = list[tuple[str, str]]
+
+
+def audit_cohorts(first: Stored, second: Stored) -> tuple[Run, Pairs]:
+    """The audit of one cohort (given twice) or of a pair, and the ids of the samples that match."""
+    other = None if first is second else second.name
+    run = Run("audit", {"cohort": first.name, "other": other})
+    run.inputs = {("cohort", each.name): each.version for each in (first, second)}
+    found = _audit_one(run, first) if first is second else _audit_two(run, first, second)
+    run.add("audits", cohort=first.name, other_cohort=other)
+    run.add("findings", _columns(found.findings) | {"finding_id": np.arange(len(found.findings)) + 1})
+    run.add("banded_markers", _columns(found.banded_markers))
+    run.add("marker_correlations", _columns(found.marker_correlations))
+    for match in found.matches:
+        run.add(
+            "sample_matches" if match.is_same_specimen else "similar_samples",
+            sample_id=match.sample_id,
+            other_cohort=second.name,
+            other_sample_id=match.other_sample_id,
+            correlation=match.correlation,
+        )
+    return run, [(match.sample_id, match.other_sample_id) for match in found.matches]
+
+
+def stored_matches(connection: Connection, cohorts: Collection[str]) -> dict[tuple[str, str], Pairs]:
+    """The matches of each current audit among these cohorts, in both directions."""
+    rows = connection.execute(
+        """select audits.cohort, coalesce(audits.other_cohort, audits.cohort), sample_id, other_sample_id
+        from audits left join (from ph_history.sample_matches union all from ph_history.similar_samples) using (run_id)
+        where not is_stale order by all"""
+    ).fetchall()
+    matches: dict[tuple[str, str], Pairs] = {}
+    for cohort, other, sample, other_sample in rows:
+        if cohort in cohorts and other in cohorts:
+            forward, backward = (
+                matches.setdefault((cohort, other), []),
+                matches.setdefault((other, cohort), []),
+            )
+            if sample is not None:
+                forward.append((sample, other_sample))
+            if sample is not None and cohort != other:
+                backward.append((other_sample, sample))
+    return matches
+
+
+def _audit_one(run: Run, stored: Stored) -> Audit:
+    attributes = {key: values[stored.is_included] for key, values in stored.attributes.items()}
+    found = audit(stored.included, candidates=attributes)
+    cohort = stored.included.linked([(match.row, match.other_row) for match in found.matches])
+    if min(cohort.count_subjects()) >= 2:
+        statistics = dict(vars(differential(cohort, adjustment=stored.adjustment)))
+        del statistics["is_paired"]
+        statistics["feature_id"] = statistics.pop("feature_ids")
+        run.add("differential_statistics", statistics)
+    return found
+
+
+def _audit_two(run: Run, first: Stored, second: Stored) -> Audit:
+    """On all cases and controls, since a sample that lacks its age in one cohort can have it in the other."""
+    features, (own, theirs) = matched(first, [second])
+    merged: dict[Group, tuple[str, Group]] = {}
+    for feature, columns, group in zip(features, own, theirs, strict=True):
+        name, earlier = merged.get(group, (feature, ()))
+        merged[group] = name, earlier + columns
+    if not merged:
+        run.messages.append(f"{first.name} and {second.name} have no feature or gene in common to compare.")
+        return Audit(())
+    ids, groups = zip(*merged.values(), strict=True)
+    one, other = (
+        replace(projected(stored.everyone, each, ids).rows(stored.is_labelled), covariates={})
+        for stored, each in ((first, groups), (second, list(merged)))
+    )
+    return audit_pair(one, other, adjustment=UNCORRECTED)
+
+
+def _columns(rows: Sequence[Any]) -> dict[str, Any]:
+    return (
+        {field.name: [getattr(row, field.name) for row in rows] for field in fields(rows[0])} if rows else {}
+    )

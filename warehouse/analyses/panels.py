@@ -1,0 +1,122 @@
+"""Panels that are entered from a paper, or derived from another."""
+
+from dataclasses import replace
+
+from panelhouse import names
+from panelhouse.analyses.job import Job
+from panelhouse.analyses.panel_rows import Choosers, Definition, find_features, read_definition
+from panelhouse.errors import WarehouseError, listed, unknown
+from panelhouse.inputs.gene_names import resolve_typed
+from panelhouse.marts.arrays import read_genes
+from panelhouse.names import Texts, as_list
+from panelhouse.results.objects import Panel
+from panelhouse.results.reading import panel as read_back
+from panelhouse.store import Connection, Store
+
+
+def panel_add(
+    store: Store, panel: str, features: Texts, *, cohort: str, selected_on: Texts = (), reuse: bool = False
+) -> Panel:
+    """Enter a panel by feature ids or gene names.
+
+    `selected_on` names the cohorts on which it was found, so that its scores there are marked as optimistic.
+    """
+    features, selected_on = as_list(features), as_list(selected_on)
+    job = Job("panel add", locals())
+    names.check_new("panel", panel)
+    if not features:
+        raise WarehouseError(f"The panel '{panel}' needs at least one feature or gene.")
+    with job.reading() as connection:
+        job.use(connection, "cohort", cohort, *selected_on)
+        if job.read_or_reuse(connection):
+            return read_back(store, panel)
+        members = find_features(connection, job.cohorts[cohort], features, job.run.messages)
+    choosers = [
+        Choosers(stored.name, stored.dataset, sorted(stored.everyone.sample_ids[stored.is_labelled].tolist()))
+        for stored in map(job.cohorts.__getitem__, sorted(selected_on))
+    ]
+    Definition(panel, cohort, "given", members, choosers=choosers).add_to(job.run, job.cohorts[cohort].genes)
+    job.save()
+    return read_back(store, panel)
+
+
+def panel_core(store: Store, panel: str, *, network: str, name: str, reuse: bool = False) -> Panel:
+    """Derive the literature core: the members whose genes form a maximum clique in `network`."""
+    job = Job("panel core", locals())
+    from panelhouse.analysis.cliques import maximum_cliques
+
+    with job.reading() as connection:
+        parent, genes = _parent(job, connection, panel, name)
+        job.use(connection, "network", network)
+        job.use(connection, "gene names", "hgnc")
+        if reuse and job.run.earlier(connection):
+            return read_back(store, name)
+        own = sorted({gene for feature in parent.features for gene in genes.get(feature, ())})
+        edges = connection.execute(
+            "select gene_a, gene_b from network_edges where network = $1 and gene_a in $2 and gene_b in $2",
+            [network, own],
+        ).fetchall()
+    core = maximum_cliques(own, edges)
+    if not core.cliques:
+        raise WarehouseError(
+            f"The network '{network}' has no edge among the genes of '{panel}' ({listed(own) or 'none is known'}), "
+            "so there is no core. Try a denser network."
+        )
+    run = job.run
+    if unmapped := [feature for feature in parent.features if feature not in genes]:
+        run.messages.append(f"Left out, because no gene is known for them: {listed(unmapped)}.")
+    if len(core.cliques) > 1:
+        run.messages.append(
+            f"{len(core.cliques)} cliques of {len(core.cliques[0])} tie; core_cliques has them all."
+        )
+    for number, clique in enumerate(core.cliques, 1):
+        run.add("core_cliques", {"gene_symbol": clique}, clique=number)
+    run.add(
+        "core_edges",
+        dict(zip(("gene_a", "gene_b"), zip(*core.edges, strict=True), strict=True)),
+        network=network,
+    )
+    members = [feature for feature in parent.features if set(genes.get(feature, ())) & set(core.cliques[0])]
+    replace(parent, panel=name, method="core", parent=panel, features=members).add_to(run, genes)
+    job.save()
+    return read_back(store, name)
+
+
+def panel_drop(store: Store, panel: str, features: Texts, *, name: str, reuse: bool = False) -> Panel:
+    """Derive a panel without some members, named by feature id or gene."""
+    features = as_list(features)
+    job = Job("panel drop", locals())
+    with job.reading() as connection:
+        parent, genes = _parent(job, connection, panel, name)
+        if reuse and job.run.earlier(connection):
+            return read_back(store, name)
+        dropped: set[str] = set()
+        for given in features:
+            named = [feature for feature in parent.features if feature.casefold() == given.casefold()]
+            meant = set() if named else set(resolve_typed(connection, given))
+            named += [feature for feature in parent.features if meant.intersection(genes.get(feature, ()))]
+            if not named:
+                known = [
+                    *parent.features,
+                    *(gene for each in parent.features for gene in genes.get(each, ())),
+                ]
+                raise unknown(f"member of '{panel}':", given, known)
+            dropped.update(named)
+    members = [feature for feature in parent.features if feature not in dropped]
+    if not (members and dropped):
+        raise WarehouseError(f"Drop at least one member of '{panel}', and keep at least one.")
+    replace(parent, panel=name, method="drop", parent=panel, features=members).add_to(job.run, genes)
+    job.save()
+    return read_back(store, name)
+
+
+def _parent(
+    job: Job, connection: Connection, panel: str, name: str
+) -> tuple[Definition, dict[str, tuple[str, ...]]]:
+    names.check_new("panel", name)
+    if name == panel:
+        raise WarehouseError(f"A derived panel needs a name of its own, not '{panel}'.")
+    parent = read_definition(connection, panel)
+    job.use(connection, "panel", panel)
+    job.use(connection, "cohort", parent.cohort)
+    return parent, read_genes(connection, parent.cohort)

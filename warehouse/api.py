@@ -1,0 +1,89 @@
+"""The Python interface. Each command is a method, and each method is a function in the module that it names."""
+
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from panelhouse.store import Store
+
+
+class _Deferred:
+    """Stands for a module, or a function in it, until it is used. Most take seconds to import."""
+
+    def __init__(self, module: str, function: str = "") -> None:
+        self._module, self._function = module, function
+
+    def __getattr__(self, function: str) -> "_Deferred":
+        if function.startswith("_"):
+            raise AttributeError(function)
+        return _Deferred(self._module, function)
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return getattr(import_module(f"panelhouse.{self._module}"), self._function).__get__(instance, owner)
+
+
+if TYPE_CHECKING:
+    import sqlalchemy
+
+    from panelhouse import describe, query
+    from panelhouse.analyses import audit, comparisons, panels, selection, validation
+    from panelhouse.inputs import cohorts, datasets, knowledge, pools, removal
+    from panelhouse.marts import builds
+    from panelhouse.results import reading
+else:
+    describe, query = _Deferred("describe"), _Deferred("query")
+    audit, comparisons, panels, selection, validation = (
+        _Deferred(f"analyses.{name}")
+        for name in ("audit", "comparisons", "panels", "selection", "validation")
+    )
+    cohorts, datasets, knowledge, pools, removal = (
+        _Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")
+    )
+    builds, reading = _Deferred("marts.builds"), _Deferred("results.reading")
+
+
+class Warehouse(Store):
+    """One DuckDB file of datasets, cohorts and results.
+
+    The file is held only while a method reads or writes it, so there is nothing to close. Bad input raises a
+    `ValueError` whose message names the remedy.
+    """
+
+    load_geo = datasets.load_geo
+    load_table = datasets.load_table
+    load_genes = knowledge.load_genes
+    load_network = knowledge.load_network
+    load_hgnc = knowledge.load_hgnc
+    describe = describe.describe
+    define = cohorts.define
+    pool = pools.pool
+    remove = removal.remove
+
+    build = builds.build
+    dbt = builds.dbt
+
+    select = selection.select
+    panel_add = panels.panel_add
+    panel_core = panels.panel_core
+    panel_drop = panels.panel_drop
+    validate = validation.validate
+    baseline = comparisons.baseline
+    compare = comparisons.compare
+    audit = audit.audit
+
+    panel = reading.panel
+    panels = reading.panels
+    metrics = reading.metrics
+    predictions = reading.predictions
+    sql = query.sql
+    sql_to = query.sql_to
+
+    @cached_property
+    def engine(self) -> "sqlalchemy.Engine":
+        """A SQLAlchemy engine. Each of its connections holds the file against other processes until it is closed."""
+        from panelhouse.engine import create_engine
+
+        return create_engine(self)
+
+    def __repr__(self) -> str:
+        return f"Warehouse({str(self.path)!r})"

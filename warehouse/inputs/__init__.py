@@ -1,0 +1,1 @@
+"""Commands that put datasets, cohorts, gene lists and pools into a warehouse."""

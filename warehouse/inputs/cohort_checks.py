@@ -1,0 +1,158 @@
+"""What a definition makes of its dataset: refused if it cannot be analysed, and otherwise summarised."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from panelhouse.display import Block, Shown, Table
+from panelhouse.errors import WarehouseError, listed
+from panelhouse.marts.preview import Preview
+from panelhouse.rows import column, records
+from panelhouse.store import Connection, Store
+
+MIN_PER_CLASS = 3
+MAX_LEVELS = 50
+
+_SCALES = {
+    "log2": "log2",
+    "floor-log2": "log2 after raising values below 1 to 1",
+    "counts": "log2 counts per million",
+    "none": "values as they are",
+}
+
+
+@dataclass(frozen=True)
+class CohortSummary(Shown):
+    """Who is case, control or excluded, and why."""
+
+    name: str
+    n_cases: int
+    n_controls: int
+    n_excluded: int
+    scale: str
+    share_floored: float
+    covariates: tuple[str, ...]
+    groups: Table
+    notes: tuple[str, ...]
+
+    def require(self, cases: int | None, controls: int | None) -> None:
+        if min(self.n_cases, self.n_controls) < MIN_PER_CLASS:
+            raise WarehouseError(
+                f"The cohort '{self.name}' would have {self.n_cases} cases and {self.n_controls} controls, "
+                f"and needs at least {MIN_PER_CLASS} of each. Widen --case, --control or --where; "
+                f"--no-adjust keeps samples that lack age or sex.\n\n{self.groups}"
+            )
+        if cases not in (None, self.n_cases) or controls not in (None, self.n_controls):
+            raise WarehouseError(
+                f"The cohort '{self.name}' has {self.n_cases} cases and {self.n_controls} controls, but "
+                f"{'any number of' if cases is None else cases} cases and "
+                f"{'any number of' if controls is None else controls} controls were expected. "
+                f"Check the labels, or correct the expected counts.\n\n{self.groups}"
+            )
+
+    def blocks(self) -> Iterable[Block]:
+        yield f"Cohort {self.name}: {self.n_cases} cases, {self.n_controls} controls, {self.n_excluded} excluded."
+        yield self.groups
+        floored = f"; {self.share_floored:.2%} of the values were raised to a floor" * self.scale.endswith(
+            "log2"
+        )
+        corrected = f"Corrected for {', '.join(self.covariates)}." if self.covariates else "Not corrected."
+        yield "\n".join([f"Scale: {_SCALES[self.scale]}{floored}.", corrected, *self.notes])
+
+
+def describe_cohort(store: Store, cohort: str) -> CohortSummary:
+    with store.reading() as connection:
+        return summarise(connection, Preview(connection, cohort), cohort, [])
+
+
+def check_labels(connection: Connection, preview: Preview, cohort: str) -> None:
+    """Refuse a pattern that matches nothing, and a sample that is both case and control."""
+    attributes = preview.table("int_cohort_attributes")
+    unmatched = records(
+        connection,
+        f"""select purpose, key, pattern from {preview.table("stg_cohort_rules")} as rules
+        where not exists (
+            from {attributes} as attributes
+            where attributes.key = rules.key and {preview.macro("matches")("attributes.value", "rules.pattern")}
+        ) order by all""",
+    )
+    for rule in unmatched:
+        present = f"select value from {attributes} where key = ? and value is not null group by 1 order by -count(*), 1"
+        raise WarehouseError(
+            f"The {rule['purpose']} value '{rule['pattern']}' matches no sample of '{cohort}'. "
+            f"The values of '{rule['key']}' are: {listed(column(connection, present, rule['key']))}. "
+            "Use one of them, or * for any run of characters."
+        )
+    both = records(
+        connection,
+        f"""select sample_id, label from {preview.table("int_sample_labels")}
+        where matches_case and matches_control and failed_filter is null order by 1""",
+    )
+    if both:
+        raise WarehouseError(
+            f"{listed(row['sample_id'] for row in both)} would be both case and control: the label "
+            f"'{both[0]['label']}' matches --case and --control. Make the patterns narrower."
+        )
+
+
+def summarise(connection: Connection, preview: Preview, cohort: str, notes: list[str]) -> CohortSummary:
+    samples = preview.table("samples")
+    included = f"(from {samples} where exclusion_reason is null)"
+    [(n_cases, n_controls, n_excluded)] = connection.execute(
+        f"""select count(*) filter (exclusion_reason is null and is_case),
+        count(*) filter (exclusion_reason is null and not is_case), count(exclusion_reason) from {samples}"""
+    ).fetchall()
+    [(scale, floored)] = connection.execute(
+        f"select scale, share_floored from {preview.table('cohort_scales')}"
+    ).fetchall()
+    levels = connection.execute(
+        f"""select covariate, count(distinct level) from {preview.table("sample_covariates")}
+        where sample_id in (select sample_id from {included}) group by 1 order by 1"""
+    ).fetchall()
+    for covariate, n_levels in levels:
+        if n_levels > max(2, min(MAX_LEVELS, (n_cases + n_controls) // 3)):
+            raise WarehouseError(
+                f"The covariate '{covariate}' has {n_levels} different texts among {n_cases + n_controls} samples, "
+                "too many to correct for. If it is a number, mend the cells that are not with --overrides."
+            )
+    far_off = column(
+        connection,
+        f"""select sample_id || ' (' || round(age, 1) || ')' from {included}
+        qualify age not between
+            quantile_cont(age, 0.25) over () - 3 * greatest(mad(age) over (), 5)
+            and quantile_cont(age, 0.75) over () + 3 * greatest(mad(age) over (), 5)""",
+    )
+    if far_off:
+        notes = [
+            *notes,
+            f"Kept, with an age far from the rest: {', '.join(far_off[:10])}. --overrides can correct it.",
+        ]
+    covariates = tuple(covariate for covariate, _ in levels)
+    return CohortSummary(
+        cohort,
+        n_cases,
+        n_controls,
+        n_excluded,
+        scale,
+        floored or 0.0,
+        covariates,
+        _groups(connection, samples),
+        tuple(notes),
+    )
+
+
+def _groups(connection: Connection, samples: str) -> Table:
+    def first_few(name: str, count: int) -> str:
+        return (
+            f"array_to_string(list_sort(list(distinct {name}))[:{count}], ', ') "
+            f"|| if(count(distinct {name}) > {count}, ', ...', '')"
+        )
+
+    return Table.of(
+        connection.execute(
+            f"""select
+                case when exclusion_reason is not null then 'excluded' when is_case then 'case' else 'control' end as role,
+                count(*) as n, {first_few("label", 3)} as label, exclusion_reason as why,
+                {first_few("sample_id", 4)} as samples
+            from {samples} group by role, why order by role, why"""
+        )
+    )

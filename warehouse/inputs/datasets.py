@@ -1,0 +1,161 @@
+"""Loading GEO series and tables as datasets."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from panelhouse.inputs.gene_names import resolution_note, resolve_new_names
+from panelhouse.inputs.slots import Loaded, make_room
+from panelhouse.loaders.records import Dataset
+from panelhouse.names import Texts, as_list
+from panelhouse.rows import checksum, insert, now
+from panelhouse.store import Connection, Store
+
+File = str | os.PathLike[str]
+
+_VALUES_PER_BATCH = 500_000
+
+
+def load_geo(
+    store: Store,
+    source: File,
+    *,
+    name: str | None = None,
+    platform: File | None = None,
+    counts: File | None = None,
+    replace: bool = False,
+) -> list[Loaded]:
+    """Load a GEO accession or file, as one dataset for each of its platforms.
+
+    `platform` annotates the features with genes, and `counts` has the values of an RNA-seq series.
+    """
+    from panelhouse.loaders.geo import read_geo
+
+    with store.terminal.progress() as listener:
+        datasets = read_geo(
+            os.fspath(source), platform=_path(platform), counts=_path(counts), progress=listener
+        )
+    stem = name or datasets[0].accession or Path(source).name.partition(".")[0]
+    with store.writing(create=True) as connection:
+        return [
+            _save(connection, f"{stem}-{dataset.platform}" if len(datasets) > 1 else stem, dataset, replace)
+            for dataset in datasets
+        ]
+
+
+def load_table(
+    store: Store,
+    source: Any,
+    *,
+    name: str,
+    sheet: str | None = None,
+    samples: Any = None,
+    features: Any = None,
+    attributes: Texts = (),
+    orientation: str | None = None,
+    replace: bool = False,
+) -> Loaded:
+    """Load a CSV, TSV, workbook, Parquet file, DataFrame or AnnData, in either orientation.
+
+    `samples` and `features` are sheets that describe them. Columns that match a glob in `attributes` describe
+    the samples and are never markers.
+    """
+    from panelhouse.loaders.tables import read_table
+
+    dataset = read_table(
+        _path(source),
+        sheet=sheet,
+        samples=_path(samples),
+        features=_path(features),
+        attributes=as_list(attributes),
+        orientation=orientation,
+    )
+    with store.writing(create=True) as connection:
+        return _save(connection, name, dataset, replace)
+
+
+def _path(source: Any) -> Any:
+    return Path(source).expanduser() if isinstance(source, str | os.PathLike) else source
+
+
+def _save(connection: Connection, name: str, dataset: Dataset, replace: bool) -> Loaded:
+    content = _content_checksum(dataset)
+    is_changed = make_room(connection, "dataset", name, content, dataset.sources, replace=replace)
+    if is_changed:
+        insert(
+            connection,
+            "ph_raw.datasets",
+            dataset=name,
+            accession=dataset.accession,
+            platform=dataset.platform,
+            title=dataset.title,
+            n_samples=len(dataset.sample_ids),
+            n_features=len(dataset.feature_ids),
+            notes=list(dataset.notes),
+            checksum=content,
+            loaded_at=now(),
+        )
+        insert(connection, "ph_raw.dataset_attributes", dataset.attributes, dataset=name)
+        insert(connection, "ph_raw.feature_names", dataset.feature_names, dataset=name)
+        resolve_new_names(connection)
+        _save_values(connection, name, dataset)
+    summary = f"{len(dataset.sample_ids):,} samples, {len(dataset.feature_ids):,} features"
+    return Loaded(
+        "dataset", name, is_changed, summary, (*dataset.notes, *resolution_note(connection, "dataset", name))
+    )
+
+
+def _content_checksum(dataset: Dataset) -> str:
+    """Of what was read, so that a file is the same whether it is gzipped or saved with semicolons."""
+    tables = (dataset.attributes, dataset.feature_names)
+    texts = [sorted(zip(*table.to_pydict().values(), strict=True), key=str) for table in tables]
+    values = hashlib.sha256(np.ascontiguousarray(dataset.values).data).hexdigest()
+    return checksum(dataset.sample_ids, dataset.feature_ids, sorted(dataset.controls), texts, values)
+
+
+def _save_values(connection: Connection, name: str, dataset: Dataset) -> None:
+    n_samples = len(dataset.sample_ids)
+    n_values, value_sums = np.zeros(n_samples, dtype=np.int64), np.zeros(n_samples)
+    schema = pa.schema(
+        {
+            "feature_position": pa.int32(),
+            "feature_id": pa.string(),
+            "is_control": pa.bool_(),
+            "measured": pa.list_(pa.float64()),
+        }
+    )
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        height = max(1, _VALUES_PER_BATCH // n_samples)
+        for start in range(0, len(dataset.feature_ids), height):
+            ids, block = dataset.feature_ids[start : start + height], dataset.values[start : start + height]
+            is_known = ~np.isnan(block)
+            n_values[:] += is_known.sum(axis=0)
+            value_sums[:] += block.sum(axis=0, where=is_known)
+            cells = pa.array(block.ravel(), mask=None if is_known.all() else ~is_known.ravel())
+            measured = pa.ListArray.from_arrays(
+                np.arange(0, block.size + 1, n_samples, dtype=np.int32), cells
+            )
+            positions = np.arange(start + 1, start + len(ids) + 1, dtype=np.int32)
+            yield pa.record_batch(
+                [positions, ids, [i in dataset.controls for i in ids], measured], schema=schema
+            )
+
+    insert(
+        connection,
+        "ph_raw.dataset_features",
+        pa.RecordBatchReader.from_batches(schema, batches()),
+        dataset=name,
+    )
+    samples = {
+        "sample_position": np.arange(1, n_samples + 1),
+        "sample_id": dataset.sample_ids,
+        "n_values": n_values,
+        "value_sum": value_sums,
+    }
+    insert(connection, "ph_raw.dataset_samples", samples, dataset=name)

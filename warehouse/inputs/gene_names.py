@@ -1,0 +1,50 @@
+"""Keeping `resolved_names` complete: every gene identifier in the warehouse goes through one resolver."""
+
+import pyarrow as pa
+
+from panelhouse.errors import WarehouseError, listed
+from panelhouse.loaders.genes.resolver import HGNC, resolve, shipped_hgnc
+from panelhouse.rows import column, insert
+from panelhouse.store import Connection
+
+
+def resolve_names(connection: Connection, names: pa.Table) -> pa.Table:
+    """Resolve with the warehouse's HGNC table if one was loaded, else with the shipped one."""
+    loaded = connection.sql("from ph_raw.gene_table_rows").to_arrow_table()
+    return resolve(names, loaded.cast(HGNC) if loaded.num_rows else shipped_hgnc())
+
+
+def resolve_typed(connection: Connection, name: str) -> list[str]:
+    """The genes that a name typed by the user means; none if it is no gene's."""
+    rows = resolve_names(connection, pa.table({"name": [name], "kind": ["any"]})).to_pylist()
+    if rows[0]["method"] == "ambiguous":
+        raise WarehouseError(
+            f"'{name}' could mean {rows[0]['candidates']}. Give one of those, or a feature id."
+        )
+    return [row["gene_symbol"] for row in rows if row["gene_symbol"]]
+
+
+def resolve_new_names(connection: Connection) -> None:
+    new = connection.sql(
+        "select distinct name, kind from ph_raw.gene_name_uses anti join ph_raw.resolved_names using (name, kind)"
+    ).to_arrow_table()
+    if new.num_rows:
+        insert(connection, "ph_raw.resolved_names", resolve_names(connection, new))
+
+
+def resolution_note(connection: Connection, kind: str, name: str) -> list[str]:
+    """How many of something's gene names resolved, and those that were not guessed."""
+    own = "from gene_resolutions where origin_kind = ? and origin = ?"
+    [(total, resolved)] = connection.execute(
+        f"select count(distinct name), count(distinct name) filter (gene_symbol is not null) {own}",
+        [kind, name],
+    ).fetchall()
+    if not resolved and kind == "dataset":
+        return ["No feature is mapped to a gene. Pools and matching by gene need --platform or --features."]
+    notes = [f"{resolved:,} of {total:,} gene names resolve to HGNC symbols; gene_resolutions says how."]
+    for method, problem in (("ambiguous", "could mean several genes"), ("date", "were turned into dates")):
+        if found := column(
+            connection, f"select distinct name {own} and method = ? order by 1", kind, name, method
+        ):
+            notes.append(f"Left unresolved, because they {problem}: {listed(found, limit=5)}.")
+    return notes

@@ -1,0 +1,78 @@
+"""Loading gene lists, networks and the HGNC table."""
+
+import os
+from pathlib import Path
+
+from panelhouse.errors import WarehouseError
+from panelhouse.inputs.datasets import File
+from panelhouse.inputs.gene_names import resolution_note, resolve_new_names
+from panelhouse.inputs.slots import Loaded, make_room
+from panelhouse.loaders.files import source_of
+from panelhouse.loaders.genes.hgnc import read_hgnc
+from panelhouse.loaders.genes.lists import read_gene_list
+from panelhouse.loaders.genes.networks import read_network
+from panelhouse.names import Texts, pairs
+from panelhouse.rows import checksum, insert, now
+from panelhouse.store import Store
+
+
+def load_genes(
+    store: Store,
+    source: File,
+    *,
+    name: str,
+    where: Texts = (),
+    minimum: Texts = (),
+    column: str | None = None,
+    replace: bool = False,
+) -> Loaded:
+    """Load a plain list, GMT file or table of genes, from a file or an address.
+
+    Rows are kept if they match each `where` (COLUMN=GLOB) and reach each `minimum` (COLUMN=X).
+    """
+    bounds = [(key, _number(value)) for key, value in pairs("--min", minimum)]
+    genes = read_gene_list(os.fspath(source), where=pairs("--where", where), minimum=bounds, column=column)
+    content = checksum(sorted(genes.names))
+    with store.writing(create=True) as connection:
+        if is_changed := make_room(connection, "gene list", name, content, [genes.source], replace=replace):
+            insert(connection, "ph_raw.gene_lists", gene_list=name, checksum=content, loaded_at=now())
+            insert(connection, "ph_raw.gene_list_names", {"name": genes.names}, gene_list=name)
+            resolve_new_names(connection)
+        notes = (*genes.notes, *resolution_note(connection, "gene list", name))
+    return Loaded("gene list", name, is_changed, f"{len(genes.names):,} names", notes)
+
+
+def load_network(
+    store: Store, source: File, *, name: str, min_score: float | None = None, replace: bool = False
+) -> Loaded:
+    """Load gene-gene edges from a two-column list or a STRING or BioGRID download."""
+    network = read_network(os.fspath(source), min_score=min_score)
+    content = checksum(network.edges.sort_by([("name_a", "ascending"), ("name_b", "ascending")]).to_pydict())
+    with store.writing(create=True) as connection:
+        if is_changed := make_room(connection, "network", name, content, [network.source], replace=replace):
+            insert(connection, "ph_raw.networks", network=name, checksum=content, loaded_at=now())
+            insert(connection, "ph_raw.network_names", network.edges, network=name)
+            resolve_new_names(connection)
+        notes = (*network.notes, *resolution_note(connection, "network", name))
+    return Loaded("network", name, is_changed, f"{network.edges.num_rows:,} edges", notes)
+
+
+def load_hgnc(store: Store, source: File, *, replace: bool = False) -> Loaded:
+    """Use a current HGNC download in place of the shipped table, and resolve every gene name again."""
+    genes = read_hgnc(Path(source))
+    content = checksum(genes.to_pydict())
+    with store.writing(create=True) as connection:
+        sources = [source_of(Path(source))]
+        if is_changed := make_room(connection, "gene table", "hgnc", content, sources, replace=replace):
+            insert(connection, "ph_raw.gene_tables", gene_table="hgnc", checksum=content, loaded_at=now())
+            connection.execute("delete from ph_raw.gene_table_rows; delete from ph_raw.resolved_names")
+            insert(connection, "ph_raw.gene_table_rows", genes)
+            resolve_new_names(connection)
+    return Loaded("gene table", "hgnc", is_changed, f"{genes.num_rows:,} approved genes")
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise WarehouseError(f"--min takes COLUMN=NUMBER, but '{text}' is not a number.") from None

@@ -1,0 +1,1 @@
+"""Building the dbt marts, and reading them as arrays."""

@@ -1,0 +1,134 @@
+"""Running dbt on a warehouse, and knowing when that is needed."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import panelhouse.dbt_project
+from panelhouse.errors import WarehouseError
+from panelhouse.store import Connection, Store
+
+PROJECT = Path(panelhouse.dbt_project.__file__).parent
+
+# dbt keeps its flags and its adapter in global state.
+_one_at_a_time = threading.Lock()
+
+
+def build(store: Store, *, full_refresh: bool = False) -> list[str]:
+    """Bring the marts up to date, and return the cohorts that were built.
+
+    Only new and changed cohorts are built, unless `full_refresh` is set. Results are never touched.
+    """
+    with store.holding() as connection:
+        is_current = _is_current(connection) and not full_refresh
+        stale = _unbuilt_cohorts(connection) if is_current else _all_cohorts(connection)
+        if is_current and not stale and not _has_outdated(connection):
+            return []
+        store.terminal.say("Building the marts with dbt.")
+        if not is_current:
+            connection.execute("delete from ph_raw.mart_builds")
+        scope = ["--select", "config.materialized:incremental"] if is_current else ["--full-refresh"]
+        if failure := _invoke(store, ["run", "--log-level", "none", "--no-write-json", *scope]):
+            raise WarehouseError(f"dbt could not build the marts of {store.path}: {failure}")
+        if not is_current:
+            connection.execute("insert into ph_raw.mart_builds values (?)", [_project_checksum()])
+    return stale
+
+
+def dbt(store: Store, *arguments: str) -> None:
+    """Run any dbt command on this warehouse, as in `dbt("build", "--select", "samples")`."""
+    with store.holding():
+        if failure := _invoke(store, arguments):
+            raise WarehouseError(f"dbt failed: {failure}")
+
+
+@contextmanager
+def reading_marts(store: Store) -> Iterator[Connection]:
+    """A read-only transaction in which every mart is whole and up to date."""
+    while True:
+        with store.reading() as connection:
+            if _is_current(connection) and not _unbuilt_cohorts(connection) and not _has_outdated(connection):
+                yield connection
+                return
+        build(store)
+
+
+@cache
+def model_files() -> dict[str, Path]:
+    return {path.stem: path for path in (PROJECT / "models").rglob("*") if path.suffix in (".sql", ".py")}
+
+
+@cache
+def _project_checksum() -> str:
+    files = sorted([*model_files().values(), *PROJECT.glob("macros/*.sql"), *PROJECT.rglob("*.yml")])
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _is_current(connection: Connection) -> bool:
+    """Whether this release's models made the marts, and all of them are still there."""
+    built = connection.execute("select project_checksum from ph_raw.mart_builds").fetchall()
+    relations = connection.execute("select table_name from information_schema.tables").fetchall()
+    return built == [(_project_checksum(),)] and set(model_files()) <= {name for (name,) in relations}
+
+
+def _all_cohorts(connection: Connection) -> list[str]:
+    return [name for (name,) in connection.execute("select cohort from ph_raw.cohort_definitions").fetchall()]
+
+
+def _unbuilt_cohorts(connection: Connection) -> list[str]:
+    query = "select cohort from ph_staging.stg_cohorts anti join cohort_summaries using (cohort_version)"
+    return [name for (name,) in connection.execute(query).fetchall()]
+
+
+def _has_outdated(connection: Connection) -> bool:
+    query = "from cohort_summaries anti join ph_staging.stg_cohorts using (cohort_version)"
+    return bool(connection.execute(query).fetchall())
+
+
+def _invoke(store: Store, arguments: Sequence[str]) -> str | None:
+    """Run dbt in this process, where it joins the open database. Returns what went wrong, if anything."""
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    from dbt.cli.main import dbtRunner
+
+    with _one_at_a_time, _environment(store):
+        try:
+            outcome = dbtRunner().invoke(list(arguments))
+        finally:
+            DuckDBConnectionManager.close_all_connections()
+    if isinstance(outcome.exception, KeyboardInterrupt):
+        raise outcome.exception
+    if outcome.success:
+        return None
+    results = getattr(outcome.result, "results", [])
+    failed = [f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")]
+    return "\n".join(failed) or str(outcome.exception)
+
+
+@contextmanager
+def _environment(store: Store) -> Iterator[None]:
+    import platformdirs
+
+    cache_folder = Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse"))
+    target = cache_folder / "dbt" / hashlib.sha256(os.fsencode(store.path)).hexdigest()[:16]
+    settings = {
+        "PANELHOUSE_DB": str(store.path),
+        "DBT_PROJECT_DIR": str(PROJECT),
+        "DBT_PROFILES_DIR": str(PROJECT),
+        "DBT_TARGET_PATH": str(target),
+        "DBT_LOG_PATH": str(target),
+        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    }
+    before = dict(os.environ)
+    for name in before:
+        if name.startswith("DBT_"):  # they are meant for the user's other projects
+            del os.environ[name]
+    os.environ.update(settings)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)

@@ -1,0 +1,151 @@
+"""Users' own SQL, and its results as text or files."""
+
+import csv
+import json
+import math
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+import duckdb
+from duckdb import DuckDBPyRelation as Relation
+
+from panelhouse.display import Table
+from panelhouse.errors import WarehouseError, one_of
+from panelhouse.marts.builds import build, model_files, reading_marts
+from panelhouse.store import Store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMATS = ("table", "csv", "json", "parquet")
+MAX_TABLE_ROWS = 1000
+
+_READS = {"SELECT", "EXPLAIN", "COPY", "PRAGMA", "CALL", "SET", "VARIABLE_SET"}
+_FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*$)|[\t\r]")
+
+
+def sql(store: Store, query: str, parameters: Sequence[Any] = (), *, write: bool = False) -> "pd.DataFrame":
+    """Run a query, with `?` for each of `parameters`. It cannot change the warehouse unless `write` is set."""
+    with _executed(store, query, parameters, write) as result:
+        return result.df()
+
+
+def sql_to(
+    store: Store,
+    query: str,
+    destination: str | os.PathLike[str] | TextIO,
+    *,
+    format: str | None = None,
+    write: bool = False,
+) -> None:
+    """Write a query's rows to a stream or file, as a table, CSV, JSON or Parquet (default: by the file's ending)."""
+    if not isinstance(destination, str | os.PathLike):
+        if (format := one_of("format", format or "table", FORMATS)) == "parquet" and destination.isatty():
+            raise WarehouseError("Parquet cannot be shown in a terminal. Give --output FILE.")
+        with _executed(store, query, (), write) as result:
+            _WRITERS[format](result, destination)
+        return
+    ending = Path(destination).suffix.lower().removeprefix(".")
+    format = format or (ending if ending in FORMATS else "csv")
+    with replacing(store, Path(destination)) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        sql_to(store, query, file, format=format, write=write)
+
+
+@contextmanager
+def replacing(store: Store, path: Path) -> Iterator[Path]:
+    """A draft that takes the place of `path` once it is whole."""
+    if path.resolve() == store.path:
+        raise WarehouseError(f"{path} is the warehouse itself. Give another --output.")
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".panelhouse-") as folder:
+            draft = Path(folder) / path.name
+            yield draft
+            draft.replace(path)
+    except OSError as error:
+        raise WarehouseError(f"Cannot write {path}: {error.strerror}. Give another --output.") from error
+
+
+@contextmanager
+def _executed(store: Store, query: str, parameters: Sequence[Any], write: bool) -> Iterator[Relation]:
+    try:
+        kinds = {statement.type.name for statement in duckdb.extract_statements(query)}
+        if not kinds:
+            raise WarehouseError("The query is empty.")
+        if kinds - _READS and not write:
+            raise WarehouseError("This statement would change the warehouse. Give --write if you mean that.")
+        needs_marts = not set(model_files()).isdisjoint(re.findall(r"\w+", query.lower()))
+        if write and needs_marts:
+            build(store)
+        with (
+            store.writing()
+            if write
+            else reading_marts(store)
+            if needs_marts
+            else store.reading() as connection
+        ):
+            result = connection.sql(query, params=parameters)
+            yield connection.sql("select 'done' as result") if result is None else result
+    except duckdb.Error as error:
+        raise WarehouseError(str(error)) from error
+
+
+def _rows(result: Relation) -> Iterator[tuple[Any, ...]]:
+    while rows := result.fetchmany(10_000):
+        yield from rows
+
+
+def _write_table(result: Relation, stream: TextIO) -> None:
+    rows = result.fetchmany(MAX_TABLE_ROWS + 1)
+    print(Table(result.columns, rows[:MAX_TABLE_ROWS]), file=stream)
+    if len(rows) > MAX_TABLE_ROWS:
+        print(f"These are the first {MAX_TABLE_ROWS:,} rows. --format csv gives all.", file=stream)
+
+
+def _write_csv(result: Relation, stream: TextIO) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def as_text(row: Sequence[Any]) -> list[Any]:
+        return [f"'{cell}" if type(cell) is str and _FORMULA.match(cell) else cell for cell in row]
+
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(as_text(result.columns))
+    writer.writerows(map(as_text, _rows(result)))
+
+
+def _write_json(result: Relation, stream: TextIO) -> None:
+    header = result.columns
+    stream.write("[")
+    for number, row in enumerate(_rows(result)):
+        stream.write(
+            ",\n" * bool(number) + json.dumps(_plain(dict(zip(header, row, strict=True))), default=str)
+        )
+    stream.write("]\n")
+
+
+def _plain(value: Any) -> Any:
+    """JSON has neither NaN nor decimals."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    return value
+
+
+def _write_parquet(result: Relation, stream: TextIO) -> None:
+    import pyarrow.parquet
+
+    reader = result.to_arrow_reader()
+    with pyarrow.parquet.ParquetWriter(stream.buffer, reader.schema) as writer:
+        for batch in reader:
+            writer.write(batch)
+
+
+_WRITERS = {"table": _write_table, "csv": _write_csv, "json": _write_json, "parquet": _write_parquet}

@@ -1,0 +1,1 @@
+"""Writing runs and reading them back."""

@@ -1,0 +1,126 @@
+"""Stored results as typed objects."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from panelhouse.display import Block, Shown, Table
+
+_SHOWN_METRICS = ("auc", "accuracy", "sensitivity", "specificity")
+_MARKS = {
+    "is_optimistic": "optimistic: these samples helped to choose the panel. Do not report it as accuracy.",
+    "is_confounded": "confounded: covariates alone explain most of the label in this cohort.",
+    "is_uncalibrated": "uncalibrated: the markers' levels have shifted since training. Only the AUC holds.",
+    "is_stale": "stale: an input has changed since. Run the command again.",
+}
+_FINDINGS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A fraction with its 95% interval. A search's own score has none."""
+
+    value: float
+    ci_low: float | None
+    ci_high: float | None
+
+    def __str__(self) -> str:
+        if self.ci_low is None or self.ci_high is None:
+            return f"{self.value:.2f}"
+        return f"{self.value:.2f} ({self.ci_low:.2f}-{self.ci_high:.2f})"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A row of `estimates`, with its `metrics` by name."""
+
+    run_id: int
+    panel: str
+    cohort: str
+    train_cohort: str
+    stratum: str | None
+    protocol: str
+    classifier: str
+    is_corrected: bool
+    alignment: str | None
+    is_optimistic: bool
+    is_confounded: bool
+    is_uncalibrated: bool
+    is_stale: bool
+    metrics: Mapping[str, Metric]
+
+
+@dataclass(frozen=True)
+class Finding:
+    cohort: str
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Outcome(Shown):
+    """What a run found: its headlines and notes, its estimates, and the audit's findings on its cohorts."""
+
+    run_id: int
+    messages: tuple[str, ...]
+    estimates: tuple[Estimate, ...]
+    findings: tuple[Finding, ...]
+
+    def blocks(self) -> Iterable[Block]:
+        yield "\n".join(self.messages)
+        if self.estimates:
+            yield _estimate_table(self.estimates)
+            yield "\n".join(
+                text for mark, text in _MARKS.items() if any(getattr(e, mark) for e in self.estimates)
+            )
+        yield _finding_list(self.findings)
+
+
+@dataclass(frozen=True)
+class Panel(Outcome):
+    """A panel with every estimate that is stored for it. `genes` has an entry for each of `features`."""
+
+    name: str
+    cohort: str
+    method: str
+    features: tuple[str, ...]
+    genes: tuple[str | None, ...]
+    parent: str | None
+    is_stale: bool
+
+    def blocks(self) -> Iterable[Block]:
+        members = (
+            f if g in (None, f) else f"{f} ({g})" for f, g in zip(self.features, self.genes, strict=True)
+        )
+        origin = f"{self.method} of {self.parent}" if self.parent else self.method
+        yield f"Panel {self.name} ({origin}, on {self.cohort}{', stale' * self.is_stale}): {', '.join(members)}"
+        yield from super().blocks()
+
+
+def _estimate_table(estimates: Sequence[Estimate]) -> Table:
+    """Columns in which all rows agree are left out, but for the protocol."""
+    keys = {
+        "protocol": [e.protocol + (f" ({e.alignment})" if e.alignment else "") for e in estimates],
+        "cohort": [e.cohort for e in estimates],
+        "stratum": [e.stratum for e in estimates],
+        "classifier": [e.classifier for e in estimates],
+        "corrected": ["yes" if e.is_corrected else "no" for e in estimates],
+    }
+    columns: dict[str, Sequence[object]] = {
+        k: v for k, v in keys.items() if k == "protocol" or len(set(v)) > 1
+    }
+    columns |= {name: [e.metrics.get(name) for e in estimates] for name in _SHOWN_METRICS}
+    columns[""] = [
+        ", ".join(mark.removeprefix("is_") for mark in _MARKS if getattr(e, mark)) for e in estimates
+    ]
+    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _finding_list(findings: Sequence[Finding]) -> str:
+    lines = []
+    for kind in dict.fromkeys(finding.kind for finding in findings):
+        alike = [finding.message for finding in findings if finding.kind == kind]
+        shown = alike if kind == "confounding" else alike[:_FINDINGS_SHOWN]
+        lines += [f"- {kind}: {message}" for message in shown]
+        if len(alike) > len(shown):
+            lines.append(f"- {kind}: {len(alike) - len(shown)} more in the table findings.")
+    return "\n".join(["Audit:", *lines]) if lines else ""

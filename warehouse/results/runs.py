@@ -1,0 +1,110 @@
+"""A run collects its rows in memory, and is stored whole in one transaction or not at all."""
+
+import json
+import platform
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import pyarrow as pa
+
+from panelhouse.errors import WarehouseError
+from panelhouse.rows import checksum, column, insert, now
+from panelhouse.store import Connection, HeldHereError, Store
+
+_PACKAGES = ("panelhouse", "duckdb", "dbt-core", "numpy", "numba", "scipy", "scikit-learn")
+_SUPERSEDED = ("panels", "estimates", "significance_tests", "audits")
+
+
+class Run:
+    """One execution of an analysis, from its inputs to the rows that it will append."""
+
+    def __init__(self, kind: str, parameters: Mapping[str, Any], seed: int | None = None) -> None:
+        if seed is not None and not 0 <= seed < 2**31:
+            raise WarehouseError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed}.")
+        self.kind, self.seed = kind, seed
+        self.parameters = json.dumps(parameters, sort_keys=True, default=repr, ensure_ascii=False)
+        self.inputs: dict[tuple[str, str], str] = {}
+        self.made: dict[tuple[str, str], str] = {}
+        self.messages: list[str] = []
+        self._started_at, self._clock = now(), time.perf_counter()
+        self._tables: dict[str, list[pa.Table]] = defaultdict(list)
+
+    @property
+    def fingerprint(self) -> str:
+        return checksum(
+            self.kind, self.parameters, self.seed, sorted(self.inputs.items()), version("panelhouse")
+        )
+
+    def add(self, table: str, columns: Mapping[str, Any] | None = None, /, **constants: Any) -> None:
+        """Rows for `ph_history.<table>`: `columns` with `constants` in each row, or else one row. NaN is null."""
+        arrays = {name: pa.array(values, from_pandas=True) for name, values in (columns or {}).items()}
+        size = 1 if columns is None else max(map(len, arrays.values()), default=0)
+        if size:
+            repeated = {
+                name: pa.repeat(pa.scalar(value, from_pandas=True), size) for name, value in constants.items()
+            }
+            self._tables[table].append(pa.table(arrays | repeated))
+
+    def count(self, table: str) -> int:
+        return sum(part.num_rows for part in self._tables.get(table, ()))
+
+    def earlier(self, connection: Connection) -> int | None:
+        """The id of a run with the same arguments and inputs that no later run has superseded."""
+        for run_id in column(
+            connection,
+            "select run_id from runs where fingerprint = ? order by 1 desc limit 1",
+            self.fingerprint,
+        ):
+            counts = " + ".join(
+                f"(select count(*) from ph_history.{table} where run_id = $1)"
+                f" - (select count(*) from {table} where run_id = $1)"
+                for table in _SUPERSEDED
+            )
+            if column(connection, f"select {counts}", run_id) == [0]:
+                return int(run_id)
+        return None
+
+    def write(self, connection: Connection) -> int:
+        [run_id] = column(connection, "select coalesce(max(run_id), 0) + 1 from ph_history.runs")
+        insert(
+            connection,
+            "ph_history.runs",
+            run_id=run_id,
+            kind=self.kind,
+            parameters=self.parameters,
+            seed=self.seed,
+            started_at=self._started_at,
+            seconds=time.perf_counter() - self._clock,
+            versions=_versions(),
+            messages=self.messages,
+            fingerprint=self.fingerprint,
+        )
+        for (kind, name), content in (self.inputs | self.made).items():
+            insert(connection, "ph_history.run_inputs", run_id=run_id, kind=kind, name=name, checksum=content)
+        for table, parts in self._tables.items():
+            rows = pa.concat_tables(parts, promote_options="permissive")
+            insert(connection, f"ph_history.{table}", rows, run_id=run_id)
+        return int(run_id)
+
+
+def save(store: Store, *runs: Run) -> int:
+    """Store the runs together, waiting for the file as long as it takes. Returns the last one's id."""
+    told = False
+    while True:
+        try:
+            with store.writing() as connection:
+                return [run.write(connection) for run in runs][-1]
+        except HeldHereError as error:
+            if not told:
+                store.terminal.say(f"Waiting to store the results. {error}")
+                told = True
+            time.sleep(0.2)
+
+
+@cache
+def _versions() -> str:
+    return json.dumps({"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}})

@@ -1,0 +1,70 @@
+"""A new, empty warehouse file."""
+
+import re
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import duckdb
+import sqlalchemy as sa
+from duckdb_sqlalchemy import Dialect
+
+from panelhouse.errors import WarehouseError
+from panelhouse.schema import estimates, findings, inputs, panels, runs  # noqa: F401 (they declare the tables)
+from panelhouse.schema.declaration import METADATA
+from panelhouse.schema.views import views
+from panelhouse.store import FORMAT_VERSION, Connection
+
+
+def create_file(path: Path) -> None:
+    """Build the file aside and move it into place, so that `path` is never a half-made warehouse."""
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".panelhouse-") as folder:
+            draft = Path(folder) / "new.duckdb"
+            # DuckDB's own newest storage cannot be opened by 1.x clients such as R's.
+            with duckdb.connect(draft, config={"storage_compatibility_version": "v1.2.0"}) as connection:
+                connection.begin()
+                _create_tables(connection)
+                _create_views(connection)
+                connection.execute(
+                    "insert into ph_raw.warehouse_format values (?, ?)",
+                    [FORMAT_VERSION, version("panelhouse")],
+                )
+                connection.commit()
+                connection.execute("checkpoint")
+            if not path.exists():
+                draft.rename(path)
+    except OSError as error:
+        raise WarehouseError(f"Cannot create {path}: {error.strerror}. Give another --db.") from error
+
+
+def _create_tables(connection: Connection) -> None:
+    dialect = Dialect()
+    for table in METADATA.tables.values():
+        connection.execute(f"create schema if not exists {table.schema}")
+        connection.execute(str(sa.schema.CreateTable(table).compile(dialect=dialect)))
+        columns = {column.name: str(column.comment) for column in table.columns}
+        _describe(connection, "table", table.fullname, str(table.comment), columns)
+
+
+def _create_views(connection: Connection) -> None:
+    described = {
+        name: {c.name: str(c.comment) for c in table.columns} for name, table in METADATA.tables.items()
+    }
+    for view in views():
+        connection.execute(f"create view {view.name} as {view.query}")
+        known: dict[str, str] = {}
+        for relation in reversed(re.findall(r"(?:from|join) ([\w.]+)", view.query)):
+            known |= described.get(relation, {})
+        known |= view.columns
+        described[view.name] = {
+            column: known[column] for column in connection.sql(f"from {view.name}").columns
+        }
+        _describe(connection, "view", view.name, view.summary, described[view.name])
+
+
+def _describe(connection: Connection, kind: str, name: str, summary: str, columns: dict[str, str]) -> None:
+    statements = [f"comment on {kind} {name} is {duckdb.ConstantExpression(summary)}"]
+    for column, text in columns.items():
+        statements.append(f'comment on column {name}."{column}" is {duckdb.ConstantExpression(text)}')
+    connection.execute(";".join(statements))

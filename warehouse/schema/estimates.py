@@ -1,0 +1,154 @@
+"""Estimates of how well a panel classifies, and tests against chance."""
+
+from panelhouse.schema.declaration import FLAG, INTEGER, NUMBER, PANEL, SAMPLE, TEXT, TEXTS, Parent, result
+
+_KEYS = "panel, cohort, train_cohort, stratum, protocol, classifier, is_corrected, alignment"
+_COHORT = TEXT, "The cohort that was predicted."
+_TRAIN_COHORT = TEXT, "The cohort that the model was trained on."
+_CLASSIFIER = TEXT, "The classifier; 'covariates' for the model that sees no marker."
+_LOW = NUMBER, "Lower end of the 95% interval."
+_HIGH = NUMBER, "Upper end of the 95% interval."
+_UNCALIBRATED = FLAG, "The markers' levels have shifted since training, so only the AUC means anything."
+_OPTIMISTIC = FLAG, "The predicted samples helped to choose the panel, or this is the best of several scores."
+
+result(
+    "estimates",
+    "One row per estimate: a panel's classifier under one protocol, with its confusion matrix.",
+    latest_by=_KEYS,
+    estimate_id=(INTEGER, "The estimate's number within its run."),
+    panel=PANEL,
+    cohort=_COHORT,
+    train_cohort=_TRAIN_COHORT,
+    stratum=(TEXT, "The stratum that was predicted; null for the whole cohort."),
+    protocol=(TEXT, "search, nested, loocv, holdout, kfold, transfer or transfer_aligned."),
+    classifier=_CLASSIFIER,
+    is_corrected=(FLAG, "Whether values were corrected for covariates."),
+    alignment=(TEXT, "For transfer_aligned: levels, reference or paper."),
+    is_optimistic=_OPTIMISTIC,
+    is_confounded=(
+        FLAG,
+        "Covariates alone explain most of the label, so the cohort cannot separate the two.",
+    ),
+    is_uncalibrated=_UNCALIBRATED,
+    n_cases=(INTEGER, "Cases that were predicted."),
+    n_controls=(INTEGER, "Controls that were predicted."),
+    true_positives=(NUMBER, "Cases called case, as a mean over repeats."),
+    false_positives=(NUMBER, "Controls called case, as a mean over repeats."),
+    false_negatives=(NUMBER, "Cases called control, as a mean over repeats."),
+    true_negatives=(NUMBER, "Controls called control, as a mean over repeats."),
+    fisher_p=(NUMBER, "Fisher's two-sided exact test of the rounded confusion matrix."),
+    brier_score=(NUMBER, "Mean squared error of the probabilities, if the classifier gives any."),
+    notes=(TEXTS, "What was substituted or left out."),
+)
+detail = Parent(
+    "estimates", carried=f"{_KEYS}, is_optimistic, is_confounded, is_uncalibrated", keys=("estimate_id",)
+).detail
+
+detail(
+    "metrics",
+    "One row per estimate and metric.",
+    metric=(TEXT, "accuracy, sensitivity, specificity, ppv, npv, fdr, for or auc."),
+    value=(NUMBER, "A fraction."),
+    ci_low=_LOW,
+    ci_high=_HIGH,
+    ci_method=(TEXT, "The method behind the interval."),
+)
+detail(
+    "predictions",
+    "One row per estimate, repeat and predicted sample.",
+    repeat=(INTEGER, "The repeat, random split or seed, from 0."),
+    fold=(INTEGER, "The fold within the repeat, from 0."),
+    sample_id=SAMPLE,
+    is_case=(FLAG, "The sample's true class."),
+    score=(NUMBER, "Higher is more like a case."),
+    probability=(NUMBER, "Probability of being a case, if the classifier gives one."),
+    predicted_case=(FLAG, "The call."),
+)
+detail(
+    "roc_points",
+    "One row per estimate and point of its ROC curve, which is averaged where there are several models.",
+    false_positive_rate=(NUMBER, "One minus specificity."),
+    true_positive_rate=(NUMBER, "Sensitivity."),
+    threshold=(NUMBER, "The least score that is called a case; null on an averaged curve."),
+)
+detail(
+    "calibration_points",
+    "One row per estimate with probabilities and tenth of probability that holds predictions.",
+    predicted=(NUMBER, "Mean predicted probability."),
+    observed=(NUMBER, "Share of cases."),
+    ci_low=_LOW,
+    ci_high=_HIGH,
+    n_subjects=(NUMBER, "Effective number of subjects."),
+)
+detail(
+    "decision_curves",
+    "One row per estimate and risk threshold.",
+    risk=(NUMBER, "The risk at which one would act."),
+    net_benefit=(NUMBER, "Net benefit of acting on the panel."),
+    treat_all=(NUMBER, "Net benefit of acting on everyone."),
+)
+detail(
+    "operating_points",
+    "One row per estimate and metric at a chosen specificity or prevalence.",
+    metric=(TEXT, "sensitivity, ppv or npv."),
+    specificity=(NUMBER, "The specificity at which sensitivity is read."),
+    prevalence=(NUMBER, "The prevalence at which PPV and NPV are worked out."),
+    value=(NUMBER, "A fraction."),
+    ci_low=_LOW,
+    ci_high=_HIGH,
+    ci_method=(TEXT, "The method behind the interval."),
+)
+result(
+    "feature_matches",
+    "One row per panel member and feature of another cohort that stood in for it. Several are averaged.",
+    latest_by="panel, cohort",
+    panel=PANEL,
+    cohort=_COHORT,
+    feature_id=(TEXT, "The panel's member."),
+    matched_feature_id=(TEXT, "A feature of the predicted cohort with the same id or gene."),
+)
+result(
+    "other_diagnoses",
+    "One row per panel and diagnosis that is neither case nor control, with how often the panel calls it a case.",
+    latest_by="panel, cohort, classifier",
+    panel=PANEL,
+    cohort=_COHORT,
+    classifier=_CLASSIFIER,
+    diagnosis=(TEXT, "The samples' label."),
+    n_samples=(INTEGER, "Samples with that label."),
+    share_positive=(NUMBER, "Share of them that are called a case."),
+    ci_low=_LOW,
+    ci_high=_HIGH,
+    is_uncalibrated=_UNCALIBRATED,
+)
+result(
+    "significance_tests",
+    "One row per panel and test against chance or against another panel.",
+    latest_by="panel, cohort, test, classifier, size, other",
+    test_id=(INTEGER, "The test's number within its run."),
+    panel=PANEL,
+    cohort=_COHORT,
+    test=(TEXT, "permutation, random_pools, random_signatures or delong."),
+    classifier=_CLASSIFIER,
+    size=(INTEGER, "The number of features in each random pool or signature."),
+    other=(TEXT, "The pool that was tested or drawn from, or the panel that was compared."),
+    statistic=(TEXT, "auc, errors, or for delong the difference of AUCs."),
+    observed=(NUMBER, "The statistic of the real labels, pool or panel."),
+    ci_low=_LOW,
+    ci_high=_HIGH,
+    n_draws=(INTEGER, "Number of shuffles, random pools or random signatures."),
+    n_samples=(INTEGER, "Samples that were predicted."),
+    p_value=(NUMBER, "The share of draws that do as well, or DeLong's two-sided p."),
+    is_optimistic=_OPTIMISTIC,
+)
+draw = Parent(
+    "significance_tests", carried="panel, cohort, test, classifier, size, statistic", keys=("test_id",)
+).detail
+draw(
+    "random_draws",
+    "One row per test, random draw and seed of the classifier.",
+    draw=(INTEGER, "The shuffle, pool or signature, from 1."),
+    repeat=(INTEGER, "Which seed of a classifier with a random part, from 0."),
+    value=(NUMBER, "The test's statistic."),
+    feature_ids=(TEXTS, "A random signature's members."),
+)

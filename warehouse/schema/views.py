@@ -1,0 +1,62 @@
+"""The views that give tables their bare names."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from panelhouse.schema.declaration import METADATA
+
+_WRITTEN = re.compile(r"((?:^--.*\n)+)create view (\S+) as\n([^;]+);", re.MULTILINE)
+_COLUMN_COMMENT = re.compile(r"^-- `(\w+)`: (.+)$", re.MULTILINE)
+
+
+class View(NamedTuple):
+    """A column that `columns` does not describe is described as in the relations that the query reads."""
+
+    name: str
+    query: str
+    summary: str
+    columns: dict[str, str]
+
+
+def views() -> Iterator[View]:
+    """Each view after those that it reads."""
+    for file in sorted(Path(__file__).with_name("sql").glob("*.sql")):
+        for comment, name, query in _WRITTEN.findall(file.read_text(encoding="utf-8")):
+            summary = " ".join(_COLUMN_COMMENT.sub("", comment).replace("--", "").split())
+            yield View(name, query, summary, dict(_COLUMN_COMMENT.findall(comment)))
+    for table in METADATA.tables.values():
+        if table.info:
+            query = _latest(table) if "latest_by" in table.info else _details(table)
+            yield View(
+                table.name, query, f"{table.comment} From the latest run; {table.fullname} has all.", {}
+            )
+
+
+def _latest(table: sa.Table) -> str:
+    is_kept = (
+        """where not exists (
+            select 1 from ph_raw.panel_removals as removals
+            where removals.panel = stored.panel and removals.last_run_id >= stored.run_id
+        )"""
+        if "panel" in table.columns
+        else ""
+    )
+    return f"""select stored.*, runs.is_stale
+        from {table.fullname} as stored
+        inner join runs on stored.run_id = runs.run_id
+        {is_kept}
+        qualify stored.run_id = max(stored.run_id) over (partition by {table.info["latest_by"]})"""
+
+
+def _details(table: sa.Table) -> str:
+    parent = table.info["parent"]
+    keys = ["run_id", *parent.keys]
+    own = [f'stored."{column.name}"' for column in table.columns if column.name not in keys]
+    carried = [f"parent.{name}" for name in parent.carried.split(", ")]
+    return f"""select {", ".join([*carried, *own, *(f"stored.{key}" for key in keys)])}, parent.is_stale
+        from {table.fullname} as stored
+        inner join {parent.name} as parent using ({", ".join(keys)})"""
