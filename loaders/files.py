@@ -32,8 +32,8 @@ class CutOffError(LoadError):
 @contextmanager
 def _opened(path: Path) -> Iterator[io.BufferedReader]:
     try:
-        if path.is_dir():
-            raise LoadError(f"{path} is a folder. Give the path of a file.")
+        if path.exists() and not path.is_file():
+            raise LoadError(f"{path} is a folder, pipe or device. Give the path of a file.")
         with path.open("rb") as file:
             yield file
     except FileNotFoundError:

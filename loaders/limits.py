@@ -6,6 +6,8 @@ MAX_SAMPLES = 200_000
 MAX_FEATURES = 10_000_000
 MAX_VALUES = 2_000_000_000
 MAX_LINE_BYTES = 128 << 20
+# The lines that describe one sample, series or platform; a much-used platform lists some 200,000 samples.
+MAX_DESCRIPTION_LINES = 1_000_000
 MAX_UNPACKED_BYTES = 64 << 30
 # For what is held in memory whole: tables, lists, one platform table, the descriptions of a series.
 MAX_HELD_BYTES = 2 << 30

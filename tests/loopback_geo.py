@@ -57,7 +57,8 @@ CAPTCHA = Reply(body=b"<!DOCTYPE html>\n<html><body>Checking your browser: reCAP
 class LoopbackGeo:
     """Serves `files` (path to bytes or Reply) and lists their folders.
 
-    `faults` maps a path to the replies that come first, one for each request. `requests` logs the paths asked.
+    `faults` maps a path to the replies that come first, one for each request.
+    `requests` logs the paths asked for.
     """
 
     def __init__(self, files=()):
@@ -105,7 +106,7 @@ class LoopbackGeo:
         }
 
     def install(self, monkeypatch, cache):
-        """Apply the settings to this process. Returns the list that takes the place of pauses between tries."""
+        """Apply the settings to this process. Pauses between tries are only logged, in the list returned."""
         for name, value in self.environment(cache).items():
             monkeypatch.setenv(name, value)
         pauses = []

@@ -7,12 +7,13 @@ from typing import TypeVar
 
 from panelhouse.loaders.download import NotFoundError, cache_path, fetch
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import Progress, read_text, source_of
+from panelhouse.loaders.files import Progress, read_chunks, read_text, source_of
 from panelhouse.loaders.geo import addresses
 from panelhouse.loaders.geo.counts import Counts, read_counts
 from panelhouse.loaders.geo.formats import Format, format_of, read_series
-from panelhouse.loaders.geo.platforms import read_platforms
+from panelhouse.loaders.geo.lines import Lines
 from panelhouse.loaders.geo.series import Platform, Series
+from panelhouse.loaders.geo.soft import read_soft_platforms
 from panelhouse.loaders.records import Source
 
 T = TypeVar("T")
@@ -52,7 +53,9 @@ def fetch_platform(accession: str, progress: Progress | None) -> tuple[list[Plat
     def read(path: Path) -> list[Platform]:
         if format_of(path) is not Format.SOFT:
             raise LoadError(f"{path} is not a platform file.")
-        return read_platforms(path, progress)
+        if platforms := read_soft_platforms(Lines(read_chunks(path, progress=progress), path)):
+            return platforms
+        raise NotFoundError("The platform has no table.")
 
     urls = (addresses.annotation(accession), addresses.platform_table(accession))
     for url in sorted(urls, key=lambda url: not cache_path(url).exists()):
@@ -67,9 +70,7 @@ def fetch_platform(accession: str, progress: Progress | None) -> tuple[list[Plat
 
 def fetch_counts(accession: str, series: list[Series], progress: Progress | None) -> tuple[Counts, Source]:
     """NCBI's raw counts of a human RNA-seq series."""
-    return _fetch_and_read(
-        addresses.counts(accession), lambda path: read_counts(path, series, progress), progress
-    )
+    return _fetch_and_read(addresses.counts(accession), lambda path: read_counts(path, series), progress)
 
 
 def _matrices(accession: str, folder: str, progress: Progress | None) -> list[str]:

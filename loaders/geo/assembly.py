@@ -86,10 +86,14 @@ def _annotation(series: Series, platforms: list[Platform]) -> tuple[pa.Table, fr
         notes.append(
             f"The platform table lacks {len(unlisted):,} of the {len(series.feature_ids):,} features."
         )
-    if not any(tables) and _may_be_genes(series):
-        tables = [names_from_ids(series.feature_ids, header=series.id_header or "")]
+    if series.genes and not any(tables):
+        tables, controls = [series.genes[0]], controls | series.genes[1]
+    elif not any(tables) and _may_be_genes(series):
+        tables = [names_from_ids(series.feature_ids)]
     if not any(tables):
-        notes.append(_no_genes(series, has_table=bool(platforms)))
+        notes.append(_no_genes(series, has_table=bool(platforms or series.genes)))
+    elif (organism := first(next(iter(series.samples.values())), "organism_ch1")) not in ("", "Homo sapiens"):
+        notes.append(f"The samples are of {organism}. Their genes get the human symbols of the same name.")
     batches = [batch for table in tables for batch in table.to_batches()]
     return pa.Table.from_batches(batches, FEATURE_NAMES), frozenset(controls), notes
 
@@ -97,12 +101,12 @@ def _annotation(series: Series, platforms: list[Platform]) -> tuple[pa.Table, fr
 def _may_be_genes(series: Series) -> bool:
     """An array maker's probe ids name no genes, and are not worth loading the gene table for."""
     sample = series.feature_ids[:: len(series.feature_ids) // 100 + 1]
-    return series.id_header is not None or 2 * len(list(filter(_PROBE.fullmatch, sample))) < len(sample)
+    return 2 * len(list(filter(_PROBE.fullmatch, sample))) < len(sample)
 
 
 def _no_genes(series: Series, *, has_table: bool) -> str:
     if has_table:
-        return "The platform table names no genes. For gene names, give --platform a table of ids and genes."
+        return "The features have no gene names. For those, give --platform a table of ids and genes."
     platform = series.platform_id or ""
     where = f" from {addresses.platform_table(platform)}" if addresses.is_accession(platform, "GPL") else ""
     return (

@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 
 from panelhouse.loaders import limits
+from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import CutOffError, decode, whole_lines
 
 _TAG = re.compile(rb'(?i)"?!(?:series|sample|platform|dataset)_\w+')
@@ -43,7 +44,9 @@ class Lines:
         self._blocks = text_blocks(chunks, name)
         self._block = b""
         self._start = 0
-        self._held = 0
+        self._held_bytes = 0
+        self._entities = 0
+        self._entity_lines = 0
 
     def __iter__(self) -> "Lines":
         return self
@@ -52,11 +55,24 @@ class Lines:
         while self._has_more():
             end = self._block.index(b"\n", self._start)
             line, self._start = self._block[self._start : end], end + 1
-            self._held += len(line) + 64  # A line costs about this much more as an object.
-            limits.check_size(self.name, self._held, limits.MAX_HELD_BYTES, "the text outside its tables")
+            self._check_limits(line)
             if line.strip():
                 return line
         raise StopIteration
+
+    def _check_limits(self, line: bytes) -> None:
+        self._held_bytes += len(line) + 64  # A line costs about this much more as an object.
+        self._entity_lines += 1
+        if line.startswith(b"^"):
+            self._entities, self._entity_lines = self._entities + 1, 0
+        if self._entity_lines > limits.MAX_DESCRIPTION_LINES:
+            raise LoadError(
+                f"{self.name} has more than the limit of {limits.MAX_DESCRIPTION_LINES:,} lines in one "
+                "description. Check that this is the right file."
+            )
+        limits.check_size(self.name, self._held_bytes, limits.MAX_HELD_BYTES, "the text outside its tables")
+        if line.startswith(b"^") or len(line) > limits.MAX_SAMPLES:
+            limits.check_shape(self.name, samples=max(self._entities, line.count(b"\t")))
 
     def _has_more(self) -> bool:
         if self._start == len(self._block):

@@ -6,14 +6,15 @@ import pyarrow as pa
 
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import Progress, gather, read_chunks
+from panelhouse.loaders.geo.cells import text_array
 from panelhouse.loaders.geo.formats import Format, format_of, read_series
 from panelhouse.loaders.geo.lines import Lines
 from panelhouse.loaders.geo.series import Platform, Series, some
 from panelhouse.loaders.geo.soft import platform_of, read_soft_platforms
 
 
-def read_platforms(path: Path, progress: Progress | None = None) -> list[Platform]:
-    """The tables of a platform, annotation or family file, or a plain table with the ids first."""
+def read_platforms(path: Path, feature_ids: list[str], progress: Progress | None) -> list[Platform]:
+    """The tables of a platform, annotation or family file, or a plain table of `feature_ids`."""
     kind = format_of(path)
     lines = Lines(read_chunks(path, progress=progress), path)
     platforms = []
@@ -27,7 +28,7 @@ def read_platforms(path: Path, progress: Progress | None = None) -> list[Platfor
         if header:
             platforms = [platform_of("", header, gather(lines.rest(), path), declared=0, name=path)]
     elif kind is Format.OTHER:
-        platforms = [Platform(None, _plain_table(path))]
+        platforms = [Platform(None, _plain_table(path, feature_ids))]
     if not platforms:
         raise LoadError(
             f"{path} holds no platform table. --platform takes a GPL's SOFT or .annot file, a family file, "
@@ -36,10 +37,12 @@ def read_platforms(path: Path, progress: Progress | None = None) -> list[Platfor
     return platforms
 
 
-def _plain_table(path: Path) -> pa.Table:
-    import pyarrow.csv
+def _plain_table(path: Path, feature_ids: list[str]) -> pa.Table:
+    from panelhouse.loaders.tables.sheets import keyed_sheet
+    from panelhouse.loaders.tables.sources import open_table
 
-    return pyarrow.csv.read_csv(path)
+    keys, sheet = keyed_sheet(open_table(path).grid, list(dict.fromkeys(feature_ids)), "feature")
+    return sheet.table().add_column(0, "\0", text_array(keys))
 
 
 def fitting(platforms: list[Platform], series: Series) -> list[Platform]:
@@ -70,5 +73,5 @@ def misfit(path: Path, platforms: list[Platform], series: Series) -> LoadError:
     return LoadError(
         f"{path} ({given.accession or 'ids'}: {some(given.table.column(0)[:3].to_pylist())}) does not "
         f"describe the features ({series.platform_id or 'ids'}: {some(series.feature_ids[:3])}). "
-        "Give the file of the series' own platform, with the feature ids in its first column."
+        "Give the file of the series' own platform."
     )

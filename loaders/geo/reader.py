@@ -40,16 +40,14 @@ def read_geo(
     """
     accession = _accession(source)
     try:
-        given = read_platforms(platform, progress) if platform else []
+        platform_source, counts_source = (path and source_of(path) for path in (platform, counts))
         parts = _fetch(accession, progress) if accession else _read(Path(source), progress)
-        if counts:
-            parts = _with_counts(
-                parts, read_counts(counts, [part.series for part in parts], progress), source_of(counts)
-            )
+        if counts and counts_source:
+            parts = _with_counts(parts, read_counts(counts, [part.series for part in parts]), counts_source)
         elif accession:
             parts = _with_fetched_counts(parts, accession, progress)
-        if platform:
-            parts = _with_given_platform(parts, given, platform)
+        if platform and platform_source:
+            parts = _with_given_platform(parts, platform, platform_source, progress)
         parts = [_with_own_platform(part, may_fetch=bool(accession), progress=progress) for part in parts]
         return [assemble(part.series, list(part.platforms), part.sources) for part in parts]
     except MemoryError:
@@ -113,16 +111,20 @@ def _with_fetched_counts(parts: list[_Part], accession: str, progress: Progress 
         ]
 
 
-def _with_given_platform(parts: list[_Part], given: list[Platform], path: Path) -> list[_Part]:
+def _with_given_platform(
+    parts: list[_Part], path: Path, source: Source, progress: Progress | None
+) -> list[_Part]:
     """Where the file has the very platform of some parts, it is meant for those alone."""
+    measured = [part.series for part in parts if part.series.feature_ids]
+    if not measured:
+        return parts
+    given = read_platforms(path, [each for series in measured for each in series.feature_ids], progress)
     named = {platform.accession for platform in given} & {part.series.platform_id for part in parts} - {None}
     fits = [
         fitting(given, part.series) if not named or part.series.platform_id in named else [] for part in parts
     ]
-    measured = [part.series for part in parts if part.series.feature_ids]
-    if measured and not any(fits):
+    if not any(fits):
         raise misfit(path, given, measured[0])
-    source = source_of(path)
     return [
         _Part(part.series, (*part.sources, source), tuple(fit)) if fit else part
         for part, fit in zip(parts, fits, strict=True)
@@ -130,9 +132,9 @@ def _with_given_platform(parts: list[_Part], given: list[Platform], path: Path) 
 
 
 def _with_own_platform(part: _Part, *, may_fetch: bool, progress: Progress | None) -> _Part:
-    """The table in the series' own file, or else GEO's. Counts are of genes, and need none."""
+    """The table in the series' own file, or else GEO's. Counts that name their genes need none."""
     series = part.series
-    if part.platforms or not series.feature_ids or series.id_header is not None:
+    if part.platforms or not series.feature_ids or (series.genes and len(series.genes[0])):
         return part
     if series.platform:
         return replace(part, platforms=(series.platform,))

@@ -27,7 +27,7 @@ class Platform:
 class Series:
     """The samples of a series that share a platform. `values` is features by samples.
 
-    `id_header` is the heading of the feature ids if the values came from a counts file.
+    `genes` are the gene names and the controls, if the values came in a table of their own.
     """
 
     fields: Fields
@@ -36,7 +36,7 @@ class Series:
     values: NDArray[np.float64]
     platform: Platform | None = None
     notes: tuple[str, ...] = ()
-    id_header: str | None = None
+    genes: tuple[pa.Table, frozenset[str]] | None = None
 
     @property
     def accession(self) -> str | None:

@@ -122,7 +122,6 @@ def read_soft(lines: Lines) -> list[Series]:
             if entity.accession in samples or not entity.accession:
                 check_ids([*samples, entity.accession], "sample", lines.name)
             samples[entity.accession] = entity.fields
-            limits.check_shape(lines.name, samples=len(samples))
             if entity.rows is not None:
                 tables[first(entity.fields, "platform_id")].add(entity.accession, entity.header, entity.rows)
                 tabled.add(entity.accession)

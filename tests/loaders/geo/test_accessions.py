@@ -75,11 +75,18 @@ def test_a_platform_that_fails_stops_the_load_and_one_that_geo_lacks_does_not(ge
     assert "no gene names" in read_geo("GSE1001")[0].notes[0]
 
 
+def test_a_submitters_table_of_probes_gets_the_platforms_genes(geo, tmp_path):
+    geo.files = {MATRIX_PATH: synthetic.series_matrix(synthetic.synthetic_series(6, 0)), ANNOT_PATH: PLATFORM}
+    table = synthetic.counts_table(SERIES.sample_ids, SERIES.feature_ids, SERIES.values)
+    counts = synthetic.write(tmp_path / "own", table.replace(b"GeneID", b"ID_REF"))
+    assert ("1000_at", "APOE") in gene_names(read_geo("GSE1001", counts=counts)[0])
+
+
 def test_rna_seq_gets_ncbis_counts(geo):
     counts = synthetic.counts_table(["GSM1", "GSM2"], ["348"], np.array([[5, 7]]))
     geo.files = {MATRIX_PATH: SEQUENCED, paths.counts_path("GSE1001"): compress(counts)}
     (dataset,) = read_geo("GSE1001")
-    assert (dataset.values.tolist(), dataset.notes, geo.requests) == ([[5, 7]], (), list(geo.files))
+    assert (dataset.values.tolist(), geo.requests) == ([[5, 7]], list(geo.files))
 
 
 @pytest.mark.parametrize(("reply", "reason"), [(CAPTCHA, "web page"), (Reply(404), "no such file")])

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.geo import read_geo
 from tests import synthetic_geo as synthetic
@@ -59,6 +60,26 @@ def test_a_file_cut_at_any_line_is_refused(tmp_path, content):
         for kept in (b"".join(lines[:count]), b"".join(lines[: count + 1])[:-3]):
             with pytest.raises(LoadError):
                 read_one(tmp_path, kept)
+
+
+@pytest.mark.parametrize("limit", ["MAX_SAMPLES", "MAX_FEATURES", "MAX_DESCRIPTION_LINES"])
+def test_a_family_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 4)
+    with pytest.raises(LoadError, match="limit of 4 "):
+        read_one(tmp_path, FAMILY)
+
+
+def test_genes_of_another_species_are_pointed_out(tmp_path):
+    assert "Mus musculus" in read_one(tmp_path, FAMILY.replace(b"Homo sapiens", b"Mus musculus")).notes[0]
+
+
+def test_a_full_gds_takes_genes_from_its_annotation_columns(tmp_path):
+    head, table = WITH_GENES["gds"].split(b"!dataset_table_begin\n")
+    header, first, rest = table.split(b"\n", 2)
+    table = b"\n".join([header + b"\tGene title\tGene symbol", first + b"\ttau\tMAPT", rest])
+    dataset = read_one(tmp_path, head + b"!dataset_table_begin\n" + table)
+    np.testing.assert_array_equal(dataset.values, SERIES.values)
+    assert ("1000_at", "MAPT") in gene_names(dataset)
 
 
 def test_member_names_never_become_paths(tmp_path):

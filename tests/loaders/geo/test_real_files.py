@@ -16,7 +16,7 @@ LOADED = {
     "GSE55235_series_matrix.txt.gz": ([(30, 22283)], "disease state", [10, 10, 9, 1], "--platform"),
     "GSE7621_series_matrix.txt.gz": ([(25, 54339)], "characteristics", [16, 9], "GPL570"),
     "GSE83521_series_matrix.txt.gz": ([(12, 3071)], "tissue", [6, 6], ""),
-    "GSE83521_family.soft": ([(12, 3071)], "tissue", [6, 6], "names no genes"),
+    "GSE83521_family.soft": ([(12, 3071)], "tissue", [6, 6], "no gene names"),
     "GSE89143_series_matrix.txt.gz": ([(6, 2558)], "tissue", [3, 3], ""),
     "GSE42872_series_matrix.txt.gz": ([(6, 33297)], "cell line", [6], ""),
     "GSE25302_series_matrix.txt": ([(3, 39429)], "age_ch2", [3], ""),
@@ -93,5 +93,5 @@ def test_real_files_replayed_over_http_load_by_accession(folder, geo):
     (array,), (sequenced,) = read_geo("GSE55457"), read_geo("GSE164073")
     assert (array.values.shape, len(array.controls), array.notes) == ((22283, 33), 68, ())
     assert len(set(array.feature_names["feature_id"].to_pylist())) > 20_000
-    assert (sequenced.values.shape, sequenced.notes) == ((39376, 18), ())
+    assert (sequenced.values.shape, len(sequenced.feature_names)) == ((39376, 18), 39376)
     assert set(attribute(sequenced, "infection").values()) == {"mock", "SARS-CoV-2, MOI = 1.0"}
