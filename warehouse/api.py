@@ -33,8 +33,7 @@ if TYPE_CHECKING:
 else:
     describe, query = _Deferred("describe"), _Deferred("query")
     audit, comparisons, panels, selection, validation = (
-        _Deferred(f"analyses.{name}")
-        for name in ("audit", "comparisons", "panels", "selection", "validation")
+        _Deferred(f"analyses.{name}") for name in ("audit", "comparisons", "panels", "selection", "validation")
     )
     cohorts, datasets, knowledge, pools, removal = (
         _Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")

@@ -45,9 +45,7 @@ def describe(store: Store, name: str | None = None, *, kind: str | None = None) 
         if kind in ("gene list", "network"):
             methods = """select method as resolved_by, count(distinct name) as n_names from gene_resolutions
                 where origin_kind = ? and origin = ? group by 1 order by 2 desc, 1"""
-            return Description(
-                (_origin(connection, kind, name), Table.of(connection.execute(methods, [kind, name])))
-            )
+            return Description((_origin(connection, kind, name), Table.of(connection.execute(methods, [kind, name]))))
     if kind == "pool":
         from panelhouse.inputs.pools import describe_pool
 
@@ -58,9 +56,7 @@ def describe(store: Store, name: str | None = None, *, kind: str | None = None) 
 
 
 def _origin(connection: Connection, kind: str, name: str) -> str:
-    locations = column(
-        connection, "select location from ph_raw.sources where kind = ? and name = ?", kind, name
-    )
+    locations = column(connection, "select location from ph_raw.sources where kind = ? and name = ?", kind, name)
     return f"{kind.capitalize()} {name}" + (f", from {', '.join(locations)}" if locations else "")
 
 

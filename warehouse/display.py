@@ -65,9 +65,7 @@ class Shown:
 
     def _repr_html_(self) -> str:
         return "".join(
-            block.html()
-            if isinstance(block, Table)
-            else f'<p style="white-space: pre-wrap">{escape(block)}</p>'
+            block.html() if isinstance(block, Table) else f'<p style="white-space: pre-wrap">{escape(block)}</p>'
             for block in self.blocks()
             if block
         )

@@ -39,9 +39,7 @@ def pairs(option: str, texts: Texts) -> list[tuple[str, str]]:
 def check_new(kind: str, name: str) -> None:
     if not name.strip() or len(name) > MAX_NAME_LENGTH or not name.isprintable():
         shown = printable(name[:40].encode(errors="replace").decode())
-        raise WarehouseError(
-            f"'{shown}' cannot name a {kind}. Use 1 to {MAX_NAME_LENGTH} printable characters."
-        )
+        raise WarehouseError(f"'{shown}' cannot name a {kind}. Use 1 to {MAX_NAME_LENGTH} printable characters.")
 
 
 def versions(connection: Connection, kind: str) -> dict[str, str]:

@@ -82,13 +82,7 @@ def _executed(store: Store, query: str, parameters: Sequence[Any], write: bool) 
         needs_marts = not set(model_files()).isdisjoint(re.findall(r"\w+", query.lower()))
         if write and needs_marts:
             build(store)
-        with (
-            store.writing()
-            if write
-            else reading_marts(store)
-            if needs_marts
-            else store.reading() as connection
-        ):
+        with store.writing() if write else reading_marts(store) if needs_marts else store.reading() as connection:
             result = connection.sql(query, params=parameters)
             yield connection.sql("select 'done' as result") if result is None else result
     except duckdb.Error as error:
@@ -122,9 +116,7 @@ def _write_json(result: Relation, stream: TextIO) -> None:
     header = result.columns
     stream.write("[")
     for number, row in enumerate(_rows(result)):
-        stream.write(
-            ",\n" * bool(number) + json.dumps(_plain(dict(zip(header, row, strict=True))), default=str)
-        )
+        stream.write(",\n" * bool(number) + json.dumps(_plain(dict(zip(header, row, strict=True))), default=str))
     stream.write("]\n")
 
 

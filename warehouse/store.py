@@ -143,7 +143,5 @@ class Store:
                     told = True
                 time.sleep(0.1)
             else:
-                connection.execute(
-                    "set autoinstall_known_extensions = false; set enable_progress_bar = false"
-                )
+                connection.execute("set autoinstall_known_extensions = false; set enable_progress_bar = false")
                 return connection

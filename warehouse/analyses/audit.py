@@ -23,7 +23,5 @@ def audit(
         for name in cohorts:
             job.matches(name, name)
         job.matches(cohorts[0], cohorts[-1])
-    job.run.messages.append(
-        f"Audited {' and '.join(cohorts)}. The table findings has what was found, if anything."
-    )
+    job.run.messages.append(f"Audited {' and '.join(cohorts)}. The table findings has what was found, if anything.")
     return read_outcome(store, job.save())

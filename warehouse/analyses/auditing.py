@@ -90,6 +90,4 @@ def _audit_two(run: Run, first: Stored, second: Stored) -> Audit:
 
 
 def _columns(rows: Sequence[Any]) -> dict[str, Any]:
-    return (
-        {field.name: [getattr(row, field.name) for row in rows] for field in fields(rows[0])} if rows else {}
-    )
+    return {field.name: [getattr(row, field.name) for row in rows] for field in fields(rows[0])} if rows else {}

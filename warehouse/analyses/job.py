@@ -39,8 +39,7 @@ class Training:
         index = {feature: column for column, feature in enumerate(self.cohort.feature_ids.tolist())}
         if absent := [feature for feature in features if feature not in index]:
             raise WarehouseError(
-                f"{listed(absent)} is not among the candidate features of '{self.cohort.name}'. "
-                "Use a panel without it."
+                f"{listed(absent)} is not among the candidate features of '{self.cohort.name}'. Use a panel without it."
             )
         return [index[feature] for feature in features]
 
@@ -117,10 +116,7 @@ class Job:
                 f"{listed(cohorts)} have no feature or gene in common. Load them with --platform or --features."
             )
         pooled = pool_cohorts(
-            [
-                projected(self.linked(part.name), each, features)
-                for part, each in zip(parts, groups, strict=True)
-            ],
+            [projected(self.linked(part.name), each, features) for part, each in zip(parts, groups, strict=True)],
             name="+".join(cohorts),
         )
         pairs = [

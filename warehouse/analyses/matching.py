@@ -35,13 +35,9 @@ def match(features: Sequence[str], genes: dict[str, tuple[str, ...]], other: Sto
     return groups
 
 
-def require_all(
-    features: Sequence[str], genes: dict[str, tuple[str, ...]], groups: list[Group], other: Stored
-) -> None:
+def require_all(features: Sequence[str], genes: dict[str, tuple[str, ...]], groups: list[Group], other: Stored) -> None:
     absent = [
-        f"{feature} ({', '.join(genes[feature])})"
-        if genes.get(feature, (feature,)) != (feature,)
-        else feature
+        f"{feature} ({', '.join(genes[feature])})" if genes.get(feature, (feature,)) != (feature,) else feature
         for feature, group in zip(features, groups, strict=True)
         if not group
     ]

@@ -41,9 +41,7 @@ class Definition:
     def cohorts(self) -> list[str]:
         return [self.cohort, *self.pooled_with]
 
-    def add_to(
-        self, run: Run, genes: Mapping[str, tuple[str, ...]], *, stability_index: float | None = None
-    ) -> None:
+    def add_to(self, run: Run, genes: Mapping[str, tuple[str, ...]], *, stability_index: float | None = None) -> None:
         content = checksum(self.cohorts, self.features, self.classifier, self.adjusts_batches, self.choosers)
         run.made["panel", self.panel] = content
         row = {name: value for name, value in vars(self).items() if name not in ("features", "choosers")}
@@ -62,9 +60,7 @@ def read_definition(connection: Connection, panel: str) -> Definition:
     names.version_of(connection, "panel", panel)
     plain = "panel, cohort, method, classifier, pooled_with, pool, parent, adjusts_batches"
     [row] = records(connection, f"select {plain} from panels where panel = ?", panel)
-    features = column(
-        connection, "select feature_id from panel_members where panel = ? order by position", panel
-    )
+    features = column(connection, "select feature_id from panel_members where panel = ? order by position", panel)
     choosers = connection.execute(
         """select chosen_on, dataset, list(sample_id order by sample_id) from panel_choosers
         where panel = ? group by all order by all""",
@@ -73,14 +69,10 @@ def read_definition(connection: Connection, panel: str) -> Definition:
     return Definition(**row, features=features, choosers=[Choosers(*each) for each in choosers])
 
 
-def find_features(
-    connection: Connection, stored: Stored, given: Sequence[str], notes: list[str]
-) -> list[str]:
+def find_features(connection: Connection, stored: Stored, given: Sequence[str], notes: list[str]) -> list[str]:
     """The candidate feature that each id or gene name means. A choice among a gene's features goes in `notes`."""
     if len(given) > MAX_MEMBERS:
-        raise WarehouseError(
-            f"A panel takes at most {MAX_MEMBERS:,} markers, not {len(given):,}. Use a pool."
-        )
+        raise WarehouseError(f"A panel takes at most {MAX_MEMBERS:,} markers, not {len(given):,}. Use a pool.")
     by_folded: dict[str, list[str]] = {}
     for feature in stored.columns:
         by_folded.setdefault(feature.casefold(), []).append(feature)
@@ -89,9 +81,7 @@ def find_features(
         exact = [name] if name in stored.columns else by_folded.get(name.strip().casefold(), [])
         feature = exact[0] if len(exact) == 1 else _feature_of_gene(connection, stored, name, notes)
         if feature in found:
-            raise WarehouseError(
-                f"'{found[feature]}' and '{name}' are both the feature '{feature}'. Give it once."
-            )
+            raise WarehouseError(f"'{found[feature]}' and '{name}' are both the feature '{feature}'. Give it once.")
         found[feature] = name
     return list(found)
 
@@ -110,7 +100,5 @@ def _feature_of_gene(connection: Connection, stored: Stored, name: str, notes: l
         return features[0]
     values = stored.included.values[:, [stored.columns[feature] for feature in features]]
     brightest = features[int(column_medians(values).argmax())]
-    notes.append(
-        f"{name} has {len(features)} features; {brightest} has the highest median and stands for it."
-    )
+    notes.append(f"{name} has {len(features)} features; {brightest} has the highest median and stands for it.")
     return brightest

@@ -66,9 +66,7 @@ def panel_core(store: Store, panel: str, *, network: str, name: str, reuse: bool
     if unmapped := [feature for feature in parent.features if feature not in genes]:
         run.messages.append(f"Left out, because no gene is known for them: {listed(unmapped)}.")
     if len(core.cliques) > 1:
-        run.messages.append(
-            f"{len(core.cliques)} cliques of {len(core.cliques[0])} tie; core_cliques has them all."
-        )
+        run.messages.append(f"{len(core.cliques)} cliques of {len(core.cliques[0])} tie; core_cliques has them all.")
     for number, clique in enumerate(core.cliques, 1):
         run.add("core_cliques", {"gene_symbol": clique}, clique=number)
     run.add(
@@ -110,9 +108,7 @@ def panel_drop(store: Store, panel: str, features: Texts, *, name: str, reuse: b
     return read_back(store, name)
 
 
-def _parent(
-    job: Job, connection: Connection, panel: str, name: str
-) -> tuple[Definition, dict[str, tuple[str, ...]]]:
+def _parent(job: Job, connection: Connection, panel: str, name: str) -> tuple[Definition, dict[str, tuple[str, ...]]]:
     names.check_new("panel", name)
     if name == panel:
         raise WarehouseError(f"A derived panel needs a name of its own, not '{panel}'.")

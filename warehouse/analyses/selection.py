@@ -100,12 +100,8 @@ def select(
             run.messages.append(f"Permutation test: p = {test.p_value:.3g} after {len(test.null)} shuffles.")
         if random_pools:
             place = against_random_pools(training.cohort, kept, chosen, pools=random_pools, **shared)
-            add_test(
-                run, place.observed, place.random, place.p_value, test="random_pools", other=pool, **tested
-            )
-            run.messages.append(
-                f"The pool ranks {place.rank} of {random_pools + 1} beside random pools of its size."
-            )
+            add_test(run, place.observed, place.random, place.p_value, test="random_pools", other=pool, **tested)
+            run.messages.append(f"The pool ranks {place.rank} of {random_pools + 1} beside random pools of its size.")
     Definition(
         name,
         cohort,
@@ -115,9 +111,7 @@ def select(
         pooled_with=pooled_with,
         pool=pool,
         adjusts_batches=adjusts_batches,
-        choosers=[
-            Choosers(p.name, p.dataset, sorted(p.included.sample_ids.tolist())) for p in training.parts
-        ],
+        choosers=[Choosers(p.name, p.dataset, sorted(p.included.sample_ids.tolist())) for p in training.parts],
     ).add_to(run, job.cohorts[cohort].genes, stability_index=stability)
     job.save()
     return read_back(store, name)
@@ -126,9 +120,7 @@ def select(
 def _method(name: str, max_size: int | None, options: Mapping[str, Any]) -> selecting.Method:
     given = {option: value for option, value in options.items() if value is not None}
     if given and name != "abk":
-        raise WarehouseError(
-            f"--{next(iter(given)).replace('_', '-')} belongs to --method abk, not to {name}."
-        )
+        raise WarehouseError(f"--{next(iter(given)).replace('_', '-')} belongs to --method abk, not to {name}.")
     return selecting.Method(name, max_size, options=given)
 
 
@@ -136,12 +128,8 @@ def _add_nested(writer: EstimateWriter, estimated: nesting.Nested) -> None:
     stability = estimated.stability
     writer.run.messages.insert(0, estimated.headline)
     if not np.isnan(stability.index):
-        writer.run.messages.append(
-            f"Stability of the choice across folds: {stability.index:.2f} (1 is identical)."
-        )
-    writer.run.add(
-        "selection_frequencies", {"feature_id": stability.feature_id, "frequency": stability.frequency}
-    )
+        writer.run.messages.append(f"Stability of the choice across folds: {stability.index:.2f} (1 is identical).")
+    writer.run.add("selection_frequencies", {"feature_id": stability.feature_id, "frequency": stability.frequency})
     for estimate in (estimated.estimate, estimated.uncorrected, estimated.covariates_only):
         if estimate is not None:
             writer.add(estimate, is_confounded=estimated.is_confounded)

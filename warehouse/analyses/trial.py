@@ -127,9 +127,7 @@ def set_up(
         target,
         train=training.cohort.columns(common).rows(~np.isin(training.cohort.sample_ids, list(untrained))),
         own=projected(own, groups, features),
-        own_adjustment=replace(
-            target.adjustment, batches=definition.adjusts_batches and own.batches is not None
-        ),
+        own_adjustment=replace(target.adjustment, batches=definition.adjusts_batches and own.batches is not None),
         test=test,
         panel=np.searchsorted(common, panel).tolist(),
         groups=groups,
@@ -147,8 +145,6 @@ def _frozen_view(
 ) -> Cohort:
     """With the covariates that the model knows. Batches are another's, whatever their names, in another dataset."""
     cohort = projected(target.everyone, groups, features).rows(rows)
-    covariates = {
-        name: values for name, values in cohort.covariates.items() if name in training.cohort.covariates
-    }
+    covariates = {name: values for name, values in cohort.covariates.items() if name in training.cohort.covariates}
     is_same_assay = [part.dataset for part in training.parts] == [target.dataset]
     return replace(cohort, covariates=covariates, batches=cohort.batches if is_same_assay else None)

@@ -65,9 +65,7 @@ def validate(
     if earlier:
         return read_outcome(store, earlier)
     is_all = isinstance(classifier, str) and classifier.lower() == "all"
-    classifiers = (
-        list(PAPER_CLASSIFIERS) if is_all else [definition.classifier if classifier is None else classifier]
-    )
+    classifiers = list(PAPER_CLASSIFIERS) if is_all else [definition.classifier if classifier is None else classifier]
     classifier_name(classifiers[0])
     with job.computing():
         trial = set_up(job, definition, on, keep_shared=keep_shared, untrained=conflicts)
@@ -154,9 +152,7 @@ def _add_other_diagnoses(
         return
     panel = range(len(trial.panel))
     train = trial.train.columns(trial.panel)
-    called = other_diagnoses(
-        train, others, target.labels[rows], panel, adjustment=trial.training.adjustment, **shared
-    )
+    called = other_diagnoses(train, others, target.labels[rows], panel, adjustment=trial.training.adjustment, **shared)
     writer.run.add(
         "other_diagnoses",
         {

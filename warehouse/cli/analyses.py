@@ -94,9 +94,7 @@ def validate(
     warehouse: Warehouse,
     panel: PanelName,
     on: On = None,
-    classifier: Annotated[
-        str | None, option("SVM, auto, a Weka name, or all. [default: the panel's]")
-    ] = None,
+    classifier: Annotated[str | None, option("SVM, auto, a Weka name, or all. [default: the panel's]")] = None,
     protocols: Annotated[Many, option("Only this: transfer, loocv, holdout or kfold.", "--protocol")] = None,
     splits: Annotated[int, option("Random splits of holdout.")] = 5000,
     train_per_class: Annotated[
@@ -108,9 +106,7 @@ def validate(
     reference_samples: Annotated[
         Many, option("Recalibrate on this sample, and do not score it.", "--reference-sample", metavar="ID")
     ] = None,
-    keep_shared: Annotated[
-        bool, option("Also predict samples that training has seen.", "--keep-shared")
-    ] = False,
+    keep_shared: Annotated[bool, option("Also predict samples that training has seen.", "--keep-shared")] = False,
     without_conflicts_of: Annotated[
         str | None, option("Train the transfer without this abk panel's conflicts.", metavar="PANEL")
     ] = None,

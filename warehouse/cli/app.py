@@ -27,18 +27,12 @@ def argument(help: str, metavar: str | None = None) -> Any:
     return typer.Argument(help=help, metavar=metavar, show_default=False)
 
 
-Database = Annotated[
-    Path | None, option("The warehouse. [default: $PANELHOUSE_DB or panelhouse.duckdb]", "--db")
-]
-Replace = Annotated[
-    bool, option("Replace other content of this name; its results become stale.", "--replace")
-]
+Database = Annotated[Path | None, option("The warehouse. [default: $PANELHOUSE_DB or panelhouse.duckdb]", "--db")]
+Replace = Annotated[bool, option("Replace other content of this name; its results become stale.", "--replace")]
 Seed = Annotated[int, option("Seed of everything random.")]
 Threads = Annotated[int | None, option("Threads to use. [default: every core]")]
 Scheduler = Annotated[str | None, option("Run on the Dask cluster at this address.", metavar="ADDRESS")]
-Kind = Annotated[
-    str | None, option("dataset, cohort, gene list, network, pool or panel, if the name is several.")
-]
+Kind = Annotated[str | None, option("dataset, cohort, gene list, network, pool or panel, if the name is several.")]
 
 
 def _print_version(is_asked: bool) -> None:
@@ -52,9 +46,7 @@ def _print_version(is_asked: bool) -> None:
 @app.callback()
 def _root(
     db: Database = None,
-    version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
 ) -> None:
     """Biomarker panels in a DuckDB warehouse: load, define, select, validate, query.
 
@@ -62,9 +54,7 @@ def _root(
     """
 
 
-def command(
-    group: typer.Typer, name: str, **settings: Any
-) -> Callable[[Callable[..., Any]], Callable[..., None]]:
+def command(group: typer.Typer, name: str, **settings: Any) -> Callable[[Callable[..., Any]], Callable[..., None]]:
     """Register a function whose first parameter is the warehouse. It gets `--db`, and its result is printed."""
 
     def register(function: Callable[..., Any]) -> Callable[..., None]:

@@ -17,9 +17,7 @@ Many = list[str] | None
 @command(load, "geo")
 def load_geo(
     warehouse: Warehouse,
-    source: Annotated[
-        str, argument("An accession, or a series matrix, SOFT or MINiML file.", "ACCESSION|FILE")
-    ],
+    source: Annotated[str, argument("An accession, or a series matrix, SOFT or MINiML file.", "ACCESSION|FILE")],
     name: Annotated[str | None, option("The dataset's name. [default: the accession]")] = None,
     platform: Annotated[Path | None, option("Platform table that maps features to genes.")] = None,
     counts: Annotated[Path | None, option("NCBI's RNA-seq counts for the series.")] = None,
@@ -40,12 +38,8 @@ def load_table(
     sheet: Annotated[str | None, option("The workbook's sheet.")] = None,
     samples: Annotated[Path | None, option("A sheet with one row per sample.")] = None,
     features: Annotated[Path | None, option("A sheet with one row per feature, such as its gene.")] = None,
-    attributes: Annotated[
-        Many, option("Columns that describe samples and are never markers.", metavar="GLOB")
-    ] = None,
-    orientation: Annotated[
-        str | None, option("Whether samples are in rows or columns, if it cannot be told.")
-    ] = None,
+    attributes: Annotated[Many, option("Columns that describe samples and are never markers.", metavar="GLOB")] = None,
+    orientation: Annotated[str | None, option("Whether samples are in rows or columns, if it cannot be told.")] = None,
     replace: Replace = False,
 ) -> Any:
     """Load a table of values, in either orientation.

@@ -22,9 +22,7 @@ def build(
 
 
 @command(app, "dbt", context_settings={"ignore_unknown_options": True})
-def dbt(
-    warehouse: Warehouse, arguments: Annotated[list[str], argument("Passed on to dbt.", "ARGS...")]
-) -> Any:
+def dbt(warehouse: Warehouse, arguments: Annotated[list[str], argument("Passed on to dbt.", "ARGS...")]) -> Any:
     """Run any dbt command on the warehouse.
 
     Example: panelhouse dbt test --select samples
@@ -36,9 +34,7 @@ def dbt(
 def sql(
     warehouse: Warehouse,
     query: Annotated[str, argument("DuckDB SQL.")],
-    format: Annotated[
-        str | None, option("table, csv, json or parquet. [default: table, or by --output]")
-    ] = None,
+    format: Annotated[str | None, option("table, csv, json or parquet. [default: table, or by --output]")] = None,
     output: Annotated[Path | None, option("Write to this file.")] = None,
     write: Annotated[bool, option("Let the query change the warehouse.", "--write")] = False,
 ) -> Any:

@@ -101,10 +101,7 @@ def define(
             *(Rule("case", definition.label_key, pattern) for pattern in as_list(case)),
             *(Rule("control", definition.label_key, pattern) for pattern in as_list(control)),
             *(Rule("where", keys.named(key), pattern) for key, pattern in pairs("--where", where)),
-            *(
-                Rule("stratum", str(definition.stratum_key), p, n)
-                for n, p in pairs("--stratum-name", stratum_names)
-            ),
+            *(Rule("stratum", str(definition.stratum_key), p, n) for n, p in pairs("--stratum-name", stratum_names)),
         ]
         definition = _without_repeats(definition)
         preview = _save(connection, definition, rules, corrections)
@@ -138,14 +135,10 @@ def _require_values(connection: Connection, dataset: str) -> None:
     names.version_of(connection, "dataset", dataset)
     [loaded] = records(connection, "select n_features, notes from datasets where dataset = ?", dataset)
     if not loaded["n_features"]:
-        raise WarehouseError(
-            " ".join([f"The dataset '{dataset}' has samples but no values.", *loaded["notes"]])
-        )
+        raise WarehouseError(" ".join([f"The dataset '{dataset}' has samples but no values.", *loaded["notes"]]))
 
 
-def _require_samples(
-    connection: Connection, dataset: str, corrections: list[dict[str, Any]], path: object
-) -> None:
+def _require_samples(connection: Connection, dataset: str, corrections: list[dict[str, Any]], path: object) -> None:
     known = set(column(connection, "select sample_id from ph_raw.dataset_samples where dataset = ?", dataset))
     for row in corrections:
         if row["sample_id"] not in known:
@@ -167,12 +160,8 @@ def _with_usable_facts(
     connection: Connection, preview: Preview, definition: Definition, *, is_age_given: bool
 ) -> tuple[Definition, list[str]]:
     """An age or sex column in which nothing can be read must not exclude every sample."""
-    counts = (
-        "count(age) as ages, count(sex) as sexes, count(sex_problem) as codes, min(age_problem) as problem"
-    )
-    [read] = records(
-        connection, f"select {counts} from {preview.table('int_sample_facts')} where is_labelled"
-    )
+    counts = "count(age) as ages, count(sex) as sexes, count(sex_problem) as codes, min(age_problem) as problem"
+    [read] = records(connection, f"select {counts} from {preview.table('int_sample_facts')} where is_labelled")
     notes = []
     if definition.age_key and not read["ages"]:
         if definition.is_adjusted and (is_age_given or read["problem"]):

@@ -37,9 +37,7 @@ def load_geo(
     from panelhouse.loaders.geo import read_geo
 
     with store.terminal.progress() as listener:
-        datasets = read_geo(
-            os.fspath(source), platform=_path(platform), counts=_path(counts), progress=listener
-        )
+        datasets = read_geo(os.fspath(source), platform=_path(platform), counts=_path(counts), progress=listener)
     stem = name or datasets[0].accession or Path(source).name.partition(".")[0]
     with store.writing(create=True) as connection:
         return [
@@ -105,9 +103,7 @@ def _save(connection: Connection, name: str, dataset: Dataset, replace: bool) ->
         resolve_new_names(connection)
         _save_values(connection, name, dataset)
     summary = f"{len(dataset.sample_ids):,} samples, {len(dataset.feature_ids):,} features"
-    return Loaded(
-        "dataset", name, is_changed, summary, (*dataset.notes, *resolution_note(connection, "dataset", name))
-    )
+    return Loaded("dataset", name, is_changed, summary, (*dataset.notes, *resolution_note(connection, "dataset", name)))
 
 
 def _content_checksum(dataset: Dataset) -> str:
@@ -138,13 +134,9 @@ def _save_values(connection: Connection, name: str, dataset: Dataset) -> None:
             n_values[:] += is_known.sum(axis=0)
             value_sums[:] += block.sum(axis=0, where=is_known)
             cells = pa.array(block.ravel(), mask=None if is_known.all() else ~is_known.ravel())
-            measured = pa.ListArray.from_arrays(
-                np.arange(0, block.size + 1, n_samples, dtype=np.int32), cells
-            )
+            measured = pa.ListArray.from_arrays(np.arange(0, block.size + 1, n_samples, dtype=np.int32), cells)
             positions = np.arange(start + 1, start + len(ids) + 1, dtype=np.int32)
-            yield pa.record_batch(
-                [positions, ids, [i in dataset.controls for i in ids], measured], schema=schema
-            )
+            yield pa.record_batch([positions, ids, [i in dataset.controls for i in ids], measured], schema=schema)
 
     insert(
         connection,

@@ -18,9 +18,7 @@ def resolve_typed(connection: Connection, name: str) -> list[str]:
     """The genes that a name typed by the user means; none if it is no gene's."""
     rows = resolve_names(connection, pa.table({"name": [name], "kind": ["any"]})).to_pylist()
     if rows[0]["method"] == "ambiguous":
-        raise WarehouseError(
-            f"'{name}' could mean {rows[0]['candidates']}. Give one of those, or a feature id."
-        )
+        raise WarehouseError(f"'{name}' could mean {rows[0]['candidates']}. Give one of those, or a feature id.")
     return [row["gene_symbol"] for row in rows if row["gene_symbol"]]
 
 
@@ -43,8 +41,6 @@ def resolution_note(connection: Connection, kind: str, name: str) -> list[str]:
         return ["No feature is mapped to a gene. Pools and matching by gene need --platform or --features."]
     notes = [f"{resolved:,} of {total:,} gene names resolve to HGNC symbols; gene_resolutions says how."]
     for method, problem in (("ambiguous", "could mean several genes"), ("date", "were turned into dates")):
-        if found := column(
-            connection, f"select distinct name {own} and method = ? order by 1", kind, name, method
-        ):
+        if found := column(connection, f"select distinct name {own} and method = ? order by 1", kind, name, method):
             notes.append(f"Left unresolved, because they {problem}: {listed(found, limit=5)}.")
     return notes

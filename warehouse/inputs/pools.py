@@ -27,9 +27,7 @@ class Pool(Shown):
             yield self.coverage
 
 
-def pool(
-    store: Store, name: str, lists: Texts = (), *, neighbours_of: Texts = (), network: str | None = None
-) -> Pool:
+def pool(store: Store, name: str, lists: Texts = (), *, neighbours_of: Texts = (), network: str | None = None) -> Pool:
     """Define a pool as the union of gene lists, plus `neighbours_of` and their first neighbours in `network`."""
     names.check_new("pool", name)
     seeds = as_list(neighbours_of)
@@ -50,13 +48,9 @@ def pool(
 
 def describe_pool(store: Store, name: str) -> Pool:
     with reading_marts(store) as connection:
-        [n_genes] = column(
-            connection, "select count(distinct gene_symbol) from pool_genes where pool = ?", name
-        )
+        [n_genes] = column(connection, "select count(distinct gene_symbol) from pool_genes where pool = ?", name)
         sources = "select source, count(*) as genes from pool_genes where pool = ? group by all order by all"
-        coverage = (
-            "select cohort, n_genes_measured, n_features from pool_coverage where pool = ? order by all"
-        )
+        coverage = "select cohort, n_genes_measured, n_features from pool_coverage where pool = ? order by all"
         return Pool(
             name,
             n_genes,

@@ -43,7 +43,5 @@ def make_room(
     clear(connection, kind, name)
     for source in sources:
         location = source.location.encode(errors="replace").decode()
-        insert(
-            connection, "ph_raw.sources", kind=kind, name=name, location=location, checksum=source.checksum
-        )
+        insert(connection, "ph_raw.sources", kind=kind, name=name, location=location, checksum=source.checksum)
     return True

@@ -82,13 +82,9 @@ def read_cohort(connection: Connection, name: str) -> Stored:
     )
     samples = {key: [row[key] for row in rows] for key in rows[0]}
     ids = samples["sample_id"]
-    feature_ids, values = _read_values(
-        connection, name, facts["dataset"], np.array(samples["sample_position"]) - 1
-    )
+    feature_ids, values = _read_values(connection, name, facts["dataset"], np.array(samples["sample_position"]) - 1)
     corrected_for = _read_covariates(connection, name, ids)
-    known = {
-        key: _covariate(samples[key]) for key in ("age", "sex") if any(v is not None for v in samples[key])
-    }
+    known = {key: _covariate(samples[key]) for key in ("age", "sex") if any(v is not None for v in samples[key])}
     everyone = Cohort(
         name,
         np.array(ids),
@@ -127,9 +123,7 @@ def read_genes(connection: Connection, cohort: str) -> dict[str, tuple[str, ...]
     return {feature: tuple(genes) for feature, genes in connection.execute(query, [cohort]).fetchall()}
 
 
-def _read_values(
-    connection: Connection, cohort: str, dataset: str, positions: NDArray[Any]
-) -> tuple[Texts, Floats]:
+def _read_values(connection: Connection, cohort: str, dataset: str, positions: NDArray[Any]) -> tuple[Texts, Floats]:
     query = "select feature_position, feature_id from cohort_features where cohort = ? and exclusion_reason is null"
     features = connection.execute(f"{query} order by 1", [cohort]).fetchnumpy()
     [(n_samples, n_features)] = connection.execute(
@@ -156,9 +150,7 @@ def _read_covariates(connection: Connection, cohort: str, sample_ids: list[str])
     return {covariate: _covariate([values[i] for i in sample_ids]) for covariate, values in found.items()}
 
 
-def _read_attributes(
-    connection: Connection, facts: dict[str, Any], sample_ids: list[str]
-) -> dict[str, Texts]:
+def _read_attributes(connection: Connection, facts: dict[str, Any], sample_ids: list[str]) -> dict[str, Texts]:
     rows = connection.execute(
         """select key, list(sample_id), list(value) from (
             select sample_id, key, coalesce(overrides.value, loaded.value) as value
@@ -182,6 +174,4 @@ def _is_whole(values: NDArray[Any]) -> bool:
 
 
 def _texts(key: str | None, values: list[str | None], defaults: list[str]) -> Texts | None:
-    return (
-        np.array([value or default for value, default in zip(values, defaults, strict=True)]) if key else None
-    )
+    return np.array([value or default for value, default in zip(values, defaults, strict=True)]) if key else None

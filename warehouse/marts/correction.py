@@ -48,8 +48,7 @@ class Unbuilt(NamedTuple):
         size = len(next(iter(columns.values())))
         constants = {"cohort": self.cohort, "cohort_version": self.version, "terms": terms}
         repeated = {
-            name: pa.repeat(pa.scalar(value, schema.field(name).type), size)
-            for name, value in constants.items()
+            name: pa.repeat(pa.scalar(value, schema.field(name).type), size) for name, value in constants.items()
         }
         return pa.table(columns | repeated, schema=schema)
 
@@ -74,9 +73,7 @@ def design_rows(cohorts: list[Unbuilt], samples: Relation, covariates: Relation)
     for cohort in cohorts:
         included = cohort.of(samples).filter("exclusion_reason is null")
         positions = included.order("sample_position").select("sample_position").to_arrow_table()[0]
-        joined = (
-            covariates.set_alias("covariates").join(included, "cohort, sample_id").order("sample_position")
-        )
+        joined = covariates.set_alias("covariates").join(included, "cohort, sample_id").order("sample_position")
         columns = covariate_columns(joined.select("covariate", "number", "level").fetchall())
         design = learn_design(columns, reference=cohort.reference)
         rows = design.rows(columns, len(positions)).tolist()
@@ -93,9 +90,7 @@ def fits(cohorts: list[Unbuilt], designs: Relation, features: Relation, values: 
         terms = design["terms"][0] if design["terms"] else []
         coefficients = np.full((len(ids), 1 + len(terms)), np.nan)
         if terms:
-            _fit_blocks(
-                cohort.of(values), design["sample_position"], np.array(design["design_row"]), coefficients
-            )
+            _fit_blocks(cohort.of(values), design["sample_position"], np.array(design["design_row"]), coefficients)
         tables.append(
             cohort.table(
                 _FITS,
@@ -109,9 +104,7 @@ def fits(cohorts: list[Unbuilt], designs: Relation, features: Relation, values: 
     return pa.concat_tables(tables)
 
 
-def _fit_blocks(
-    values: Relation, positions: list[int], design: NDArray[Any], coefficients: NDArray[Any]
-) -> None:
+def _fit_blocks(values: Relation, positions: list[int], design: NDArray[Any], coefficients: NDArray[Any]) -> None:
     """Fill `coefficients` a block of features at a time, so that memory does not grow with the cohort."""
     row_of = np.zeros(max(positions) + 1, dtype=np.intp)
     row_of[positions] = np.arange(len(positions))

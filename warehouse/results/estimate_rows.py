@@ -25,9 +25,7 @@ class EstimateWriter:
     def __post_init__(self) -> None:
         for name, share in (("specificity", self.specificity), ("prevalence", self.prevalence)):
             if share is not None and not 0 < share < 1:
-                raise WarehouseError(
-                    f"--{name} must be a fraction between 0 and 1, such as 0.9, not {share:g}."
-                )
+                raise WarehouseError(f"--{name} must be a fraction between 0 and 1, such as 0.9, not {share:g}.")
 
     def add(
         self,
@@ -58,9 +56,7 @@ class EstimateWriter:
             is_case = predictions.is_case[rows]
             row |= asdict(estimate.confusion) | {"n_cases": is_case.sum(), "n_controls": (~is_case).sum()}
             row["is_optimistic"] = any(sample in choosers for sample in predictions.sample_id[rows].tolist())
-            columns = {
-                k: v for k, v in vars(predictions).items() if v is not None and k not in ("sample", "subject")
-            }
+            columns = {k: v for k, v in vars(predictions).items() if v is not None and k not in ("sample", "subject")}
             self.run.add("predictions", columns, estimate_id=number)
             if is_case.any() and not is_case.all():
                 row["brier_score"] = self._add_curves(estimate, number)
@@ -85,9 +81,7 @@ class EstimateWriter:
         """The frozen estimate and the aligned one. With a `prefix`, the headline becomes a message."""
         self.add(transfer.frozen, choosers=choosers, is_confounded=is_confounded)
         if transfer.aligned is not None:
-            self.add(
-                transfer.aligned, choosers=choosers, is_confounded=is_confounded, alignment=transfer.alignment
-            )
+            self.add(transfer.aligned, choosers=choosers, is_confounded=is_confounded, alignment=transfer.alignment)
         if prefix:
             self.run.messages.append(f"{prefix}: {transfer.headline}")
             self.run.messages += [f"Note: {note}." for note in (transfer.aligned or transfer.frozen).notes]

@@ -69,9 +69,7 @@ class Outcome(Shown):
         yield "\n".join(self.messages)
         if self.estimates:
             yield _estimate_table(self.estimates)
-            yield "\n".join(
-                text for mark, text in _MARKS.items() if any(getattr(e, mark) for e in self.estimates)
-            )
+            yield "\n".join(text for mark, text in _MARKS.items() if any(getattr(e, mark) for e in self.estimates))
         yield _finding_list(self.findings)
 
 
@@ -88,9 +86,7 @@ class Panel(Outcome):
     is_stale: bool
 
     def blocks(self) -> Iterable[Block]:
-        members = (
-            f if g in (None, f) else f"{f} ({g})" for f, g in zip(self.features, self.genes, strict=True)
-        )
+        members = (f if g in (None, f) else f"{f} ({g})" for f, g in zip(self.features, self.genes, strict=True))
         origin = f"{self.method} of {self.parent}" if self.parent else self.method
         yield f"Panel {self.name} ({origin}, on {self.cohort}{', stale' * self.is_stale}): {', '.join(members)}"
         yield from super().blocks()
@@ -105,13 +101,9 @@ def _estimate_table(estimates: Sequence[Estimate]) -> Table:
         "classifier": [e.classifier for e in estimates],
         "corrected": ["yes" if e.is_corrected else "no" for e in estimates],
     }
-    columns: dict[str, Sequence[object]] = {
-        k: v for k, v in keys.items() if k == "protocol" or len(set(v)) > 1
-    }
+    columns: dict[str, Sequence[object]] = {k: v for k, v in keys.items() if k == "protocol" or len(set(v)) > 1}
     columns |= {name: [e.metrics.get(name) for e in estimates] for name in _SHOWN_METRICS}
-    columns[""] = [
-        ", ".join(mark.removeprefix("is_") for mark in _MARKS if getattr(e, mark)) for e in estimates
-    ]
+    columns[""] = [", ".join(mark.removeprefix("is_") for mark in _MARKS if getattr(e, mark)) for e in estimates]
     return Table(list(columns), list(zip(*columns.values(), strict=True)))
 
 

@@ -38,9 +38,7 @@ def predictions(store: Store, panel: str) -> "pd.DataFrame":
 
 def read_panel(connection: Connection, name: str) -> Panel:
     names.version_of(connection, "panel", name)
-    [row] = records(
-        connection, "select run_id, cohort, method, parent, is_stale from panels where panel = ?", name
-    )
+    [row] = records(connection, "select run_id, cohort, method, parent, is_stale from panels where panel = ?", name)
     query = "select feature_id, gene_symbol from ph_history.panel_members where run_id = ? order by position"
     features, genes = zip(*connection.execute(query, [row["run_id"]]).fetchall(), strict=True)
     return Panel(
@@ -78,9 +76,7 @@ def _estimates(connection: Connection, key: str, value: object) -> tuple[Estimat
         group by {plain}, estimate_id order by is_stale, run_id, estimate_id""",
         value,
     )
-    return tuple(
-        Estimate(**row | {"metrics": {name: Metric(*rest) for name, *rest in row["metrics"]}}) for row in rows
-    )
+    return tuple(Estimate(**row | {"metrics": {name: Metric(*rest) for name, *rest in row["metrics"]}}) for row in rows)
 
 
 def _findings(connection: Connection, run_id: int) -> tuple[Finding, ...]:

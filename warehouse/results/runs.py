@@ -35,18 +35,14 @@ class Run:
 
     @property
     def fingerprint(self) -> str:
-        return checksum(
-            self.kind, self.parameters, self.seed, sorted(self.inputs.items()), version("panelhouse")
-        )
+        return checksum(self.kind, self.parameters, self.seed, sorted(self.inputs.items()), version("panelhouse"))
 
     def add(self, table: str, columns: Mapping[str, Any] | None = None, /, **constants: Any) -> None:
         """Rows for `ph_history.<table>`: `columns` with `constants` in each row, or else one row. NaN is null."""
         arrays = {name: pa.array(values, from_pandas=True) for name, values in (columns or {}).items()}
         size = 1 if columns is None else max(map(len, arrays.values()), default=0)
         if size:
-            repeated = {
-                name: pa.repeat(pa.scalar(value, from_pandas=True), size) for name, value in constants.items()
-            }
+            repeated = {name: pa.repeat(pa.scalar(value, from_pandas=True), size) for name, value in constants.items()}
             self._tables[table].append(pa.table(arrays | repeated))
 
     def count(self, table: str) -> int:

@@ -18,9 +18,7 @@ def add_search(run: Run, cohort: Cohort, selection: Selection) -> None:
             "reason": selection.set_aside_reasons,
         }
         run.add("set_aside_features", set_aside)
-        run.messages.append(
-            f"{len(selection.set_aside):,} features were set aside; set_aside_features says why."
-        )
+        run.messages.append(f"{len(selection.set_aside):,} features were set aside; set_aside_features says why.")
     for attribute, name in (("feature_scores_", "loocv_accuracy"), ("feature_weights_", "weight")):
         if hasattr(selector, attribute):
             run.add("feature_scores", {"feature_id": ids, name: getattr(selector, attribute)})
@@ -35,9 +33,7 @@ def add_search(run: Run, cohort: Cohort, selection: Selection) -> None:
             is_forced=step.feature in selector.forced,
         )
         ties = list(getattr(step, "ties", ()))
-        run.add(
-            "selection_ties", {"feature_id": ids[ties], "preference": np.arange(len(ties)) + 1}, step=number
-        )
+        run.add("selection_ties", {"feature_id": ids[ties], "preference": np.arange(len(ties)) + 1}, step=number)
     if hasattr(selector, "solution_"):
         _add_solution(run, selector.solution_, ids, cohort.sample_ids)
 
@@ -48,9 +44,7 @@ def add_test(
     """`draws` has a value for each random draw, or a row of them: one for each seed of the classifier."""
     number, values = run.count("significance_tests") + 1, draws.reshape(len(draws), -1)
     keys.setdefault("is_optimistic", False)
-    run.add(
-        "significance_tests", test_id=number, observed=observed, n_draws=len(draws), p_value=p_value, **keys
-    )
+    run.add("significance_tests", test_id=number, observed=observed, n_draws=len(draws), p_value=p_value, **keys)
     draw, repeat = np.indices(values.shape).reshape(2, -1)
     columns = {"draw": draw + 1, "repeat": repeat, "value": values.ravel()}
     run.add(
@@ -66,9 +60,7 @@ def _add_solution(run: Run, solution: Any, ids: Texts, sample_ids: Texts) -> Non
     for number, optimum in enumerate(solution.optima, 1):
         run.add("abk_optima", {"feature_id": ids[list(optimum.columns)]}, optimum=number, cover=optimum.cover)
     cuts = [(column, cut) for column, points in solution.cut_points.items() for cut in points]
-    run.add(
-        "cut_points", {"feature_id": ids[[column for column, _ in cuts]], "cut": [cut for _, cut in cuts]}
-    )
+    run.add("cut_points", {"feature_id": ids[[column for column, _ in cuts]], "cut": [cut for _, cut in cuts]})
     conflicts = sample_ids[list(solution.conflicts)]
     run.add("conflicts", {"sample_id": conflicts})
     run.messages.append(

@@ -48,18 +48,14 @@ def _create_tables(connection: Connection) -> None:
 
 
 def _create_views(connection: Connection) -> None:
-    described = {
-        name: {c.name: str(c.comment) for c in table.columns} for name, table in METADATA.tables.items()
-    }
+    described = {name: {c.name: str(c.comment) for c in table.columns} for name, table in METADATA.tables.items()}
     for view in views():
         connection.execute(f"create view {view.name} as {view.query}")
         known: dict[str, str] = {}
         for relation in reversed(re.findall(r"(?:from|join) ([\w.]+)", view.query)):
             known |= described.get(relation, {})
         known |= view.columns
-        described[view.name] = {
-            column: known[column] for column in connection.sql(f"from {view.name}").columns
-        }
+        described[view.name] = {column: known[column] for column in connection.sql(f"from {view.name}").columns}
         _describe(connection, "view", view.name, view.summary, described[view.name])
 
 

@@ -34,9 +34,7 @@ Parent("audits", carried="cohort, other_cohort").detail(
 detail = Parent("audits", carried="cohort").detail
 
 detail("sample_matches", "One row per pair of samples that their values show to be one specimen.", **_PAIR)
-detail(
-    "similar_samples", "One row per pair of samples that are alike enough to come from one donor.", **_PAIR
-)
+detail("similar_samples", "One row per pair of samples that are alike enough to come from one donor.", **_PAIR)
 detail(
     "banded_markers",
     "One row per cohort and feature whose controls lie inside two thresholds, with cases on both sides.",

@@ -31,9 +31,7 @@ def views() -> Iterator[View]:
     for table in METADATA.tables.values():
         if table.info:
             query = _latest(table) if "latest_by" in table.info else _details(table)
-            yield View(
-                table.name, query, f"{table.comment} From the latest run; {table.fullname} has all.", {}
-            )
+            yield View(table.name, query, f"{table.comment} From the latest run; {table.fullname} has all.", {})
 
 
 def _latest(table: sa.Table) -> str:
