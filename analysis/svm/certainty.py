@@ -1,48 +1,73 @@
-"""Proofs, from an unfinished fit, of the side on which the finished fit puts a sample.
+"""A proof, from an unfinished fit, of the side on which sample i falls when it is left out.
 
-Let (w, b) be the current model, (w*, b*) any optimal one with decision values f*, and u = |w - w*|. Both the
-primal and the dual objective are strongly convex in w, so for every sample j whose coefficient can rise by s,
+Let (w, b) be the current model, f its decision values, and r_j = y_j - f_j. Suppose that f_i > 0 but that an
+optimal model without sample i has f*_i <= 0. Raise other coefficients by amounts s_j within their room, and
+lower beta_i by their sum. Weak duality bounds the optimum from below with the new coefficients, the current
+model bounds it from above, and both objectives are strongly convex in w. Together,
 
-    u^2 + s (y_j - f*_j) <= duality gap.
+    sum(s_j (f_i + r_j)) - |sum(s_j (phi_j - phi_i))|^2 / 4  <=  gap + beta_i f_i,
 
-At a distance d from j in feature space, f*_i - f*_j is within u d of its current value. Eliminating u,
+where gap is the duality gap summed over the other samples. So amounts that break this inequality prove that
+f*_i > 0; for f_i < 0 everything is mirrored. Nothing here assumes a free support vector.
 
-    s f*_i >= s (y_i - gradient_i + gradient_j) - s^2 d^2 / 4 - gap.
-
-The bound from above is the mirror image. Neither assumes that a free support vector exists.
+Two familiar rules are the limit gap -> 0: a training error stays an error (the right side is negative, so
+s = 0 will do), and a sample with beta_i = 0 stays right as long as the intercept is held in place.
 """
-
-import numpy as np
 
 from panelhouse.analysis.cohort import Floats
 from panelhouse.analysis.svm.compiled import internal
-from panelhouse.analysis.svm.solver import FALL, FLAT, GRADIENT, RISE
+from panelhouse.analysis.svm.solver import FALL, GRADIENT, RISE, alpha
 
-BOUNDARY = 1e-7  # a decision value nearer to zero than this favours neither class
+BOUNDARY = 1e-7  # a decision value nearer to zero than this favours neither class, and counts as wrong
+_ROUNDING = 1e-10
+
+
+@internal
+def margin(state: Floats, offset: float, i: int, label: float) -> float:
+    """How far sample i is on its own side of the boundary, with intercept `offset`."""
+    return 1.0 - BOUNDARY - label * (state[GRADIENT, i] - offset)
+
+
+@internal
+def _gap_term(state: Floats, offset: float, t: int) -> float:
+    residual = state[GRADIENT, t] - offset
+    rise, fall = state[RISE, t], state[FALL, t]
+    return residual * (rise if residual > 0.0 else -fall)
 
 
 @internal
 def duality_gap(state: Floats, offset: float) -> float:
-    """The primal objective at this intercept less the dual one, with an allowance for rounding."""
-    gap = 1e-10
+    """The primal objective with intercept `offset`, less the dual objective."""
+    gap = _ROUNDING
     for t in range(state.shape[1]):
-        residual = state[GRADIENT, t] - offset
-        rise, fall = state[RISE, t], state[FALL, t]
-        gap += residual * (rise if residual > 0.0 else -fall)
+        gap += _gap_term(state, offset, t)
     return gap
 
 
 @internal
-def allowed_gap(kernel: Floats, state: Floats, i: int, label: float, side: float) -> float:
-    """The duality gap below which sample i certainly has a decision value of sign `side`."""
-    room = RISE if side > 0 else FALL
-    own = side * (label - state[GRADIENT, i]) - BOUNDARY
-    best = 0
+def burden(state: Floats, offset: float, gap: float, i: int, label: float) -> float:
+    """The right side of the inequality. Where it is negative, sample i is certainly wrong."""
+    return gap - _gap_term(state, offset, i) + alpha(state, i, label) * margin(state, offset, i, label)
+
+
+@internal
+def is_certain(kernel: Floats, state: Floats, offset: float, gap: float, i: int, label: float) -> bool:
+    """Whether sample i, left out, provably stays on its present side. The kernel's diagonal must be one.
+
+    For amounts that total at most S, the squared norm is at most S sum(s_j |phi_j - phi_i|^2), which makes
+    the left side linear in s. S = 2 burden / |f_i| is the best total for a single partner on the margin. The
+    partners that count are those worth more than burden / S a unit, so that S of them would be enough.
+    """
+    needed = burden(state, offset, gap, i, label)
+    if needed < 0.0:
+        return True
+    own = margin(state, offset, i, label)
+    lead, side = abs(own), label if own > 0.0 else -label
+    room = RISE if side > 0.0 else FALL
+    half_total = needed / lead
+    proof = 0.0
     for t in range(state.shape[1]):
-        lead = own + side * state[GRADIENT, t]
-        lead = lead if lead > 0.0 else 0.0
-        spread = 1.0 + FLAT - kernel[i, t]  # d^2 / 2, for a kernel whose diagonal is one
-        peak, limit = lead / spread, state[room, t]
-        s = peak if peak < limit else limit
-        best = max(best, np.float64(s * (lead - 0.5 * s * spread)).view(np.int64))
-    return np.int64(best).view(np.float64)
+        worth = lead + side * (state[GRADIENT, t] - offset) - half_total * (1.0 - kernel[i, t])
+        share = worth * state[room, t]
+        proof += share if (worth > 0.5 * lead) & (t != i) else 0.0
+    return proof > needed

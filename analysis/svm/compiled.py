@@ -9,7 +9,7 @@ from panelhouse.analysis.cohort import Floats
 from panelhouse.analysis.errors import AnalysisError
 
 LANES = 8  # doubles in the widest vector register, and in a cache line
-MAX_SAMPLES = 20_000
+MAX_SAMPLES = 10_000
 
 # No loop allocates, so numba's reference counting, which costs as much as a solver step, is left out.
 # Sums may be reordered and fused; comparisons and infinities keep their meaning.

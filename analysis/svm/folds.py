@@ -1,19 +1,24 @@
-"""Counting a candidate's leave-one-subject-out errors, with as little fitting as proves the count."""
+"""Counting a panel's leave-one-subject-out errors, with no more fitting than it takes to prove the count.
+
+The tolerances below decide only how soon a proof is tried, never the result.
+"""
 
 import numpy as np
 
 from panelhouse.analysis.cohort import Floats, Ints
-from panelhouse.analysis.svm.certainty import BOUNDARY, allowed_gap, duality_gap
+from panelhouse.analysis.svm.certainty import burden, duality_gap, is_certain, margin
 from panelhouse.analysis.svm.compiled import compiled, internal
-from panelhouse.analysis.svm.radial import fill_kernel
+from panelhouse.analysis.svm.radial import fill_distances, fill_kernel
 from panelhouse.analysis.svm.solver import (
     FALL,
     GRADIENT,
     INDEX_MASK,
+    MAX_STEPS,
     NOBODY,
     RESIDUE,
     RISE,
     STATE_ROWS,
+    alpha,
     intercept,
     optimise,
     ranked,
@@ -21,8 +26,122 @@ from panelhouse.analysis.svm.solver import (
     transfer,
 )
 
-FINEST = 1e-9
-_MAX_STEPS = 1_000_000
+_FULL_FIT_TOLERANCES = (0.1, 0.005)
+_FIRST_FOLD_TOLERANCE = 0.2
+_TIGHTENING = 0.25
+_FINEST = 1e-9  # where no proof comes, the decision value of a fit this exact stands
+
+
+@compiled
+def score_panels(
+    features: Floats,
+    labels: Floats,
+    members: Ints,
+    bounds: Ints,
+    panels: Ints,
+    coefficients: Floats,
+    is_contest: bool,
+    fewest: Ints,
+    correct: Ints,
+    losses: Floats,
+    distances: Floats,
+    kernel: Floats,
+    full: Floats,
+    fold: Floats,
+    queue: Ints,
+) -> None:
+    """Write `correct` for each row of `panels` that makes at most `fewest[0]` errors.
+
+    In a contest such a panel also lowers `fewest[0]` and gets its hinge loss. Threads may race on that
+    number: whichever value stays was reached by some panel, so the best panels are never above it.
+    The arguments from `distances` on are scratch space.
+    """
+    count, size = panels.shape
+    for p in range(count):
+        is_new_stem = p == 0
+        for f in range(size - 1):
+            is_new_stem |= panels[p, f] != panels[p - 1, f]
+        if is_new_stem:
+            fill_distances(distances, features, panels[p, : size - 1])
+        fill_kernel(kernel, distances, features[panels[p, size - 1]], 1.0 / size)
+        start(kernel, full, labels, coefficients, 1.0)
+        limit = fewest[0]
+        errors = _errors(kernel, full, fold, labels, members, bounds, queue, limit)
+        if errors <= limit:
+            correct[p] = len(labels) - errors
+            if is_contest:
+                fewest[0] = min(fewest[0], errors)
+                losses[p] = _hinge_loss(kernel, full, labels)
+
+
+@internal
+def _errors(
+    kernel: Floats,
+    full: Floats,
+    fold: Floats,
+    labels: Floats,
+    members: Ints,
+    bounds: Ints,
+    queue: Ints,
+    limit: int,
+) -> int:
+    """The number of errors, or some number above `limit` as soon as that is certain."""
+    errors = waiting = 0
+    for tolerance in _FULL_FIT_TOLERANCES:
+        optimise(kernel, full, tolerance, np.intp(MAX_STEPS))
+        offset = intercept(full)
+        gap = duality_gap(full, offset)
+        errors = waiting = 0
+        for subject in range(len(bounds) - 1):
+            # The proofs from the full fit hold for a sample left out alone. Left out with the rest of its
+            # subject, a training error can come right.
+            i = members[bounds[subject]]
+            if bounds[subject + 1] - bounds[subject] == 1 and burden(full, offset, gap, i, labels[i]) < 0.0:
+                errors += 1
+            else:
+                queue[waiting] = subject
+                waiting += 1
+        if errors > limit:
+            return errors
+
+    # A margin shrinks by about alpha when its sample is left out. The likeliest errors go first.
+    for place in range(waiting):
+        subject, risk = queue[place], -np.inf
+        for i in members[bounds[subject] : bounds[subject + 1]]:
+            risk = max(risk, alpha(full, i, labels[i]) - margin(full, offset, i, labels[i]))
+        queue[place] = ranked(risk, subject)
+    while waiting and errors <= limit:
+        subject = _pop_largest(queue, waiting) if limit < len(labels) else queue[waiting - 1] & INDEX_MASK
+        waiting -= 1
+        own = members[bounds[subject] : bounds[subject + 1]]
+        if len(own) == 1 and is_certain(kernel, full, offset, gap, own[0], labels[own[0]]):
+            errors += margin(full, offset, own[0], labels[own[0]]) <= 0.0
+        else:
+            errors += _fold_errors(kernel, full, fold, labels, own)
+    return errors
+
+
+@internal
+def _fold_errors(kernel: Floats, full: Floats, fold: Floats, labels: Floats, members: Ints) -> int:
+    """Refit without these samples, from the full fit, until the side of each is certain."""
+    for row in range(STATE_ROWS):
+        for t in range(full.shape[1]):
+            fold[row, t] = full[row, t]
+    for i in members:
+        _leave_out(kernel, fold, i, labels[i])
+    errors = settled = 0
+    tolerance = _FIRST_FOLD_TOLERANCE
+    while settled < len(members):
+        optimise(kernel, fold, tolerance, np.intp(MAX_STEPS))
+        offset = intercept(fold)
+        gap = duality_gap(fold, offset)
+        for i in members[settled:]:
+            if tolerance > _FINEST and not is_certain(kernel, fold, offset, gap, i, labels[i]):
+                break
+            errors += margin(fold, offset, i, labels[i]) <= 0.0
+            settled += 1
+        tolerance = max(tolerance * _TIGHTENING, _FINEST)
+    return errors
 
 
 @internal
@@ -45,95 +164,21 @@ def _leave_out(kernel: Floats, state: Floats, i: int, label: float) -> None:
 
 
 @internal
-def _fold_errors(kernel: Floats, full: Floats, fold: Floats, labels: Floats, members: Ints) -> int:
-    """Refit without these samples, from the full fit, until the side of each is certain."""
-    for row in range(STATE_ROWS):
-        for t in range(full.shape[1]):
-            fold[row, t] = full[row, t]
-    for i in members:
-        _leave_out(kernel, fold, i, labels[i])
-    errors = 0
-    tolerance = 0.3
-    for i in members:
-        while True:
-            optimise(kernel, fold, tolerance, np.intp(_MAX_STEPS))
-            offset = intercept(fold)
-            decision = labels[i] - fold[GRADIENT, i] + offset
-            if tolerance <= FINEST:
-                break
-            allowed = allowed_gap(kernel, fold, i, labels[i], 1.0 if decision > 0 else -1.0)
-            gap = duality_gap(fold, offset)
-            if gap < allowed:
-                break
-            tolerance = max(tolerance * min(0.5, max(0.1, allowed / gap)), FINEST)
-        errors += labels[i] * decision <= BOUNDARY
-    return errors
+def _pop_largest(queue: Ints, length: int) -> int:
+    """The index in the largest of the first `length` keys, whose place the last of them takes."""
+    best, last = NOBODY, queue[length - 1]
+    for t in range(length):
+        best = max(best, queue[t])
+    for t in range(length):
+        queue[t] = last if queue[t] == best else queue[t]
+    return best & INDEX_MASK
 
 
 @internal
-def _errors(
-    kernel: Floats,
-    full: Floats,
-    fold: Floats,
-    labels: Floats,
-    members: Ints,
-    bounds: Ints,
-    queue: Ints,
-    limit: int,
-) -> int:
-    optimise(kernel, full, 0.003, np.intp(_MAX_STEPS))
+def _hinge_loss(kernel: Floats, full: Floats, labels: Floats) -> float:
+    optimise(kernel, full, _FINEST, np.intp(MAX_STEPS))
     offset = intercept(full)
-    gap = duality_gap(full, offset)
-    errors = waiting = 0
-    for subject in range(len(bounds) - 1):
-        risk = -np.inf
-        for i in members[bounds[subject] : bounds[subject + 1]]:
-            margin = 1.0 - labels[i] * (full[GRADIENT, i] - offset)
-            risk = max(risk, 0.5 * full[FALL if labels[i] > 0 else RISE, i] - margin)
-        is_alone = bounds[subject + 1] - bounds[subject] == 1
-        if is_alone and margin < 0 and gap < allowed_gap(kernel, full, i, labels[i], -labels[i]):
-            errors += 1
-            if errors > limit:
-                return errors
-        else:
-            queue[waiting] = ranked(risk, subject)
-            waiting += 1
-    while waiting and errors <= limit:
-        best = NOBODY
-        for t in range(waiting):
-            best = max(best, queue[t])
-        waiting -= 1
-        last = queue[waiting]
-        for t in range(waiting):
-            queue[t] = last if queue[t] == best else queue[t]
-        subject = best & INDEX_MASK
-        errors += _fold_errors(kernel, full, fold, labels, members[bounds[subject] : bounds[subject + 1]])
-    return errors
-
-
-@compiled
-def count_errors(
-    features: Floats,
-    candidates: Ints,
-    distances: Floats,
-    gamma: float,
-    coefficients: Floats,
-    labels: Floats,
-    members: Ints,
-    bounds: Ints,
-    fewest: Ints,
-    prune: bool,
-    errors: Ints,
-    kernel: Floats,
-    full: Floats,
-    fold: Floats,
-    queue: Ints,
-) -> None:
-    for c in range(len(candidates)):
-        fill_kernel(kernel, distances, features[candidates[c]], gamma)
-        start(kernel, full, labels, coefficients, 1.0)
-        limit = fewest[0]
-        count = _errors(kernel, full, fold, labels, members, bounds, queue, limit)
-        errors[c] = count if count <= limit else len(labels) + 1
-        if prune and count <= limit and count < fewest[0]:
-            fewest[0] = count
+    loss = 0.0
+    for i in range(len(labels)):
+        loss += max(labels[i] * (full[GRADIENT, i] - offset), 0.0)
+    return loss

@@ -1,21 +1,36 @@
 """Checks and preparation of the arrays that users hand to the SVM."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from panelhouse.analysis.cohort import Bools, Floats
+from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.svm.compiled import padded_rows
 from panelhouse.analysis.svm.radial import standardise
 
 
+@contextmanager
+def refusing_bad_input() -> Iterator[None]:
+    """Pass on the verdict of scikit-learn's input checks as an AnalysisError."""
+    try:
+        yield
+    except ValueError as error:
+        raise AnalysisError(f"The SVM cannot use this input. {error}") from error
+
+
 def two_classes(y: ArrayLike) -> tuple[NDArray[Any], Bools]:
     """The two labels in sorted order, and which samples carry the second."""
-    classes, codes = np.unique(y, return_inverse=True)
+    try:
+        classes, codes = np.unique(y, return_inverse=True)
+    except TypeError:
+        raise AnalysisError(
+            "The labels have a gap, or mix text with numbers. Label every sample alike."
+        ) from None
     if len(classes) == 1:
         raise AnalysisError(f"The labels hold one class, {classes[0]}. Give both cases and controls.")
     if len(classes) > 2:
@@ -55,3 +70,20 @@ def column_indices(columns: Iterable[int], count: int, *, name: str) -> tuple[in
     if len(set(indices)) < len(indices):
         raise AnalysisError(f"{name} names a column twice: {list(map(int, indices))}. Give each once.")
     return tuple(map(int, indices))
+
+
+def subject_numbers(groups: ArrayLike | None, n: int) -> Ints:
+    """Each sample's subject, numbered from 0. Without groups, each sample is its own."""
+    if groups is None:
+        return np.arange(n)
+    from pandas import factorize
+
+    names = np.asarray(groups, dtype=object)
+    if names.shape != (n,):
+        raise AnalysisError(
+            f"groups has the shape {names.shape}. Give one subject for each of the {n} samples."
+        )
+    numbers = factorize(names)[0]
+    if (numbers < 0).any():
+        raise AnalysisError(f"groups has no subject for row {numbers.argmin()}. Give every sample one.")
+    return numbers

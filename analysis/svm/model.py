@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelhouse.analysis.cohort import Floats
-from panelhouse.analysis.svm.inputs import standardised_features, two_classes
+from panelhouse.analysis.svm.inputs import refusing_bad_input, standardised_features, two_classes
 from panelhouse.analysis.svm.solver import solve
 from panelhouse.analysis.svm.splits import split_scores
 
@@ -20,13 +20,14 @@ __all__ = ["RadialSVM", "split_scores"]
 class RadialSVM(ClassifierMixin, BaseEstimator):
     """The classifier of Long et al. 2016: radial kernel, cost 1, gamma 1 / features, standardised features.
 
-    With z = (x - mean_) / scale_, the decision value is
-    `intercept_ + sum(dual_coef_[i] * exp(-gamma_ * |z - support_vectors_[i]|^2))`; above zero means `classes_[1]`.
+    With z = (x - mean_) / scale_, the decision value, above zero for `classes_[1]`, is
+    `intercept_ + sum(dual_coef_[i] * exp(-gamma_ * |z - support_vectors_[i]|^2))`.
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Standardise on these samples, with the n - 1 deviation, and fit."""
-        values, labels = validate_data(self, X, y, dtype=np.float64)
+        with refusing_bad_input():
+            values, labels = validate_data(self, X, y, dtype=np.float64)
         self.classes_, is_case = two_classes(labels)
         features, self.mean_, self.scale_ = standardised_features(values)
         samples = features[:, : len(values)].T
@@ -41,7 +42,9 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> Floats:
         """One decision value per sample."""
         check_is_fitted(self)
-        samples = (validate_data(self, X, dtype=np.float64, reset=False) - self.mean_) / self.scale_
+        with refusing_bad_input():
+            values = validate_data(self, X, dtype=np.float64, reset=False)
+        samples = (values - self.mean_) / self.scale_
         return self._kernel(samples, self.support_vectors_) @ self.dual_coef_ + self.intercept_
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:

@@ -3,36 +3,39 @@
 import math
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.cohort import Floats, Ints
 from panelhouse.analysis.svm.compiled import compiled, internal
 
-_LN2 = math.log(2.0)
-_LOG2_E = 1.0 / _LN2
-_TAYLOR = tuple(1.0 / math.factorial(power) for power in range(11, -1, -1))
-_FAR = 200.0  # exp(-200) is nothing, yet products of it stay clear of slow subnormal numbers
+_LOG2_E = 1.0 / math.log(2.0)
+# 2^r on [-1/2, 1/2] to 3e-14, highest power first.
+_POWER_OF_TWO = tuple(
+    Chebyshev.interpolate(np.exp2, 9, (-0.5, 0.5)).convert(kind=Polynomial).coef[::-1].tolist()
+)
+_FAR = -300.0  # 2^-300 is nothing, yet products of it stay clear of slow subnormal numbers
 _CONSTANT = 1e-13  # a deviation this small a share of the mean is rounding error
 
 
 @internal
-def _decay(distance: float) -> float:
-    """exp(-distance) to 1e-14, as 2^k exp(r) with |r| < 0.35. Unlike a call to libm, it vectorises."""
-    exponent = -distance if distance < _FAR else -_FAR
-    k = np.rint(exponent * _LOG2_E)
-    r = exponent - k * _LN2
+def _exp2(exponent: float) -> float:
+    """2^exponent for exponent <= 0, as 2^k 2^r with k whole. Unlike a call to libm, it vectorises."""
+    exponent = exponent if exponent > _FAR else _FAR
+    k = np.rint(exponent)
+    r = exponent - k
     series = 0.0
-    for coefficient in _TAYLOR:
+    for coefficient in _POWER_OF_TWO:
         series = series * r + coefficient
-    return series * np.int64((np.int64(np.int32(k)) + 1023) << 52).view(np.float64)
+    return np.int64(np.float64(series).view(np.int64) + (np.int64(np.int32(k)) << 52)).view(np.float64)
 
 
 @compiled
-def fill_distances(distances: Floats, features: Floats) -> None:
-    """Squared distances over `features` (features by samples) from the first samples to every sample."""
+def fill_distances(distances: Floats, features: Floats, columns: Ints) -> None:
+    """Squared distances from the first samples to every sample. `features` is features by samples."""
     for i in range(len(distances)):
         for t in range(distances.shape[1]):
             distances[i, t] = 0.0
-        for f in range(len(features)):
+        for f in columns:
             own = features[f, i]
             for t in range(features.shape[1]):
                 distances[i, t] += (own - features[f, t]) * (own - features[f, t])
@@ -41,10 +44,11 @@ def fill_distances(distances: Floats, features: Floats) -> None:
 @compiled
 def fill_kernel(kernel: Floats, distances: Floats, feature: Floats, gamma: float) -> None:
     """The kernel of a panel, given by its squared distances, with one more feature."""
+    rate = -gamma * _LOG2_E
     for i in range(len(kernel)):
         own = feature[i]
         for t in range(kernel.shape[1]):
-            kernel[i, t] = _decay(gamma * (distances[i, t] + (own - feature[t]) * (own - feature[t])))
+            kernel[i, t] = _exp2(rate * (distances[i, t] + (own - feature[t]) * (own - feature[t])))
 
 
 @compiled
@@ -56,8 +60,8 @@ def standardise(features: Floats, count: int, means: Floats, scales: Floats) -> 
     for f in range(len(features)):
         total = squares = 0.0
         for t in range(count):
-            total += features[f, t]
-        mean = total / count
+            total += features[f, t] - features[f, 0]  # exact for a constant row
+        mean = features[f, 0] + total / count
         for t in range(count):
             squares += (features[f, t] - mean) * (features[f, t] - mean)
         scale = math.sqrt(squares / (count - 1))

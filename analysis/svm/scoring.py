@@ -1,6 +1,6 @@
-"""Scores of a panel with each of many candidates added, as tasks over one shared matrix."""
+"""Leave-one-out scores of many panels, as blocks of work over one shared matrix."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,114 +9,130 @@ from numpy.typing import ArrayLike
 from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.svm.compiled import padded_rows
-from panelhouse.analysis.svm.folds import FINEST, count_errors
-from panelhouse.analysis.svm.inputs import standardised_features
+from panelhouse.analysis.svm.folds import score_panels
+from panelhouse.analysis.svm.inputs import standardised_features, subject_numbers
 from panelhouse.analysis.svm.radial import fill_distances, fill_kernel
 from panelhouse.analysis.svm.solver import STATE_ROWS, solve
 from panelhouse.analysis.tasks import run_tasks
 
 Panel = tuple[int, ...]
 
+_KERNEL_ENTRIES_PER_BLOCK = 25_000_000  # keeps a compiled call under a second
+_MAX_PANELS_PER_BLOCK = 500
+_PACESETTERS = 2
+_LOSS_DECIMALS = 6  # beyond these, hinge losses differ by the solver's tolerance
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """What every task of a search reads. Subject s has the samples `members[bounds[s] : bounds[s + 1]]`."""
+    """Standardised features by samples. Subject s has the samples `members[bounds[s] : bounds[s + 1]]`."""
 
     features: Floats
-    is_case: Bools
+    labels: Floats
     members: Ints
     bounds: Ints
-    fewest_errors: dict[Panel, Ints] = field(default_factory=dict)
 
     @classmethod
     def of(cls, values: Floats, is_case: Bools, groups: ArrayLike | None = None) -> Self:
         """Standardise once over all the samples, as `e1071::svm(cross = n)` does."""
-        n = len(values)
-        subjects = np.arange(n) if groups is None else np.unique(groups, return_inverse=True)[1]
-        if subjects.shape != (n,):
-            raise AnalysisError(f"groups has {subjects.size} entries for {n} samples. Give one per sample.")
+        subjects = subject_numbers(groups, len(values))
         if min(len(np.unique(subjects[side])) for side in (is_case, ~is_case)) < 2:
             unit = "samples" if groups is None else "subjects"
             raise AnalysisError(
                 f"Leaving one out needs at least 2 {unit} in each class, and one class has 1."
             )
-        bounds = np.concatenate([[0], np.bincount(subjects).cumsum()])
-        return cls(standardised_features(values)[0], is_case, np.argsort(subjects, kind="stable"), bounds)
+        return cls(
+            features=standardised_features(values)[0],
+            labels=np.where(is_case, 1.0, -1.0),
+            members=np.argsort(subjects, kind="stable"),
+            bounds=np.concatenate([[0], np.bincount(subjects).cumsum()]),
+        )
 
     @property
     def n(self) -> int:
-        return len(self.is_case)
+        """The number of samples."""
+        return len(self.labels)
 
-    @property
-    def labels(self) -> Floats:
-        return np.where(self.is_case, 1.0, -1.0)
 
-    def distances(self, panel: Panel) -> Floats:
-        distances = padded_rows(self.n, self.n)
-        fill_distances(distances, self.features[list(panel)])
-        return distances
+@dataclass(frozen=True)
+class Leaders:
+    """The candidates that share the best count of correct samples, and the hinge loss of the first."""
+
+    features: Panel
+    correct: int
+    hinge_loss: float
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
-    """Candidates to add to a panel, one at a time, and the coefficients from which each fit starts."""
+class _Round:
+    """What the blocks of one round share. Each fit starts from `coefficients`.
 
-    panel: Panel
-    candidates: Ints
+    In a contest, `fewest_errors` holds the best count so far. Threads see each other's updates, and a
+    cluster's workers do not; that changes how much is pruned, but not who wins.
+    """
+
+    problem: Problem
     coefficients: Floats
-    prune: bool = False
+    is_contest: bool
+    fewest_errors: Ints
 
 
-def block_correct(problem: Problem, block: Block) -> Ints:
-    """Each candidate's count of correct samples; -1 if it was pruned."""
+def count_correct(problem: Problem, panels: Ints, *, stage: str, n_jobs: int | None) -> Ints:
+    """The exact count of correct samples of each panel, a row of `panels`."""
+    shared = _Round(problem, np.zeros(problem.n), False, np.array([problem.n]))
+    results = run_tasks(_score_block, shared, _blocks(panels, problem.n), stage=stage, n_jobs=n_jobs)
+    return np.concatenate([correct for correct, _ in results])
+
+
+def best_additions(problem: Problem, panel: Panel, candidates: Ints, *, n_jobs: int | None) -> Leaders:
+    """The candidates that give the best score when added to the panel, the preferred one first.
+
+    Ties go to the lower hinge loss on all samples, then to the lower standardised values in sample order, so
+    that the order of the columns decides only between identical ones.
+    """
+    shared = _Round(problem, _coefficients(problem, panel), True, np.array([problem.n]))
+    # A feature that follows what the panel leaves unexplained is likely to win. Early winners prune most.
+    unexplained = shared.coefficients if panel else problem.labels
+    promise = np.abs(problem.features[:, : problem.n] @ unexplained)
+    candidates = candidates[np.argsort(-promise[candidates])]
+    panels = np.empty((len(candidates), len(panel) + 1), dtype=np.intp)
+    panels[:, :-1], panels[:, -1] = panel, candidates
+
+    # The likeliest go first and here, so that every task starts with a count to beat, wherever it runs.
+    results = [_score_block(shared, panels[:_PACESETTERS])]
+    if blocks := _blocks(panels[_PACESETTERS:], problem.n):
+        stage = f"Choosing feature {len(panel) + 1}"
+        results += run_tasks(_score_block, shared, blocks, stage=stage, n_jobs=n_jobs)
+    correct, losses = map(np.concatenate, zip(*results, strict=True))
+
+    is_best = correct == correct.max()
+    tied, losses = candidates[is_best], losses[is_best].round(_LOSS_DECIMALS)
+    order = np.lexsort((tied, *problem.features[tied].T[::-1], losses))
+    return Leaders(tuple(tied[order].tolist()), int(correct.max()), float(losses.min()))
+
+
+def _coefficients(problem: Problem, panel: Panel) -> Floats:
+    """The panel's own fit, from which a fit with one more feature has little way to go."""
     n = problem.n
-    fewest = np.array([n])
-    if block.prune:
-        fewest = problem.fewest_errors.setdefault(block.panel, fewest)
-    errors = np.empty_like(block.candidates)
-    count_errors(
-        problem.features,
-        block.candidates,
-        problem.distances(block.panel),
-        1.0 / (len(block.panel) + 1),
-        block.coefficients,
-        problem.labels,
-        problem.members,
-        problem.bounds,
-        fewest,
-        block.prune,
-        errors,
-        padded_rows(n, n),
-        padded_rows(STATE_ROWS, n),
-        padded_rows(STATE_ROWS, n),
-        np.empty(n, dtype=np.intp),
-    )
-    return n - errors
+    if not panel:
+        return np.zeros(n)
+    distances, kernel = padded_rows(n, n), padded_rows(n, n)
+    fill_distances(distances, problem.features, np.array(panel[:-1], dtype=np.intp))
+    fill_kernel(kernel, distances, problem.features[panel[-1]], 1.0 / len(panel))
+    return solve(kernel[:, :n], problem.labels > 0, tolerance=1e-3).dual_coef
 
 
-def panel_correct(problem: Problem, panel: Panel) -> int:
-    """One panel's count of correct samples."""
-    return int(block_correct(problem, Block(panel[:-1], np.array(panel[-1:]), np.zeros(problem.n)))[0])
+def _blocks(panels: Ints, n: int) -> list[Ints]:
+    size = min(max(_KERNEL_ENTRIES_PER_BLOCK // n**2, 1), _MAX_PANELS_PER_BLOCK)
+    return [panels[first : first + size] for first in range(0, len(panels), size)]
 
 
-def full_fit(problem: Problem, panel: Panel) -> tuple[Floats, float]:
-    """The coefficients and the hinge loss of the panel's SVM on all samples."""
-    n = problem.n
-    kernel = padded_rows(n, n)
-    fill_kernel(kernel, problem.distances(panel[:-1]), problem.features[panel[-1]], 1.0 / len(panel))
-    solution = solve(kernel[:, :n], problem.is_case, tolerance=FINEST)
-    margins = problem.labels * (kernel[:, :n] @ solution.dual_coef + solution.intercept)
-    return solution.dual_coef, round(float(np.maximum(1.0 - margins, 0.0).sum()), 6)
-
-
-def candidates_correct(
-    problem: Problem, panel: Panel, candidates: Ints, *, prune: bool, n_jobs: int | None
-) -> Ints:
-    coefficients = full_fit(problem, panel)[0] if panel else np.zeros(problem.n)
-    size = max(1, 4_000_000 // problem.n**2)
-    blocks = [
-        Block(panel, candidates[i : i + size], coefficients, prune) for i in range(0, len(candidates), size)
-    ]
-    return np.concatenate(
-        run_tasks(block_correct, problem, blocks, stage=f"Feature {len(panel) + 1}", n_jobs=n_jobs)
-    )
+def _score_block(shared: _Round, panels: Ints) -> tuple[Ints, Floats]:
+    """Each panel's count of correct samples, -1 where it was pruned, and in a contest its hinge loss."""
+    problem, n = shared.problem, shared.problem.n
+    correct, losses = np.full(len(panels), -1, dtype=np.intp), np.full(len(panels), np.nan)
+    data = problem.features, problem.labels, problem.members, problem.bounds
+    work = np.array(panels, dtype=np.intp), shared.coefficients, shared.is_contest, shared.fewest_errors
+    scratch = [padded_rows(rows, n) for rows in (n, n, STATE_ROWS, STATE_ROWS)]
+    score_panels(*data, *work, correct, losses, *scratch, np.empty(n, dtype=np.intp))
+    return correct, losses

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Self
 
@@ -15,8 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.svm.inputs import column_indices, two_classes
-from panelhouse.analysis.svm.scoring import Panel, Problem, candidates_correct, full_fit, panel_correct
+from panelhouse.analysis.svm.inputs import column_indices, refusing_bad_input, two_classes
+from panelhouse.analysis.svm.scoring import Leaders, Panel, Problem, best_additions, count_correct
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,8 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Search. With `groups`, all the samples of a subject are left out together."""
-        values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
+        with refusing_bad_input():
+            values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         problem = Problem.of(values, two_classes(labels)[1], groups)
         varies = problem.features.any(axis=1)
         forced = column_indices(self.forced, len(varies), name="forced")
@@ -55,7 +56,9 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
         self.feature_scores_ = None
         if self._scores_features():
             self.feature_scores_ = np.full(len(varies), np.nan)
-            correct = candidates_correct(problem, (), candidates, prune=False, n_jobs=self.n_jobs)
+            correct = count_correct(
+                problem, candidates[:, None], stage="Scoring features", n_jobs=self.n_jobs
+            )
             self.feature_scores_[candidates] = correct / problem.n
 
         panel: Panel = ()
@@ -65,29 +68,42 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
             is_forced = len(panel) < len(forced)
             if best == problem.n and not is_forced:
                 break
-            ties = (forced[len(panel)],) if is_forced else self._next(problem, panel, candidates)
-            grown = (*panel, ties[0])
-            correct, loss = panel_correct(problem, grown), full_fit(problem, grown)[1]
-            is_accepted = is_forced or correct > best
-            steps.append(
-                Step(len(grown), ties[0], correct, correct / problem.n, loss, ties, is_accepted, is_forced)
+            if is_forced:
+                leaders = self._best(problem, panel, [forced[len(panel)]])
+            else:
+                leaders = self._next(problem, panel, candidates)
+            step = Step(
+                step=len(panel) + 1,
+                feature=leaders.features[0],
+                correct=leaders.correct,
+                score=leaders.correct / problem.n,
+                hinge_loss=leaders.hinge_loss,
+                ties=leaders.features,
+                is_accepted=is_forced or leaders.correct > best,
+                is_forced=is_forced,
             )
-            if not is_accepted:
+            steps.append(step)
+            if not step.is_accepted:
                 break
-            panel, best, candidates = grown, correct, candidates[candidates != ties[0]]
+            panel, best = (*panel, step.feature), step.correct
+            candidates = candidates[candidates != step.feature]
         self.panel_, self.score_, self.steps_ = list(panel), best / problem.n, tuple(steps)
         return self
 
     @abstractmethod
-    def _next(self, problem: Problem, panel: Panel, candidates: Ints) -> Panel:
-        """The candidates that tie for the next place, the preferred one first."""
+    def _next(self, problem: Problem, panel: Panel, candidates: Ints) -> Leaders:
+        """The candidates that tie for the next place, with the panel's score once the first is added."""
 
     def _scores_features(self) -> bool:
         return True
 
-    def _best_alone(self, problem: Problem, candidates: Ints) -> Panel:
+    def _best(self, problem: Problem, panel: Panel, candidates: ArrayLike) -> Leaders:
+        return best_additions(problem, panel, np.asarray(candidates), n_jobs=self.n_jobs)
+
+    def _best_alone(self, problem: Problem, candidates: Ints) -> Leaders:
         assert self.feature_scores_ is not None
-        return _leaders(problem, (), candidates, self.feature_scores_[candidates])
+        scores = self.feature_scores_[candidates]
+        return self._best(problem, (), candidates[scores == scores.max()])
 
     def _check(self, forced: Panel, varies: Bools) -> None:
         least = max(1, len(forced))
@@ -113,7 +129,15 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
 
 
 class SVMForwardSelector(_ForwardSelector):
-    """SVMFS: add the candidate that gives the best leave-one-out accuracy, until that no longer rises."""
+    """SVMFS: add the candidate that gives the best leave-one-out accuracy, until that no longer rises.
+
+    `forced` columns open the panel, in their order, and count towards `max_size`. A gap takes the median.
+    `score_features=False` finds the same panel sooner, and leaves `feature_scores_` as None.
+
+    After `fit`, `panel_` lists the chosen columns in order, `score_` is their accuracy (optimistic, since it
+    was maximised), `steps_` records each round, and `feature_scores_` holds each column's own accuracy, or
+    NaN for a constant one.
+    """
 
     def __init__(
         self,
@@ -131,15 +155,17 @@ class SVMForwardSelector(_ForwardSelector):
     def _scores_features(self) -> bool:
         return self.score_features
 
-    def _next(self, problem: Problem, panel: Panel, candidates: Ints) -> Panel:
+    def _next(self, problem: Problem, panel: Panel, candidates: Ints) -> Leaders:
         if self.score_features and not panel:
             return self._best_alone(problem, candidates)
-        correct = candidates_correct(problem, panel, candidates, prune=True, n_jobs=self.n_jobs)
-        return _leaders(problem, panel, candidates, correct)
+        return self._best(problem, panel, candidates)
 
 
 class SVMTopForwardSelector(_ForwardSelector):
-    """SVMTFS: add features in the order of their own accuracy, until the panel's no longer rises."""
+    """SVMTFS: add features in the order of their own accuracy, until the panel's no longer rises.
+
+    Options and results are those of `SVMForwardSelector`. A step's `ties` share a place in the ranking.
+    """
 
     def __init__(
         self, max_size: int | None = None, *, forced: Sequence[int] = (), n_jobs: int | None = None
@@ -148,12 +174,6 @@ class SVMTopForwardSelector(_ForwardSelector):
         self.forced = forced
         self.n_jobs = n_jobs
 
-    def _next(self, problem: Problem, panel: Panel, candidates: Ints) -> Panel:
-        return self._best_alone(problem, candidates)
-
-
-def _leaders(problem: Problem, panel: Panel, candidates: Ints, scores: Floats | Ints) -> Panel:
-    tied = candidates[scores == scores.max()].tolist()
-    return tuple(
-        sorted(tied, key=lambda c: (full_fit(problem, (*panel, c))[1], problem.features[c].tolist()))
-    )
+    def _next(self, problem: Problem, panel: Panel, candidates: Ints) -> Leaders:
+        ties = self._best_alone(problem, candidates).features
+        return replace(self._best(problem, panel, ties[:1]), features=ties)

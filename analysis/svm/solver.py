@@ -25,6 +25,7 @@ INDEX_MASK = 0xFFFF
 NOBODY = -(2**63)
 _STEPS_PER_CALL = 20_000
 _MAX_CALLS = 500
+MAX_STEPS = _STEPS_PER_CALL * _MAX_CALLS
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,13 @@ class Solution:
 def solve(kernel: Floats, is_case: Bools, *, cost: float = 1.0, tolerance: float = TOLERANCE) -> Solution:
     """Fit a C-SVM on any positive semi-definite kernel matrix; `tolerance` means what it does in LIBSVM."""
     n = len(is_case)
+    matrix, state = padded_rows(n, n), padded_rows(STATE_ROWS, n)
+    if kernel.shape != (n, n) or not np.isfinite(kernel).all():
+        raise AnalysisError(f"The kernel of {n} samples must be a {n} by {n} matrix of finite numbers.")
+    if not (0 < cost < np.inf and tolerance > 0):
+        raise AnalysisError(f"The cost and the tolerance must be above zero, not {cost} and {tolerance}.")
     if is_case.all() or not is_case.any():
         raise AnalysisError("An SVM needs cases and controls, but its training samples are of one class.")
-    matrix, state = padded_rows(n, n), padded_rows(STATE_ROWS, n)
     matrix[:, :n] = kernel
     labels = np.where(is_case, 1.0, -1.0)
     start(matrix, state, labels, np.zeros(n), float(cost))
@@ -55,6 +60,13 @@ def ranked(value: float, index: int) -> int:
     """An integer that sorts as `value` does and ends in `index`: a maximum vectorises, an argmax does not."""
     bits = np.float64(value).view(np.int64)
     return (bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)) & ~INDEX_MASK | index
+
+
+@internal
+def alpha(state: Floats, i: int, label: float) -> float:
+    """The size of sample i's coefficient, which is its distance from the bound at zero."""
+    rise, fall = state[RISE, i], state[FALL, i]
+    return fall if label > 0.0 else rise
 
 
 @compiled

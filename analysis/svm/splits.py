@@ -6,9 +6,8 @@ from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.svm.compiled import compiled, padded_rows
 from panelhouse.analysis.svm.radial import fill_distances, fill_kernel, standardise
-from panelhouse.analysis.svm.solver import FALL, RISE, STATE_ROWS, TOLERANCE, intercept, optimise, start
+from panelhouse.analysis.svm.solver import MAX_STEPS, STATE_ROWS, TOLERANCE, alpha, intercept, optimise, start
 
-_MAX_STEPS = 1_000_000
 _KERNEL_ENTRIES_PER_CALL = 20_000_000
 
 
@@ -40,7 +39,14 @@ def split_scores(values: Floats, is_case: Bools, is_train: Bools) -> Floats:
         if not np.isfinite(block).all():
             raise AnalysisError("The panel's values hold a gap or an infinity. Impute them before fitting.")
         _score(
-            block, labels, np.ascontiguousarray(orders[part]), counts[part], scores[part], *matrices, *work
+            block,
+            labels,
+            np.ascontiguousarray(orders[part]),
+            counts[part],
+            scores[part],
+            *matrices,
+            *work,
+            np.arange(size - 1),
         )
     return scores
 
@@ -58,6 +64,7 @@ def _score(
     state: Floats,
     vectors: Floats,
     moments: Floats,
+    stem: Ints,
 ) -> None:
     """Each order lists a split's training samples first, so the solver sees the kernel's top left corner."""
     splits, n, size = values.shape
@@ -72,15 +79,15 @@ def _score(
             for f in range(size):
                 features[f, t] = 0.0
         standardise(features, count, moments[0], moments[1])
-        fill_distances(distances[:count], features[1:])
-        fill_kernel(kernel[:count], distances, features[0], 1.0 / size)
+        fill_distances(distances[:count], features, stem)
+        fill_kernel(kernel[:count], distances, features[size - 1], 1.0 / size)
         start(kernel, state, ordered_labels[:count], zeros, 1.0)
-        optimise(kernel, state, TOLERANCE, np.intp(_MAX_STEPS))
+        optimise(kernel, state, TOLERANCE, np.intp(MAX_STEPS))
         offset = intercept(state)
         for t in range(len(decisions)):
             decisions[t] = offset
         for i in range(count):
-            coefficient = state[FALL, i] if ordered_labels[i] > 0 else -state[RISE, i]
+            coefficient = ordered_labels[i] * alpha(state, i, ordered_labels[i])
             for t in range(len(decisions)):
                 decisions[t] += coefficient * kernel[i, t]
         for t in range(n):
