@@ -18,9 +18,7 @@ try:
     from dask.base import tokenize
     from distributed import Client, KilledWorker
 except ImportError as error:
-    raise AnalysisError(
-        'A scheduler needs Dask. Install it with: pip install "panelhouse[cluster]"'
-    ) from error
+    raise AnalysisError('A scheduler needs Dask. Install it with: pip install "panelhouse[cluster]"') from error
 
 CONNECT_SECONDS = 10.0
 WORKER_WAIT_SECONDS = 60.0
@@ -56,9 +54,7 @@ class Cluster:
                 call = partial(_run_packed, blob, list(held))
                 # Items travel as bytes, or Dask would search tuples and dataclasses for tasks of its own.
                 packed = [cloudpickle.dumps(item) for item in items[done:]]
-                futures = self._client.map(
-                    call, packed, arrays=list(held.values()), pure=False, key="panelhouse"
-                )
+                futures = self._client.map(call, packed, arrays=list(held.values()), pure=False, key="panelhouse")
                 for future in futures:
                     yield self._wait_for(future)
                     done += 1
@@ -108,9 +104,7 @@ def connect(address: str) -> Iterator[Cluster]:
         ours = version("panelhouse")
         for worker, theirs in client.run(version, "panelhouse", on_error="return").items():
             if theirs != ours and not isinstance(theirs, OSError):
-                raise AnalysisError(
-                    f"The worker at {worker} does not have panelhouse {ours}. Install it there."
-                )
+                raise AnalysisError(f"The worker at {worker} does not have panelhouse {ours}. Install it there.")
         yield cluster
 
 

@@ -187,9 +187,7 @@ def _fit_features(features: Floats, design: Floats, coefficients: Floats) -> Non
 
 
 @njit(nogil=True, error_model="numpy", fastmath=True)
-def _weighted_fit(
-    x: Floats, y: Floats, weights: Floats, used: int, n: int, system: Floats, beta: Floats
-) -> None:
+def _weighted_fit(x: Floats, y: Floats, weights: Floats, used: int, n: int, system: Floats, beta: Floats) -> None:
     """Solve the normal equations. Each row of `system` ends in its right side and its first diagonal."""
     for row in range(used):
         for column in range(row, used):

@@ -103,9 +103,7 @@ def _map_on_threads(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _as_task(
-    function: Callable[[Shared, Item], Result], stop: Event | None, shared: Shared, item: Item
-) -> Result:
+def _as_task(function: Callable[[Shared, Item], Result], stop: Event | None, shared: Shared, item: Item) -> Result:
     def stop_if_asked(stage: str, done: int, total: int) -> None:
         if stop is not None and stop.is_set():
             raise CancelledError

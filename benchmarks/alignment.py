@@ -62,15 +62,14 @@ def probe_rules(train: Cohort, test: Cohort) -> pd.Series:
 
     def aucs(cohort: Cohort) -> Floats:
         n = cohort.is_case.sum()
-        return (rankdata(cohort.values, axis=0)[cohort.is_case].mean(axis=0) - (n + 1) / 2) / (
-            ~cohort.is_case
-        ).sum()
+        return (rankdata(cohort.values, axis=0)[cohort.is_case].mean(axis=0) - (n + 1) / 2) / (~cohort.is_case).sum()
 
     platform = pd.read_csv(
         DATA / "geo" / "GPL96.txt.gz", sep="\t", skiprows=_header_row(), usecols=["ID", "Gene Symbol"]
     )
     probes = pd.DataFrame({"old": aucs(train), "new": aucs(test)}, index=train.feature_ids)
-    probes = probes.assign(mean=test.values.mean(axis=0), variance=test.values.var(axis=0))
+    _, mean, variance = moments(test.values)
+    probes = probes.assign(mean=mean, variance=variance)
     probes = probes.join(platform.set_index("ID")["Gene Symbol"].rename("gene")).dropna()
     probes = probes[probes.groupby("gene")["old"].transform("size") > 2]
     rows = []
@@ -105,9 +104,7 @@ def main() -> None:
         for share in (0.2, 0.5, 0.8):
             for _ in range(DRAWS):
                 scores = accuracies(train, draw(test, share, rng), panel)
-                rows.append(
-                    {"task": train.name, "shifted": result.shift.is_detected, "cases": share, **scores}
-                )
+                rows.append({"task": train.name, "shifted": result.shift.is_detected, "cases": share, **scores})
         if train.name.startswith("GSE55457"):
             print(probe_rules(train, test).round(3).to_string())
     table = pd.DataFrame(rows)

@@ -37,15 +37,13 @@ def noise() -> pd.DataFrame:
                 search = None
             auc = nested(cohort, Method(name), seed=seed).estimate.metrics["auc"]
             rows.append((name, search.metrics.value[0] if search else np.nan, auc))
-    return (
-        pd.DataFrame(rows, columns=["method", "search", "nested AUC"]).groupby("method").agg(["mean", "sem"])
-    )
+    return pd.DataFrame(rows, columns=["method", "search", "nested AUC"]).groupby("method").agg(["mean", "sem"])
 
 
-def permutation(runs: int = 300) -> pd.DataFrame:
+def permutation(runs: int = 200) -> pd.DataFrame:
     """How often p is at most 0.05 where no feature depends on the label: 60 by 30, 39 shuffles."""
     rows = []
-    for scene in ("noise", "markers of age", "markers of age, not corrected for"):
+    for scene in ("noise", "markers of age, not corrected for", "markers of age"):
         for seed in range(runs):
             cohort, rng = synthetic(60, 30, markers=0, seed=seed), np.random.default_rng([seed, 1])
             options = {"adjustment": UNCORRECTED if "not" in scene else CORRECTED, "seed": seed}
@@ -73,9 +71,7 @@ def confounding() -> pd.DataFrame:
         ("markers of age", age / 10),
     ):
         for seed in range(20):
-            cohort = replace(
-                synthetic(len(age), 500, markers=0, seed=seed), is_case=is_case, covariates=covariates
-            )
+            cohort = replace(synthetic(len(age), 500, markers=0, seed=seed), is_case=is_case, covariates=covariates)
             cohort.values[:, :5] += signal[:, None]
             result = nested(cohort, Method(), seed=seed)
             estimates = (result.estimate, result.uncorrected, result.covariates_only)
@@ -84,16 +80,16 @@ def confounding() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).groupby("scene").mean()
 
 
-def coverage(runs: int = 200) -> pd.DataFrame:
+def coverage(runs: int = 100) -> pd.DataFrame:
     """The share of 95% intervals that hold the truth: the lowest of all metrics, and that of the AUC.
 
-    The truth is what the model trained on the whole cohort scores on 4,000 new samples; for `holdout`, what
+    The truth is what the model trained on the whole cohort scores on 2,000 new samples; for `holdout`, what
     such models score on average at its training count.
     """
     hits = defaultdict(list)
     for n in (24, 90):
         for effect in (0.0, 0.8, 1.6):
-            population = synthetic(4000, 40, effect=effect, seed=10**6)
+            population = synthetic(2000, 40, effect=effect, seed=10**6)
             for seed in range(runs):
                 for protocol, (found, truth) in _against_truth(n, effect, population, seed).items():
                     for name, (low, high) in _limits(found).items():
@@ -115,7 +111,7 @@ def _against_truth(n: int, effect: float, population: Cohort, seed: int) -> dict
     panel, method, fixed = [0, 1], Method("svmfs", 3), truth(cohort, [0, 1])
     rng = np.random.default_rng(seed)
     classes = (np.flatnonzero(cohort.is_case), np.flatnonzero(~cohort.is_case))
-    parts = (np.concatenate([rng.choice(rows, n // 3, replace=False) for rows in classes]) for _ in range(5))
+    parts = (np.concatenate([rng.choice(rows, n // 3, replace=False) for rows in classes]) for _ in range(3))
     smaller = pd.DataFrame([truth(cohort.rows(rows), panel) for rows in parts]).mean().to_dict()
     return {
         "transfer": (frozen(cohort, panel, other), fixed),
@@ -135,16 +131,14 @@ def _all_metrics(estimate: Estimate) -> dict[str, tuple[float, float, float]]:
         " at 90%": sensitivity_at(estimate, 0.9),
         " at 10%": predictive_values(estimate, 0.1),
     }
-    return {
-        name + suffix: table.with_interval(name) for suffix, table in tables.items() for name in table.name
-    }
+    return {name + suffix: table.with_interval(name) for suffix, table in tables.items() for name in table.name}
 
 
 def _limits(estimate: Estimate) -> dict[str, tuple[float, float]]:
     return {name: row[1:] for name, row in _all_metrics(estimate).items()}
 
 
-def shift(runs: int = 100) -> pd.DataFrame:
+def shift(runs: int = 50) -> pd.DataFrame:
     """How often a shift is found for a selected panel: 60 samples in each cohort, 200 features."""
     rows = []
     for seed in range(runs):

@@ -27,9 +27,7 @@ def estimate_case_share(training: Distribution, corrected: Floats) -> float:
     normals of one width; a cohort without two visible groups gets a share near one half.
     """
     weights = training.weights()
-    guides = np.argsort(-weights * (training.case_mean - training.control_mean), kind="stable")[
-        :GUIDE_FEATURES
-    ]
+    guides = np.argsort(-weights * (training.case_mean - training.control_mean), kind="stable")[:GUIDE_FEATURES]
     values = corrected[:, guides]
     scores = np.nan_to_num(values - moments(values)[1]) @ weights[guides]
     if not scores.std() > 0:

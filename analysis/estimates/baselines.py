@@ -66,9 +66,7 @@ def random_signatures(
     if test is not None:
         require_matched(train, test)
         is_usable &= ~np.isnan(test.values).all(axis=0)
-    candidates = (
-        np.flatnonzero(is_usable) if pool is None else np.intersect1d(np.flatnonzero(is_usable), pool)
-    )
+    candidates = np.flatnonzero(is_usable) if pool is None else np.intersect1d(np.flatnonzero(is_usable), pool)
     drawn = _draw(train, candidates, len(panel) if size is None else size, signatures, seed, "signature")
     if classifier is None:
         classifier = make_classifier("RandomForest", n_trees=FOREST_TREES).set_params(seed=None)
@@ -76,9 +74,7 @@ def random_signatures(
     work = (train, test, classifier, adjustment, seed)
     errors, auc = np.transpose(run_tasks(_try_signature, work, [panel, *drawn], stage="Random signatures"))
     protocol = "kfold" if test is None else "transfer"
-    return RandomSignatures(
-        protocol, classifier_name(classifier), drawn, _standing(errors, -1), _standing(auc, 1)
-    )
+    return RandomSignatures(protocol, classifier_name(classifier), drawn, _standing(errors, -1), _standing(auc, 1))
 
 
 def random_pools(
@@ -118,9 +114,7 @@ def _draw(cohort: Cohort, candidates: Ints, size: int, times: int, seed: int, ki
 
 
 def _standing(values: Floats, better: int) -> Standing:
-    return Standing(
-        float(values[0]), values[1:], len(values) - int(np.sum(better * (values[0] - values) > 1e-12))
-    )
+    return Standing(float(values[0]), values[1:], len(values) - int(np.sum(better * (values[0] - values) > 1e-12)))
 
 
 def _try_signature(
@@ -130,9 +124,7 @@ def _try_signature(
     if test is None:
         estimate = kfold(train, panel, repeats=1, classifier=classifier, adjustment=adjustment, seed=seed)
     else:
-        result = transfer(
-            train, test, panel, classifier=classifier, adjustment=adjustment, align="none", seed=seed
-        )
+        result = transfer(train, test, panel, classifier=classifier, adjustment=adjustment, align="none", seed=seed)
         estimate = result.frozen
     assert estimate.confusion is not None
     return estimate.confusion.errors, estimate.metrics["auc"]

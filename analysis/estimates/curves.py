@@ -43,8 +43,7 @@ def calibration(estimate: Estimate, *, bins: int = 10) -> Calibration | None:
     cell = np.minimum((probability * bins).astype(np.intp), bins - 1)
     used, counter = np.unique(cell), SubjectCounter(predictions, cell, n_cells=bins)
     predicted, observed = (
-        np.bincount(cell, column)[used] / np.bincount(cell)[used]
-        for column in (probability, predictions.is_case)
+        np.bincount(cell, column)[used] / np.bincount(cell)[used] for column in (probability, predictions.is_case)
     )
     counts = np.array([counter([each]) for each in used])
     low, high = np.transpose(
@@ -75,9 +74,7 @@ def sensitivity_at(estimate: Estimate, specificity: float) -> Metrics:
     placements = place(predictions, pool_folds=True)
     counter = SubjectCounter(predictions, predictions.is_case.astype(np.intp), n_cells=2)
     lowest, highest, _ = _interval(estimate, 1 - specificity, counter([0]))
-    below, value, above = mean_sensitivity(
-        predictions, placements, np.array([lowest, 1 - specificity, highest])
-    )
+    below, value, above = mean_sensitivity(predictions, placements, np.array([lowest, 1 - specificity, highest]))
     low, high, _ = _interval(estimate, value, counter([1]))
     # The cases' error and the threshold's are independent, so their margins add in squares.
     low, high = value - np.hypot(value - low, value - below), value + np.hypot(high - value, above - value)
@@ -119,9 +116,7 @@ def _interval(estimate: Estimate, value: float, count: float) -> tuple[float, fl
 
 def _predictions(estimate: Estimate) -> Predictions:
     if estimate.predictions is None:
-        raise AnalysisError(
-            f"The {estimate.protocol} score has no predictions. Use a nested or transfer estimate."
-        )
+        raise AnalysisError(f"The {estimate.protocol} score has no predictions. Use a nested or transfer estimate.")
     return estimate.predictions
 
 

@@ -56,9 +56,7 @@ def auc_variance(auc: Floats | float, n_cases: float, n_controls: float) -> Floa
     return np.asarray(auc * (1 - auc) * shape / (n_cases * n_controls))
 
 
-def auc_score_interval(
-    auc: float, n_cases: float, n_controls: float, inflation: float
-) -> tuple[float, float]:
+def auc_score_interval(auc: float, n_cases: float, n_controls: float, inflation: float) -> tuple[float, float]:
     """The true AUCs that a z test would not reject. Unlike DeLong's, it has a width at an AUC of 1."""
     inside, outside = np.array([auc, auc]), np.array([0.0, 1.0])
     for _ in range(30):

@@ -104,9 +104,7 @@ def summarise(
     )
 
 
-def search_estimate(
-    cohort: Cohort, metric: str, value: float, classifier: str, is_corrected: bool
-) -> Estimate:
+def search_estimate(cohort: Cohort, metric: str, value: float, classifier: str, is_corrected: bool) -> Estimate:
     """The score that a selector maximised. Its interval shows sampling error, not its optimism."""
     if metric == "auc":
         interval = _resampled_auc_interval(value, *cohort.count_subjects())

@@ -29,6 +29,8 @@ from panelhouse.analysis.tasks import run_tasks
 CONFOUNDED_AUC = 0.85
 """Covariates that reach this cross-validated AUC by themselves explain most of the label."""
 
+_EVERYTHING = Adjustment(covariates=True, batches=True)
+
 
 @dataclass(frozen=True)
 class Stability:
@@ -96,18 +98,24 @@ def nested(
     if adjustment.covariates_of(cohort):
         procedures.append(replace(procedures[0], adjustment=UNCORRECTED))
     (estimate, panels), *others = cross_validate(cohort, splits, procedures)
-    covariates = Adjustment(covariates=True, batches=True)
-    baseline = _covariates_only(cohort, splits, covariates)
-    is_confounded = baseline is not None and baseline.metrics["auc"] >= CONFOUNDED_AUC
+    baseline = _covariates_only(cohort, splits, _EVERYTHING)
     return Nested(
         estimate=estimate,
         uncorrected=others[0][0] if others else None,
         covariates_only=baseline,
         fold_panels=panels,
         stability=selection_stability(panels, cohort.feature_ids),
-        is_confounded=is_confounded,
-        headline=_headline(estimate, baseline, list(covariates.covariates_of(cohort)), is_confounded),
+        is_confounded=_confounding(cohort, baseline) is not None,
+        headline=_headline(cohort, estimate, baseline),
     )
+
+
+def confounding(cohort: Cohort, *, seed: int = 0) -> str | None:
+    """What `nested` would say of a cohort whose covariates explain most of its label; None for any other."""
+    if min(cohort.count_subjects()) < 3:
+        return None
+    splits = stratified_folds(cohort, folds=5, repeats=3, seed=seed)
+    return _confounding(cohort, _covariates_only(cohort, splits, _EVERYTHING))
 
 
 def nested_auc(cohort: Cohort, procedure: Procedure) -> float:
@@ -203,19 +211,30 @@ def _estimate(cohort: Cohort, answers: Sequence[Answer], classifier: str, is_cor
     )
 
 
-def _headline(estimate: Estimate, baseline: Estimate | None, names: list[str], is_confounded: bool) -> str:
+def _confounding(cohort: Cohort, baseline: Estimate | None) -> str | None:
+    if baseline is None or not baseline.metrics["auc"] >= CONFOUNDED_AUC:
+        return None
+    return (
+        f"{cohort.name} cannot separate the disease from its covariates: {_covariate_names(cohort)} alone "
+        f"can predict the label, with AUC {baseline.metrics['auc']:.2f}."
+    )
+
+
+def _covariate_names(cohort: Cohort) -> str:
+    *others, last = _EVERYTHING.covariates_of(cohort)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _headline(cohort: Cohort, estimate: Estimate, baseline: Estimate | None) -> str:
     auc, low, high = estimate.metrics.with_interval("auc")
-    covariates = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-    alone = np.nan if baseline is None else baseline.metrics["auc"]
-    if is_confounded:
+    if warning := _confounding(cohort, baseline):
         return (
-            f"{estimate.cohort} cannot separate the disease from its covariates: {covariates} alone "
-            f"can predict the label, with AUC {alone:.2f}. The nested AUC ({auc:.2f}) is no evidence for or "
-            "against the panel; that takes a cohort matched on them."
+            f"{warning} The nested AUC ({auc:.2f}) is no evidence for or against the panel; that takes a "
+            "matched cohort."
         )
     headline = f"Nested AUC {auc:.2f} (95% interval {low:.2f} to {high:.2f})"
     if not low > 0.5:
         return f"{headline}: not shown to be better than chance."
-    if alone >= auc:
-        return f"{headline}: no better than {covariates} alone ({alone:.2f})."
+    if baseline is not None and (alone := baseline.metrics["auc"]) >= auc:
+        return f"{headline}: no better than {_covariate_names(cohort)} alone ({alone:.2f})."
     return f"{headline}."

@@ -71,9 +71,7 @@ def permutation_test(
     Besag and Clifford (1991).
     """
     if not 19 <= permutations <= MAX_PERMUTATIONS:
-        raise AnalysisError(
-            f"The number of permutations must be from 19 to {MAX_PERMUTATIONS:,}, not {permutations}."
-        )
+        raise AnalysisError(f"The number of permutations must be from 19 to {MAX_PERMUTATIONS:,}, not {permutations}.")
     cohort.require(4, "A permutation test")
     adjustment.check(cohort)
     blocks, blocked_by = exchangeable_blocks(cohort), tuple(_block_columns(cohort))
@@ -97,9 +95,7 @@ def permutation_test(
         if len(exceeding) >= ENOUGH_EXCEEDANCES:
             null = null[: exceeding[ENOUGH_EXCEEDANCES - 1] + 1]
             progress.report("Permutations", permutations, permutations)
-            return PermutationTest(
-                observed, null, ENOUGH_EXCEEDANCES / len(null), len(null) < permutations, blocked_by
-            )
+            return PermutationTest(observed, null, ENOUGH_EXCEEDANCES / len(null), len(null) < permutations, blocked_by)
     return PermutationTest(observed, null, (len(exceeding) + 1) / (permutations + 1), False, blocked_by)
 
 
@@ -118,9 +114,7 @@ def exchangeable_blocks(cohort: Cohort) -> Blocks:
         numbers = np.column_stack([numbers, means / (means.std() or 1.0)])
     alike = defaultdict(list)
     for unit, first in enumerate(firsts):
-        categories = (
-            tuple(sorted(set(column[units == unit]))) for column in columns if not is_numeric(column)
-        )
+        categories = (tuple(sorted(set(column[units == unit]))) for column in columns if not is_numeric(column))
         alike[subjects[first] if is_paired[first] else -1, *categories].append(unit)
     block = np.empty(len(firsts), dtype=np.intp)
     groups = (group for members in alike.values() for group in _neighbourhoods(np.array(members), numbers))

@@ -118,18 +118,14 @@ def refit(
     """The estimate of a fixed panel over any splits."""
     cohort = panel_columns(cohort, panel)
     adjustment.check(cohort)
-    work = _Work(
-        cohort, splits, classifier, adjustment, seeds_by_repeat(classifier, splits.repeat.max() + 1, seed)
-    )
+    work = _Work(cohort, splits, classifier, adjustment, seeds_by_repeat(classifier, splits.repeat.max() + 1, seed))
     is_batched = is_named(classifier, "SVM")
     if not is_batched:
         load_classifier(classifier)
     n = len(cohort.is_case)
     size = max(1, _VALUES_PER_TASK // max(cohort.values.size, n * n // 30)) if is_batched else _FITS_PER_TASK
     blocks = [slice(start, start + size) for start in range(0, len(splits.fold), size)]
-    answers = run_tasks(
-        _solve_together if is_batched else _fit_in_turn, work, blocks, stage=f"Validating ({protocol})"
-    )
+    answers = run_tasks(_solve_together if is_batched else _fit_in_turn, work, blocks, stage=f"Validating ({protocol})")
     return summarise(
         gather(cohort, [answer for block in answers for answer in block]),
         protocol=protocol,

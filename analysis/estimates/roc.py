@@ -155,9 +155,7 @@ def _subjects_by_sample(predictions: Predictions) -> dict[str, int]:
 
 def _frozen_predictions(estimate: Estimate) -> Predictions:
     if estimate.protocol not in FROZEN_PROTOCOLS or estimate.predictions is None:
-        raise AnalysisError(
-            f"DeLong's method is for a frozen model, not for {estimate.protocol}. Use a second cohort."
-        )
+        raise AnalysisError(f"DeLong's method is for a frozen model, not for {estimate.protocol}. Use a second cohort.")
     if estimate.roc is None:
         raise AnalysisError(f"An AUC needs cases and controls, and {estimate.cohort} has one class only.")
     return estimate.predictions

@@ -50,9 +50,7 @@ def stratified_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int) -> 
     return Splits(is_train.reshape(-1, len(codes)), each.repeat(folds), np.tile(np.arange(folds), repeats))
 
 
-def random_splits(
-    cohort: Cohort, *, splits: int, train_per_class: int | tuple[int, int] | None, seed: int
-) -> Splits:
+def random_splits(cohort: Cohort, *, splits: int, train_per_class: int | tuple[int, int] | None, seed: int) -> Splits:
     """Training sets of a fixed count per class (or of cases, controls); two thirds of the smaller by default.
 
     Where subjects have several samples, a training set is the subjects that fit within those counts.

@@ -112,9 +112,7 @@ def transfer(
         own, values = learn_preprocessing(scored, adjustment)
         scores = [score_with(pipeline.model, values) for pipeline in pipelines]
         aligned = estimate("transfer_aligned", scores, ("each cohort was corrected by itself",))
-        still = panel_shift(
-            trained_on, train.is_case, own.corrected(scored), case_share=float(scored.is_case.mean())
-        )
+        still = panel_shift(trained_on, train.is_case, own.corrected(scored), case_share=float(scored.is_case.mean()))
         aligned, alignment = replace(aligned, is_uncalibrated=still.is_detected), "paper"
     elif is_reference.any() or align == "levels" or (align == "auto" and shift.is_detected):
         if is_reference.any():
@@ -131,9 +129,7 @@ def transfer(
         scores = [pipeline.predict(scored, offsets=offsets) for pipeline in pipelines]
         aligned = estimate("transfer_aligned", scores, (*notes, note))
     feature_ids = pipelines[0].feature_ids
-    return Transfer(
-        feature_ids, frozen, shift, aligned, alignment, _headline(frozen, aligned, shift, feature_ids)
-    )
+    return Transfer(feature_ids, frozen, shift, aligned, alignment, _headline(frozen, aligned, shift, feature_ids))
 
 
 def _unlabelled_case_share(train: Cohort, test: Cohort, panel: Columns, adjustment: Adjustment) -> float:
@@ -178,9 +174,7 @@ def other_diagnoses(
     """Score samples that are neither case nor control, one diagnosis each. `others.is_case` is not read."""
     require_matched(train, others)
     markers = panel_columns(others, panel)
-    scores = [
-        pipeline.predict(markers) for pipeline in _fit_seeds(train, panel, classifier, adjustment, seed)
-    ]
+    scores = [pipeline.predict(markers) for pipeline in _fit_seeds(train, panel, classifier, adjustment, seed)]
     called = np.mean([each.predicted_case for each in scores], axis=0)
     names, group, counts = np.unique(diagnoses, return_inverse=True, return_counts=True)
     shares = np.bincount(group, called) / counts
@@ -188,9 +182,7 @@ def other_diagnoses(
     low, high = np.transpose(
         [proportion_interval(*each, is_resampled=False)[:2] for each in zip(shares, subjects, strict=True)]
     )
-    return OtherDiagnoses(
-        names, counts, shares, low, high, np.mean([each.score for each in scores], axis=0), called
-    )
+    return OtherDiagnoses(names, counts, shares, low, high, np.mean([each.score for each in scores], axis=0), called)
 
 
 def _fit_seeds(
@@ -211,9 +203,7 @@ def _leave_out(work: tuple[Cohort, Procedure], stratum: str) -> Transfer:
     pooled, procedure = work
     method, adjustment, seed = procedure.method, procedure.adjustment, procedure.seed
     is_test, subjects = np.asarray(pooled.strata == stratum), pooled.subject_codes()
-    train = replace(
-        pooled.rows(~np.isin(subjects, subjects[is_test])), name=f"{pooled.name} without {stratum}"
-    )
+    train = replace(pooled.rows(~np.isin(subjects, subjects[is_test])), name=f"{pooled.name} without {stratum}")
     test = replace(pooled.rows(is_test), name=stratum)
     # Which markers an assay reports is known before any of its samples are.
     is_reported = np.isnan(test.values).sum(axis=0) < len(test.values)
@@ -232,9 +222,7 @@ def _leave_out(work: tuple[Cohort, Procedure], stratum: str) -> Transfer:
 def _find_references(test: Cohort, sample_ids: Sequence[str]) -> Bools:
     """The named samples, with all other samples of their subjects."""
     if unknown := sorted(set(sample_ids) - set(test.sample_ids.tolist())):
-        raise AnalysisError(
-            f"{test.name} has no included sample {', '.join(unknown)}. Give references by sample_id."
-        )
+        raise AnalysisError(f"{test.name} has no included sample {', '.join(unknown)}. Give references by sample_id.")
     subjects = test.subject_codes()
     is_reference = np.isin(subjects, subjects[np.isin(test.sample_ids, list(sample_ids))])
     if is_reference.all():
@@ -244,16 +232,9 @@ def _find_references(test: Cohort, sample_ids: Sequence[str]) -> Bools:
 
 def _headline(frozen: Estimate, aligned: Estimate | None, shift: Shift, feature_ids: Texts) -> str:
     auc, low, high = frozen.metrics.with_interval("auc")
-    lead = (
-        "No AUC, with one class only"
-        if np.isnan(auc)
-        else f"AUC {auc:.2f} (95% interval {low:.2f} to {high:.2f})"
-    )
+    lead = "No AUC, with one class only" if np.isnan(auc) else f"AUC {auc:.2f} (95% interval {low:.2f} to {high:.2f})"
     if not shift.is_detected:
         return f"{lead}; accuracy {frozen.metrics['accuracy']:.0%}."
     after = f" After alignment, accuracy is {aligned.metrics['accuracy']:.0%}." if aligned else ""
     moved = ", ".join(feature_ids[shift.is_shifted]) or "the panel as a whole"
-    return (
-        f"{lead}. Levels have shifted since training ({moved}), so the "
-        f"frozen threshold is uncalibrated.{after}"
-    )
+    return f"{lead}. Levels have shifted since training ({moved}), so the frozen threshold is uncalibrated.{after}"

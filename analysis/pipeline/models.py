@@ -94,9 +94,7 @@ def _has_random_part(classifier: Classifier) -> bool:
 
 
 def _open_seeds(classifier: Any) -> list[str]:
-    if isinstance(classifier, type) or not all(
-        hasattr(classifier, name) for name in ("get_params", "predict")
-    ):
+    if isinstance(classifier, type) or not all(hasattr(classifier, name) for name in ("get_params", "predict")):
         raise AnalysisError(
             f"{classifier!r} is not a classifier. Give a name such as 'SVM', or a scikit-learn classifier "
             "such as LogisticRegression()."

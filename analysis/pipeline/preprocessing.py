@@ -158,6 +158,4 @@ def set_aside_reasons(values: Floats) -> Texts:
     is_gap = np.isnan(values)
     is_constant = np.fmin.reduce(values, axis=0) == np.fmax.reduce(values, axis=0)
     is_sparse = is_gap.sum(axis=0) > MAX_MISSING * len(values) + 1e-9
-    return np.select(
-        [is_sparse, is_constant], [f"missing in over {MAX_MISSING:.0%} of samples", "constant"], ""
-    )
+    return np.select([is_sparse, is_constant], [f"missing in over {MAX_MISSING:.0%} of samples", "constant"], "")

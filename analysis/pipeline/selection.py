@@ -58,8 +58,7 @@ class Method:
             raise AnalysisError(f"Unknown method {self.name!r}. Choose from {', '.join(METHODS)}.")
         if self.max_size is not None and self.max_size < max(1, len(self.forced)):
             raise AnalysisError(
-                f"A size limit of {self.max_size} is too small: it must be at least 1 and hold every "
-                "forced marker."
+                f"A size limit of {self.max_size} is too small: it must be at least 1 and hold every forced marker."
             )
 
     @property

@@ -13,9 +13,7 @@ from panelhouse.analysis.pipeline.models import Scores
 ORACLE = Path(__file__).parent / "oracle"
 
 
-def synthetic(
-    n=40, features=12, *, markers=2, effect=2.0, share=0.5, seed=0, covariates=False, name="synthetic"
-):
+def synthetic(n=40, features=12, *, markers=2, effect=2.0, share=0.5, seed=0, covariates=False, name="synthetic"):
     """Standard normal features, of which the first `markers` are `effect` higher in cases."""
     rng = np.random.default_rng(seed)
     is_case = rng.permutation(np.arange(n) < round(share * n))
@@ -40,6 +38,4 @@ def scored(is_case, score, *, subjects=None, protocol="transfer", probability=No
     cohort = replace(synthetic(len(score), 1), is_case=np.asarray(is_case, bool), subjects=subjects)
     score = np.asarray(score, float)
     predictions = gather(cohort, [(0, 0, np.arange(len(score)), Scores(score, score > 0, probability))])
-    return summarise(
-        predictions, protocol=protocol, classifier="c", cohort="b", train_cohort="a", is_corrected=False
-    )
+    return summarise(predictions, protocol=protocol, classifier="c", cohort="b", train_cohort="a", is_corrected=False)

@@ -39,9 +39,7 @@ def test_corrected_serum_arrays_are_those_of_mass(shared):
     folder = shared / "data" / "gse29676_subset"
     samples = pd.read_csv(folder / "samples.csv", index_col=0).dropna(subset=["age", "sex"])
     expected = pd.read_csv(shared / "reference" / "rlm_gse29676_subset.csv", index_col=0)
-    values = np.log2(
-        pd.read_csv(folder / "foreground.csv", index_col=0).loc[expected.index, samples.index].T.values
-    )
+    values = np.log2(pd.read_csv(folder / "foreground.csv", index_col=0).loc[expected.index, samples.index].T.values)
     rows = paper_rows(samples)
     theirs = values - rows @ expected[["age", "sex_male"]].to_numpy().T
     np.testing.assert_allclose(correct(values, rows, rlm(values, rows)[:, 1:]), theirs, atol=1e-6)
@@ -69,9 +67,7 @@ def test_terms_that_the_samples_cannot_tell_apart_get_no_slope():
 
 
 def test_unknown_covariates_take_the_training_mean_and_say_so():
-    design = learn_design(
-        {"age": np.array([60.0, 70, 80, 90]), "sex": np.array(["male", "female", "male", "male"])}
-    )
+    design = learn_design({"age": np.array([60.0, 70, 80, 90]), "sex": np.array(["male", "female", "male", "male"])})
     assert [(term.name, term.centre) for term in design.terms] == [("age", 75), ("sex=male", 0.75)]
     new = {"sex": np.array(["female", "male", "other"], dtype=object)}
     assert design.rows(new, 3).tolist() == [[0, -0.75], [0, 0.25], [0, 0]]

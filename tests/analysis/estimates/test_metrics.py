@@ -42,9 +42,7 @@ def test_metrics_and_curve_equal_scikit_learns(seed):
     assert (estimate.metrics.ci_low <= estimate.metrics.value).all()
     assert (estimate.metrics.value <= estimate.metrics.ci_high).all()
     false, true, _ = metrics.roc_curve(is_case, score, drop_intermediate=False)
-    np.testing.assert_allclose(
-        [estimate.roc.false_positive_rate, estimate.roc.true_positive_rate], [false, true]
-    )
+    np.testing.assert_allclose([estimate.roc.false_positive_rate, estimate.roc.true_positive_rate], [false, true])
     gridded = mean_sensitivity(estimate.predictions, place(estimate.predictions), GRID)
     np.testing.assert_allclose(gridded, np.interp(GRID + 1e-11, false, true), atol=1e-6)
 
@@ -56,9 +54,7 @@ def test_fishers_test_equals_scipys(cells):
 
 def test_a_frozen_models_proportions_have_exact_intervals():
     estimate = scored([1] * 10 + [0] * 5, [1] * 8 + [-1] * 7)
-    assert estimate.metrics.with_interval("sensitivity")[1:] == pytest.approx(
-        stats.binomtest(8, 10).proportion_ci()
-    )
+    assert estimate.metrics.with_interval("sensitivity")[1:] == pytest.approx(stats.binomtest(8, 10).proportion_ci())
     assert estimate.confusion.errors == estimate.confusion.false_negatives == 2
 
 
@@ -84,9 +80,7 @@ def test_delong_is_refused_where_it_does_not_hold():
 def test_a_second_sample_of_each_subject_does_not_narrow_an_interval():
     is_case, score = tied_scores(1)
     once = scored(is_case, score).metrics
-    twice = scored(
-        np.tile(is_case, 2), np.tile(score, 2), subjects=np.tile(np.arange(30).astype(str), 2)
-    ).metrics
+    twice = scored(np.tile(is_case, 2), np.tile(score, 2), subjects=np.tile(np.arange(30).astype(str), 2)).metrics
     np.testing.assert_allclose([twice.ci_low, twice.ci_high], [once.ci_low, once.ci_high])
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from panelhouse.analysis.estimates.nested import Procedure, cross_validate, nested, selection_stability
+from panelhouse.analysis.estimates.nested import Procedure, confounding, cross_validate, nested, selection_stability
 from panelhouse.analysis.estimates.splits import stratified_folds
 from panelhouse.analysis.pipeline.preprocessing import Adjustment
 from panelhouse.analysis.pipeline.selection import METHODS, Method, select
@@ -55,6 +55,12 @@ def test_a_cohort_whose_age_follows_the_label_says_so(driver):
     result = nested(replace(cohort, covariates={"age": age}), Method("svmtfs"), repeats=1)
     assert result.is_confounded
     assert "cannot separate the disease from its covariates: age" in result.headline
+
+
+def test_a_label_that_follows_the_batch_is_flagged_without_any_adjustment():
+    cohort = synthetic(covariates=True)
+    assert confounding(cohort) is None
+    assert "age, sex and batch alone" in confounding(replace(cohort, batches=cohort.is_case.astype(str)))
 
 
 def test_copies_of_a_subject_cannot_vouch_for_each_other():

@@ -67,9 +67,7 @@ def test_loocv_equals_a_pipeline_fitted_without_each_sample(classifier):
     cohort.values[3, 0], cohort.values[5, 1] = np.nan, -np.inf
     estimate = loocv(cohort, [0, 1], classifier=classifier)
     expected = [
-        fit_pipeline(cohort.rows(np.arange(20) != row), [0, 1], classifier=classifier)
-        .predict(cohort)
-        .score[row]
+        fit_pipeline(cohort.rows(np.arange(20) != row), [0, 1], classifier=classifier).predict(cohort).score[row]
         for row in range(20)
     ]
     np.testing.assert_allclose(estimate.predictions.score, expected, atol=1e-3)
@@ -86,9 +84,7 @@ def test_a_random_classifier_gets_ten_seeds_on_any_number_of_threads():
     scores = []
     for threads in (1, 3):
         with running_on(threads=threads):
-            table = kfold(
-                synthetic(20), [0, 5], folds=2, repeats=1, classifier=ExtraTreeClassifier()
-            ).predictions
+            table = kfold(synthetic(20), [0, 5], folds=2, repeats=1, classifier=ExtraTreeClassifier()).predictions
         scores.append([table.score[table.repeat == repeat] for repeat in range(table.repeat.max() + 1)])
     np.testing.assert_array_equal(*scores)
     assert len(scores[0]) == 10

@@ -105,9 +105,7 @@ def test_a_marker_of_one_cohort_is_not_chosen_when_that_cohort_is_left_out():
     cohorts = [synthetic(30, markers=1, effect=3.0, seed=seed, name=name) for seed, name in enumerate("abc")]
     cohorts[2].values[:, 5] += 50 * cohorts[2].is_case
     results = leave_one_cohort_out(pool_cohorts(cohorts, name="all"), Method("svmfs", max_size=1))
-    assert [(each.frozen.cohort, each.frozen.stratum) for each in results] == [
-        ("all", name) for name in "abc"
-    ]
+    assert [(each.frozen.cohort, each.frozen.stratum) for each in results] == [("all", name) for name in "abc"]
     assert results[2].feature_ids.tolist() == ["f00000"]
     assert all(sample.startswith("c:") for sample in results[2].frozen.predictions.sample_id)
 
