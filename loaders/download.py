@@ -123,9 +123,7 @@ def _transfer(url: str, path: Path, progress: Progress | None) -> None:
 def _check_redirect(old: httpx.URL, new: httpx.URL) -> None:
     """Only the server that the user named is contacted, and never less securely."""
     if (new.host, new.port) != (old.host, old.port) or new.scheme not in (old.scheme, "https"):
-        raise LoadError(
-            f"The server redirects to {new}, which you did not ask for. Give that if you trust it."
-        )
+        raise LoadError(f"The server redirects to {new}, which you did not ask for. Give that if you trust it.")
 
 
 def _check_status(response: httpx.Response) -> None:

@@ -41,9 +41,7 @@ def _opened(path: Path) -> Iterator[io.BufferedReader]:
     except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise CutOffError(path, f"it cannot be unpacked ({error})") from None
     except OSError as error:
-        raise LoadError(
-            f"{path} cannot be read: {error.strerror}. Check the path and its permissions."
-        ) from None
+        raise LoadError(f"{path} cannot be read: {error.strerror}. Check the path and its permissions.") from None
 
 
 def read_chunks(path: Path, *, progress: Progress | None = None) -> Iterator[bytes]:

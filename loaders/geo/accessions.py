@@ -82,9 +82,7 @@ def _matrices(accession: str, folder: str, progress: Progress | None) -> list[st
             return found
         if "Index of" in page:
             raise NotFoundError("The folder has no series matrix.")
-        raise LoadError(
-            f"{path} is a web page, such as a CAPTCHA or an error page, and not the list of files."
-        )
+        raise LoadError(f"{path} is a web page, such as a CAPTCHA or an error page, and not the list of files.")
 
     return [folder + name for name in _fetch_and_read(folder, names, progress)[0]]
 

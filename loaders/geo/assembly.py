@@ -48,9 +48,7 @@ def _without_infinities(series: Series) -> Series:
 def _without_empty_samples(series: Series) -> Series:
     """A sample without a single value would be imputed whole, and then counted as an observation."""
     values, ids = series.values, list(series.samples)
-    empty = [
-        ids[column] for column in np.flatnonzero(np.isnan(values[0])) if np.isnan(values[:, column]).all()
-    ]
+    empty = [ids[column] for column in np.flatnonzero(np.isnan(values[0])) if np.isnan(values[:, column]).all()]
     if len(empty) == len(ids):
         return replace(series, feature_ids=[], values=values[:0].copy())
     if not empty:
@@ -79,13 +77,9 @@ def _annotation(series: Series, platforms: list[Platform]) -> tuple[pa.Table, fr
         controls |= marked
         notes += platform.notes
         if is_foreign(platform, series):
-            notes.append(
-                f"The series is on {series.platform_id}; genes are those of its ids on {platform.accession}."
-            )
+            notes.append(f"The series is on {series.platform_id}; genes are those of its ids on {platform.accession}.")
     if platforms and unlisted:
-        notes.append(
-            f"The platform table lacks {len(unlisted):,} of the {len(series.feature_ids):,} features."
-        )
+        notes.append(f"The platform table lacks {len(unlisted):,} of the {len(series.feature_ids):,} features.")
     if series.genes and not any(tables):
         tables, controls = [series.genes[0]], controls | series.genes[1]
     elif not any(tables) and _may_be_genes(series):
@@ -109,9 +103,7 @@ def _no_genes(series: Series, *, has_table: bool) -> str:
         return "The features have no gene names. For those, give --platform a table of ids and genes."
     platform = series.platform_id or ""
     where = f" from {addresses.platform_table(platform)}" if addresses.is_accession(platform, "GPL") else ""
-    return (
-        f"The file lacks the platform table, so features have no gene names. Give --platform the table{where}"
-    )
+    return f"The file lacks the platform table, so features have no gene names. Give --platform the table{where}"
 
 
 def _where_values_are(series: Series) -> str:

@@ -45,7 +45,7 @@ def text_array(texts: Sequence[str]) -> pa.Array:
 
 def decode_ids(ids: pa.Array) -> list[str]:
     """The first cells of rows, as text."""
-    return [unquote(cell) for cell in decode(b"\n".join([*ids.to_pylist(), b""])).split("\n")[:-1]]
+    return [unquote(cell) for cell in _text(b"\n".join([*ids.to_pylist(), b""])).split("\n")[:-1]]
 
 
 def parse_values(rows: bytes, layout: Layout) -> tuple[pa.Array, NDArray[np.float64]]:
@@ -75,11 +75,16 @@ def parse_values(rows: bytes, layout: Layout) -> tuple[pa.Array, NDArray[np.floa
 
 def parse_text(rows: bytes, layout: Layout) -> pa.Table:
     """The columns that hold no values, as text."""
-    cells = _Cells(decode(rows).encode(), layout)
+    cells = _Cells(_text(rows).encode(), layout)
     wanted = sorted(set(range(len(layout.header))) - set(layout.value_columns))
     columns = [cells.column(position).cast(pa.string()) for position in wanted]
     columns[0] = text_array(decode_ids(cells.column(0)))
     return pa.Table.from_arrays(columns, names=[layout.header[position] for position in wanted])
+
+
+def _text(lines: bytes) -> str:
+    """The line feed in front keeps a first cell from being taken for a byte-order mark."""
+    return decode(b"\n" + lines)[1:]
 
 
 def _number(text: str) -> float | None:
@@ -120,26 +125,18 @@ class _Cells:
         """The wanted cells as numbers. The others, and the separators, are null and so are not parsed."""
         validity = np.packbits(is_wanted.astype("<u2").view(np.uint8), bitorder="little")
         parsed = self._array(pa.large_string(), pa.py_buffer(validity)).cast(pa.float64())
-        return (
-            np.frombuffer(parsed.buffers()[1], np.float64, len(parsed))[::2].reshape(self.ends.shape).copy()
-        )
+        return np.frombuffer(parsed.buffers()[1], np.float64, len(parsed))[::2].reshape(self.ends.shape).copy()
 
     def take(self, positions: NDArray[np.intp]) -> pa.Array:
         slots = pa.py_buffer(2 * positions.astype(np.int64))
-        return self._array(pa.large_binary()).take(
-            pa.Array.from_buffers(pa.int64(), len(positions), [None, slots])
-        )
+        return self._array(pa.large_binary()).take(pa.Array.from_buffers(pa.int64(), len(positions), [None, slots]))
 
     def column(self, position: int) -> pa.Array:
         return self.take(np.arange(position, self.ends.size, self.ends.shape[1]))
 
     def not_a_number(self, position: int, text: str) -> LoadError:
         row, column = divmod(position, self.ends.shape[1])
-        remedy = (
-            "Write numbers with a decimal point and no commas"
-            if "," in text
-            else "Correct or empty that cell"
-        )
+        remedy = "Write numbers with a decimal point and no commas" if "," in text else "Correct or empty that cell"
         return LoadError(
             f"{self._layout.place}: {text[:60]!r} in row {decode_ids(self.column(0))[row][:60]!r}, "
             f"column {self._layout.header[column][:60]!r}, is not a number. {remedy}."

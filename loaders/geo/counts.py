@@ -39,7 +39,7 @@ def read_counts(path: Path, series: list[Series]) -> Counts:
     table = read_table(path, orientation=Orientation.COLUMNS)
     if not table.feature_ids:
         raise LoadError(f"{path} has no values. --counts takes a table of features by samples.")
-    owners = _owners(table.sample_ids, series)
+    owners = _owners([name.lower() for name in table.sample_ids], series)
     if not owners:
         raise LoadError(
             f"{path}: none of its columns ({some(table.sample_ids)}) is named by the accession, title or "
@@ -58,10 +58,10 @@ def _owners(columns: list[str], series: list[Series]) -> dict[int, str]:
     ways: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for part in series:
         for sample_id, sample in part.samples.items():
-            ways["accession"][sample_id].add(sample_id)
+            ways["accession"][sample_id.lower()].add(sample_id)
             for field in ("title", "description"):
                 for name in sample.get(field, ()):
-                    ways[field][" ".join(name.split())].add(sample_id)
+                    ways[field][" ".join(name.lower().split())].add(sample_id)
     fits = (
         {position: min(names[column]) for position, column in enumerate(columns) if len(names[column]) == 1}
         for names in ways.values()

@@ -92,7 +92,7 @@ class Lines:
         while self._has_more():
             end = self._next_tag()
             rows, self._start = self._block[self._start : end], end
-            if rows:
+            if rows and not rows.isspace():
                 yield rows
             if end < len(self._block):
                 if b"_table_end" in next(self).lower():

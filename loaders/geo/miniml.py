@@ -58,13 +58,9 @@ def read_miniml(path: Path, *, is_archive: bool, progress: Progress | None = Non
             tables[first(samples[accession], "platform_id")].add(accession, header, blocks)
         elif header:
             declared = declared_rows(_fields(owner))
-            platforms[accession] = platform_of(
-                accession, header, gather(blocks, path), declared=declared, name=path
-            )
+            platforms[accession] = platform_of(accession, header, gather(blocks, path), declared=declared, name=path)
     series = next(map(_fields, root.findall("{*}Series")), {})
-    return [
-        tables[gpl].series(series, group, platforms.get(gpl)) for gpl, group in by_platform(samples).items()
-    ]
+    return [tables[gpl].series(series, group, platforms.get(gpl)) for gpl, group in by_platform(samples).items()]
 
 
 def _tables(

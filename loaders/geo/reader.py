@@ -51,9 +51,7 @@ def read_geo(
         parts = [_with_own_platform(part, may_fetch=bool(accession), progress=progress) for part in parts]
         return [assemble(part.series, list(part.platforms), part.sources) for part in parts]
     except MemoryError:
-        raise LoadError(
-            f"{source} does not fit in memory: each value takes 8 bytes. Load a part of it."
-        ) from None
+        raise LoadError(f"{source} does not fit in memory: each value takes 8 bytes. Load a part of it.") from None
 
 
 def _accession(source: str | Path) -> str | None:
@@ -111,18 +109,14 @@ def _with_fetched_counts(parts: list[_Part], accession: str, progress: Progress 
         ]
 
 
-def _with_given_platform(
-    parts: list[_Part], path: Path, source: Source, progress: Progress | None
-) -> list[_Part]:
+def _with_given_platform(parts: list[_Part], path: Path, source: Source, progress: Progress | None) -> list[_Part]:
     """Where the file has the very platform of some parts, it is meant for those alone."""
     measured = [part.series for part in parts if part.series.feature_ids]
     if not measured:
         return parts
     given = read_platforms(path, [each for series in measured for each in series.feature_ids], progress)
     named = {platform.accession for platform in given} & {part.series.platform_id for part in parts} - {None}
-    fits = [
-        fitting(given, part.series) if not named or part.series.platform_id in named else [] for part in parts
-    ]
+    fits = [fitting(given, part.series) if not named or part.series.platform_id in named else [] for part in parts]
     if not any(fits):
         raise misfit(path, given, measured[0])
     return [

@@ -50,8 +50,7 @@ class Series:
     def has_ncbi_counts(self) -> bool:
         """Whether this is human RNA-seq, for most of which NCBI has computed counts."""
         return any(
-            first(sample, "library_strategy").lower() == "rna-seq"
-            and first(sample, "organism_ch1") == "Homo sapiens"
+            first(sample, "library_strategy").lower() == "rna-seq" and first(sample, "organism_ch1") == "Homo sapiens"
             for sample in self.samples.values()
         )
 
@@ -76,9 +75,7 @@ def shortfall(what: str, found: int, declared: int) -> tuple[str, ...]:
 
 def some(names: Sequence[str]) -> str:
     """The first few names, for a message."""
-    return ", ".join(name[:200] for name in names[:5]) + (
-        f" and {len(names) - 5:,} more" if names[5:] else ""
-    )
+    return ", ".join(name[:200] for name in names[:5]) + (f" and {len(names) - 5:,} more" if names[5:] else "")
 
 
 def check_ids(ids: Sequence[str], kind: str, name: object) -> None:

@@ -126,9 +126,7 @@ def read_soft(lines: Lines) -> list[Series]:
                 tables[first(entity.fields, "platform_id")].add(entity.accession, entity.header, entity.rows)
                 tabled.add(entity.accession)
     _check_whole(fields, samples, tabled, lines.name)
-    return [
-        tables[gpl].series(fields, group, platforms.get(gpl)) for gpl, group in by_platform(samples).items()
-    ]
+    return [tables[gpl].series(fields, group, platforms.get(gpl)) for gpl, group in by_platform(samples).items()]
 
 
 def _check_whole(fields: Fields, samples: dict[str, Fields], tabled: set[str], name: object) -> None:
@@ -154,9 +152,7 @@ def _read_curated(seen: list[_Entity], entities: Iterator[_Entity], name: object
     about, table = seen[0], seen[-1]
     rows = gather(table.rows or (), name)
     deque(entities, maxlen=0)
-    columns = [
-        position for position, column in enumerate(table.header) if position and column.startswith("GSM")
-    ]
+    columns = [position for position, column in enumerate(table.header) if position and column.startswith("GSM")]
     sample_ids = [table.header[position] for position in columns]
     if not sample_ids:
         raise LoadError(f"{name}: the table of {about.accession} has no GSM columns. Download it again.")

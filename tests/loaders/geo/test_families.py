@@ -35,9 +35,7 @@ def test_every_format_gives_the_rows_of_the_matrix(tmp_path, kind, name):
 def test_each_platform_becomes_a_dataset(tmp_path):
     other = synthetic.synthetic_series(4, 2, first_sample=11, platform="GPL22")
     platforms = synthetic.platform_soft(GENES) + synthetic.platform_soft({"1000_at": "MAPT"}, "GPL22")
-    one, two = read_geo(
-        synthetic.write(tmp_path / "f", synthetic.family_soft(SERIES, other, platforms=platforms))
-    )
+    one, two = read_geo(synthetic.write(tmp_path / "f", synthetic.family_soft(SERIES, other, platforms=platforms)))
     assert [(d.platform, d.values.shape) for d in (one, two)] == [("GPL11", (5, 6)), ("GPL22", (2, 4))]
     assert gene_names(two) == {("1000_at", "MAPT")}
 

@@ -16,17 +16,13 @@ PLATFORMS = {
     "soft": PLATFORM.replace(b"\n", b"\r\n"),
     "ragged": PLATFORM.replace(b"_at\t\n", b"_at\n"),
     "annot": PLATFORM.replace(b"^PLATFORM = GPL11", b"^Annotation\n!Annotation_platform = GPL11"),
-    "family": synthetic.family_soft(
-        SERIES, platforms=synthetic.platform_soft({"1002_at": "MAPT"}, "GPL2") + PLATFORM
-    ),
+    "family": synthetic.family_soft(SERIES, platforms=synthetic.platform_soft({"1002_at": "MAPT"}, "GPL2") + PLATFORM),
     "miniml": synthetic.tar_archive(synthetic.miniml_members(SERIES, GENES)),
     "full table": ("#ID = probe\n#Gene Symbol = \n" + PLAIN.replace(",", "\t")).encode(),
     "csv": PLAIN.encode(),
     "tsv": PLAIN.replace(",", "\t").encode(),
     "semicolons": PLAIN.replace(",", ";").encode("utf-8-sig"),
-    "ids second": (
-        "n,ID,Gene Symbol\n" + "".join(f"{i},{p},{g}\n" for i, (p, g) in enumerate(GENES.items()))
-    ).encode(),
+    "ids second": ("n,ID,Gene Symbol\n" + "".join(f"{i},{p},{g}\n" for i, (p, g) in enumerate(GENES.items()))).encode(),
 }
 SEQUENCED = synthetic.series_matrix(synthetic.synthetic_series(3, 0, is_sequencing=True))
 COUNTS = np.array([[1, 2, 3], [40, 50, 60]])
@@ -71,9 +67,7 @@ def test_a_series_without_values_says_where_they_are(tmp_path, geo):
 
 
 def test_counts_are_matched_by_accession_and_samples_without_them_are_named(tmp_path):
-    counts = write(
-        tmp_path / "counts.gz", synthetic.counts_table(["GSM3", "GSM9", "GSM1"], ["348", "351"], COUNTS)
-    )
+    counts = write(tmp_path / "counts.gz", synthetic.counts_table(["GSM3", "GSM9", "GSM1"], ["348", "351"], COUNTS))
     dataset = read_one(tmp_path, SEQUENCED, counts=counts)
     assert dataset.sample_ids == ["GSM1", "GSM3"]
     np.testing.assert_array_equal(dataset.values, [[3, 1], [60, 40]])
@@ -84,10 +78,8 @@ def test_counts_are_matched_by_accession_and_samples_without_them_are_named(tmp_
 @pytest.mark.parametrize("separator", ["\t", ",", ";"])
 @pytest.mark.parametrize("corner", ["gene,", ",", ""])
 def test_a_submitters_columns_are_matched_by_title(tmp_path, corner, separator):
-    table = corner + "synthetic GSM2,synthetic GSM1,synthetic GSM3\nAPOE,1,2,3\nAPP,40,50,60\n"
-    dataset = read_one(
-        tmp_path, SEQUENCED, counts=write(tmp_path / "own", table.replace(",", separator).encode())
-    )
+    table = corner + "Synthetic gsm2,synthetic GSM1,synthetic GSM3\nAPOE,1,2,3\nAPP,40,50,60\n"
+    dataset = read_one(tmp_path, SEQUENCED, counts=write(tmp_path / "own", table.replace(",", separator).encode()))
     np.testing.assert_array_equal(dataset.values, COUNTS[:, [1, 0, 2]])
     assert gene_names(dataset) == {("APOE", "APOE"), ("APP", "APP")}
 

@@ -99,6 +99,11 @@ def test_a_faulty_matrix_is_refused_with_the_place(tmp_path, old, new, message):
         read_one(tmp_path, MATRIX.replace(old, new))
 
 
+def test_an_id_that_looks_like_a_byte_order_mark_does_not_shift_the_rows(tmp_path):
+    dataset = read_one(tmp_path, MATRIX.replace(b'"1000_at"', b"\xff\xfe"))
+    assert dataset.feature_ids == ["ÿþ", *SERIES.feature_ids[1:]]
+
+
 def test_columns_are_matched_to_samples_by_accession(tmp_path):
     dataset = read_one(tmp_path, MATRIX.replace(b'"ID_REF"\t"GSM1"\t"GSM2"', b'"ID_REF"\t"GSM2"\t"GSM1"'))
     assert dataset.sample_ids[:2] == ["GSM2", "GSM1"]
