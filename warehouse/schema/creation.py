@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from duckdb_sqlalchemy import Dialect
 
 from panelhouse.errors import WarehouseError
-from panelhouse.schema import estimates, findings, inputs, panels, runs  # noqa: F401 (they declare the tables)
+from panelhouse.schema import estimates, findings, inputs, panels, runs, studies  # noqa: F401 (they declare the tables)
 from panelhouse.schema.declaration import METADATA
 from panelhouse.schema.views import views
 from panelhouse.store import FORMAT_VERSION, Connection
