@@ -58,7 +58,7 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """One column for each of `classes_`. A sample's row does not depend on the other samples in `X`."""
+        """One column for each of `classes_`."""
         probability = self._case_probability(self._checked(X))
         return np.column_stack([1 - probability, probability])
 
@@ -78,7 +78,7 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
         for option in _OPTIONS.keys() & vars(self).keys():
             kind, low, high, wanted = _OPTIONS[option]
             value: Any = getattr(self, option)
-            if not (isinstance(value, kind) and low < getattr(self, option) < high):
+            if not (isinstance(value, kind) and low < value < high):
                 raise AnalysisError(f"{type(self).__name__}: {option} must be {wanted}, not {value!r}.")
 
     def __sklearn_tags__(self) -> Tags:
@@ -110,9 +110,7 @@ def _two_classes(labels: NDArray[Any]) -> NDArray[Any]:
     try:
         classes = np.unique(labels)
     except TypeError as error:
-        raise AnalysisError(
-            "The labels mix types or have gaps. Give each sample one of two labels."
-        ) from error
+        raise AnalysisError("The labels mix types or have gaps. Give each sample one of two labels.") from error
     if len(classes) == 1:
         raise AnalysisError("The training samples are all of one class. Include both cases and controls.")
     if len(classes) > 2:

@@ -32,9 +32,7 @@ def leaf_errors(leaf: Node) -> int:
 class TreeBuilder:
     """Grows and prunes C4.5 trees on one training set. A node's model is its share of cases."""
 
-    def __init__(
-        self, values: Floats, is_case: Bools, *, confidence: float = 0.25, min_leaf: int = 2
-    ) -> None:
+    def __init__(self, values: Floats, is_case: Bools, *, confidence: float = 0.25, min_leaf: int = 2) -> None:
         self.values, self.is_case, self.confidence = values, is_case, confidence
         self.splitter = Splitter(values, is_case, min_leaf=min_leaf)
 

@@ -25,10 +25,14 @@ class Splitter:
     def best(self, rows: Ints) -> Split | None:
         """The best gain ratio among the features with at least average gain, if any feature gains."""
         feature, _, thresholds = self._scan(rows)
-        return Split(feature, thresholds[feature]) if feature >= 0 else None
+        if feature < 0:
+            return None
+        # C4.5 lowers the midpoint to a value that occurs somewhere in the training set.
+        column = self._ascending[feature]
+        return Split(feature, column[column.searchsorted(thresholds[feature], side="right") - 1])
 
     def candidates(self, rows: Ints) -> list[Split]:
-        """The best split of each feature that gains."""
+        """The best split of each feature that gains, midway between two values."""
         _, gains, thresholds = self._scan(rows)
         return [Split(int(feature), thresholds[feature]) for feature in np.flatnonzero(gains)]
 
@@ -37,7 +41,7 @@ class Splitter:
 def _scan(
     ascending: Floats, order: Ints, is_case: Bools, rows: Ints, min_leaf: int, table: Floats
 ) -> tuple[int, Floats, Floats]:
-    """The chosen feature or -1, and each feature's penalised gain (0 for none) and threshold."""
+    """The chosen feature or -1, and each feature's penalised gain (0 for none) and midpoint."""
     n_features, n_all = order.shape
     gains, ratios, thresholds = np.zeros(n_features), np.zeros(n_features), np.zeros(n_features)
     member, places = np.zeros(n_all, dtype=np.intp), np.zeros(n_all + 1, dtype=np.intp)
@@ -73,12 +77,9 @@ def _scan(
             ratios[feature] = best_gain / (table[n] - table[best] - table[n - best])
             gain_sum += gains[feature]
             n_gaining += 1
-            # The threshold is the greatest value in the whole training set that does not pass the midpoint.
-            place, above = places[best - 1], places[best]
-            middle = (column[place] + column[above]) / 2
-            while place + 1 < above and column[place + 1] <= middle < column[above]:
-                place += 1
-            thresholds[feature] = column[place]
+            below, above = column[places[best - 1]], column[places[best]]
+            middle = (below + above) / 2
+            thresholds[feature] = middle if middle < above else below
     chosen, best_ratio = -1, 0.0
     for feature in range(n_features):
         if ratios[feature] > best_ratio + _TIE and gains[feature] >= gain_sum / n_gaining - 1e-3:

@@ -69,9 +69,7 @@ def make_classifier(name: str, *, seed: int = 1, **options: Any) -> Any:
     if options:
         known = classifier.get_params()
         if unknown := sorted(options.keys() - known.keys()):
-            raise AnalysisError(
-                f"{name} has no option {unknown[0]!r}. Its options: {', '.join(known) or 'none'}."
-            )
+            raise AnalysisError(f"{name} has no option {unknown[0]!r}. Its options: {', '.join(known) or 'none'}.")
         classifier.set_params(**options)
     if is_seeded(name):
         classifier.seed = seed

@@ -144,9 +144,7 @@ def _grow(
                 feature = features[pick]
                 features[pick], features[tried] = features[tried], feature
                 tried += 1
-                entropy, low, high = _best_cut(
-                    ranks[feature], members, weights, is_case, total, cases, table, work
-                )
+                entropy, low, high = _best_cut(ranks[feature], members, weights, is_case, total, cases, table, work)
                 if entropy < least:
                     least, chosen, below, above = entropy, feature, low, high
             links[node, 0], links[node, 1] = chosen, n_nodes

@@ -29,25 +29,26 @@ class _Fit:
 class LMT(TwoClassClassifier):
     """C4.5 splits, with a logistic model in each node that boosts its parent's further.
 
-    The number of rounds is cross-validated once, at the root. The tree is pruned by CART's cost-complexity.
+    The number of rounds is cross-validated once, at the root. The same folds prune the tree, by CART's
+    cost-complexity.
     """
 
     def __init__(self, *, seed: int = 1) -> None:
         self.seed = seed
 
     def _learn(self, values: Floats, is_case: Bools) -> None:
-        rng = np.random.default_rng(self.seed)
+        folds = held_out_masks(is_case, N_FOLDS, np.random.default_rng(self.seed))
         self.centre_, self.scale_ = standard_scaling(values)
         values = (values - self.centre_) / self.scale_
-        self.n_rounds_ = choose_rounds(values, is_case, rng, limit=200)
+        self.n_rounds_ = choose_rounds(values, is_case, folds, limit=200)
         splitter, start = Splitter(values, is_case), np.zeros(values.shape[1] + 1)
         self.tree_ = self._grow(splitter, np.arange(len(values)), start)
         prices = _prices(self.tree_)
         # Each tree of the pruning sequence is represented by the geometric middle of its range of prices.
         steps = np.unique([0, *prices.values()])
-        candidates = np.append(np.sqrt(steps[:-1] * steps[1:]), steps[-1])
+        candidates = np.append(np.sqrt(steps[:-1] * steps[1:]), np.inf)
         errors = np.zeros(len(candidates))
-        for held_out in held_out_masks(is_case, N_FOLDS, rng) if len(candidates) > 1 else ():
+        for held_out in folds if len(candidates) > 1 else ():
             tree = self._grow(splitter, np.flatnonzero(~held_out), start)
             fold_prices = _prices(tree)
             for i, price in enumerate(candidates):
@@ -64,9 +65,7 @@ class LMT(TwoClassClassifier):
         # A subtree cannot better a model without errors, so it would be pruned at any price.
         if errors and len(rows) > LARGEST_UNSPLIT and (split := splitter.best(rows)):
             node.split = split
-            node.children = tuple(
-                self._grow(splitter, part, line) for part in split.divide(splitter.values, rows)
-            )
+            node.children = tuple(self._grow(splitter, part, line) for part in split.divide(splitter.values, rows))
         return node
 
     def _case_probability(self, values: Floats) -> Floats:
@@ -94,5 +93,5 @@ def _prices(root: Node) -> dict[Node, float]:
 
 def _prune(root: Node, prices: dict[Node, float], price: float) -> None:
     for node in root.nodes():
-        if prices.get(node, np.inf) <= price:
+        if node in prices and prices[node] <= price:
             node.cut()

@@ -23,7 +23,8 @@ class SimpleLogistic(LinearClassifier):
     def _learn(self, values: Floats, is_case: Bools) -> None:
         centre, scale = standard_scaling(values)
         values = (values - centre) / scale
-        self.n_rounds_ = choose_rounds(values, is_case, np.random.default_rng(self.seed), limit=500)
+        folds = held_out_masks(is_case, N_FOLDS, np.random.default_rng(self.seed))
+        self.n_rounds_ = choose_rounds(values, is_case, folds, limit=500)
         line = boost(values, is_case, np.zeros(values.shape[1] + 1), self.n_rounds_)
         self._set_line(line[:-1], line[-1], centre, scale)
 
@@ -40,13 +41,13 @@ def boost(values: Floats, is_case: Bools, line: Floats, n_rounds: int) -> Floats
     return line
 
 
-def choose_rounds(values: Floats, is_case: Bools, rng: np.random.Generator, *, limit: int) -> int:
+def choose_rounds(values: Floats, is_case: Bools, folds: Bools, *, limit: int) -> int:
     """The first number of rounds with the least cross-validated error.
 
     A fold is followed until it has not improved for 50 rounds, and no later fold goes further than that.
     """
     total = np.zeros(limit + 1)
-    for held_out in held_out_masks(is_case, N_FOLDS, rng):
+    for held_out in folds:
         order, n_train = np.argsort(held_out, kind="stable"), np.count_nonzero(~held_out)
         fold_values, labels = values[order], is_case[order]
         scores, line = np.zeros(len(values)), np.zeros(values.shape[1] + 1)
@@ -66,9 +67,7 @@ def _run(values: Floats, is_case: Bools, n_train: int, scores: Floats, line: Flo
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _rounds(
-    values: Floats, is_case: Bools, n_train: int, scores: Floats, line: Floats, errors: Floats
-) -> None:
+def _rounds(values: Floats, is_case: Bools, n_train: int, scores: Floats, line: Floats, errors: Floats) -> None:
     n, n_features = values.shape
     for step in range(len(errors)):
         sums, squares, products = np.zeros(n_features), np.zeros(n_features), np.zeros(n_features)

@@ -23,7 +23,7 @@ class ClassificationViaRegression(TwoClassClassifier):
 
     def _learn(self, values: Floats, is_case: Bools) -> None:
         target, rows = is_case.astype(np.float64), np.arange(len(values))
-        self.tree_, _, _, _ = _grow(values, target, rows)
+        self.tree_ = _grow(values, target, rows)[0]
         _smooth(self.tree_, np.zeros(values.shape[1] + 1), 1.0)
 
     def _case_probability(self, values: Floats) -> Floats:

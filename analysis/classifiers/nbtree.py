@@ -10,13 +10,17 @@ from panelhouse.analysis.classifiers.tree import Node
 from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 N_FOLDS = 5
+N_REPEATS = 10
 SMALLEST_SPLIT = 30
 LEAST_SAVING = 0.05
 PSEUDOCOUNT = 1.0
 
 
 class NBTree(TwoClassClassifier):
-    """A node of 30 samples or more is split where that saves over 5% of its cross-validated errors."""
+    """A node of 30 samples or more is split where that saves over 5% of its cross-validated errors.
+
+    Candidates often differ by one error, so the five-fold estimate is averaged over ten shuffles.
+    """
 
     max_features = 1_000
 
@@ -24,9 +28,7 @@ class NBTree(TwoClassClassifier):
         self.seed = seed
 
     def _learn(self, values: Floats, is_case: Bools) -> None:
-        self.tree_ = _grow(
-            Splitter(values, is_case), np.arange(len(values)), np.random.default_rng(self.seed)
-        )
+        self.tree_ = _grow(Splitter(values, is_case), np.arange(len(values)), np.random.default_rng(self.seed))
 
     def _case_probability(self, values: Floats) -> Floats:
         return self.tree_.predict(values, BinnedBayes.case_probability)
@@ -35,7 +37,7 @@ class NBTree(TwoClassClassifier):
 def _grow(splitter: Splitter, rows: Ints, rng: np.random.Generator) -> Node:
     values, is_case = splitter.values, splitter.is_case
 
-    def errors(part: Ints) -> int:
+    def errors(part: Ints) -> float:
         return _cross_validated_errors(values[part], is_case[part], rng)
 
     if len(rows) >= SMALLEST_SPLIT and (unsplit := errors(rows)):
@@ -47,12 +49,12 @@ def _grow(splitter: Splitter, rows: Ints, rng: np.random.Generator) -> Node:
     return Node(len(rows), BinnedBayes.learn(values[rows], is_case[rows], pseudocount=PSEUDOCOUNT))
 
 
-def _cross_validated_errors(values: Floats, is_case: Bools, rng: np.random.Generator) -> int:
+def _cross_validated_errors(values: Floats, is_case: Bools, rng: np.random.Generator) -> float:
     """The cuts come from the whole node. A node too small to fill the folds counts as wholly wrong."""
     if len(values) < N_FOLDS:
         return len(values)
-    bins, held_out = Bins(values, is_case), held_out_masks(is_case, N_FOLDS, rng)
+    bins, held_out = Bins(values, is_case), held_out_masks(is_case, N_FOLDS, rng, n_repeats=N_REPEATS)
     indicators = bins.indicators(values)
     log_ratios, priors = bins.evidence(indicators, is_case, ~held_out, PSEUDOCOUNT)
     scores = (log_ratios @ indicators.T + priors[:, np.newaxis]).round(12)
-    return int(np.count_nonzero(((scores >= 0) != is_case) & held_out))
+    return np.count_nonzero(((scores >= 0) != is_case) & held_out) / N_REPEATS

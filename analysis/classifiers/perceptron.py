@@ -43,9 +43,7 @@ class MultilayerPerceptron(TwoClassClassifier):
         steps = np.zeros_like(self.hidden_), np.zeros_like(self.output_)
         batch = max(1, UPDATES_PER_CALL // (len(inputs) * (self.hidden_.size + 100)))
         for done in range(0, self.n_epochs, batch):
-            _descend(
-                inputs, is_case[order], self.hidden_, self.output_, *steps, min(batch, self.n_epochs - done)
-            )
+            _descend(inputs, is_case[order], self.hidden_, self.output_, *steps, min(batch, self.n_epochs - done))
 
     def _case_probability(self, values: Floats) -> Floats:
         activity = expit(self._inputs(values) @ self.hidden_.T)
@@ -90,9 +88,7 @@ def _descend(
             _activate(hidden, sample, activity)
             _activate(output, activity, answers)
             for label in range(2):
-                errors[label] = (
-                    ((is_case[row] == label) - answers[label]) * answers[label] * (1 - answers[label])
-                )
+                errors[label] = ((is_case[row] == label) - answers[label]) * answers[label] * (1 - answers[label])
             for unit in range(len(hidden)):
                 blame = errors[0] * output[0, unit] + errors[1] * output[1, unit]
                 hidden_errors[unit] = blame * activity[unit] * (1 - activity[unit])

@@ -45,9 +45,7 @@ def _weighted_entropy(cases: float, controls: float) -> float:
 
 
 @njit(cache=True, nogil=True)
-def _best_stump(
-    ascending: Floats, order: Ints, is_case: Bools, weights: Floats
-) -> tuple[int, float, float, float]:
+def _best_stump(ascending: Floats, order: Ints, is_case: Bools, weights: Floats) -> tuple[int, float, float, float]:
     n = len(weights)
     cases = controls = 0.0
     for row in range(n):
@@ -68,9 +66,7 @@ def _best_stump(
             if inside and is_case[rows[i]] == is_case[rows[i + 1]]:
                 continue
             high_cases, high_controls = max(cases - low_cases, 0.0), max(controls - low_controls, 0.0)
-            entropy = _weighted_entropy(low_cases, low_controls) + _weighted_entropy(
-                high_cases, high_controls
-            )
+            entropy = _weighted_entropy(low_cases, low_controls) + _weighted_entropy(high_cases, high_controls)
             if entropy < least - 1e-12 * (cases + controls) and high_cases + high_controls > 0:
                 best_feature, threshold, least = feature, (column[i] + column[i + 1]) / 2, entropy
                 low_share = low_cases / (low_cases + low_controls)
