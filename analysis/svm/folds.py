@@ -21,6 +21,7 @@ from panelhouse.analysis.svm.solver import (
     alpha,
     intercept,
     optimise,
+    polish,
     ranked,
     start,
     transfer,
@@ -176,7 +177,7 @@ def _pop_largest(queue: Ints, length: int) -> int:
 
 @internal
 def _hinge_loss(kernel: Floats, full: Floats, labels: Floats) -> float:
-    optimise(kernel, full, _FINEST, np.intp(MAX_STEPS))
+    polish(kernel, full, _FINEST)
     offset = intercept(full)
     loss = 0.0
     for i in range(len(labels)):

@@ -28,9 +28,7 @@ def two_classes(y: ArrayLike) -> tuple[NDArray[Any], Bools]:
     try:
         classes, codes = np.unique(y, return_inverse=True)
     except TypeError:
-        raise AnalysisError(
-            "The labels have a gap, or mix text with numbers. Label every sample alike."
-        ) from None
+        raise AnalysisError("The labels have a gap, or mix text with numbers. Label every sample alike.") from None
     if len(classes) == 1:
         raise AnalysisError(f"The labels hold one class, {classes[0]}. Give both cases and controls.")
     if len(classes) > 2:
@@ -80,9 +78,7 @@ def subject_numbers(groups: ArrayLike | None, n: int) -> Ints:
 
     names = np.asarray(groups, dtype=object)
     if names.shape != (n,):
-        raise AnalysisError(
-            f"groups has the shape {names.shape}. Give one subject for each of the {n} samples."
-        )
+        raise AnalysisError(f"groups has the shape {names.shape}. Give one subject for each of the {n} samples.")
     numbers = factorize(names)[0]
     if (numbers < 0).any():
         raise AnalysisError(f"groups has no subject for row {numbers.argmin()}. Give every sample one.")

@@ -10,9 +10,7 @@ from panelhouse.analysis.svm.compiled import compiled, internal
 
 _LOG2_E = 1.0 / math.log(2.0)
 # 2^r on [-1/2, 1/2] to 3e-14, highest power first.
-_POWER_OF_TWO = tuple(
-    Chebyshev.interpolate(np.exp2, 9, (-0.5, 0.5)).convert(kind=Polynomial).coef[::-1].tolist()
-)
+_POWER_OF_TWO = tuple(Chebyshev.interpolate(np.exp2, 9, (-0.5, 0.5)).convert(kind=Polynomial).coef[::-1].tolist())
 _FAR = -300.0  # 2^-300 is nothing, yet products of it stay clear of slow subnormal numbers
 _CONSTANT = 1e-13  # a deviation this small a share of the mean is rounding error
 

@@ -38,9 +38,7 @@ class Problem:
         subjects = subject_numbers(groups, len(values))
         if min(len(np.unique(subjects[side])) for side in (is_case, ~is_case)) < 2:
             unit = "samples" if groups is None else "subjects"
-            raise AnalysisError(
-                f"Leaving one out needs at least 2 {unit} in each class, and one class has 1."
-            )
+            raise AnalysisError(f"Leaving one out needs at least 2 {unit} in each class, and one class has 1.")
         return cls(
             features=standardised_features(values)[0],
             labels=np.where(is_case, 1.0, -1.0),

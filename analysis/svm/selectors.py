@@ -56,9 +56,7 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
         self.feature_scores_ = None
         if self._scores_features():
             self.feature_scores_ = np.full(len(varies), np.nan)
-            correct = count_correct(
-                problem, candidates[:, None], stage="Scoring features", n_jobs=self.n_jobs
-            )
+            correct = count_correct(problem, candidates[:, None], stage="Scoring features", n_jobs=self.n_jobs)
             self.feature_scores_[candidates] = correct / problem.n
 
         panel: Panel = ()
@@ -167,9 +165,7 @@ class SVMTopForwardSelector(_ForwardSelector):
     Options and results are those of `SVMForwardSelector`. A step's `ties` share a place in the ranking.
     """
 
-    def __init__(
-        self, max_size: int | None = None, *, forced: Sequence[int] = (), n_jobs: int | None = None
-    ) -> None:
+    def __init__(self, max_size: int | None = None, *, forced: Sequence[int] = (), n_jobs: int | None = None) -> None:
         self.max_size = max_size
         self.forced = forced
         self.n_jobs = n_jobs

@@ -19,6 +19,8 @@ from panelhouse.analysis.svm.compiled import compiled, internal, padded_rows
 GRADIENT, RISE, FALL, DIAGONAL = range(4)
 STATE_ROWS = 4
 TOLERANCE = 1e-6
+_LIBSVM_TOLERANCE = 1e-3
+_POLISHING_STEPS_PER_SAMPLE = 30
 FLAT = 1e-12  # stands in for the curvature between identical samples, which is zero
 RESIDUE = 1e-11  # room this small is rounding error: the coefficient is at its bound
 INDEX_MASK = 0xFFFF
@@ -140,3 +142,14 @@ def optimise(kernel: Floats, state: Floats, tolerance: float, max_steps: int) ->
         amount = min((top - state[GRADIENT, j]) / curvature, state[RISE, i], state[FALL, j])
         i = transfer(kernel, state, i, j, amount)
     return False
+
+
+@internal
+def polish(kernel: Floats, state: Floats, tolerance: float) -> None:
+    """Meet LIBSVM's default tolerance, then go on towards `tolerance` for a limited number of steps.
+
+    Most fits get there. One whose optimum is almost flat, as on a single useless feature with unequal classes,
+    would need millions of steps to move its decision values in the fourth decimal.
+    """
+    optimise(kernel, state, _LIBSVM_TOLERANCE, np.intp(MAX_STEPS))
+    optimise(kernel, state, tolerance, _POLISHING_STEPS_PER_SAMPLE * state.shape[1])

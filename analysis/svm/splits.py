@@ -6,7 +6,7 @@ from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.svm.compiled import compiled, padded_rows
 from panelhouse.analysis.svm.radial import fill_distances, fill_kernel, standardise
-from panelhouse.analysis.svm.solver import MAX_STEPS, STATE_ROWS, TOLERANCE, alpha, intercept, optimise, start
+from panelhouse.analysis.svm.solver import STATE_ROWS, TOLERANCE, alpha, intercept, polish, start
 
 _KERNEL_ENTRIES_PER_CALL = 20_000_000
 
@@ -82,7 +82,7 @@ def _score(
         fill_distances(distances[:count], features, stem)
         fill_kernel(kernel[:count], distances, features[size - 1], 1.0 / size)
         start(kernel, state, ordered_labels[:count], zeros, 1.0)
-        optimise(kernel, state, TOLERANCE, np.intp(MAX_STEPS))
+        polish(kernel, state, TOLERANCE)
         offset = intercept(state)
         for t in range(len(decisions)):
             decisions[t] = offset
