@@ -99,9 +99,8 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
         f"""select count(*) filter (exclusion_reason is null and is_case),
         count(*) filter (exclusion_reason is null and not is_case), count(exclusion_reason) from {samples}"""
     ).fetchall()
-    [(scale, floored)] = connection.execute(
-        f"select scale, share_floored from {preview.table('cohort_scales')}"
-    ).fetchall()
+    scales = connection.execute(f"select scale, share_floored from {preview.table('cohort_scales')}").fetchall()
+    scale, floored = scales[0] if scales else ("none", 0.0)
     levels = connection.execute(
         f"""select covariate, count(distinct level) from {preview.table("sample_covariates")}
         where sample_id in (select sample_id from {included}) group by 1 order by 1"""
@@ -148,7 +147,7 @@ def _groups(connection: Connection, samples: str) -> Table:
     return Table.of(
         connection.execute(
             f"""select
-                case when exclusion_reason is not null then 'excluded' when is_case then 'case' else 'control' end as role,
+                if(exclusion_reason is null, if(is_case, 'case', 'control'), 'excluded') as role,
                 count(*) as n, {first_few("label", 3)} as label, exclusion_reason as why,
                 {first_few("sample_id", 4)} as samples
             from {samples} group by role, why order by role, why"""

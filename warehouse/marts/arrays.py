@@ -63,16 +63,18 @@ class Stored:
 def read_cohort(connection: Connection, name: str) -> Stored:
     """Read inside `reading_marts`."""
     version = names.version_of(connection, "cohort", name)
-    [facts] = records(
+    usable = records(
         connection,
-        "from cohort_summaries join ph_staging.stg_cohorts using (cohort, dataset, cohort_version) where cohort = ?",
+        """from cohort_summaries join ph_staging.stg_cohorts using (cohort, dataset, cohort_version)
+        where cohort = ? and least(n_cases, n_controls, n_candidates) > 0""",
         name,
     )
-    if not (facts["n_cases"] and facts["n_controls"] and facts["n_candidates"]):
+    if not usable:
         raise WarehouseError(
-            f"The cohort '{name}' has {facts['n_cases']} cases, {facts['n_controls']} controls and "
-            f"{facts['n_candidates']} candidate features. Check the dataset '{facts['dataset']}' and define it again."
+            f"The cohort '{name}' has no cases, no controls or no candidate features in its dataset as it is now. "
+            f"See 'panelhouse describe {name} --kind cohort', and define it again."
         )
+    facts = usable[0]
     rows = records(
         connection,
         """from samples where cohort = ? and label is not null

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import panelhouse.dbt_project
-from panelhouse.errors import WarehouseError
+from panelhouse.errors import WarehouseError, listed
 from panelhouse.store import Connection, Store
 
 PROJECT = Path(panelhouse.dbt_project.__file__).parent
@@ -34,6 +34,8 @@ def build(store: Store, *, full_refresh: bool = False) -> list[str]:
         scope = ["--select", "config.materialized:incremental"] if is_current else ["--full-refresh"]
         if failure := _invoke(store, ["run", "--log-level", "none", "--no-write-json", *scope]):
             raise WarehouseError(f"dbt could not build the marts of {store.path}: {failure}")
+        if unbuilt := _unbuilt_cohorts(connection):
+            raise WarehouseError(f"dbt left {listed(unbuilt)} unbuilt. Run 'panelhouse build --full-refresh'.")
         if not is_current:
             connection.execute("insert into ph_raw.mart_builds values (?)", [_project_checksum()])
     return stale
@@ -80,12 +82,18 @@ def _all_cohorts(connection: Connection) -> list[str]:
 
 
 def _unbuilt_cohorts(connection: Connection) -> list[str]:
-    query = "select cohort from ph_staging.stg_cohorts anti join cohort_summaries using (cohort_version)"
+    """A cohort that a replaced dataset has left without samples ends at `samples`."""
+    query = """select cohort from ph_staging.stg_cohorts
+        anti join cohort_summaries using (cohort_version)
+        anti join (
+            select cohort_version from samples group by 1 having count(exclusion_reason) = count(*)
+        ) using (cohort_version)"""
     return [name for (name,) in connection.execute(query).fetchall()]
 
 
 def _has_outdated(connection: Connection) -> bool:
-    query = "from cohort_summaries anti join ph_staging.stg_cohorts using (cohort_version)"
+    query = """from (select cohort_version from cohort_summaries union select cohort_version from samples)
+        anti join ph_staging.stg_cohorts using (cohort_version)"""
     return bool(connection.execute(query).fetchall())
 
 

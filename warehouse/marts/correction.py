@@ -87,7 +87,7 @@ def fits(cohorts: list[Unbuilt], designs: Relation, features: Relation, values: 
     for cohort in cohorts:
         design = cohort.of(designs).order("sample_position").to_arrow_table().to_pydict()
         ids = cohort.of(features).order("feature_position").select("feature_id").to_arrow_table()[0]
-        terms = design["terms"][0] if design["terms"] else []
+        terms = design["terms"][0]
         coefficients = np.full((len(ids), 1 + len(terms)), np.nan)
         if terms:
             _fit_blocks(cohort.of(values), design["sample_position"], np.array(design["design_row"]), coefficients)

@@ -1,4 +1,4 @@
-{% set number = '\d+(?:[.,]\d+)?' %}
+{% set number = '[0-9]+(?:[.,][0-9]+)?' %}
 {% set unit = '(years?|yrs?|y|months?|mos?|m|weeks?|wks?|w|days?|d)' %}
 
 with written as (

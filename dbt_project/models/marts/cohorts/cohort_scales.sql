@@ -1,5 +1,5 @@
 with cohorts as (
-    {{ cohorts_to_build() }}
+    {{ cohorts_to_build(after=[ref('cohort_features')]) }}
 ),
 
 markers as (

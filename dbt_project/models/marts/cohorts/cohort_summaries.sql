@@ -1,7 +1,6 @@
 -- Built last: a row here says that every mart holds this version of the cohort.
--- depends_on: {{ ref('corrections') }}
 with cohorts as (
-    {{ cohorts_to_build() }}
+    {{ cohorts_to_build(after=[ref('corrections')]) }}
 ),
 
 sample_counts as (
@@ -26,13 +25,13 @@ feature_counts as (
 select
     cohorts.cohort,
     cohorts.dataset,
-    coalesce(sample_counts.n_cases, 0) as n_cases,
-    coalesce(sample_counts.n_controls, 0) as n_controls,
-    coalesce(sample_counts.n_excluded, 0) as n_excluded,
+    sample_counts.n_cases,
+    sample_counts.n_controls,
+    sample_counts.n_excluded,
     coalesce(feature_counts.n_candidates, 0) as n_candidates,
     scales.scale,
     cohorts.cohort_version
 from cohorts
 inner join {{ ref('cohort_scales') }} as scales on cohorts.cohort_version = scales.cohort_version
-left join sample_counts on cohorts.cohort_version = sample_counts.cohort_version
+inner join sample_counts on cohorts.cohort_version = sample_counts.cohort_version
 left join feature_counts on cohorts.cohort_version = feature_counts.cohort_version
