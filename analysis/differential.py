@@ -9,8 +9,10 @@ from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints, Texts
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment, learn_preprocessing
 from panelhouse.analysis.pipeline.shift import moments
+from panelhouse.analysis.tasks import run_tasks
 
 TESTS = ("moderated", "welch")
+_BLOCK_VALUES = 2**20
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,7 @@ class Differential:
     is_paired: bool
 
 
-def differential(
-    cohort: Cohort, *, test: str = "moderated", adjustment: Adjustment = CORRECTED
-) -> Differential:
+def differential(cohort: Cohort, *, test: str = "moderated", adjustment: Adjustment = CORRECTED) -> Differential:
     """Test every feature after floors and correction, leaving gaps out.
 
     `moderated` shrinks each variance towards the features' common one (Smyth 2004); `welch` lets the classes'
@@ -46,41 +46,51 @@ def differential(
     if test not in TESTS:
         raise AnalysisError(f"Unknown test {test!r}. Choose {' or '.join(TESTS)}.")
     cohort.require(2, "A differential test")
-    values = learn_preprocessing(cohort, adjustment)[0].corrected(cohort)
-    codes = cohort.subject_codes()
-    cases, controls = (_by_subject(values[rows], codes[rows]) for rows in (cohort.is_case, ~cohort.is_case))
-    is_paired = len(cases) == len(controls) == codes.max() + 1
-    (n_cases, case_mean, case_squares), (n_controls, control_mean, control_squares) = map(
-        moments, (cases, controls)
-    )
-    case_mean, control_mean = np.where(n_cases, case_mean, np.nan), np.where(n_controls, control_mean, np.nan)
-    # Rounding in the correction must not make a constant feature look like one with a tiny variance.
-    varies = np.fmax.reduce(cohort.values, axis=0) > np.fmin.reduce(cohort.values, axis=0)
-
+    is_paired = cohort.count_subjects() == (cohort.subject_codes().max() + 1,) * 2
+    width = max(1, _BLOCK_VALUES // len(cohort.is_case))
+    blocks = [slice(start, start + width) for start in range(0, len(cohort.feature_ids), width)]
+    shared = cohort, adjustment, "paired" if is_paired else test
+    summaries = run_tasks(_summarise, shared, blocks, stage="Testing features", local=True)
+    n_cases, n_controls, case_mean, control_mean, auc, difference, variance, freedom, scale = np.hstack(summaries)
     with np.errstate(divide="ignore", invalid="ignore"):
-        if is_paired:
-            count, difference, squares = moments(cases - controls)
-            difference, freedom, scale = np.where(count, difference, np.nan), count - 1.0, 1 / count
-        else:
-            difference, squares = case_mean - control_mean, case_squares + control_squares
-            freedom, scale = n_cases + n_controls - 2.0, 1 / n_cases + 1 / n_controls
-        variance = np.where(varies & (freedom > 0) & np.isfinite(difference), squares / freedom, np.nan)
         if test == "moderated":
             variance, freedom = _moderate(variance, freedom)
-        elif not is_paired:
-            one, other = (
-                case_squares / (n_cases - 1) / n_cases,
-                control_squares / (n_controls - 1) / n_controls,
-            )
-            variance, scale = np.where(varies, one + other, np.nan), 1.0
-            freedom = variance**2 / (one**2 / (n_cases - 1) + other**2 / (n_controls - 1))
         t = np.where(variance > 0, difference / np.sqrt(variance * scale), np.nan)
-        auc = _auc(cases, controls, n_cases, n_controls)
     p_value = 2 * stdtr(freedom, -np.abs(t))
     return Differential(
-        cohort.feature_ids, n_cases, n_controls, case_mean, control_mean, difference, t,
-        np.where(varies | np.isnan(auc), auc, 0.5), p_value, false_discovery_rates(p_value), bool(is_paired),
+        cohort.feature_ids, n_cases.astype(np.intp), n_controls.astype(np.intp), case_mean, control_mean,
+        difference, t, auc, p_value, false_discovery_rates(p_value), bool(is_paired),
     )  # fmt: skip
+
+
+def _summarise(shared: tuple[Cohort, Adjustment, str], block: slice) -> Floats:
+    """Rows of per-feature statistics. The last three give the difference a variance of `variance * scale`."""
+    whole, adjustment, test = shared
+    cohort = whole.columns(np.arange(len(whole.feature_ids))[block])
+    values, codes = learn_preprocessing(cohort, adjustment)[0].corrected(cohort), cohort.subject_codes()
+    cases, controls = (_by_subject(values[rows], codes[rows]) for rows in (cohort.is_case, ~cohort.is_case))
+    n_cases, case_mean, case_squares = moments(cases)
+    n_controls, control_mean, control_squares = moments(controls)
+    case_mean, control_mean = np.where(n_cases, case_mean, np.nan), np.where(n_controls, control_mean, np.nan)
+    difference = case_mean - control_mean
+    # Rounding in the correction must not make a constant feature look like one with a tiny variance.
+    varies = np.fmax.reduce(cohort.values, axis=0) > np.fmin.reduce(cohort.values, axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if test == "paired":
+            count, difference, squares = moments(cases - controls)
+            difference, freedom, scale = np.where(count, difference, np.nan), count - 1.0, 1 / count
+            variance = squares / freedom
+        elif test == "welch":
+            one, other = case_squares / (n_cases - 1) / n_cases, control_squares / (n_controls - 1) / n_controls
+            variance, scale = one + other, np.ones(len(one))
+            freedom = variance**2 / (one**2 / (n_cases - 1) + other**2 / (n_controls - 1))
+        else:
+            freedom, scale = n_cases + n_controls - 2.0, 1 / n_cases + 1 / n_controls
+            variance = (case_squares + control_squares) / freedom
+        auc = _auc(cases, controls, n_cases, n_controls)
+    variance = np.where(varies & (freedom > 0) & np.isfinite(difference), variance, np.nan)
+    auc = np.where(varies | np.isnan(auc), auc, 0.5)
+    return np.array([n_cases, n_controls, case_mean, control_mean, auc, difference, variance, freedom, scale])
 
 
 def false_discovery_rates(p_values: Floats) -> Floats:

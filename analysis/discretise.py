@@ -33,9 +33,7 @@ def cut_points(values: Floats, is_case: Bools) -> list[Floats]:
 
 
 @njit(cache=True, nogil=True)
-def _split_features(
-    cases: Floats, controls: Floats, n_log_n: Floats, cuts: Floats, sizes: Ints, scratch: Ints
-) -> None:
+def _split_features(cases: Floats, controls: Floats, n_log_n: Floats, cuts: Floats, sizes: Ints, scratch: Ints) -> None:
     """Fill `cuts` and `sizes` from each feature's sorted cases and controls (gaps last)."""
     # Cases and controls below each distinct value, and the upper ends of the intervals still to be split.
     below_case, below_control, ends = scratch[0], scratch[1], scratch[2]

@@ -102,9 +102,7 @@ def _swap(
     return swaps_left
 
 
-def neighbours(
-    pairs: Pairs, chosen: Bools, forced: Bools, alpha: int, beta: int, *, limit: int
-) -> list[Bools]:
+def neighbours(pairs: Pairs, chosen: Bools, forced: Bools, alpha: int, beta: int, *, limit: int) -> list[Bools]:
     """Up to `limit` sets that differ from `chosen` by one exchange and keep alpha and beta, most cover first."""
     tight = np.flatnonzero(pairs.coverage(chosen) <= pairs.demand(alpha, beta))
     members, others = np.flatnonzero(chosen & ~forced), np.flatnonzero(~chosen)

@@ -25,6 +25,7 @@ _RELAXATION_ROUNDS = 25
 _INFEASIBLE = 2
 # Work is counted in matrix cells times nodes, never in seconds, so that a result can be reproduced.
 _WORK = 4_000_000
+_RELAXATION_CELLS = 1_000_000
 _ROOT_NODES = 100
 _LEAST_CELLS = 500
 
@@ -74,13 +75,15 @@ class Programme:
     def relax(self, goal: Goal, chosen: Bools) -> Relaxation:
         """The linear relaxation, grown from a feasible set by violated pairs and by features that would pay."""
         start = point = self.point(goal, chosen)
-        best = Relaxation(_box_minimum(goal.cost, goal), start, goal.cost)
+        # Pricing the size row alone bounds the cover by that of the k best features.
+        price = np.sort(goal.cost[:ALPHA])[int(goal.upper[SIZE]) - 1]
+        reduced = goal.cost - price * np.r_[np.ones(len(chosen)), 0, 0, -1]
+        best, cells_left = Relaxation(_box_minimum(reduced, goal), start, reduced), _RELAXATION_CELLS * self._effort
         is_free = np.r_[np.full(len(chosen), len(chosen) <= 2 * _NEW_FEATURES), True, True, True]
         self._add_violated(np.r_[chosen, start[ALPHA:] + 1])
-        for _ in range(_RELAXATION_ROUNDS):
-            if not self.seconds_left():
-                break
+        while cells_left > 0 and self.seconds_left():
             matrix = self._matrix()
+            cells_left -= max(len(matrix) * is_free.sum(), _RELAXATION_CELLS / _RELAXATION_ROUNDS)
             fixed = matrix[:, ~is_free] @ start[~is_free]
             result = linprog(
                 goal.cost[is_free],
@@ -105,14 +108,13 @@ class Programme:
             if whole(best.bound) >= goal.cost @ start:
                 break
             gain = np.where(is_free, 0, reduced * (start - np.where(reduced < 0, goal.upper, goal.lower)))
-            entering = np.argsort(-gain, kind="stable")[
-                : min((gain > 1e-7).sum(), _NEW_FEATURES + chosen.sum())
-            ]
+            entering = np.argsort(-gain, kind="stable")[: min((gain > 1e-7).sum(), _NEW_FEATURES + chosen.sum())]
             is_free[entering] = True
             is_free[:ALPHA] |= chosen
             if not self._add_violated(point) and not len(entering):
                 self._rows = self._rows[(matrix[1:] * point).sum(axis=1) < 1]
                 break
+        self.seconds_left()
         return best
 
     def improve(self, goal: Goal, chosen: Bools, relaxation: Relaxation) -> tuple[Bools, float]:
@@ -131,9 +133,7 @@ class Programme:
         room = int(self._work / (2 * _ROOT_NODES * (len(self._rows) + _NEW_PAIRS)))
         is_free[np.argsort(penalty[:ALPHA], kind="stable")[room:]] = False
         is_free |= is_open & ((start != preferred) | (relaxation.point != preferred))
-        core = Goal(
-            goal.cost, np.where(is_free, goal.lower, preferred), np.where(is_free, goal.upper, preferred)
-        )
+        core = Goal(goal.cost, np.where(is_free, goal.lower, preferred), np.where(is_free, goal.upper, preferred))
         found, bound = self.branch(core, at_most=to_beat)
         bound = min(bound, to_beat + 1, relaxation.bound + penalty[is_open & ~is_free].min(initial=np.inf))
         return chosen if found is None else found, whole(max(bound, relaxation.bound))
@@ -158,9 +158,7 @@ class Programme:
                 goal.cost[is_free],
                 integrality=1,
                 bounds=Bounds(goal.lower[is_free], goal.upper[is_free]),
-                constraints=LinearConstraint(
-                    sparse.csr_array(matrix[:, is_free]), lower - offset, upper - offset
-                ),
+                constraints=LinearConstraint(sparse.csr_array(matrix[:, is_free]), lower - offset, upper - offset),
                 options={
                     "node_limit": min(nodes, 2**30),
                     "time_limit": self.seconds_left(),

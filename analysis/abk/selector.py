@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from panelhouse.analysis.abk.solution import solve_feature_set
 from panelhouse.analysis.cohort import Bools
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.svm.inputs import column_indices, two_classes
 
 MAX_SAMPLES = 5000
 
@@ -53,9 +54,7 @@ class AlphaBetaKSelector(SelectorMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Select from `X`, which may have gaps. No sample is held out, so `groups` has no effect."""
         values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
-        classes = np.unique(labels)
-        if len(classes) != 2:
-            raise AnalysisError(f"y has {len(classes)} class(es). Give cases and controls, and nothing else.")
+        _, is_case = two_classes(labels)
         if len(values) > MAX_SAMPLES:
             raise AnalysisError(
                 f"The feature set problem has a row for each pair of samples and takes at most {MAX_SAMPLES:,} "
@@ -63,7 +62,7 @@ class AlphaBetaKSelector(SelectorMixin, BaseEstimator):
             )
         self._check_options()
         options = self.get_params() | {"forced": self._forced_columns()}
-        self.solution_ = solve_feature_set(values, labels == classes[1], **options)
+        self.solution_ = solve_feature_set(values, is_case, **options)
         self.panel_ = np.array(self.solution_.optima[0].columns, dtype=np.intp)
         return self
 
@@ -79,13 +78,8 @@ class AlphaBetaKSelector(SelectorMixin, BaseEstimator):
             if not isinstance(value, Real) or not 0 < float(value) < np.inf:
                 raise AnalysisError(f"{name} must be a positive number, not {value!r}.")
 
-    def _forced_columns(self) -> list[int]:
-        for column in self.forced:
-            if not isinstance(column, int | np.integer) or not 0 <= column < self.n_features_in_:
-                raise AnalysisError(
-                    f"forced has {column!r}; give columns from 0 to {self.n_features_in_ - 1}."
-                )
-        forced = list(dict.fromkeys(map(int, self.forced)))
+    def _forced_columns(self) -> tuple[int, ...]:
+        forced = column_indices(self.forced, self.n_features_in_, name="forced")
         if self.max_size is not None and len(forced) > self.max_size:
             raise AnalysisError(f"{len(forced)} features are forced. Raise max_size from {self.max_size}.")
         return forced

@@ -102,8 +102,7 @@ def solve_feature_set(
     alpha, k, beta, _ = (stage.value for stage in stages)
     sets, has_all_optima = search.ties(best, alpha, beta, limit=max_optima)
     optima = tuple(
-        Optimum((*forced, *columns[chosen & ~is_forced].tolist()), int(pairs.cover[chosen].sum()))
-        for chosen in sets
+        Optimum((*forced, *columns[chosen & ~is_forced].tolist()), int(pairs.cover[chosen].sum())) for chosen in sets
     )
     return Solution(
         cut_points={column: tuple(points.tolist()) for column, points in cuts.items()},

@@ -102,12 +102,13 @@ class Search:
         chosen = repair(self._pairs, self._forced, self._forced, alpha, beta, self._pairs.n_features)
         assert chosen is not None  # all features together are known to suffice
         if chosen.sum() > room:
+            smaller = repair(self._pairs, self._forced, self._forced, alpha, beta, room)
+            if smaller is not None:
+                return smaller
             chosen, size, bound = self._least_size(alpha, beta, chosen)
             if size > room:
                 room, size, bound = (count + self._n_uncut for count in (room, size, bound))
-                needed = (
-                    f"{size}" if size == bound else f"at least {bound}, and the smallest set found has {size}"
-                )
+                needed = f"{size}" if size == bound else f"at least {bound}, and the smallest set found has {size}"
                 raise InfeasibleRequestError(
                     f"No set of at most {room} features {'exists' if bound > room else 'was found'} for alpha "
                     f"{alpha} and beta {beta}: it takes {needed}. Raise the size limit to {size}, or drop it."
@@ -120,9 +121,7 @@ class Search:
         goal = self._goal(SIZE, (alpha, alpha), (beta, beta), (least, int(chosen.sum())))
         return self._optimise(goal, SIZE, chosen)
 
-    def _goal(
-        self, variable: int | None, alpha: tuple[int, int], beta: tuple[int, int], size: tuple[int, int]
-    ) -> Goal:
+    def _goal(self, variable: int | None, alpha: tuple[int, int], beta: tuple[int, int], size: tuple[int, int]) -> Goal:
         """Optimise one of alpha, beta and k within these ranges or, with no `variable`, the cover."""
         cost = np.zeros(self._pairs.n_features + 3)
         if variable is None:
@@ -159,11 +158,7 @@ class Search:
         chosen = self._by_cover(starts)[0]
         for _ in range(_MOST_EXCHANGES):
             nearby = neighbours(self._pairs, chosen, self._forced, alpha, beta, limit=1)
-            if (
-                not nearby
-                or cover[nearby[0]].sum() <= cover[chosen].sum()
-                or not self._programme.seconds_left()
-            ):
+            if not nearby or cover[nearby[0]].sum() <= cover[chosen].sum() or not self._programme.seconds_left():
                 break
             chosen = nearby[0]
         chosen, bound = self._branch(goal, chosen, relaxation)

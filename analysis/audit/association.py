@@ -74,6 +74,4 @@ def _with_categories(levels: Texts, split: Bools) -> Association:
     p_value = (1 + (chi_squared(shuffled) >= observed - 1e-9).sum()) / (1 + _SHUFFLES)
     # Many small categories explain a share of any split by chance, which is taken off.
     chance = (len(totals) - 1) / (n - 1)
-    return Association(
-        CRAMERS_V, float(np.sqrt(max(0, observed / n - chance) / (1 - chance))), float(p_value)
-    )
+    return Association(CRAMERS_V, float(np.sqrt(max(0, observed / n - chance) / (1 - chance))), float(p_value))

@@ -87,9 +87,7 @@ def _test(cases: Floats, controls: Floats) -> Floats:
         both = len(options) * _beta_binomial_tail(outside[at], n_cases[at], 2 * side_gaps, inner_gaps)
         one = _beta_binomial_tail(fewer[at], (n_cases - outside + fewer)[at], side_gaps, inner_gaps)
         is_better = both < result[0, at]
-        result[:, at[is_better]] = np.array([both, np.minimum(1, len(options) * one), strays[at]])[
-            :, is_better
-        ]
+        result[:, at[is_better]] = np.array([both, np.minimum(1, len(options) * one), strays[at]])[:, is_better]
     return result
 
 
@@ -108,9 +106,7 @@ def _thresholds(cases: Floats, controls: Floats, strays: int) -> tuple[float, fl
     """Midway between the outermost case outside the band's controls and the next control, on each side."""
     lowest, highest = np.sort(controls)[[strays, -1 - strays]]
     below, above = cases[cases < lowest].max(), cases[cases > highest].min()
-    return float(below + controls[controls > below].min()) / 2, float(
-        above + controls[controls < above].max()
-    ) / 2
+    return float(below + controls[controls > below].min()) / 2, float(above + controls[controls < above].max()) / 2
 
 
 def _deciding_attribute(attributes: Sequence[Attribute], is_above: Bools, rows: Bools) -> str | None:
@@ -131,9 +127,7 @@ def _correlations(markers: Sequence[BandedMarker], values: Floats) -> list[Marke
         pair = pair[~np.isnan(pair).any(axis=1)]
         if len(pair) > 2 and np.ptp(pair, axis=0).all():
             correlation = float(np.corrcoef(pair.T)[0, 1])
-            found.append(
-                MarkerCorrelation(markers[first].feature_id, markers[second].feature_id, correlation)
-            )
+            found.append(MarkerCorrelation(markers[first].feature_id, markers[second].feature_id, correlation))
     return found
 
 
@@ -153,9 +147,7 @@ def _findings(markers: Sequence[BandedMarker], correlations: Sequence[MarkerCorr
             for pair in correlations
         )
         if marker.follows:
-            message += (
-                f" The side that a case is on follows {marker.follows}, so the band may be an artefact."
-            )
+            message += f" The side that a case is on follows {marker.follows}, so the band may be an artefact."
         elif partners:
             message += (
                 f" It correlates with {partners} other banded marker(s) at 0.7 or more: the cases form two "

@@ -37,9 +37,7 @@ def _finding(attribute: Attribute, association: Association, is_case: Bools, row
         f"p = {association.p_value:.2g}): {_contrast(attribute, association, rows & is_case, rows & ~is_case)}. "
         f"A marker of {attribute.name} can pass for a marker of the disease."
     )
-    return Finding(
-        "confounding", message, attribute.name, association.measure, association.effect, association.p_value
-    )
+    return Finding("confounding", message, attribute.name, association.measure, association.effect, association.p_value)
 
 
 def _contrast(attribute: Attribute, association: Association, cases: Bools, controls: Bools) -> str:

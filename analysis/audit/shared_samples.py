@@ -68,9 +68,7 @@ def match_across(cohort: Cohort, other: Cohort) -> tuple[SampleMatch, ...]:
     return tuple(matches)
 
 
-def _match(
-    cohort: Cohort, other: Cohort, row: int, other_row: int, correlation: float, is_same: bool
-) -> SampleMatch:
+def _match(cohort: Cohort, other: Cohort, row: int, other_row: int, correlation: float, is_same: bool) -> SampleMatch:
     ids = str(cohort.sample_ids[row]), str(other.sample_ids[other_row])
     return SampleMatch(*ids, row, other_row, round(correlation, 4), is_same)
 
@@ -99,9 +97,7 @@ def _fingerprints(deviations: Floats) -> Floats:
     variances, vectors = np.linalg.eigh(deviations @ deviations.T if is_wide else deviations.T @ deviations)
     variances = np.maximum(variances, 1e-12)
     capped = np.minimum(variances, max(3 * np.median(variances), variances.mean()))
-    return _unit_rows(
-        vectors * np.sqrt(capped) if is_wide else deviations @ vectors * np.sqrt(capped / variances)
-    )
+    return _unit_rows(vectors * np.sqrt(capped) if is_wide else deviations @ vectors * np.sqrt(capped / variances))
 
 
 def _unit_rows(rows: Floats) -> Floats:
