@@ -1,15 +1,14 @@
 """HGNC's table of approved human genes: the one that is shipped, or a download."""
 
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 import pyarrow.parquet
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import read_text
 from panelhouse.loaders.genes.columns import header_key
 
 # Our columns, and their headers in the complete set and in custom downloads.
@@ -37,43 +36,34 @@ def shipped_hgnc() -> pa.Table:
 
 
 def read_hgnc(path: Path) -> pa.Table:
-    """HGNC's complete set or a custom download, tab-separated, without the withdrawn entries."""
-    table = _read_columns(path)
-    if "status" in table.column_names:
-        table = table.filter(pc.equal(table["status"], "Approved"))
-    columns = {column: _merged(table, column) for column in _HEADERS}
-    genes = pa.table(columns, schema=HGNC).filter(pc.is_valid(columns["symbol"]))
-    if not genes.num_rows:
-        raise LoadError(f"{path} has no approved genes. Download HGNC's complete set again.")
-    return genes
+    """HGNC's complete set or a custom download, without the withdrawn entries."""
+    # The table readers tell genes from samples with the shipped table, so they import this module.
+    from panelhouse.loaders.tables.body import refuse_ragged
+    from panelhouse.loaders.tables.sources import open_table
 
-
-def _read_columns(path: Path) -> pa.Table:
-    header, _, body = read_text(path).partition("\n")
-    keys = [header_key(name) for name in header.split("\t")]
+    grid = open_table(path).grid
+    keys = [header_key(header) for header in grid.row(0)]
     if not all(set(_HEADERS[column]) & set(keys) for column in ("symbol", "hgnc")):
         raise LoadError(
-            f"{path} has no tab-separated columns for the HGNC ID and the approved symbol. "
+            f"{path} has no columns for the HGNC ID and the approved symbol. "
             "Give hgnc_complete_set.txt, or a custom download, from genenames.org."
         )
-    if len(set(keys)) < len(keys):
-        raise LoadError(f"{path} has a column twice. Download HGNC's complete set again.")
-    options = pyarrow.csv.ConvertOptions(
-        column_types=dict.fromkeys(keys, pa.string()), null_values=[""], strings_can_be_null=True
-    )
-    try:
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(body.encode()),
-            pyarrow.csv.ReadOptions(column_names=keys),
-            pyarrow.csv.ParseOptions(delimiter="\t"),
-            options,
-        )
-    except pa.ArrowInvalid as error:
-        raise LoadError(f"{path} is cut off or damaged ({str(error)[:120]}). Download it again.") from None
+    refuse_ragged(grid, short_too=False)
+    wanted = [key for key in ("status", *chain(*_HEADERS.values())) if key in keys]
+    cells = grid.part(slice(1, None), [keys.index(key) for key in wanted]).transposed().text_rows()
+    table = pa.table([pa.array([cell or None for cell in column], pa.string()) for column in cells], wanted)
+    if "status" in wanted:
+        table = table.filter(pc.field("status") == "Approved")
+    genes = pa.table([_merged(table, column) for column in _HEADERS], schema=HGNC)
+    if not (genes := genes.filter(pc.field("symbol").is_valid())).num_rows:
+        raise LoadError(f"{path} has no approved genes. Download HGNC's complete set again.")
+    return genes
 
 
 def _merged(table: pa.Table, column: str) -> pa.ChunkedArray:
     """A custom download may have HGNC's own cross-reference and the other database's; HGNC's comes first."""
     sources = [table[header] for header in _HEADERS[column] if header in table.column_names]
     cells = pc.coalesce(*sources, pa.chunked_array([pa.nulls(table.num_rows, pa.string())]))
+    if column == "entrez":
+        cells = pc.replace_substring_regex(cells, r"\.0$", "")
     return cells if column in ("symbol", "name") else pc.replace_substring_regex(cells, r"\s*,\s*", "|")

@@ -84,7 +84,7 @@ def _edge_list(grid: Grid) -> tuple[pa.Table, bool, str]:
         sample = grid.part(slice(None, None, grid.shape[0] // 200 + 1)).transposed().text_rows()
         ends = columns_of_genes([column[1:] or column for column in sample])
     if len(ends) < 2:
-        if grid.shape[1] > 3:
+        if grid.shape[1] > 3 or (grid.part(slice(1, None), [1]).numbers % 1 > 0).any():
             raise LoadError(
                 f"{grid.name} has no two columns of genes among {listed(first)}. Keep only those."
             )

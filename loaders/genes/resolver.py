@@ -102,8 +102,8 @@ class Resolver:
             return _only(genes if is_symbol else _union([genes, self._index("alias").get(key, ())]), "symbol")
         if _DATE.fullmatch(key):
             return Match((), "date")
-        if key.isdecimal() and not numbers_are_entrez:
-            return _UNRESOLVED
+        if key.isdecimal():
+            return (numbers_are_entrez and self._by_accession(key)) or _UNRESOLVED
         for column in ("previous", "alias"):
             if genes := self._index(column).get(key):
                 return _only(genes, column)

@@ -1,13 +1,13 @@
 """Finding the table on a sheet, below its titles and above its footnotes."""
 
 import re
-from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.tables.cells import EMPTY, NUMBER
+from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 
 _SUMMARY = re.compile(r"(?i)(grand )?totals?|sum|mean|average|median|st\.? ?dev|std")
@@ -16,11 +16,12 @@ _SUMMARY = re.compile(r"(?i)(grand )?totals?|sum|mean|average|median|st\.? ?dev|
 def table_body(grid: Grid) -> tuple[Grid, list[str]]:
     """The header row and the rows under it, without empty rows and columns, and notes on what was left out."""
     grid = without_empty(grid)
+    if (has_content := (grid.kinds >= TEXT).any(axis=1)).any():  # A row of dashes is as empty as any.
+        grid = grid.part(np.flatnonzero(has_content))
     counts = np.count_nonzero(grid.kinds[:, 1:], axis=1)
     first = grid.column(0)
-    is_remark = np.array([cell.startswith(("#", "!")) and cell != "#N/A" for cell in first])
-    is_remark &= grid.cells.lengths[grid.rows] != np.median(grid.cells.lengths[grid.rows])
-    is_remark |= np.array([cell.startswith(("# ", "!")) for cell in first]) & (counts == 0)
+    # A header or an id may start with # too, but then its row is as full as the others.
+    is_remark = np.array([cell.startswith(("#", "!")) for cell in first]) & (2 * counts <= np.median(counts))
     if is_remark.all():
         is_remark[:] = False
     usual = np.quantile(counts[~is_remark], 0.9, method="higher")
@@ -36,7 +37,7 @@ def table_body(grid: Grid) -> tuple[Grid, list[str]]:
         notes.append(
             f"{grid.name} has notes or totals from row {grid.cells.lines[grid.rows[end]]} on, which were left out."
         )
-    return _with_corner(without_empty(grid.part(slice(end)))), notes
+    return without_empty(grid.part(slice(end))), notes
 
 
 def refuse_ragged(grid: Grid, *, short_too: bool) -> None:
@@ -72,40 +73,16 @@ def _end(grid: Grid, counts: NDArray[np.intp], first: list[str]) -> int:
         return end
     has_numbers = (grid.kinds[1:] >= NUMBER).any()
     # Stray cells stand apart, and fill less of their rows than any row of the table or have no ids.
-    lines = np.array([grid.cells.lines[row] for row in grid.rows])
+    lines = np.asarray(grid.cells.lines)[grid.rows]
     for start in np.flatnonzero(np.diff(lines) > 1)[::-1][:20] + 1:
         is_sparse = 2 * counts[start:end].max() < counts[1:start].min(initial=counts[0])
         if start < 2 or not (is_sparse and (not any(first[start:end]) or counts[start:end].max() < 2)):
             break
         end = int(start)
+    longest_id = max((name.count(" ") for name in compress(first[1:200], counts[1:200])), default=0)
     while end > 2 and (
-        (not counts[end - 1] and " " in first[end - 1] and " " not in first[end - 2][:40] + first[1])
-        or (not counts[end - 1] and first[end - 1].count(" ") > first[1].count(" ") + 1)
+        (not counts[end - 1] and first[end - 1].count(" ") > longest_id)
         or (has_numbers and _SUMMARY.fullmatch(first[end - 1]))
     ):
         end -= 1
     return end
-
-
-def _with_corner(grid: Grid) -> Grid:
-    """R writes no header over the row names, so its header row starts one cell too far to the left."""
-    cells, header = grid.cells, int(grid.rows[0])
-    lengths = cells.lengths[grid.rows]
-    if len(lengths) < 2 or (lengths[1:] != lengths[0] + 1).any() or grid.columns[-1] != lengths[0]:
-        return grid
-    names = ["", *cells.texts([header], list(range(lengths[0])))[0]]
-    cells.kinds[header, 1:], cells.numbers[header, 1:] = (
-        cells.kinds[header, :-1].copy(),
-        cells.numbers[header, :-1].copy(),
-    )
-    cells.kinds[header, 0] = EMPTY
-    cells.lengths[header] += 1
-
-    def texts(rows: list[int], columns: list[int]) -> list:
-        found = cells.texts(rows, columns)
-        return [
-            [names[at] for at in columns] if row == header else cell
-            for row, cell in zip(rows, found, strict=True)
-        ]
-
-    return replace(grid, cells=replace(cells, texts=texts))

@@ -10,11 +10,12 @@ from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import decode
 from panelhouse.loaders.tables.grid import SEPARATOR, Grid, grid_of_rows, joined
+from panelhouse.loaders.tables.vocabulary import IdHeader, id_header, is_feature_id_header
 
 _SAMPLE_LINES = 60
 
 
-def text_lines(content: bytes, name: str) -> list[str]:
+def _lines(content: bytes, name: str) -> list[str]:
     """The lines of a file, whatever ends them."""
     text = decode(content)
     if "\x00" in text:
@@ -26,14 +27,29 @@ def text_lines(content: bytes, name: str) -> list[str]:
 
 
 def read_delimited(content: bytes, name: str) -> Grid:
-    lines = text_lines(content, name)
-    delimiter = find_delimiter(lines)
-    numbered = list(split_rows(lines, delimiter, name))
-    rows, numbers = [row for _, row in numbered], [number for number, _ in numbered]
+    lines = _lines(content, name)
+    delimiter = _delimiter(lines)
+    rows, numbers = _split_rows(lines, delimiter, name)
+    _add_corner(rows)
     return grid_of_rows(name, rows, numbers, delimiter=delimiter)
 
 
-def find_delimiter(lines: Iterable[str]) -> str:
+def _add_corner(rows: list[str]) -> None:
+    """R writes no header over the row names, so its header row is one cell short and starts too far left."""
+    top = next((at for at, row in enumerate(rows) if not row.startswith("#")), len(rows))
+    header, below = rows[top : top + 1], rows[top + 1 : top + _SAMPLE_LINES]
+    if (
+        below
+        and SEPARATOR in header[0]
+        and {row.count(SEPARATOR) for row in below} == {header[0].count(SEPARATOR) + 1}
+        and not all(row.endswith(SEPARATOR) for row in below)
+        and id_header(first := header[0].partition(SEPARATOR)[0]) < IdHeader.SAMPLE
+        and not is_feature_id_header(first)
+    ):
+        rows[top] = SEPARATOR + rows[top]
+
+
+def _delimiter(lines: Iterable[str]) -> str:
     """The mark that cuts most lines into equally many cells. A tab, if there is only one column."""
     filled = list(islice((line for line in lines if line.strip()), _SAMPLE_LINES))
     sample = [re.sub(r'"[^"]*"', "x", line) for line in filled if not line.startswith("#")]
@@ -45,11 +61,7 @@ def find_delimiter(lines: Iterable[str]) -> str:
     if 2 * sum("\t" in line for line in sample) > len(sample):
         return "\t"
     scores = {mark: agreement(line.count(mark) for line in sample) for mark in "\t;,"}
-    if 2 * sum(";" in line for line in sample) > len(sample) and any(";" in line for line in sample[-1:]):
-        # Decimal commas agree as well as the semicolons between them do.
-        scores[","] *= not all(re.search(r",\d|^[^,]*$", line) for line in sample if ";" in line) or (
-            scores[","] > scores[";"] + 1
-        )
+    # Decimal commas can agree as well as the semicolons between them, so the earlier mark wins a tie.
     best = max(scores, key=scores.__getitem__)
     if scores[best] > 1 or 2 * scores[best] >= len(sample):
         return best
@@ -60,30 +72,35 @@ def find_delimiter(lines: Iterable[str]) -> str:
     return "\t"
 
 
-def split_rows(
-    lines: Iterable[str], delimiter: str, name: str, *, start: int = 1
-) -> Iterator[tuple[int, str]]:
-    """The line number of each row that is not blank, and its cells joined by SEPARATOR."""
-    numbered = enumerate(lines, start)
+def _split_rows(lines: list[str], delimiter: str, name: str) -> tuple[list[str], list[int]]:
+    """Each row that is not blank, with its cells joined by SEPARATOR, and its line number."""
+    rows, numbers = [], []
+    numbered = enumerate(lines, 1)
     for number, line in numbered:
-        if delimiter == " ":
+        if delimiter == " " and ("  " in line or "\t" in line or line != line.strip()):
             line = " ".join(line.split())
+        if not line or line.startswith("```"):
+            continue
+        numbers.append(number)
         if '"' not in line or line.startswith("#"):
-            if line:
-                yield number, line.replace(delimiter, SEPARATOR)
+            rows.append(line.replace(delimiter, SEPARATOR))
             continue
         try:
-            if line.count('"') % 2:  # A quoted cell may go on over several lines.
-                rest = (f"\n{later}" for _, later in numbered)
-                cells = next(csv.reader(chain([line], rest), delimiter=delimiter, strict=True))
-                yield number, joined(cells)
-            else:  # Often only the id is quoted, and the numbers after it need no parser.
-                end = line.find(delimiter, line.rfind('"'))
-                head, tail = (line, "") if end < 0 else (line[:end], line[end:])
-                cells = next(csv.reader([head], delimiter=delimiter, skipinitialspace=True))
-                yield number, SEPARATOR.join(cells) + tail.replace(delimiter, SEPARATOR)
+            rows.append(_unquoted(line, (later for _, later in numbered), delimiter))
         except csv.Error:
             raise LoadError(
                 f'{name}, row {number}: a cell opens with a quote (") that is not closed where it ends. '
                 "Close the quote or remove it."
             ) from None
+    return rows, numbers
+
+
+def _unquoted(line: str, following: Iterator[str], delimiter: str) -> str:
+    if line.count('"') % 2:  # A quoted cell may go on over several lines.
+        lines = chain([line], (f"\n{later}" for later in following))
+        return joined(next(csv.reader(lines, delimiter=delimiter, strict=True)))
+    # Often only the id is quoted, and the numbers after it need no parser.
+    end = line.find(delimiter, line.rfind('"'))
+    head, tail = (line, "") if end < 0 else (line[:end], line[end:])
+    cells = next(csv.reader([head], delimiter=delimiter, skipinitialspace=delimiter != " "))
+    return SEPARATOR.join(cells) + tail.replace(delimiter, SEPARATOR)

@@ -99,7 +99,7 @@ def _grid(name: str, headers: list[str], columns: Sequence[Column]) -> Grid:
             else ""
         )
 
-    def texts(rows: list[int], chosen: list[int]) -> list[list[str]]:
-        return [[text(row, column) for column in chosen] for row in rows]
+    def texts(rows: list[int], chosen: list[int]) -> list[str]:
+        return [text(row, column) for row in rows for column in chosen]
 
     return whole(Cells(name, kinds.T, numbers.T, texts, range(1, height + 1), np.full(height, len(columns))))

@@ -1,6 +1,7 @@
 """A rectangle of cells from any source, which remembers where in the file each one was."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from panelhouse.loaders.tables.cells import classify
 # Joins the cells of a row. Keeping rows whole spares a Python object for each number.
 SEPARATOR = "\x1f"
 _CELLS_PER_BATCH = 1 << 17
+_NARROW = 8
 _MAX_PADDING = 50_000_000
 _INVISIBLE = re.compile("[\ufeff\u200b\u00ad\x00]")
 
@@ -25,7 +27,7 @@ Positions = Sequence[int] | NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Cells:
-    """All the cells of one file or sheet. `texts` gives those at some rows and columns as they are written.
+    """All the cells of one file or sheet. `texts` gives those at some rows and columns, row by row.
 
     `lines` are the rows' numbers as the user sees them, and `lengths` their cell counts before padding.
     """
@@ -33,7 +35,7 @@ class Cells:
     name: str
     kinds: NDArray[np.uint8]
     numbers: NDArray[np.float64]
-    texts: Callable[[list[int], list[int]], Sequence[Sequence[str]]]
+    texts: Callable[[list[int], list[int]], list[str]]
     lines: Sequence[int]
     lengths: NDArray[np.intp]
     delimiter: str = ""
@@ -76,8 +78,10 @@ class Grid:
             return [[] for _ in self.rows]
         rows, columns = self.rows.tolist(), self.columns.tolist()
         if self.is_transposed:
-            return [_tidy(row) for row in zip(*self.cells.texts(columns, rows), strict=True)]
-        return [_tidy(row) for row in self.cells.texts(rows, columns)]
+            cells = _tidy(self.cells.texts(columns, rows))
+            return [cells[row :: len(rows)] for row in range(len(rows))]
+        cells = _tidy(self.cells.texts(rows, columns))
+        return [cells[start : start + len(columns)] for start in range(0, len(cells), len(columns))]
 
     def row(self, position: int) -> list[str]:
         return self.part([position]).text_rows()[0]
@@ -128,9 +132,18 @@ def grid_of_rows(name: str, rows: list[str], lines: Sequence[int], *, delimiter:
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         list(threads.map(read_batch, range(0, len(rows), step)))
 
-    def texts(chosen: list[int], columns: list[int]) -> list[list[str]]:
-        splits = max(columns) + 1
-        return [list(map(rows[row].split(SEPARATOR, splits).__getitem__, columns)) for row in chosen]
+    def texts(chosen: list[int], columns: list[int]) -> list[str]:
+        if columns == [0]:
+            return [rows[row].partition(SEPARATOR)[0] for row in chosen]
+        if width > _NARROW:
+            splits = max(columns) + 1
+            return [
+                cell
+                for row in chosen
+                for cell in map(rows[row].split(SEPARATOR, splits).__getitem__, columns)
+            ]
+        cells = np.array(SEPARATOR.join(map(rows.__getitem__, chosen)).split(SEPARATOR), object)
+        return cells.reshape(-1, width)[:, columns].ravel().tolist()
 
     return whole(Cells(name, kinds, numbers, texts, lines, lengths, delimiter))
 
@@ -140,9 +153,14 @@ def joined(cells: Sequence[str]) -> str:
     return SEPARATOR.join(cell.replace(SEPARATOR, " ") for cell in cells)
 
 
-def _tidy(cells: Sequence[str]) -> list[str]:
-    if _INVISIBLE.search("".join(cells)):
+def _tidy(cells: list[str]) -> list[str]:
+    text = "".join(cells)
+    if not text.isascii():
+        cells = [unicodedata.normalize("NFC", cell) for cell in cells]
+    if not text.isprintable():
         cells = [_INVISIBLE.sub("", cell) for cell in cells]
+    elif " " not in text:
+        return cells
     return [" ".join(cell.split()) for cell in cells]
 
 

@@ -1,6 +1,5 @@
 """A table, turned so that its samples are rows, taken apart into ids, values and attributes."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -9,19 +8,13 @@ from numpy.typing import NDArray
 
 from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.genes.columns import header_key
-from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.ids import counts_up, feature_id_row, refuse_bad_ids, sample_id_column
 from panelhouse.loaders.tables.numbers import block_values
 from panelhouse.loaders.tables.roles import assign_roles, listed
 from panelhouse.loaders.tables.sheets import Facts, Sheet, text_sheet
-from panelhouse.loaders.tables.vocabulary import (
-    is_annotation_header,
-    is_fact_name,
-    is_feature_id_header,
-    sample_id_rank,
-)
+from panelhouse.loaders.tables.vocabulary import is_annotation_header, is_fact_name
 
 
 @dataclass(frozen=True)
@@ -55,9 +48,9 @@ def split_matrix(grid: Grid, hints: Hints) -> Matrix:
     rows = np.setdiff1d(np.arange(1, grid.shape[0]), described)
     if not rows.size:
         raise LoadError(f"{grid.name} has a header but no samples. Check that this is the whole file.")
-    naming = _naming_row(grid, described, hints)
+    naming = feature_id_row(grid, described, hints.features)
     headers, body = grid.row(naming), grid.part(rows)
-    id_column, skipped = _id_column(body, headers, hints)
+    id_column, skipped = sample_id_column(body, headers, samples=hints.samples, features=hints.features)
     columns = np.setdiff1d(np.arange(grid.shape[1]), skipped)
     roles = assign_roles(
         body.part(columns=columns),
@@ -76,10 +69,10 @@ def split_matrix(grid: Grid, hints: Hints) -> Matrix:
     else:
         sample_ids = body.column(id_column)
         refuse_bad_ids(body.part(columns=[id_column]), sample_ids, "sample")
-    facts = text_sheet(grid.part([naming, *rows], attributes)).facts(sample_ids)
-    if grid.is_transposed and not columns[0] and not is_fact_name(headers[0]) and 0 in attributes:
-        # The corner names the features; the labels beside it have no name of their own.
-        facts = {"title" if at == 0 else key: values for at, (key, values) in enumerate(facts.items())}
+    labels = text_sheet(grid.part([naming, *rows], attributes))
+    if grid.is_transposed and 0 in attributes and not is_fact_name(headers[0]):
+        labels.headers[0] = "title"  # The corner names the features, not the labels beside it.
+    facts = labels.facts(sample_ids)
     if id_column is not None and (grid.is_transposed or not facts):
         facts.setdefault("title", dict(zip(sample_ids, sample_ids, strict=True)))
 
@@ -101,121 +94,22 @@ def _globs(hints: Hints, headers: list[str], skipped: list[int]) -> list[str]:
 
 def _annotation_rows(grid: Grid, hints: Hints) -> list[int]:
     """Rows of symbols, descriptions, positions or units: text where the other rows have numbers."""
-    kinds = grid.kinds[1:]
+    kinds, names = grid.kinds[1:, 1:], grid.column(0)[1:]
     is_number = kinds >= NUMBER
-    numeric = np.flatnonzero(is_number[:, 1:].any(axis=0)) + 1
-    if not numeric.size:
+    if not (is_numeric := is_number.any(axis=0)).any():
         return []
-    numbers, texts = is_number.sum(axis=1), (kinds == TEXT).sum(axis=1)
-    texts_elsewhere = (kinds[:, np.setdiff1d(np.arange(grid.shape[1]), numeric)] == TEXT).sum(axis=1)
-    is_text = texts - texts_elsewhere > numbers
-    names = grid.column(0)[1:]
-    if not grid.is_transposed:
-        # Further down, a row of text is a sample that failed or a repeated header, and is refused.
-        is_text = np.logical_and.accumulate(is_text & (numbers == 0)) & (len(numeric) > 2)
-    is_counter = [
-        not name and _counts_up(grid.part([row], slice(1, None))) for row, name in enumerate(names[:3], 1)
-    ]
-    return [
-        row + 1
-        for row, name in enumerate(names)
-        if name not in hints.samples
-        and (
-            is_text[row]
-            or (is_annotation_header(name) and names.count(name) == 1)
-            or any(is_counter[row : row + 1])
-        )
-    ]
-
-
-def _naming_row(grid: Grid, described: list[int], hints: Hints) -> int:
-    """The row of feature ids: the first, unless it only counts, or repeats names that another tells apart."""
-    if not described:
-        return 0
-    candidates = [0, *described[:5]]
-    texts = grid.part(candidates, slice(1, None)).text_rows()
-    if any(known := [sum(name in hints.features for name in names) for names in texts]):
-        return candidates[known.index(max(known))]
-    for row, names in zip(candidates, texts, strict=True):
-        is_named = (
-            row == 0 or is_feature_id_header(title := grid.part([row]).column(0)[0]) or sample_id_rank(title)
-        )
-        if (
-            is_named
-            and all(names)
-            and len(set(names)) == len(names)
-            and not _counts_up(grid.part([row], slice(1, None)))
-        ):
-            return row
-    return 0
-
-
-def _id_column(body: Grid, headers: list[str], hints: Hints) -> tuple[int | None, list[int]]:
-    """The column of sample ids, if any, and the columns that are neither features nor attributes."""
-    if body.is_transposed:
-        names = body.column(0)
-        return (None, []) if 2 * len(set(names)) <= len(names) or _is_label(headers[0], names) else (0, [0])
-    counters = [0] if sample_id_rank(headers[0]) == 1 and _counts_up(body.part(columns=[0])) else []
-    edges = sorted({*range(min(len(headers), 40)), *range(max(0, len(headers) - 40), len(headers))})
-    ranks = {at: sample_id_rank(headers[at]) * (headers[at] not in hints.features) for at in edges}
-    ranks |= {
-        at: 0
-        for at in edges
-        if at > len(counters) and header_key(headers[at]) not in ("id", "name") and ranks[at] == 1
-    }
-    first = min(len(counters), len(headers) - 1)
-    if not ranks[first] and _may_be_ids(body.part(columns=[first]), headers[first], hints):
-        ranks[first] = 2
-    for at in sorted(edges, key=lambda at: (at in counters, -ranks[at])):
-        if ranks[at] and (cells := body.column(at)) and any(cells):
-            is_distinct = len(set(cells)) == len(cells) and all(cells)
-            # Several samples may come from one patient; repeats under any other header are a mistake.
-            if (
-                is_distinct
-                or (sample_id_rank(headers[at]) != 2 and 2 * len(set(cells)) > len(cells))
-                or ranks[at] == 3
-            ):
-                is_person = sample_id_rank(headers[at]) == 2
-                return at, sorted({*counters, *([] if is_person else [at])})
-    return None, counters
-
-
-def _is_label(header: str, cells: list[str]) -> bool:
-    return is_fact_name(header) and not sample_id_rank(header) and len(set(cells)) < len(cells)
-
-
-def _may_be_ids(column: Grid, header: str, hints: Hints) -> bool:
-    """Whether a first column with an unfamiliar header holds ids."""
-    if header in hints.features or (
-        is_fact_name(header) and not header.lower().endswith(("id", "barcode", "title"))
-    ):
-        return False
-    if (column.kinds == TEXT).any() or set(column.column(0)) & set(hints.samples):
-        return True
-    is_gene = shipped_resolver().is_known(header)
-    return not is_gene and (
-        _counts_up(column) or bool(re.search(r"(?i:(\b|_)(id|no|nr|code))\.?$|[a-z]I[Dd]$", header))
-    )
-
-
-def _counts_up(cells: Grid) -> bool:
-    numbers = cells.numbers.ravel()
-    return len(numbers) > 1 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
-
-
-def refuse_bad_ids(column: Grid, ids: list[str], what: str) -> None:
-    if len(distinct := set(ids)) == len(ids) and "" not in distinct:
-        return
-    seen: dict[str, int] = {}
-    for position, id_ in enumerate(ids):
-        place = column.place(position, 0) if not id_ or id_ in seen else ""
-        if not id_:
-            raise LoadError(f"{column.name}, {place}: a {what} has no id. Give it one, or remove it.")
-        if seen.setdefault(id_, position) != position:
-            raise LoadError(
-                f"{column.name} has a duplicate {what} id: '{id_}' is at {column.place(seen[id_], 0)} and at "
-                f"{place}. Give each {what} an id of its own, or remove the repeats."
-            )
+    numbers, texts = is_number.sum(axis=1), (kinds == TEXT).sum(axis=1, where=is_numeric)
+    is_named = np.array([is_annotation_header(name) for name in names], bool)
+    if grid.is_transposed:
+        is_counter = [
+            not name and counts_up(grid.part([row], slice(1, None))) for row, name in enumerate(names, 1)
+        ]
+        is_annotation = (texts > numbers) | is_named | is_counter
+    else:
+        # These follow the header. Further down, text is a sample that failed or a repeated header, and is refused.
+        is_text = (numbers == 0) & (texts > max(2, is_numeric.sum() / 2))
+        is_annotation = np.logical_and.accumulate(is_text | (is_named & (len(set(names)) == len(names))))
+    return [int(row) + 1 for row in np.flatnonzero(is_annotation) if names[row] not in hints.samples]
 
 
 def _refuse_text(block: Grid, feature_ids: list[str], sample_ids: list[str]) -> None:

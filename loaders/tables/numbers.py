@@ -7,6 +7,7 @@ from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.tables.cells import COMMA_OR_GROUP, DECIMAL_COMMA, NUMBER, POINT_OR_GROUP
 from panelhouse.loaders.tables.grid import Grid
 
+_CONVINCING_CELLS = 5
 _REMEDY = "Save the file with decimal points and no thousands separators."
 
 
@@ -27,29 +28,26 @@ def _grouped(block: Grid, kinds: NDArray[np.uint8], values: NDArray[np.float64])
         row, column = (int(at) for at in np.unravel_index(cells.argmax(), cells.shape))
         return f"'{block.part([row], [column]).row(0)[0]}' ({block.place(row, column)})"
 
-    commas, either_comma, either_point = (kinds == k for k in (DECIMAL_COMMA, COMMA_OR_GROUP, POINT_OR_GROUP))
-    points = (kinds == NUMBER) & (values % 1 > 0)
-    whole_numbers = (kinds == NUMBER) & ~points
-    if not points.any() and either_point.sum() > 10 * (commas | either_comma).sum() > 0:
-        points = either_point  # A few commas among many 7.125s are slips, not a convention.
-    if commas.any() and points.any():
+    commas, either_comma = kinds == DECIMAL_COMMA, kinds == COMMA_OR_GROUP
+    either_point, points = kinds == POINT_OR_GROUP, (kinds == NUMBER) & (values % 1 > 0)
+    # A few commas among many 7.125s are slips, not a convention.
+    against_commas = points | (either_point & (either_point.sum() > 10 * commas.sum()))
+    if commas.any() and against_commas.any():
         raise LoadError(
             f"{block.name} has decimal commas, as in {example(commas)}, and decimal points, as in "
-            f"{example(points)}. {_REMEDY}"
+            f"{example(against_commas)}. {_REMEDY}"
         )
-    if commas.any():
-        return either_point
-    # With thousands grouped, no number of four digits is written without a mark.
-    may_group = not (np.abs(values[whole_numbers]) >= 1000).any()
-    if points.any() and not (points is either_point and either_comma.any()):
-        return either_comma
-    if block.cells.delimiter == ";" and not either_point.any():
-        return np.zeros_like(commas)
-    unsure = either_comma if either_comma.any() else either_point & may_group & whole_numbers.any()
-    if not may_group and block.cells.delimiter == "," and (np.abs(values[whole_numbers]) >= 1e6).any():
-        return either_comma  # Some cell was 1,234,567.
-    if unsure.any():
-        raise LoadError(
-            f"{block.name}: in {example(unsure)}, the mark may be decimal or group thousands. {_REMEDY}"
-        )
-    return unsure
+    if commas.any() or points.any():
+        return either_point if commas.any() else either_comma
+    # No cell shows the decimal mark. Decimals of fixed length leave no bare whole numbers, and trimmed ones
+    # are not all of length three: beside bare whole numbers, then, several such cells are counts.
+    unsure = either_comma | either_point
+    has_whole_numbers = ((kinds == NUMBER) & (values != 0)).any()
+    if not (either_comma.any() and either_point.any()):
+        if has_whole_numbers and unsure.sum() >= _CONVINCING_CELLS:
+            return unsure
+        if not unsure.any() or (block.cells.delimiter == ";" and not has_whole_numbers):
+            return np.zeros_like(unsure)
+    raise LoadError(
+        f"{block.name}: in {example(unsure)}, the mark may be decimal or group thousands. {_REMEDY}"
+    )

@@ -11,10 +11,12 @@ from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.vocabulary import (
+    IdHeader,
+    edge_positions,
+    id_header,
     is_annotation_header,
     is_fact_name,
     is_feature_id_header,
-    sample_id_rank,
 )
 
 _FEATURE_ID = re.compile(
@@ -25,7 +27,6 @@ _SAMPLE_ID = re.compile(
     r"(?i)(GSM|[SED]RR|SAMN)\d+.*|TCGA[-.].*|GTEX[-.].*|.*\.cel(\.gz)?"
     r"|(s|sample|patient|pt|subject|donor|case|control|ctrl?|healthy|normal|tumou?r)[ _.-]?\d+"
 )
-_EDGE = 40
 
 
 class Orientation(StrEnum):
@@ -48,7 +49,7 @@ def find_orientation(grid: Grid, *, samples: Collection[str], features: Collecti
         if max(across, down) > 2 * min(across, down) and (known is features or max(across, down) > 1):
             return as_header if across > down else as_column
     lead = _signs_of_rows(grid, header, first) - _signs_of_rows(grid.transposed(), first, header)
-    lead += 2 * (sample_id_rank(header[0]) > 1 or is_fact_name(header[0].lower()) * _has_labels(first[1:]))
+    lead += 2 * (id_header(header[0]) >= IdHeader.PERSON)
     lead -= 2 * is_feature_id_header(header[0])
     if not lead:
         raise LoadError(
@@ -61,7 +62,7 @@ def find_orientation(grid: Grid, *, samples: Collection[str], features: Collecti
 def _signs_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
     """The weight of the signs that the rows are samples."""
     height, width = grid.shape
-    edges = sorted({*range(1, min(width, _EDGE)), *range(max(1, width - _EDGE), width)})
+    edges = edge_positions(width)[1:]
     kinds = grid.part(slice(1, None), edges).kinds
     is_text = (kinds == TEXT).sum(axis=0) > (kinds >= NUMBER).sum(axis=0)
     words = [header[at] for at, text in zip(edges, is_text, strict=True) if text]

@@ -10,7 +10,7 @@ from panelhouse.loaders.records import ATTRIBUTES
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.sheets import NO_VALUE, text_sheet
 from panelhouse.loaders.tables.sources import open_table
-from panelhouse.loaders.tables.vocabulary import attribute_key, sample_id_rank
+from panelhouse.loaders.tables.vocabulary import attribute_key, id_header
 
 
 def read_overrides(path: Path) -> pa.Table:
@@ -21,7 +21,7 @@ def read_overrides(path: Path) -> pa.Table:
     grid = open_table(path).grid
     refuse_ragged(grid, short_too=False)
     sheet = text_sheet(grid)
-    ranks = [sample_id_rank(header) for header in sheet.headers]
+    ranks = [id_header(header) for header in sheet.headers]
     if len(ranks) < 2 or not max(ranks):
         raise LoadError(
             f"{path} needs a header row: sample_id, key and value, or sample_id and the attributes to correct."

@@ -20,12 +20,13 @@ from panelhouse.loaders.tables.annotated import HDF5_MAGIC, read_anndata
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.cells import NUMBER
 from panelhouse.loaders.tables.grid import Grid
-from panelhouse.loaders.tables.matrix import Hints, Matrix, refuse_bad_ids, split_matrix
+from panelhouse.loaders.tables.ids import feature_ids_first
+from panelhouse.loaders.tables.matrix import Hints, Matrix, split_matrix
 from panelhouse.loaders.tables.orientation import Orientation, find_orientation
 from panelhouse.loaders.tables.roles import listed
-from panelhouse.loaders.tables.sheets import Facts, Sheet, attribute_table, keyed_sheet, text_sheet
+from panelhouse.loaders.tables.sheets import Facts, Sheet, attribute_table, keyed_sheet
 from panelhouse.loaders.tables.sources import Opened, TableSource, open_table
-from panelhouse.loaders.tables.vocabulary import is_annotation_header
+from panelhouse.loaders.tables.vocabulary import IdHeader, id_header, is_annotation_header
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -84,7 +85,7 @@ def _first_column(sheet: Opened | None) -> set[str]:
 
 
 def _read_matrix(opened: Opened, orientation: str | None, hints: Hints) -> tuple[Matrix, Source]:
-    grid = opened.grid
+    grid = feature_ids_first(opened.grid)
     if min(grid.shape) < 2 and not (grid.shape[0] > 1 and grid.row(0)[0] in hints.features):
         raise LoadError(
             f"{grid.name} has only one {'row' if grid.shape[0] < 2 else 'column'}, which starts with "
@@ -98,34 +99,29 @@ def _read_matrix(opened: Opened, orientation: str | None, hints: Hints) -> tuple
             "or, if these are the names, say where the samples are with --orientation."
         )
     if _is_feature_sheet(grid):
-        return _features_alone(grid), opened.source
+        raise LoadError(
+            f"{grid.name} names genes but has no values. Give it with --features beside a table of values, "
+            "or load it as a list with `load genes`."
+        )
     side = orientation or find_orientation(grid, samples=hints.samples, features=hints.features)
     refuse_ragged(grid, short_too=bool((grid.kinds[1:, -1] >= NUMBER).any()))
     matrix = split_matrix(grid if side == Orientation.ROWS else grid.transposed(), hints)
-    read = f"Read {len(matrix.sample_ids):,} samples from the {side}"
-    if matrix.feature_ids:
-        read += f", with {len(matrix.feature_ids):,} features from '{matrix.feature_ids[0]}' to '{matrix.feature_ids[-1]}'."
+    if ids := matrix.feature_ids:
+        content = f"{len(ids):,} features from '{ids[0]}' to '{ids[-1]}'"
     else:
-        read += ", with no values. To use this as a sample sheet, give it with --samples beside a table of values."
+        content = "no values. To use it as a sample sheet, give it with --samples beside a table of values"
+    read = f"Read {len(matrix.sample_ids):,} samples from the {side}, with {content}."
     return replace(matrix, notes=(*opened.notes, read, *matrix.notes)), opened.source
 
 
 def _is_feature_sheet(grid: Grid) -> bool:
     """Whether the table has gene identifiers and nothing that could be a measurement."""
     headers = grid.row(0)
-    if len(headers) > 100 or not any(
-        set(header_kinds(header)) - {"description", "refseq"} for header in headers[1:]
-    ):
+    kinds = {kind for header in headers[1:100] for kind in header_kinds(header)}
+    if id_header(headers[0]) >= IdHeader.PERSON or kinds <= {"description", "refseq"}:
         return False
     is_numeric = (grid.kinds[1:] >= NUMBER).any(axis=0)
     return all(map(is_annotation_header, compress(headers[1:], is_numeric[1:])))
-
-
-def _features_alone(grid: Grid) -> Matrix:
-    sheet = text_sheet(grid)
-    refuse_bad_ids(grid.part(slice(1, None), [0]), sheet.columns[0], "feature")
-    note = "This is a feature sheet, with no samples. To use it, give it with --features beside a table of values."
-    return Matrix([], np.empty((grid.shape[0] - 1, 0)), {}, sheet, (note,))
 
 
 def _with_sample_sheet(matrix: Matrix, grid: Grid) -> tuple[Facts, list[str]]:

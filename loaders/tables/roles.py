@@ -10,15 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.genes.annotation import is_control_id
+from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.tables.cells import EMPTY, NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.vocabulary import is_fact_name
 
-# What assay software writes for a measurement out of range.
-_CENSORED = re.compile(r"(?i)[<>\u2264\u2265].*|.*\b(l?lo[dq]|uloq|oor|bdl|blq)\b.*|n\.?d\.?|undetermined")
-# A plain word, or a name with a unit, unlike APOE, P02649 and 1007_s_at.
-_WORDY = re.compile(r"([A-Za-z][-_])?[A-Za-z][a-z]{2,}([-_ ]?\w+)*?|.* [\[(].*")
+# A column of these is a marker with faults to correct, however few of its cells are plain numbers.
+_MEASUREMENT = re.compile(
+    r"(?i)[-+]?\d+([.,]\d+)?(e[-+]?\d+)? ?[%*]?|[<>\u2264\u2265].*|.*\b(l?lo[dq]|uloq|oor|bdl|blq)\b.*|n\.?d\.?"
+    r"|undetermined|n/?a|nan"
+)
+# A word or a unit, which APOE, C9orf72, P02649 and 1007_s_at lack.
+_WORDY = re.compile(r"[a-z]{3}(?![A-Z\d])| [\[(]")
 _MANY_FEATURES = 10
+_EDGE = 50
 
 
 @dataclass(frozen=True)
@@ -50,11 +56,7 @@ def assign_roles(
     is_chosen = named_by(block.name, headers, globs)
     is_text = (texts > numbers) & ~is_known
     for column in np.flatnonzero(is_text & ~is_named & ~is_chosen):
-        cells = set(block.column(column)) - {""}
-        is_text[column] = not all(
-            _CENSORED.fullmatch(cell) or re.match(r"[-+.]?\d[\d.,]*$", cell) for cell in cells
-        )
-        is_text[column] &= not all(re.fullmatch(r"[-+$\u20ac]?[\d.,]+ ?[%*]?", cell) for cell in cells)
+        is_text[column] = not all(map(_MEASUREMENT.fullmatch, set(block.column(column)) - {""}))
     is_attribute = is_named | is_chosen | is_text
     if not numbers[~is_attribute].any():  # In a sample sheet, a column of gaps is no feature.
         is_attribute = ~is_known
@@ -69,8 +71,8 @@ def assign_roles(
         if ask:
             raise LoadError(
                 f"{block.name} has numbers that may be clinical facts and not markers: {listed(doubts)}. Name "
-                f"each column that is not a marker with --attributes, as in --attributes '{doubts[0]}'. If all "
-                f"are markers, name any other, as in --attributes '{_an_attribute(headers, is_attribute)}'."
+                f"each one that is not a marker with --attributes, as in --attributes '{doubts[0]}'. If all "
+                "are markers, give --attributes none."
             )
         notes.append(f"Taken as markers, though they stand apart (see --attributes): {listed(doubts)}.")
     return Roles(features, np.flatnonzero(is_attribute), tuple(notes))
@@ -82,15 +84,12 @@ def listed(names: Sequence[str], most: int = 12) -> str:
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
-def _an_attribute(headers: list[str], is_attribute: NDArray[np.bool_]) -> str:
-    return headers[is_attribute.argmax()] if is_attribute.any() else "sample_id"
-
-
 def named_by(name: str, headers: list[str], globs: Sequence[str]) -> NDArray[np.bool_]:
+    """Which headers the globs of --attributes name."""
     is_chosen = np.zeros(len(headers), bool)
     for glob in globs:
         found = [at for at, header in enumerate(headers) if is_match(header.rstrip(": "), glob.rstrip(": "))]
-        if not found and glob != "sample_id":
+        if not found and glob.lower() != "none":
             near = get_close_matches(glob, headers[:500] + headers[500:][-500:], cutoff=0.5) or headers
             raise LoadError(f"--attributes '{glob}' matches nothing in {name}. It has {listed(near)}.")
         is_chosen[found] = True
@@ -105,26 +104,39 @@ def _doubtful(
         return []
     runs = np.split(features, np.flatnonzero(np.diff(np.cumsum(is_attribute)[features])) + 1)
     main = max(runs, key=len)
-    apart = [int(at) for run in runs if run is not main and len(run) < max(len(main) / 4, 4) for at in run]
-    if len(main) > 1000:  # A fact-like name in the midst of thousands of genes splits no table in two.
-        apart = [at for run in runs if len(run) < 50 for at in run.tolist()]
-    typical = main[np.linspace(0, len(main) - 1, min(len(main), 200), dtype=int)]
-
-    def traits(columns: NDArray[np.intp]) -> NDArray[np.bool_]:
-        values = block.part(slice(2000), columns).numbers
-        is_gap = np.isnan(values)
-        is_whole = (is_gap | (values == np.rint(values))).all(axis=0) & ((~is_gap).sum(axis=0) >= 6)
-        is_whole &= np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
-        is_whole &= (is_gap | (np.abs(values) < 1000)).all(axis=0)  # Rounding makes larger ones whole.
-        is_code = is_whole & (is_gap | (np.abs(values) <= 4)).all(axis=0)
-        return np.array([is_code, is_whole, [bool(_WORDY.fullmatch(headers[at][:40])) for at in columns]])
-
-    # A trait is telling where the middle of the block lacks it. In a short panel only a code is.
-    middle = traits(typical[len(typical) // 4 : len(typical) - len(typical) // 4])
-    is_telling = middle.mean(axis=1) <= [0.05, 0.02, 0.02]
+    few = min(max(len(main) / 4, 4), _EDGE)
+    apart = [int(at) for run in runs if run is not main and len(run) < few for at in run]
+    # A trait is telling where the middle of the features lacks it. In a short panel only a code is.
     if len(main) < _MANY_FEATURES:
-        is_telling = np.array([not traits(main)[0].all(), False, False])
-    for edge in (main[: _MANY_FEATURES * 3], main[::-1][: _MANY_FEATURES * 3]):
-        is_odd = traits(edge)[is_telling].any(axis=0)
+        is_telling = np.array([not _traits(block, headers, main)[0].all(), False, False, False])
+    else:
+        middle = np.linspace(len(main) // 4, len(main) * 3 // 4, min(len(main) // 2, 100), dtype=int)
+        is_telling = _traits(block, headers, main[middle]).mean(axis=1) <= 0.02
+    for edge in (main[:_EDGE], main[::-1][:_EDGE]):
+        is_odd = _traits(block, headers, edge)[is_telling].any(axis=0)
+        is_odd &= [not _is_surely_feature(headers[at]) for at in edge]
         apart += edge[np.logical_and.accumulate(is_odd)].tolist()
     return sorted(set(apart))
+
+
+def _traits(block: Grid, headers: list[str], columns: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Which columns hold codes, hold whole numbers, are named in words, and are named without a digit."""
+    values = block.part(slice(2000), columns).numbers
+    is_gap = np.isnan(values)
+    is_whole = (is_gap | (values == np.rint(values))).all(axis=0) & ((~is_gap).sum(axis=0) >= 6)
+    is_whole &= np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
+    largest = np.fmax.reduce(np.abs(values), axis=0)
+    return np.array(
+        [
+            is_whole & (largest <= 4),
+            is_whole & (largest < 1000),  # Larger measurements are often rounded to whole numbers.
+            [bool(_WORDY.search(headers[at])) for at in columns],
+            [not re.search(r"\d", headers[at]) for at in columns],
+        ]
+    )
+
+
+def _is_surely_feature(name: str) -> bool:
+    """APOE is not: beside clinical facts it is as often the count of risk alleles."""
+    is_gene = name.upper() != "APOE" and shipped_resolver().match(name, "symbol").method in ("symbol", "name")
+    return is_gene or is_control_id(name)

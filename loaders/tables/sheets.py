@@ -10,13 +10,16 @@ import pyarrow as pa
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.records import ATTRIBUTES
 from panelhouse.loaders.tables.body import refuse_ragged
-from panelhouse.loaders.tables.cells import COMMA_OR_GROUP, DECIMAL_COMMA
+from panelhouse.loaders.tables.cells import DECIMAL_COMMA, NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.roles import listed
-from panelhouse.loaders.tables.vocabulary import attribute_key, is_feature_id_header, sample_id_rank
+from panelhouse.loaders.tables.vocabulary import attribute_key, id_header, is_feature_id_header
+from panelhouse.loaders.tables.workbook import cell_text
 
 # `None` and `?` stay: the first may be a treatment, and both are for the user to see.
 NO_VALUE = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
+_DECIMAL_COMMA = re.compile(r"^([-+]?\d*),(\d+(?:[eE][-+]?\d+)?)$")
+_EXPONENTIAL = re.compile(r"[-+]?\d(\.\d+)?[eE][-+]\d+")
 
 # For each key, the value of each sample that has one.
 Facts = dict[str, dict[str, str]]
@@ -51,13 +54,18 @@ class Sheet:
 
 
 def text_sheet(grid: Grid) -> Sheet:
-    """The grid's first row as headers over the rest. Decimal commas become points."""
+    """The grid's first row as headers over the rest. 70,8 and 7.08E+01 become 70.8."""
     columns = grid.transposed().text_rows()
     kinds = grid.kinds
     has_commas = (kinds == DECIMAL_COMMA).any(axis=0) | (grid.cells.delimiter == ";")
-    for row, at in np.argwhere(((kinds == DECIMAL_COMMA) | (kinds == COMMA_OR_GROUP)) & has_commas):
-        if row and re.fullmatch(r"[^.]*,\d+([eE].*)?", columns[at][row]):
-            columns[at][row] = columns[at][row].replace(",", ".")
+    is_numeric = ~(kinds[1:] == TEXT).any(axis=0)
+    for at in np.flatnonzero((kinds[1:] >= NUMBER).any(axis=0)):
+        header, *cells = columns[at]
+        if has_commas[at]:
+            cells = [_DECIMAL_COMMA.sub(r"\1.\2", cell) for cell in cells]
+        if is_numeric[at]:
+            cells = [cell_text(float(cell)) if _EXPONENTIAL.fullmatch(cell) else cell for cell in cells]
+        columns[at] = [header, *cells]
     return Sheet(grid.name, [column[0] for column in columns], [column[1:] for column in columns])
 
 
@@ -74,7 +82,7 @@ def keyed_sheet(grid: Grid, ids: Sequence[str], what: str) -> tuple[list[str], S
         return keyed_sheet(grid.transposed(), ids, what) if not grid.is_transposed else ([], sheet)
     # Row numbers match numbered ids as well as the real ids do, so the header breaks a tie.
     ranks = [
-        is_feature_id_header(h) if what == "feature" else h != "" and sample_id_rank(h) for h in sheet.headers
+        is_feature_id_header(h) if what == "feature" else h != "" and id_header(h) for h in sheet.headers
     ]
     best = max(range(len(overlaps)), key=lambda at: (overlaps[at], ranks[at]))
     if not overlaps[best]:

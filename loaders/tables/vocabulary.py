@@ -1,6 +1,7 @@
 """What the name of a row or column says about its contents."""
 
 import re
+from enum import IntEnum
 
 from panelhouse.loaders.genes.columns import header_key, header_kinds
 from panelhouse.loaders.genes.resolver import shipped_resolver
@@ -27,6 +28,8 @@ _FILLERS = (
 )
 _ALWAYS_WORDS, _ALONE_WORDS = frozenset(_ALWAYS.split()), frozenset(_ALONE.split())
 _KNOWN_WORDS = _ALONE_WORDS | frozenset(_FILLERS.split())
+# A quick test that most names of genes and probes fail: letters with no digit straight after them.
+_HAS_WORD = re.compile(r"(?i)[a-z]{2}(?![a-z]*\d)(?<!_at)|^y$|e4|das28")
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|\d+")
 
 _SAMPLE_ID = re.compile(
@@ -47,10 +50,23 @@ _ANNOTATION = re.compile(
 )
 
 
+class IdHeader(IntEnum):
+    """How surely a header announces sample ids: not at all, as `id` or a blank does, as `patient` does, or fully."""
+
+    NONE = 0
+    PLAIN = 1
+    PERSON = 2
+    SAMPLE = 3
+
+
 def is_fact_name(name: str) -> bool:
     """Whether a name is that of a clinical or technical fact, such as `Age (years)` or `_t-tau`."""
     if name.startswith("_"):
         return not name.startswith("__")
+    if not _HAS_WORD.search(name):
+        return False
+    if id_header(name) >= IdHeader.PERSON or re.fullmatch(r"(?i).*[ _.]id|no\.?|nr\.?|unnamed: \d+", name):
+        return True
     # Both with and without the breaks of camel case: AgeAtVisit, but MoCA.
     readings = (set(_WORD.findall(name.lower())), set(" ".join(_WORD.findall(name)).lower().split()))
     is_fact = any(
@@ -59,11 +75,15 @@ def is_fact_name(name: str) -> bool:
     return is_fact and not shipped_resolver().is_exact(name)
 
 
-def sample_id_rank(header: str) -> int:
-    """3 for a header such as `Sample ID`, 2 for `patient`, 1 for `id` or none, else 0."""
+def id_header(header: str) -> IdHeader:
     key = header_key(header)
-    patterns = ((3, _SAMPLE_ID), (2, _PERSON_ID), (1, _PLAIN_ID))
-    return next((rank for rank, pattern in patterns if pattern.fullmatch(key)), 0)
+    patterns = {IdHeader.SAMPLE: _SAMPLE_ID, IdHeader.PERSON: _PERSON_ID, IdHeader.PLAIN: _PLAIN_ID}
+    return next((kind for kind, pattern in patterns.items() if pattern.fullmatch(key)), IdHeader.NONE)
+
+
+def edge_positions(width: int) -> list[int]:
+    """The columns near either end of a table, where ids and attributes are kept."""
+    return sorted({*range(min(width, 40)), *range(max(0, width - 40), width)})
 
 
 def is_feature_id_header(header: str) -> bool:

@@ -1,0 +1,137 @@
+"""Where a table, with its samples in rows, keeps the ids of its samples and features."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.genes.columns import header_key
+from panelhouse.loaders.genes.resolver import shipped_resolver
+from panelhouse.loaders.tables.cells import NUMBER, TEXT
+from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.vocabulary import (
+    IdHeader,
+    edge_positions,
+    id_header,
+    is_fact_name,
+    is_feature_id_header,
+)
+
+_ENDS_IN_ID = re.compile(r"(?i:(\b|_)(id|no|nr|code|barcode|title))\.?$|[a-z]I[Dd]$")
+
+
+def counts_up(cells: Grid) -> bool:
+    """Whether the cells only number their rows."""
+    numbers = cells.numbers.ravel()
+    return len(numbers) > 1 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+
+def feature_ids_first(grid: Grid) -> Grid:
+    """Some software writes the column of feature ids after the values."""
+    headers = grid.row(0)
+    if (
+        id_header(headers[0])
+        or is_feature_id_header(headers[0])
+        or (grid.part(slice(1, None), [0]).kinds == TEXT).any()
+    ):
+        return grid
+    for at in edge_positions(len(headers)):
+        if is_feature_id_header(headers[at]) and _are_distinct_words(grid.part(slice(1, None), [at])):
+            return grid.part(columns=[at, *range(at), *range(at + 1, len(headers))])
+    return grid
+
+
+def feature_id_row(grid: Grid, described: list[int], known: Collection[str]) -> int:
+    """The first row, unless it only counts, or repeats names that one of the `described` rows tells apart."""
+    if not described:
+        return 0
+    rows = [0, *described[:5]]
+    top = grid.part(rows, slice(1, None))
+    names = top.text_rows()
+    if any(overlaps := [sum(name in known for name in cells) for cells in names]):
+        return rows[overlaps.index(max(overlaps))]
+    for at, title in enumerate(grid.part(rows).column(0)):
+        is_named = not at or is_feature_id_header(title) or id_header(title)
+        if is_named and _are_distinct(names[at]) and not counts_up(top.part([at])):
+            return rows[at]
+    return 0
+
+
+def sample_id_column(
+    body: Grid, headers: list[str], *, samples: Collection[str], features: Collection[str]
+) -> tuple[int | None, list[int]]:
+    """The column of sample ids, if any, and the columns that are neither features nor attributes."""
+    if body.is_transposed:
+        return _header_of_samples(body, headers)
+    counter = [0] if id_header(headers[0]) == IdHeader.PLAIN and counts_up(body.part(columns=[0])) else []
+    first = min(len(counter), len(headers) - 1)
+    ranks = {at: id_header(headers[at]) for at in edge_positions(len(headers)) if headers[at] not in features}
+    if ranks.get(first) == IdHeader.NONE and _may_be_ids(body.part(columns=[first]), headers[first], samples):
+        ranks[first] = IdHeader.PLAIN
+    for at in sorted(ranks, key=lambda at: (at in counter, -ranks[at])):
+        is_chance = (
+            ranks[at] == IdHeader.PLAIN and at > first and header_key(headers[at]) not in ("id", "name")
+        )
+        if not ranks[at] or is_chance or not any(cells := body.column(at)):
+            continue
+        # Several samples may come from one person, and a label repeats. Other repeats are mistakes, refused later.
+        if ranks[at] == IdHeader.PERSON:
+            if _are_distinct(cells):
+                return at, counter
+        elif ranks[at] == IdHeader.SAMPLE or not _are_labels(cells):
+            return at, sorted({*counter, at})
+    return None, counter
+
+
+def refuse_bad_ids(column: Grid, ids: list[str], what: str) -> None:
+    """Every sample or feature needs an id of its own."""
+    if _are_distinct(ids):
+        return
+    seen: dict[str, int] = {}
+    for position, id_ in enumerate(ids):
+        if not id_:
+            place = column.place(position, 0)
+            raise LoadError(f"{column.name}, {place}: a {what} has no id. Give it one, or remove it.")
+        if seen.setdefault(id_, position) != position:
+            raise LoadError(
+                f"{column.name} has a duplicate {what} id: '{id_}' is at {column.place(seen[id_], 0)} and at "
+                f"{column.place(position, 0)}. Give each {what} an id of its own, or remove the repeats."
+            )
+
+
+def _header_of_samples(body: Grid, headers: list[str]) -> tuple[int | None, list[int]]:
+    """The file's header row; or, if that holds labels, a row of ids just under it."""
+    cells = body.column(0)
+    is_fact = is_fact_name(headers[0]) and not id_header(headers[0])
+    if not _are_labels(cells) and not (is_fact and not _are_distinct(cells)):
+        return 0, [0]
+    for at in range(1, min(len(headers), 4)):
+        if (id_header(headers[at]) or is_feature_id_header(headers[at])) and _are_distinct_words(
+            body.part(columns=[at])
+        ):
+            return at, [at]
+    return None, []
+
+
+def _may_be_ids(column: Grid, header: str, samples: Collection[str]) -> bool:
+    """Whether a first column with an unfamiliar header holds ids."""
+    if _ENDS_IN_ID.search(header):
+        return True
+    if is_fact_name(header):
+        return False
+    if (column.kinds == TEXT).sum() > (column.kinds >= NUMBER).sum() or set(column.column(0)) <= set(samples):
+        return True
+    return counts_up(column) and not shipped_resolver().is_known(header)
+
+
+def _are_distinct(cells: list[str]) -> bool:
+    return len(distinct := set(cells)) == len(cells) and "" not in distinct
+
+
+def _are_distinct_words(column: Grid) -> bool:
+    return bool((column.kinds == TEXT).any()) and _are_distinct(column.column(0))
+
+
+def _are_labels(cells: list[str]) -> bool:
+    return 2 * len(set(cells)) <= len(cells) > 2
