@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from panelhouse.inputs import cohorts, datasets, knowledge, pools, removal
     from panelhouse.marts import builds
     from panelhouse.results import reading
+    from panelhouse.studies import demonstration, running, starter
 else:
     describe, query = _Deferred("describe"), _Deferred("query")
     audit, comparisons, panels, selection, validation = (
@@ -39,6 +40,7 @@ else:
         _Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")
     )
     builds, reading = _Deferred("marts.builds"), _Deferred("results.reading")
+    demonstration, running, starter = (_Deferred(f"studies.{name}") for name in ("demonstration", "running", "starter"))
 
 
 class Warehouse(Store):
@@ -69,6 +71,10 @@ class Warehouse(Store):
     baseline = comparisons.baseline
     compare = comparisons.compare
     audit = audit.audit
+
+    run = running.run
+    init = starter.init
+    demo = demonstration.demo
 
     panel = reading.panel
     panels = reading.panels

@@ -1,0 +1,1 @@
+"""A whole analysis from one TOML file."""

@@ -1,0 +1,45 @@
+"""The demo: a shipped study on a real cohort, then queries to try."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from panelhouse.display import Block, Shown
+from panelhouse.store import Store
+from panelhouse.studies.outcome import StudyOutcome
+from panelhouse.studies.running import DEMO, run
+
+QUERIES = (
+    "select panel, position, feature_id from panel_members order by all",
+    "select panel, protocol, classifier, is_corrected, auc, auc_low, auc_high, is_optimistic from panel_protocols",
+    "select sample_id, is_case, probability from predictions where protocol = 'transfer' order by score desc limit 10",
+)
+
+_INTRODUCTION = (
+    "Cerebrospinal fluid proteins of 333 people with or without cognitive impairment (Craig-Schapiro et al. 2011).\n"
+    "The panel was chosen on two thirds of them. The estimates to report are 'nested', which repeats the choice in\n"
+    "each fold, and 'transfer', on the third that was held out. 'covariates' is what age and sex alone achieve."
+)
+
+
+@dataclass(frozen=True)
+class Demo(Shown):
+    study: StudyOutcome
+    warehouse: Path
+
+    def blocks(self) -> Iterable[Block]:
+        yield _INTRODUCTION
+        yield from self.study.blocks()
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        where = "" if self.warehouse == Store().path else f" --db {join([str(self.warehouse)])}"
+        yield "\n".join(
+            [f"It is all in {self.warehouse}. Try:", *(f'  panelhouse sql{where} "{query}"' for query in QUERIES)]
+        )
+
+
+def demo(store: Store, *, threads: int | None = None) -> Demo:
+    """Select and validate a panel on a real Alzheimer's cohort, without the network. Its names start with `demo`."""
+    return Demo(run(store, DEMO, threads=threads), store.path)

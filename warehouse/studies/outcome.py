@@ -1,0 +1,53 @@
+"""What a study found, as it is shown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from panelhouse.display import Block, Shown, Table
+from panelhouse.results.objects import Finding, Outcome, Panel
+from panelhouse.studies.figures import Figure
+
+_MAX_ESTIMATES = 10
+_MAX_FIGURES = 14
+
+
+@dataclass(frozen=True)
+class StudyOutcome(Shown):
+    """`done` and `unchanged` are steps. `skipped` are optional steps, each with the reason."""
+
+    name: str
+    run_id: int
+    done: tuple[str, ...]
+    unchanged: tuple[str, ...]
+    skipped: tuple[str, ...]
+    panels: tuple[Panel, ...]
+    findings: tuple[Finding, ...]
+    figures: tuple[Figure, ...]
+
+    def blocks(self) -> Iterable[Block]:
+        for panel in self.panels:
+            yield from _briefly(panel).blocks()
+        yield from Outcome(self.run_id, (), (), self.findings).blocks()
+        groups = [list(group) for _, group in groupby(self.figures, lambda each: (each.source, each.query))]
+        if shown := [figure for group in groups if len(group) <= _MAX_FIGURES for figure in group]:
+            rows = [
+                (f.source, f.figure, f.published, None if f.measured is None else round(f.measured, 3)) for f in shown
+            ]
+            yield Table(("source", "figure", "published", "measured"), rows)
+        if self.figures:
+            yield f"The table published_figures has all {len(self.figures):,} figures, with notes on the differences."
+        counts = f"Study {self.name}: {len(self.done)} steps run, {len(self.unchanged)} unchanged."
+        yield "\n".join([*self.skipped, counts])
+
+
+def _briefly(panel: Panel) -> Panel:
+    """Without the audit, which is shown once, and without a long list of strata or classifiers."""
+    estimates = [estimate for estimate in panel.estimates if not estimate.is_stale]
+    if len(estimates) > _MAX_ESTIMATES:
+        estimates = [estimate for estimate in estimates if estimate.stratum is None]
+    if len(estimates) > _MAX_ESTIMATES:
+        estimates = [estimate for estimate in estimates if estimate.protocol in ("search", "nested")]
+    left_out = sum(not estimate.is_stale for estimate in panel.estimates) - len(estimates)
+    more = (f"The table metrics has {left_out} estimates that are not shown here.",) * bool(left_out)
+    return replace(panel, estimates=tuple(estimates), findings=(), messages=panel.messages + more)

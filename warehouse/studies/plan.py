@@ -1,0 +1,100 @@
+"""Putting a study's steps in order, and finding every absent file and unknown name before any of them runs."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from panelhouse.errors import WarehouseError, listed, unknown
+from panelhouse.loaders.download import is_url
+from panelhouse.studies.file import SERIES, Step, Thing, placed
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`steps` have their files as `Path`s. `skipped` says why each of the others cannot run."""
+
+    steps: tuple[Step, ...]
+    skipped: tuple[str, ...]
+
+
+def plan(steps: Sequence[Step], folder: Path, present: Collection[Thing]) -> Plan:
+    """Files are looked for in `folder`. A step may use what the warehouse has `present` as well."""
+    makers = _makers(steps)
+    planned, skipped = [], []
+    available, unavailable = set(present), set()
+    for step in _in_order(steps, makers):
+        located = replace(step, arguments={**step.arguments, **_located(step, folder)})
+        absent = [(key, thing) for key, thing in step.used if not {thing, _whole(thing)} & available]
+        try:
+            _require(located, absent, available)
+        except WarehouseError as error:
+            if lost := [thing for _, thing in absent if thing in unavailable]:
+                reason = f"It needs the {lost[0][0]} '{lost[0][1]}'."
+            elif step.is_optional:
+                reason = str(error)
+            else:
+                raise WarehouseError(f"{step.place}: {error}") from None
+            if step.made not in available:
+                skipped.append(f"Skipped {step}. {reason}")
+                unavailable.add(step.made)
+        else:
+            planned.append(located)
+            available.update([step.made] if step.made else [])
+    return Plan(tuple(planned), tuple(skipped))
+
+
+def _makers(steps: Sequence[Step]) -> dict[Thing, Step]:
+    makers: dict[Thing, Step] = {}
+    for step in steps:
+        if step.made and (first := makers.setdefault(step.made, step)) is not step:
+            with placed(step.place):
+                raise WarehouseError(f"The {step.made[0]} '{step.made[1]}' is also made by {first.place}. Rename one.")
+    return makers
+
+
+def _in_order(steps: Sequence[Step], makers: dict[Thing, Step]) -> list[Step]:
+    """The order given, except that a derived panel waits for its parent."""
+    ordered: list[Step] = []
+    made: set[Thing | None] = set()
+    waiting = [step for step in steps if step.made]
+    while waiting:
+        ready = next((s for s in waiting if all(thing in made or thing not in makers for _, thing in s.used)), None)
+        if ready is None:
+            raise WarehouseError(
+                f"{waiting[0].place}: {listed(waiting)} wait for each other. Derive each panel from an earlier one."
+            )
+        waiting.remove(ready)
+        ordered.append(ready)
+        made.add(ready.made)
+    return ordered + [step for step in steps if not step.made]
+
+
+def _whole(thing: Thing) -> Thing:
+    """A series on several platforms loads as NAME-GPL96 and so on, which is not known until it is read."""
+    kind, name = thing
+    return (kind, re.sub(r"-GPL[0-9]+$", "", name)) if kind == "dataset" else thing
+
+
+def _located(step: Step, folder: Path) -> dict[str, Path]:
+    """An accession stays text. So does an address, unless the folder has a file of its name."""
+    found = {}
+    for key in (key for key in step.command.files if key in step.arguments):
+        text = step.arguments[key]
+        if is_url(text) and step.method in ("load_genes", "load_network"):
+            if (copy := folder / text.rpartition("/")[2]).is_file():
+                found[key] = copy
+        elif not (step.method == "load_geo" and key == "source" and SERIES.fullmatch(text)):
+            found[key] = folder / Path(text).expanduser()
+    return found
+
+
+def _require(step: Step, absent: Sequence[tuple[str, Thing]], available: Collection[Thing]) -> None:
+    for key, path in step.arguments.items():
+        if isinstance(path, Path) and not path.is_file():
+            raise WarehouseError(
+                f"There is no file {path}. Put it there, name its folder with --data, or correct the key '{key}'."
+            )
+    for key, (kind, name) in absent:
+        known = [other for other_kind, other in available if other_kind == kind]
+        raise unknown(kind, name, known, remedy=f"Correct the key '{key}', or add the step that makes it.")

@@ -1,0 +1,112 @@
+"""Running a study from its first load to its published figures."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import panelhouse.loaders
+from panelhouse.errors import WarehouseError
+from panelhouse.marts.builds import reading_marts
+from panelhouse.names import version_of
+from panelhouse.results.reading import read_outcome, read_panel
+from panelhouse.results.runs import Run, save
+from panelhouse.rows import checksum, column
+from panelhouse.store import Store
+from panelhouse.studies.figures import Figure, measure
+from panelhouse.studies.file import SHIPPED, Study, Thing, placed, read_study
+from panelhouse.studies.outcome import StudyOutcome
+from panelhouse.studies.ownership import StudyStore, contents
+from panelhouse.studies.plan import Plan, plan
+from panelhouse.studies.steps import run_step
+
+DEMO = SHIPPED / "demo.toml"
+
+
+def run(
+    store: Store,
+    study: str | os.PathLike[str],
+    *,
+    data: str | os.PathLike[str] | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> StudyOutcome:
+    """Run a study file, or the shipped `long2016` or `ravetti2008`. Steps whose results are current are skipped.
+
+    Its files are looked for in `data`; by default beside the study file, or for a shipped study in this folder.
+    """
+    read = read_study(study)
+    own = StudyStore(store, read.heading.name)
+    planned = _plan(own, read, _folder(read, data))
+    steps: dict[bool, list[str]] = {True: [], False: []}
+    for number, step in enumerate(planned.steps, 1):
+        own.terminal.say(f"[{number}/{len(planned.steps)}] {step}")
+        with placed(step.place):
+            steps[run_step(own, step, {"threads": threads, "scheduler": scheduler})].append(str(step))
+    members = _members(planned)
+    run_id, figures = _finish(store, read, members, planned.skipped)
+    with store.reading() as connection:
+        panels = tuple(read_panel(connection, name) for kind, name in members if kind == "panel")
+    findings = read_outcome(store, run_id).findings
+    done, unchanged = tuple(steps[True]), tuple(steps[False])
+    return StudyOutcome(read.heading.name, run_id, done, unchanged, planned.skipped, panels, findings, figures)
+
+
+def _folder(study: Study, data: str | os.PathLike[str] | None) -> Path:
+    if study.path == DEMO:
+        return Path(panelhouse.loaders.__file__).with_name("data")
+    if data is None:
+        return Path.cwd() if study.path.parent == SHIPPED else study.path.parent
+    if not (folder := Path(data).expanduser().absolute()).is_dir():
+        raise WarehouseError(f"{folder} is not a folder. Give --data the folder that holds the study's files.")
+    return folder
+
+
+def _plan(store: StudyStore, study: Study, folder: Path) -> Plan:
+    if not store.path.exists():
+        return plan(study.steps, folder, ())
+    with store.reading() as connection:
+        present = contents(connection)
+        planned = plan(study.steps, folder, present)
+        for step in planned.steps:
+            if step.command.makes == "panel" and step.made in present:
+                with placed(step.place):
+                    store.check_panel(connection, step, present[step.made])
+    return planned
+
+
+def _members(planned: Plan) -> list[Thing]:
+    things = [step.made for step in planned.steps if step.made]
+    things += [thing for step in planned.steps for _, thing in step.used]
+    return [(kind, name) for kind, name in dict.fromkeys(things) if kind in ("cohort", "panel")]
+
+
+def _finish(
+    store: Store, study: Study, members: Sequence[Thing], skipped: Sequence[str]
+) -> tuple[int, tuple[Figure, ...]]:
+    """Measure the figures, and store the study unless its last run says the same."""
+    heading, figures = study.heading, []
+    with reading_marts(store) as connection:
+        for place, published in study.published:
+            with placed(place):
+                figures += measure(connection, published)
+        # Sums in SQL differ in their last bits from one time to the next.
+        measured = [None if figure.measured is None else f"{figure.measured:.9g}" for figure in figures]
+        run = Run("study", {"study": heading.name, "checksum": checksum(study.text, skipped, measured)}, heading.seed)
+        run.inputs = {thing: version_of(connection, *thing) for thing in members}
+        query = "select run_id from studies inner join runs using (run_id) where study = ? and fingerprint = ?"
+        for run_id in column(connection, query, heading.name, run.fingerprint):
+            return run_id, tuple(figures)
+    run.add(
+        "studies",
+        study=heading.name,
+        title=heading.title or heading.name,
+        description=heading.description.strip() or None,
+        definition=study.text,
+        skipped=list(skipped),
+    )
+    for kind, name in members:
+        run.add("study_members", kind=kind, name=name)
+    for position, figure in enumerate(figures, 1):
+        run.add("published_figures", position=position, **asdict(figure))
+    return save(store, run), tuple(figures)

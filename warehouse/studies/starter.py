@@ -1,0 +1,18 @@
+"""Writing a study file to start from."""
+
+import os
+from pathlib import Path
+
+from panelhouse.errors import WarehouseError
+from panelhouse.store import Store
+
+
+def init(store: Store, file: str | os.PathLike[str] = "study.toml") -> Path:
+    """Write a commented study to edit. An existing file is never overwritten."""
+    path = Path(file).expanduser()
+    try:
+        with path.open("xb") as new:
+            new.write(Path(__file__).with_name("starter.toml").read_bytes())
+    except OSError as error:
+        raise WarehouseError(f"Cannot create {path}: {error.strerror}. Give another name.") from None
+    return path

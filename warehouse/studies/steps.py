@@ -1,0 +1,60 @@
+"""Running one step, unless its work is already stored."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+from panelhouse import names
+from panelhouse.api import Warehouse
+from panelhouse.inputs.slots import Loaded
+from panelhouse.loaders.files import source_of
+from panelhouse.rows import checksum, column, delete, insert
+from panelhouse.studies.file import Step
+from panelhouse.studies.ownership import StudyStore, contents
+
+
+def run_step(store: StudyStore, step: Step, resources: Mapping[str, Any]) -> bool:
+    """Whether there was anything to do. `resources` are the threads and the scheduler."""
+    function = getattr(Warehouse, step.method)
+    accepted = signature(function).parameters
+    settings = {key: value for key, value in {**resources, "reuse": True, "replace": True}.items() if key in accepted}
+    if "reuse" in accepted:
+        with store.reading() as connection:
+            [last_run] = column(connection, "select coalesce(max(run_id), 0) from ph_history.runs")
+        return bool(function(store, **step.arguments, **settings).run_id > last_run)
+    fingerprint = _fingerprint(store, step)
+    if store.path.exists() and _is_finished(store, fingerprint):
+        return False
+    result = function(store, **step.arguments, **settings)
+    results = result if isinstance(result, list) else [result]
+    for each in results:
+        store.terminal.say(f"{each}\n")
+    _record(store, fingerprint, str(step.command.makes), [each.name for each in results])
+    return not all(isinstance(each, Loaded) and not each.is_changed for each in results)
+
+
+def _fingerprint(store: StudyStore, step: Step) -> str:
+    """Files count by their bytes, wherever they lie. An address counts as it is written, as in the download cache."""
+    arguments = {key: source_of(v).checksum if isinstance(v, Path) else v for key, v in step.arguments.items()}
+    inputs = []
+    if step.used:
+        with store.reading() as connection:
+            inputs = [names.version_of(connection, *thing) for _, thing in step.used]
+    return checksum(step.method, arguments, inputs, version("panelhouse"))
+
+
+def _is_finished(store: StudyStore, fingerprint: str) -> bool:
+    query = "select kind, name, checksum from ph_raw.finished_steps where fingerprint = ?"
+    with store.reading() as connection:
+        made, present = connection.execute(query, [fingerprint]).fetchall(), contents(connection)
+    return bool(made) and all(present.get((kind, name)) == content for kind, name, content in made)
+
+
+def _record(store: StudyStore, fingerprint: str, kind: str, made: list[str]) -> None:
+    with store.writing() as connection:
+        present = contents(connection)
+        delete(connection, "ph_raw.finished_steps", fingerprint=fingerprint)
+        rows = {"name": made, "checksum": [present[kind, name] for name in made]}
+        insert(connection, "ph_raw.finished_steps", rows, fingerprint=fingerprint, kind=kind)
