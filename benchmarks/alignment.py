@@ -11,10 +11,10 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from benchmarks.auto_data import DATA, read_tasks
-from panelhouse.analysis.cohort import Cohort, Floats, Ints
+from panelhouse.analysis.cohort import Cohort, Floats
 from panelhouse.analysis.estimates.transfer import transfer
 from panelhouse.analysis.pipeline.fitted import fit_pipeline
-from panelhouse.analysis.pipeline.selection import Method, select
+from panelhouse.analysis.pipeline.selection import Method, Selection, select
 from panelhouse.analysis.pipeline.shift import moments
 
 DRAWS = 20
@@ -37,11 +37,12 @@ def draw(test: Cohort, share: float, rng: np.random.Generator) -> Cohort:
     )
 
 
-def accuracies(train: Cohort, test: Cohort, panel: Ints) -> dict[str, float]:
+def accuracies(train: Cohort, test: Cohort, selection: Selection) -> dict[str, float]:
     """Ours beside the two simple alignments, which assume the training share of cases."""
-    result = transfer(train, test, panel, classifier="auto", align="levels")
+    panel, classifier = selection.panel, selection.classifier
+    result = transfer(train, test, panel, classifier=classifier, align="levels")
     assert result.aligned is not None
-    pipeline = fit_pipeline(train, panel, classifier="auto")
+    pipeline = fit_pipeline(train, panel, classifier=classifier)
     old, new = (pipeline.preprocessing.corrected(cohort.columns(panel)) for cohort in (train, test))
     (n_old, old_mean, old_squares), (n_new, mean, squares) = moments(old), moments(new)
     stretch = np.sqrt(old_squares / n_old * n_new / np.maximum(squares, 1e-12))
@@ -98,12 +99,12 @@ def _header_row() -> int:
 def main() -> None:
     rows, rng = [], np.random.default_rng(0)
     for train, test in pairs():
-        panel = select(train, Method()).panel
-        result = transfer(train, test, panel, classifier="auto")
+        selection = select(train, Method())
+        result = transfer(train, test, selection.panel, classifier=selection.classifier)
         print(f"{train.name}: {result.headline}", flush=True)
         for share in (0.2, 0.5, 0.8):
             for _ in range(DRAWS):
-                scores = accuracies(train, draw(test, share, rng), panel)
+                scores = accuracies(train, draw(test, share, rng), selection)
                 rows.append({"task": train.name, "shifted": result.shift.is_detected, "cases": share, **scores})
         if train.name.startswith("GSE55457"):
             print(probe_rules(train, test).round(3).to_string())

@@ -14,6 +14,7 @@ from panelhouse.analysis.estimates.splits import Splits, stratified_folds
 from panelhouse.analysis.pipeline.models import (
     Classifier,
     Scores,
+    as_searched,
     classifier_name,
     fit_on,
     load_classifier,
@@ -159,14 +160,16 @@ def _run_fold(shared: tuple[Cohort, Splits], item: tuple[Procedure, int]) -> tup
     train, rows = cohort.rows(splits.is_train[split]), np.flatnonzero(~splits.is_train[split])
     repeat, fold = splits.repeat[split], splits.fold[split]
     seeds = seeds_by_repeat(procedure.classifier, splits.repeat.max() + 1, procedure.seed)[repeat]
-    models = [new_classifier(procedure.classifier, seed) for seed in seeds]
     candidates = prepare_candidates(train, procedure.method, procedure.adjustment)
     try:
-        chosen = fit_selector(train, candidates, procedure.method.for_folds(), procedure.seed).panel_
+        selector = fit_selector(train, candidates, procedure.method.for_folds(), procedure.seed)
     except NoFeatureSetError:
-        panel, scores = np.empty(0, np.intp), [_prior(model, train, len(rows)) for model in models]
+        panel = np.empty(0, np.intp)
+        scores = [_prior(new_classifier(procedure.classifier, seed), train, len(rows)) for seed in seeds]
     else:
+        chosen = selector.panel_
         panel = candidates.columns[chosen]
+        models = [new_classifier(as_searched(procedure.classifier, selector), seed) for seed in seeds]
         test = candidates.preprocessing.columns(chosen).apply(cohort.columns(panel).rows(rows))
         scores = [score_with(fit_on(model, candidates.values[:, chosen], train), test) for model in models]
     return panel, [(repeat * len(seeds) + turn, fold, rows, each) for turn, each in enumerate(scores)]

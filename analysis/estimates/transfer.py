@@ -16,6 +16,7 @@ from panelhouse.analysis.pipeline.fitted import FittedPipeline, fit_pipeline, pa
 from panelhouse.analysis.pipeline.models import (
     Classifier,
     Scores,
+    as_searched,
     load_classifier,
     score_with,
     seeds_by_repeat,
@@ -210,8 +211,9 @@ def _leave_out(work: tuple[Cohort, Procedure], stratum: str) -> Transfer:
     is_reported[list(method.forced)] = True
     train, test = train.columns(is_reported), test.columns(is_reported)
     method = replace(method, forced=(np.cumsum(is_reported) - 1)[list(method.forced)].tolist())
-    panel = select(train, method, adjustment=adjustment, seed=seed).panel
-    result = transfer(train, test, panel, classifier=procedure.classifier, adjustment=adjustment, seed=seed)
+    selection = select(train, method, adjustment=adjustment, seed=seed)
+    classifier = as_searched(procedure.classifier, selection.selector)
+    result = transfer(train, test, selection.panel, classifier=classifier, adjustment=adjustment, seed=seed)
 
     def named(estimate: Estimate) -> Estimate:
         return replace(estimate, cohort=pooled.name, train_cohort=pooled.name, stratum=stratum)

@@ -5,6 +5,7 @@ from inspect import signature
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from panelhouse.analysis.classifiers.catalogue import canonical_name, is_seeded, make_classifier
 from panelhouse.analysis.cohort import Bools, Cohort, Floats
@@ -28,7 +29,8 @@ class Scores:
 def classifier_name(classifier: Classifier) -> str:
     """What the results call this classifier."""
     if not isinstance(classifier, str):
-        return type(classifier).__name__
+        name = type(classifier).__name__
+        return "auto" if name == "PanelModel" else name
     return "auto" if classifier.casefold() == "auto" else canonical_name(classifier)
 
 
@@ -49,6 +51,11 @@ def new_classifier(classifier: Classifier, seed: int) -> Any:
 
     seeds = dict.fromkeys(_open_seeds(classifier), seed)
     return clone(classifier).set_params(**seeds)
+
+
+def as_searched(classifier: Classifier, selector: Any) -> Classifier:
+    """For `auto` after an `auto` search, the search's own model: it knows how far to trust each marker."""
+    return getattr(selector, "model_", classifier) if is_named(classifier, "auto") else classifier
 
 
 def load_classifier(classifier: Classifier) -> None:
@@ -79,6 +86,9 @@ def threshold_of(model: Any) -> float:
 
 def score_with(model: Any, values: Floats) -> Scores:
     """The decision value where there is one, else the probability, else the call itself."""
+    if classifier_name(model) == "auto":
+        log_odds = model.decision_function(values)
+        return Scores(log_odds, log_odds > 0, expit(log_odds))
     probability = model.predict_proba(values)[:, 1] if hasattr(model, "predict_proba") else None
     if hasattr(model, "decision_function"):
         score = model.decision_function(values)

@@ -13,7 +13,7 @@ from panelhouse.analysis.cohort import Cohort, Floats, Ints, Texts
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.metrics import search_estimate
 from panelhouse.analysis.estimates.results import Estimate
-from panelhouse.analysis.pipeline.models import fit_on
+from panelhouse.analysis.pipeline.models import Classifier, as_searched, fit_on
 from panelhouse.analysis.pipeline.preprocessing import (
     CORRECTED,
     Adjustment,
@@ -90,7 +90,8 @@ class Selection:
     """`panel`, `candidates` and `set_aside` are columns of the cohort.
 
     The fitted `selector` saw the candidates only, so its column `j` is `candidates[j]`. `search` is None for
-    a method that maximises no metric.
+    a method that maximises no metric. `classifier` is what to train on this cohort for this panel: a name, or
+    for `auto` a `PanelModel` whose `get_params()` are plain JSON.
     """
 
     panel: Ints
@@ -99,6 +100,7 @@ class Selection:
     set_aside_reasons: Texts
     selector: Any
     search: Estimate | None
+    classifier: Classifier
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,8 @@ def select(cohort: Cohort, method: Method, *, adjustment: Adjustment = CORRECTED
         search = search_estimate(cohort, metric, float(selector.score_), method.classifier, is_corrected)
     set_aside = np.flatnonzero(reasons != "")
     panel = candidates.columns[selector.panel_]
-    return Selection(panel, candidates.columns, set_aside, reasons[set_aside], selector, search)
+    classifier = as_searched(method.classifier, selector)
+    return Selection(panel, candidates.columns, set_aside, reasons[set_aside], selector, search, classifier)
 
 
 def prepare_candidates(train: Cohort, method: Method, adjustment: Adjustment) -> Candidates:

@@ -5,6 +5,7 @@ import pytest
 
 from panelhouse.analysis.estimates.nested import Procedure, confounding, cross_validate, nested, selection_stability
 from panelhouse.analysis.estimates.splits import stratified_folds
+from panelhouse.analysis.pipeline.fitted import fit_pipeline
 from panelhouse.analysis.pipeline.preprocessing import Adjustment
 from panelhouse.analysis.pipeline.selection import METHODS, Method, select
 from tests.analysis.cohorts import synthetic
@@ -28,6 +29,19 @@ def test_held_out_samples_cannot_change_the_model_that_predicts_them(name):
     assert panels[0].tolist() == tampered_panels[0].tolist()
     assert before.predictions.sample[0] == witness
     assert before.predictions.score[0] == after.predictions.score[0]
+
+
+@pytest.mark.parametrize("name", ["auto", "svmfs"])
+def test_a_fold_predicts_with_the_model_that_its_training_samples_would_export(name):
+    cohort, method = synthetic(effect=1.0, covariates=True), Method(name)
+    predictions = nested(cohort, method, repeats=1).estimate.predictions
+    rows = predictions.sample[predictions.fold == 0]
+    train = cohort.rows(~np.isin(np.arange(40), rows))
+    selection = select(train, method)
+    pipeline = fit_pipeline(train, selection.panel, classifier=selection.classifier)
+    assert pipeline.classifier == method.classifier
+    expected = pipeline.predict(cohort.rows(rows).columns(selection.panel)).score
+    np.testing.assert_allclose(predictions.score[predictions.fold == 0], expected)
 
 
 def test_noise_gives_a_high_search_score_and_a_chance_estimate():
