@@ -9,6 +9,8 @@ log-path: "."
 flags:
   send_anonymous_usage_stats: false
   log_level_file: none
+  warn_error_options:
+    silence: [ConfigLogPathDeprecation, ConfigTargetPathDeprecation, DeprecationsSummary]
 
 models:
   panelhouse:

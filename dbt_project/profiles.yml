@@ -6,3 +6,14 @@ panelhouse:
       path: "{{ env_var('PANELHOUSE_DB', 'panelhouse.duckdb') }}"
       threads: 1
       keep_open: false
+    # For a file whose name dbt cannot use as a database's, such as main.duckdb or one with a quote in it.
+    attached:
+      type: duckdb
+      path: ":memory:"
+      database: warehouse
+      attach:
+        - path: "{{ env_var('PANELHOUSE_DB', 'panelhouse.duckdb') }}"
+          alias: warehouse
+      settings:
+        search_path: warehouse.main
+      threads: 1

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from panelhouse.analyses import audit, comparisons, panels, selection, validation
     from panelhouse.inputs import cohorts, datasets, knowledge, pools, removal
     from panelhouse.marts import builds
+    from panelhouse.report import commands as reporting
     from panelhouse.results import reading
     from panelhouse.studies import demonstration, running, starter
 else:
@@ -40,6 +41,7 @@ else:
         _Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")
     )
     builds, reading = _Deferred("marts.builds"), _Deferred("results.reading")
+    reporting = _Deferred("report.commands")
     demonstration, running, starter = (_Deferred(f"studies.{name}") for name in ("demonstration", "running", "starter"))
 
 
@@ -75,6 +77,9 @@ class Warehouse(Store):
     run = running.run
     init = starter.init
     demo = demonstration.demo
+    report = reporting.report
+    figures = reporting.figures
+    figure = reporting.figure
 
     panel = reading.panel
     panels = reading.panels

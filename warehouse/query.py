@@ -13,12 +13,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import duckdb
-from duckdb import DuckDBPyRelation as Relation
 
 from panelhouse.display import Table
 from panelhouse.errors import WarehouseError, one_of
 from panelhouse.marts.builds import build, model_files, reading_marts
-from panelhouse.store import Store
+from panelhouse.store import Connection, Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,8 +31,8 @@ _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*$)|[\t\r]")
 
 def sql(store: Store, query: str, parameters: Sequence[Any] = (), *, write: bool = False) -> "pd.DataFrame":
     """Run a query, with `?` for each of `parameters`. It cannot change the warehouse unless `write` is set."""
-    with _executed(store, query, parameters, write) as result:
-        return result.df()
+    with _connected(store, query, write) as connection:
+        return connection.execute(query, parameters).df()
 
 
 def sql_to(
@@ -48,8 +47,11 @@ def sql_to(
     if not isinstance(destination, str | os.PathLike):
         if (format := one_of("format", format or "table", FORMATS)) == "parquet" and destination.isatty():
             raise WarehouseError("Parquet cannot be shown in a terminal. Give --output FILE.")
-        with _executed(store, query, (), write) as result:
-            _WRITERS[format](result, destination)
+        with _connected(store, query, write) as connection:
+            if format == "parquet":
+                _write_parquet(connection, query, destination)
+            else:
+                _TEXT_WRITERS[format](connection.execute(query), destination)
         return
     ending = Path(destination).suffix.lower().removeprefix(".")
     format = format or (ending if ending in FORMATS else "csv")
@@ -72,7 +74,8 @@ def replacing(store: Store, path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _executed(store: Store, query: str, parameters: Sequence[Any], write: bool) -> Iterator[Relation]:
+def _connected(store: Store, query: str, write: bool) -> Iterator[Connection]:
+    """The connection that suits the query."""
     try:
         kinds = {statement.type.name for statement in duckdb.extract_statements(query)}
         if not kinds:
@@ -83,37 +86,40 @@ def _executed(store: Store, query: str, parameters: Sequence[Any], write: bool) 
         if write and needs_marts:
             build(store)
         with store.writing() if write else reading_marts(store) if needs_marts else store.reading() as connection:
-            result = connection.sql(query, params=parameters)
-            yield connection.sql("select 'done' as result") if result is None else result
+            yield connection
     except duckdb.Error as error:
         raise WarehouseError(str(error)) from error
 
 
-def _rows(result: Relation) -> Iterator[tuple[Any, ...]]:
+def _rows(result: Connection) -> Iterator[tuple[Any, ...]]:
     while rows := result.fetchmany(10_000):
         yield from rows
 
 
-def _write_table(result: Relation, stream: TextIO) -> None:
+def _header(result: Connection) -> list[str]:
+    return [column[0] for column in result.description]
+
+
+def _write_table(result: Connection, stream: TextIO) -> None:
     rows = result.fetchmany(MAX_TABLE_ROWS + 1)
-    print(Table(result.columns, rows[:MAX_TABLE_ROWS]), file=stream)
+    print(Table(_header(result), rows[:MAX_TABLE_ROWS]), file=stream)
     if len(rows) > MAX_TABLE_ROWS:
         print(f"These are the first {MAX_TABLE_ROWS:,} rows. --format csv gives all.", file=stream)
 
 
-def _write_csv(result: Relation, stream: TextIO) -> None:
+def _write_csv(result: Connection, stream: TextIO) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def as_text(row: Sequence[Any]) -> list[Any]:
         return [f"'{cell}" if type(cell) is str and _FORMULA.match(cell) else cell for cell in row]
 
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(as_text(result.columns))
+    writer.writerow(as_text(_header(result)))
     writer.writerows(map(as_text, _rows(result)))
 
 
-def _write_json(result: Relation, stream: TextIO) -> None:
-    header = result.columns
+def _write_json(result: Connection, stream: TextIO) -> None:
+    header = _header(result)
     stream.write("[")
     for number, row in enumerate(_rows(result)):
         stream.write(",\n" * bool(number) + json.dumps(_plain(dict(zip(header, row, strict=True))), default=str))
@@ -131,13 +137,15 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _write_parquet(result: Relation, stream: TextIO) -> None:
+def _write_parquet(connection: Connection, query: str, stream: TextIO) -> None:
     import pyarrow.parquet
 
+    if (result := connection.sql(query)) is None:
+        raise WarehouseError("This statement returns no rows to write as Parquet.")
     reader = result.to_arrow_reader()
     with pyarrow.parquet.ParquetWriter(stream.buffer, reader.schema) as writer:
         for batch in reader:
             writer.write(batch)
 
 
-_WRITERS = {"table": _write_table, "csv": _write_csv, "json": _write_json, "parquet": _write_parquet}
+_TEXT_WRITERS = {"table": _write_table, "csv": _write_csv, "json": _write_json}

@@ -23,28 +23,30 @@ def build(store: Store, *, full_refresh: bool = False) -> list[str]:
 
     Only new and changed cohorts are built, unless `full_refresh` is set. Results are never touched.
     """
+    with store.reading() as connection:
+        if _is_built(connection) and not full_refresh:
+            return []
     with store.holding() as connection:
         is_current = _is_current(connection) and not full_refresh
         stale = _unbuilt_cohorts(connection) if is_current else _all_cohorts(connection)
-        if is_current and not stale and not _has_outdated(connection):
-            return []
-        store.terminal.say("Building the marts with dbt.")
         if not is_current:
             connection.execute("delete from ph_raw.mart_builds")
+        store.terminal.say("Building the marts with dbt.")
         scope = ["--select", "config.materialized:incremental"] if is_current else ["--full-refresh"]
-        if failure := _invoke(store, ["run", "--log-level", "none", "--no-write-json", *scope]):
+        if failure := _invoke(store, connection, ["run", "--log-level", "none", "--no-write-json", *scope]):
             raise WarehouseError(f"dbt could not build the marts of {store.path}: {failure}")
-        if unbuilt := _unbuilt_cohorts(connection):
-            raise WarehouseError(f"dbt left {listed(unbuilt)} unbuilt. Run 'panelhouse build --full-refresh'.")
-        if not is_current:
-            connection.execute("insert into ph_raw.mart_builds values (?)", [_project_checksum()])
+        with store.writing() as after:
+            after.execute("delete from ph_raw.mart_builds")
+            after.execute("insert into ph_raw.mart_builds values (?)", [_project_checksum()])
+            if unbuilt := set(_unbuilt_cohorts(after)).intersection(stale):
+                raise WarehouseError(f"dbt left {listed(unbuilt)} unbuilt. Run 'panelhouse build --full-refresh'.")
     return stale
 
 
 def dbt(store: Store, *arguments: str) -> None:
     """Run any dbt command on this warehouse, as in `dbt("build", "--select", "samples")`."""
-    with store.holding():
-        if failure := _invoke(store, arguments):
+    with store.holding() as connection:
+        if failure := _invoke(store, connection, arguments):
             raise WarehouseError(f"dbt failed: {failure}")
 
 
@@ -53,7 +55,7 @@ def reading_marts(store: Store) -> Iterator[Connection]:
     """A read-only transaction in which every mart is whole and up to date."""
     while True:
         with store.reading() as connection:
-            if _is_current(connection) and not _unbuilt_cohorts(connection) and not _has_outdated(connection):
+            if _is_built(connection):
                 yield connection
                 return
         build(store)
@@ -68,6 +70,10 @@ def model_files() -> dict[str, Path]:
 def _project_checksum() -> str:
     files = sorted([*model_files().values(), *PROJECT.glob("macros/*.sql"), *PROJECT.rglob("*.yml")])
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _is_built(connection: Connection) -> bool:
+    return _is_current(connection) and not _unbuilt_cohorts(connection) and not _has_outdated(connection)
 
 
 def _is_current(connection: Connection) -> bool:
@@ -97,12 +103,17 @@ def _has_outdated(connection: Connection) -> bool:
     return bool(connection.execute(query).fetchall())
 
 
-def _invoke(store: Store, arguments: Sequence[str]) -> str | None:
-    """Run dbt in this process, where it joins the open database. Returns what went wrong, if anything."""
+def _invoke(store: Store, held: Connection, arguments: Sequence[str]) -> str | None:
+    """Run dbt in this process, where it joins the `held` database. Returns what went wrong, if anything."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    from dbt.adapters.duckdb.credentials import DuckDBCredentials
     from dbt.cli.main import dbtRunner
 
-    with _one_at_a_time, _environment(store):
+    [(name,)] = held.execute("select current_database()").fetchall()
+    can_join = name == DuckDBCredentials.path_derived_database_name(store.path) and not set(name) & set("'\"")
+    if not can_join:
+        held.close()
+    with _one_at_a_time, _environment(store, "warehouse" if can_join else "attached"):
         try:
             outcome = dbtRunner().invoke(list(arguments))
         finally:
@@ -117,17 +128,18 @@ def _invoke(store: Store, arguments: Sequence[str]) -> str | None:
 
 
 @contextmanager
-def _environment(store: Store) -> Iterator[None]:
+def _environment(store: Store, target: str) -> Iterator[None]:
     import platformdirs
 
     cache_folder = Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse"))
-    target = cache_folder / "dbt" / hashlib.sha256(os.fsencode(store.path)).hexdigest()[:16]
+    scratch = cache_folder / "dbt" / hashlib.sha256(os.fsencode(store.path)).hexdigest()[:16]
     settings = {
         "PANELHOUSE_DB": str(store.path),
+        "DBT_TARGET": target,
         "DBT_PROJECT_DIR": str(PROJECT),
         "DBT_PROFILES_DIR": str(PROJECT),
-        "DBT_TARGET_PATH": str(target),
-        "DBT_LOG_PATH": str(target),
+        "DBT_TARGET_PATH": str(scratch),
+        "DBT_LOG_PATH": str(scratch),
         "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
     }
     before = dict(os.environ)

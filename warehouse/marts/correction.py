@@ -73,6 +73,8 @@ def design_rows(cohorts: list[Unbuilt], samples: Relation, covariates: Relation)
     for cohort in cohorts:
         included = cohort.of(samples).filter("exclusion_reason is null")
         positions = included.order("sample_position").select("sample_position").to_arrow_table()[0]
+        if not len(positions):
+            continue
         joined = covariates.set_alias("covariates").join(included, "cohort, sample_id").order("sample_position")
         columns = covariate_columns(joined.select("covariate", "number", "level").fetchall())
         design = learn_design(columns, reference=cohort.reference)

@@ -1,0 +1,96 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from panelhouse import Warehouse, WarehouseError
+from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
+
+
+@pytest.mark.parametrize("method", ["auto", "svmfs", "svmtfs", "abk"])
+def test_each_method_finds_a_planted_marker_and_stores_a_nested_estimate(built, method):
+    panel = built.select("first", name="p", method=method, repeats=1)
+    assert panel.features[0] in PLANTED
+    assert panel.messages[0].startswith("Nested AUC")
+    assert Warehouse(built.path).panel("p") == panel
+    nested = {(e.classifier == "covariates", e.is_corrected): e for e in panel.estimates if e.protocol == "nested"}
+    assert set(nested) == {(False, True), (False, False), (True, False)}
+    assert len(nested[False, True].metrics) == 8
+    assert nested[False, True].metrics["auc"].value > 0.8
+    assert all(estimate.is_optimistic == (estimate.protocol == "search") for estimate in panel.estimates)
+    assert len(built.predictions("p")) == 3 * 48
+    assert rows(built, "select max(frequency) > 0.5 from selection_frequencies") == [(True,)]
+
+
+def test_a_search_stores_scores_steps_ties_and_what_it_set_aside(built):
+    frame = cohort_frame(1).assign(APP=512.0, TWIN=lambda frame: frame.APOE)
+    frame.loc[:15, "MAPT"] = np.nan
+    built.load_table(frame, name="d")
+    built.define("d", **LABELS)
+    panel = built.select("d", name="p", method="svmfs", force="CLU", max_size=2, nested=False)
+    assert panel.features[0] == "CLU"
+    assert dict(rows(built, "select feature_id, reason from set_aside_features")).keys() == {"APP", "MAPT"}
+    assert rows(built, "select count(loocv_accuracy) from feature_scores") == [(len(GENES) - 1,)]
+    assert rows(built, "select is_forced from selection_steps order by step") == [(True,), (False,)]
+    assert {"APOE", "TWIN"} <= {row[0] for row in rows(built, "select feature_id from selection_ties where step = 2")}
+
+
+def test_threads_do_not_change_the_result(built):
+    for threads in (1, 3):
+        built.select("first", name=f"on {threads}", method="svmfs", repeats=1, threads=threads)
+    one, three = (built.predictions(f"on {threads}").score for threads in (1, 3))
+    pd.testing.assert_series_equal(one, three, check_exact=True)
+
+
+def test_redefining_keeps_results_as_stale_and_a_new_run_supersedes_them(built):
+    first = built.select("first", name="p", nested=False)
+    assert built.select("first", name="p", nested=False, reuse=True).run_id == first.run_id
+    built.define("first", **LABELS, adjust=False)
+    assert rows(built, "select is_stale from metrics") == [(True,)]
+    built.define("first", **LABELS, stratum="site")
+    assert rows(built, "select is_stale from metrics") == [(False,)]
+    second = built.select("first", name="p", nested=False, max_size=1)
+    assert rows(built, "select run_id from panel_members") == [(second.run_id,)]
+    assert rows(built, "select count(*) from ph_history.panels") == [(2,)]
+    assert built.select("first", name="p", nested=False, reuse=True).run_id > second.run_id
+
+
+def test_a_cohort_in_which_age_gives_the_label_says_so(built):
+    frame = cohort_frame(1)
+    built.load_table(frame.assign(age=frame.age // 3 + 40 + 20 * (frame.diagnosis == "AD")), name="d")
+    built.define("d", **LABELS)
+    panel = built.select("d", name="p", repeats=1)
+    assert "cannot separate" in panel.messages[0]
+    assert panel.findings[0].kind == "confounding"
+    built.validate("p", protocols="loocv")
+    assert built.metrics("p").is_confounded.all()
+
+
+def test_discovery_on_two_cohorts_leaves_each_out(built):
+    built.select("first", name="p", pooled_with="second", repeats=1, permutations=19)
+    assert rows(built, "select stratum, is_optimistic from estimates where protocol = 'transfer' order by 1") == [
+        ("first", False),
+        ("second", False),
+    ]
+    assert rows(built, "select cohort, p_value from significance_tests") == [("first+second", 0.05)]
+    assert all(estimate.is_optimistic for estimate in built.validate("p", on="second", splits=20).estimates)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "lasso"}, "svmfs"),
+        ({"pool": "none"}, "Unknown pool"),
+        ({"force": "APOEE"}, "Did you mean 'APOE'"),
+        ({"alpha": 2}, "--method abk"),
+        ({"max_size": 0}, "too small"),
+        ({"prevalence": 10}, "fraction"),
+        ({"seed": -1}, "seed"),
+        ({"random_pools": 5}, "--pool"),
+    ],
+)
+def test_a_refused_selection_stores_nothing(built, options, message):
+    with pytest.raises(ValueError, match=message):
+        built.select("first", name="p", **options)
+    assert rows(built, "from runs") == []
+    with pytest.raises(WarehouseError, match="Unknown panel"):
+        built.panel("p")

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+
+from panelhouse import Warehouse, WarehouseError
+from panelhouse.marts.preview import Preview
+from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
+
+
+@pytest.fixture
+def define(tmp_path):
+    """Loads a frame and defines a cohort on it. Returns the summary and the samples, without running dbt."""
+
+    def run(frame, **options):
+        warehouse = Warehouse(tmp_path / "defined.duckdb", quiet=True)
+        warehouse.load_table(frame, name="d", replace=True)
+        summary = warehouse.define("d", **LABELS | options)
+        with warehouse.reading() as connection:
+            return summary, connection.sql(f"from {Preview(connection, 'd').table('samples')}").df()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"label": "diagnossis"}, "Did you mean 'diagnosis'"),
+        ({"case": "Alzheimer"}, "'AD', 'healthy', 'PD'"),
+        ({"case": "*"}, "both case and control"),
+        ({"where": "diagnosis=AD"}, "24 cases and 0 controls"),
+        ({"where": "sample_id=f0[02]0"}, "at least 3 of each"),
+        ({"where": "site"}, "NAME=VALUE"),
+        ({"covariates": "diagnosis"}, "erase the signal"),
+        ({"covariates": "sample_id"}, "too many to correct for"),
+        ({"scale": "ln"}, "floor-log2"),
+        ({"expect_cases": 25}, "25 cases"),
+        ({"dataset": "third"}, "Unknown dataset"),
+    ],
+)
+def test_a_bad_definition_is_refused_and_leaves_the_old_one(built, options, message):
+    before = rows(built, "from ph_raw.input_versions order by all")
+    with pytest.raises(WarehouseError, match=message):
+        built.define("first", **LABELS | options)
+    assert rows(built, "from ph_raw.input_versions order by all") == before
+
+
+def test_ages_and_sexes_are_read_as_people_write_them(define):
+    ages = {"63 years": 63, "12 months": 1, ">90": 90, "70.8": 70.8, "60-69": 64.5, "71 y 6 m": 71.5, "90+": 90}
+    unknown = ["?", "unk", "85 days", "00 years", "elderly"]
+    sexes = {"Female": "female", "m": "male", "MALE ": "male", "woman": "female", "unknown": None}
+    frame = cohort_frame(1).astype({"age": str}).rename(columns={"age": "Age (years)", "sex": "Gender"})
+    frame.loc[:11, "Age (years)"] = [*ages, *unknown]
+    frame.loc[12:16, "Gender"] = list(sexes)
+    summary, samples = define(frame)
+    np.testing.assert_allclose(samples.age[:12], [*ages.values(), *[np.nan] * 5])
+    assert samples.sex[12:17].tolist() == list(sexes.values())
+    assert samples.exclusion_reason[7:12].tolist() == [
+        "age is missing",
+        "age is missing",
+        "age '85 days' cannot be right among adults",
+        "age '00 years' cannot be right among adults",
+        "age 'elderly' is not understood",
+    ]
+    assert samples.exclusion_reason[16] == "sex is missing"
+    assert "s001 (1.0)" in summary.notes[0]
+    assert define(frame, adjust=False)[0].n_cases == 24
+
+
+def test_overrides_correct_a_sample_but_not_its_dataset(built, tmp_path):
+    (tmp_path / "fix.csv").write_text("sample_id,key,value\nf000,diagnosis,healthy\nf001,age,NA\n")
+    summary = built.define("first", **LABELS, overrides=tmp_path / "fix.csv")
+    assert (summary.n_cases, summary.n_controls) == (22, 25)
+    assert rows(built, "select value from sample_attributes where sample_id = 'f000' and key = 'diagnosis'") == [
+        ("AD",)
+    ]
+
+
+def test_coded_sex_is_corrected_for_without_guessing_who_is_female(define):
+    frame = cohort_frame(1)
+    summary, samples = define(frame.assign(sex=(frame.sex == "F") + 1))
+    assert (summary.n_cases, summary.covariates) == (24, ("age", "sex"))
+    assert samples.sex.isna().all()
+
+
+def test_spellings_map_to_one_class_and_one_stratum(define):
+    frame = cohort_frame(1)
+    frame.loc[:1, "diagnosis"] = ["ad", "Alzheimer's\u00a0disease"]
+    frame.loc[:2, "site"] = ["NORTH", "Sowth", "north"]
+    summary, samples = define(frame, case=["AD", "alzheimer's d*"], stratum="site", stratum_names="south=so?th")
+    assert summary.n_cases == 24
+    assert samples.stratum.nunique() == 2
+
+
+@pytest.mark.parametrize(
+    ("convert", "scale"),
+    [(lambda v: v, "log2"), (np.log2, "none"), (lambda v: v / 1e4, "none"), (lambda v: v.round(), "log2")],
+)
+def test_the_scale_is_told_from_the_values(define, convert, scale):
+    frame = cohort_frame(1)
+    frame[GENES] = convert(frame[GENES])
+    assert define(frame)[0].scale == scale
+
+
+def test_a_series_without_values_says_where_they_are(tmp_path, shared):
+    warehouse = Warehouse(tmp_path / "w.duckdb", quiet=True)
+    [loaded] = warehouse.load_geo(shared / "data/geo/GSE85426_series_matrix.txt.gz")
+    with pytest.raises(WarehouseError, match="no values") as refusal:
+        warehouse.define("GSE85426", label="diagnosis", case="*alz*", control="*control*")
+    assert loaded.notes[0] in str(refusal.value)

@@ -1,0 +1,98 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+
+from panelhouse import Warehouse
+from panelhouse.analysis.pipeline.preprocessing import learn_preprocessing
+from panelhouse.marts.arrays import read_cohort
+from panelhouse.marts.builds import PROJECT, reading_marts
+from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
+
+
+def test_the_correction_agrees_with_statsmodels(built):
+    frame = cohort_frame(1, prefix="f")[:48]
+    design = np.column_stack([frame.age, frame.sex == "M"]).astype(float)
+    design -= design.mean(axis=0)
+    fit = sm.RLM(np.log2(frame.TNF.to_numpy()), sm.add_constant(design)).fit()
+    query = (
+        "select corrected_value from gene_expression where cohort = 'first' and gene_symbol = 'TNF' order by sample_id"
+    )
+    np.testing.assert_allclose(built.sql(query).corrected_value, fit.params[0] + fit.resid, atol=1e-3)
+    slopes = dict(
+        rows(
+            built, "select term, coefficient from correction_coefficients where cohort = 'first' and feature_id = 'TNF'"
+        )
+    )
+    assert slopes == pytest.approx(dict(zip(["intercept", "age", "sex=male"], fit.params, strict=True)), abs=1e-3)
+
+
+def test_sql_and_the_analysis_layer_see_the_same_values_on_every_scale(built):
+    generator = np.random.default_rng(0)
+    frame = cohort_frame(3)
+    frame[GENES] = frame[GENES].mask(generator.random((54, 12)) < 0.05, 0.0).mask(generator.random((54, 12)) < 0.05)
+    frame["IL3"] /= 1000
+    counts = pd.DataFrame(generator.poisson(generator.lognormal(2, 2.5, 250), (54, 250))).add_prefix("G")
+    built.load_table(frame, name="gappy")
+    built.load_table(pd.concat([frame.drop(columns=GENES), counts], axis=1), name="reads")
+    cohorts = {"log2": {}, "floor-log2": {"reference": "zero"}, "none": {"covariates": ["site", "EGF"]}}
+    for scale, options in cohorts.items():
+        built.define(scale, dataset="gappy", scale=scale, **LABELS, **options)
+    assert built.define("counts", dataset="reads", **LABELS).scale == "counts"
+    assert sorted(built.build()) == sorted([*cohorts, "counts"])
+    for name in [*cohorts, "counts"]:
+        with reading_marts(built) as connection:
+            stored = read_cohort(connection, name)
+        cohort = stored.included
+        expected = learn_preprocessing(cohort, stored.adjustment)[0].corrected(cohort)
+        mart = built.sql("from expression where cohort = ?", [name])
+        wide = mart.pivot(index="sample_id", columns="feature_id", values="corrected_value")
+        np.testing.assert_allclose(wide.loc[cohort.sample_ids, cohort.feature_ids], expected, atol=1e-9)
+        assert ("EGF" in cohort.feature_ids) == (name in ("log2", "floor-log2"))
+
+
+def test_a_redefined_cohort_is_the_only_one_rebuilt(built):
+    built.sql("update corrections set intercept = -1 where cohort = 'second'", write=True)
+    assert built.build() == []
+    built.define("first", **LABELS, where="site=north")
+    assert built.build() == ["first"]
+    assert rows(built, "select distinct intercept from corrections where cohort = 'second'") == [(-1,)]
+    assert rows(built, "select count(distinct sample_id) from expression where cohort = 'first'") == [(24,)]
+
+
+def test_models_run_out_of_order_store_nothing_wrong(built):
+    built.define("third", dataset="first", **LABELS)
+    built.dbt("run", "--quiet", "--select", "cohort_scales", "corrections", "cohort_summaries")
+    query = "select sample_id, feature_id, corrected_value from expression where cohort = ? order by all"
+    pd.testing.assert_frame_equal(built.sql(query, ["third"]), built.sql(query, ["first"]))
+
+
+def test_plain_dbt_passes_its_tests_and_touches_neither_results_nor_the_package(built, tmp_path):
+    built.select("first", name="p", nested=False)
+    results, files = rows(built, "from metrics"), set(PROJECT.rglob("*"))
+    home = {"HOME": str(tmp_path), "PANELHOUSE_DB": str(built.path)}
+    folders = ["--project-dir", PROJECT, "--profiles-dir", PROJECT]
+    command = [sys.executable, "-c", "from dbt.cli.main import cli; cli()", "build", "--full-refresh", *folders]
+    done = subprocess.run(command, env=os.environ | home, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert "ERROR=0" in done.stdout
+    assert "Deprecat" not in done.stdout
+    assert rows(built, "from metrics") == results
+    assert {path for path in set(PROJECT.rglob("*")) - files if "__pycache__" not in path.parts} == set()
+
+
+def test_every_table_and_column_is_described(built):
+    for catalogue in ("duckdb_tables()", "duckdb_views()", "duckdb_columns()"):
+        assert rows(built, f"from {catalogue} where not internal and coalesce(comment, '') = ''") == []
+
+
+@pytest.mark.parametrize("name", ["main.duckdb", "caf\u00e9 {{ 1 }} it's.v2.duckdb"])
+def test_a_renamed_file_still_answers_and_builds(built, tmp_path, name):
+    moved = Warehouse(shutil.move(built.path, tmp_path / name), quiet=True)
+    moved.define("third", dataset="first", **LABELS)
+    assert moved.sql("select count(*) as n from gene_expression").n[0] == 3 * 48 * len(GENES)

@@ -1,0 +1,56 @@
+import inspect
+import subprocess
+import sys
+
+import pytest
+import typer
+
+from panelhouse import Warehouse
+from panelhouse.cli import app
+from tests.warehouse.commands import commands
+
+
+def test_a_query_prints_its_rows(built, cli):
+    query = "select count(*) as n from expression where feature_id = 'CLU'"
+    assert cli("sql", query, "--format", "csv").stdout == "n\n96\n"
+    built.path.rename(built.path.with_name("other.duckdb"))
+    assert cli("--db", "other.duckdb", "sql", query).stdout.split() == ["n", "--", "96"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["describe", "--db", "absent.duckdb"], "There is no warehouse"),
+        (["sql", "selec 1"], "syntax error"),
+        (["load", "table", "absent.csv", "--name", "d"], "absent.csv"),
+        (["define", "first", "--label", "diagnosis", "--case", "x", "--control", "healthy"], "'AD', 'healthy'"),
+        (["remove", "first", "--kind", "cohort"], "Nothing was removed"),
+    ],
+)
+def test_bad_input_gets_a_message_and_no_traceback(built, cli, arguments, message):
+    done = cli(*arguments, input="")
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_quick_commands_import_nothing_heavy(built):
+    script = f"""
+import sys
+from panelhouse.cli import app
+for arguments in (["--help"], ["describe", "first"], ["sql", "from gene_expression limit 1"]):
+    app(["--db", {str(built.path)!r}, *arguments], standalone_mode=False)
+print(sorted({{"pandas", "numba", "sklearn", "dbt", "sqlalchemy", "scipy", "pyarrow"}} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("[]\n")
+
+
+@pytest.mark.parametrize(("name", "command"), commands(typer.main.get_command(app)))
+def test_each_command_mirrors_a_method_and_has_an_example(name, command):
+    method = inspect.signature(
+        getattr(Warehouse, {"sql": "sql_to"}.get(name, name.replace(" ", "_").replace("-", "_")))
+    )
+    assert f"panelhouse {name}" in command.help
+    for option in command.params:
+        if option.name in method.parameters and option.default is not None and not option.required:
+            assert option.default == method.parameters[option.name].default, option.name
