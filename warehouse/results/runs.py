@@ -23,8 +23,7 @@ class Run:
     """One execution of an analysis, from its inputs to the rows that it will append."""
 
     def __init__(self, kind: str, parameters: Mapping[str, Any], seed: int | None = None) -> None:
-        if seed is not None and not 0 <= seed < 2**31:
-            raise WarehouseError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed}.")
+        check_seed(seed)
         self.kind, self.seed = kind, seed
         self.parameters = json.dumps(parameters, sort_keys=True, default=repr, ensure_ascii=False)
         self.inputs: dict[tuple[str, str], str] = {}
@@ -85,6 +84,11 @@ class Run:
             rows = pa.concat_tables(parts, promote_options="permissive")
             insert(connection, f"ph_history.{table}", rows, run_id=run_id)
         return int(run_id)
+
+
+def check_seed(seed: int | None) -> None:
+    if seed is not None and not 0 <= seed < 2**31:
+        raise WarehouseError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed}.")
 
 
 def save(store: Store, *runs: Run) -> int:
