@@ -15,9 +15,7 @@ _HEADERS = {
     "description": r"description|definition|(gene|protein)(description|title)|proteinnames?",
 }
 _SEPARATOR = re.compile(r"\s*(?:///|[;|,])\s*")
-_BRACKETED_SYMBOL = re.compile(
-    r"\(([A-Z][A-Za-z0-9-]+)\)(?:,? (?:transcript variant|mRNA|nuclear gene).*)?\.?$"
-)
+_BRACKETED_SYMBOL = re.compile(r"\(([A-Z][A-Za-z0-9-]+)\)(?:,? (?:transcript variant|mRNA|nuclear gene).*)?\.?$")
 _NO_NAME = frozenset({"", "-", "--", "---", "na", "n/a", "#n/a", "nan", "null", "none", "nr", "intergenic"})
 
 

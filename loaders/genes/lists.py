@@ -3,20 +3,21 @@
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import Progress
+from panelhouse.loaders.files import Progress, decode, read_head, read_text, source_of
 from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, split_names
 from panelhouse.loaders.genes.lookup import columns_of_genes, is_gene, local_file
 from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.records import GeneList
 from panelhouse.loaders.tables.body import refuse_ragged, table_body, without_empty
-from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.cells import NUMBER
+from panelhouse.loaders.tables.grid import Grid, grid_of_rows, joined
 from panelhouse.loaders.tables.numbers import block_values
 from panelhouse.loaders.tables.roles import is_match, listed
 from panelhouse.loaders.tables.sources import open_cells
@@ -27,13 +28,14 @@ _KINDS = ("symbol", "assignment", "any", "entrez", "ensembl", "uniprot", "refseq
 _TITLE_ROWS = 30
 
 Where = Sequence[tuple[str, str]]
+Minimum = Sequence[tuple[str, float]]
 
 
 def read_gene_list(
     source: str | Path,
     *,
     where: Where = (),
-    minimum: Sequence[tuple[str, float]] = (),
+    minimum: Minimum = (),
     column: str | None = None,
     sheet: str | None = None,
     progress: Progress | None = None,
@@ -44,27 +46,31 @@ def read_gene_list(
     at least that number. A GMT file has the columns `set` and `description`. `column` holds the genes.
     """
     path, address = local_file(source, progress)
-    opened = open_cells(path, sheet=sheet, location=address)
-    grid = without_empty(opened.grid)
-    top = _header_row(grid, column)
-    if _is_gmt(grid, path):
-        names, notes = _from_sets(grid, where, minimum)
-    elif where or minimum or column or (top is not None and np.count_nonzero(grid.part([top]).kinds) > 1):
-        names, notes = _from_table(table_body(grid.part(slice(top, None)))[0], where, minimum, column)
+    if _is_gmt(path):
+        if minimum:
+            raise LoadError(f"{source} is a GMT file, which has no scores. Choose sets with --where 'set=GLOB'.")
+        names, notes = _from_sets(read_text(path), str(source), where)
     else:
-        names, notes = _from_plain(grid if top is None else grid.part(slice(top + 1, None)))
+        opened = open_cells(path, sheet=sheet, location=address)
+        names, notes = _from_cells(without_empty(opened.grid), where, minimum, column)
+        notes[:0] = opened.notes
     if not names:
-        raise LoadError(
-            f"{grid.name} has no gene names. Give one to a line, or name their column with --column."
-        )
-    return GeneList(list(dict.fromkeys(names)), opened.source, (*opened.notes, *notes))
+        raise LoadError(f"{source} has no gene names. Give one to a line, or name their column with --column.")
+    return GeneList(list(dict.fromkeys(names)), source_of(path, location=address), tuple(notes))
 
 
-def _is_gmt(grid: Grid, path: Path) -> bool:
-    if grid.shape[1] < 3:
-        return False
-    links = grid.part(slice(20)).column(1)
-    return ".gmt" in path.name.lower() or all(re.fullmatch(r"(?i)https?://\S+|na", link) for link in links)
+def _is_gmt(path: Path) -> bool:
+    """By its name, or by the link or `na` that follows the name of each set."""
+    lines = [line for line in decode(read_head(path)).splitlines()[:10] if line.strip()]
+    has_links = bool(lines) and all(re.match(r"(?i)[^\t]+\t(https?://\S+|na)\t", line) for line in lines[:-1] or lines)
+    return has_links or ".gmt" in path.name.lower()
+
+
+def _from_cells(grid: Grid, where: Where, minimum: Minimum, column: str | None) -> tuple[list[str], list[str]]:
+    top = _header_row(grid, column)
+    if where or minimum or column or (top is not None and np.count_nonzero(grid.part([top]).kinds) > 1):
+        return _from_table(table_body(grid.part(slice(top, None)))[0], where, minimum, column)
+    return _from_plain(grid if top is None else grid.part(slice(top + 1, None)))
 
 
 def _header_row(grid: Grid, column: str | None) -> int | None:
@@ -82,28 +88,21 @@ def _gene_columns(headers: list[str]) -> list[tuple[int, str]]:
     return sorted(found, key=lambda pair: _KINDS.index(pair[1]))
 
 
-def _from_sets(grid: Grid, where: Where, minimum: Sequence[tuple[str, float]]) -> tuple[list[str], list[str]]:
-    if minimum:
-        raise LoadError(
-            f"{grid.name} is a GMT file, which has no scores. Choose sets with --where 'set=GLOB'."
-        )
+def _from_sets(text: str, name: str, where: Where) -> tuple[list[str], list[str]]:
+    sets = [cells for line in text.splitlines() if len(cells := line.split("\t")) > 2]
+    if not sets:
+        raise LoadError(f"{name} has no gene sets. Each line needs a name, a description and genes, between tabs.")
+    titles = grid_of_rows(name, [joined(cells[:2]) for cells in sets], range(len(sets)))
     where = [("set" if key.lower() in ("name", "term", "pathway") else key, glob) for key, glob in where]
-    kept = grid.part(np.flatnonzero(_matching(grid, ["set", "description"], where)))
-    sets = kept.column(0)
-    advice = "" if where or len(sets) == 1 else " Choose among them with --where 'set=GLOB'."
+    kept = list(compress(sets, _matching(titles, ["set", "description"], where)))
     # Some libraries write a weight after each gene, as in APOE,1.0.
-    names = [
-        cell.partition(",")[0]
-        for row in kept.part(columns=slice(2, None)).text_rows()
-        for cell in row
-        if cell
-    ]
-    return names, [f"Took the genes of {len(sets):,} of {grid.shape[0]:,} sets: {listed(sets, 3)}.{advice}"]
+    genes = (cell.partition(",")[0].strip('" ') for cell in dict.fromkeys(chain(*(cells[2:] for cells in kept))))
+    note = f"Took the genes of {len(kept):,} of {len(sets):,} sets: {listed([cells[0] for cells in kept], 3)}."
+    advice = "" if where or len(sets) == 1 else " Choose among them with --where 'set=GLOB'."
+    return list(filter(None, genes)), [note + advice]
 
 
-def _from_table(
-    grid: Grid, where: Where, minimum: Sequence[tuple[str, float]], column: str | None
-) -> tuple[list[str], list[str]]:
+def _from_table(grid: Grid, where: Where, minimum: Minimum, column: str | None) -> tuple[list[str], list[str]]:
     headers, body = grid.row(0), grid.part(slice(1, None))
     refuse_ragged(grid, short_too=False)
     kept = _matching(body, headers, where)
@@ -112,9 +111,7 @@ def _from_table(
         if not (scores[kept] >= least).any():
             best = np.fmax.reduce(scores[kept], initial=np.nan)
             found = "It has no numbers" if np.isnan(best) else f"The highest is {best:g}"
-            raise LoadError(
-                f"No row of {grid.name} has '{key}' of at least {least:g}. {found}. Change --min."
-            )
+            raise LoadError(f"No row of {grid.name} has '{key}' of at least {least:g}. {found}. Change --min.")
         kept &= scores >= least
     body = body.part(np.flatnonzero(kept))
     columns = [(_position(grid.name, headers, column), "gwas")] if column else _gene_columns(headers)
@@ -133,7 +130,8 @@ def _row_names(cells: list[str], kinds: list[str]) -> list[str]:
     if kinds[0] == "gwas":
         # The Catalog writes the two genes around a variant as A - B, and an interaction as A x B.
         return [name for cell in cells for name in split_names(re.sub(" [-x] ", ";", cell))]
-    resolver, fallback = shipped_resolver(), []
+    resolver = shipped_resolver()
+    fallback: list[str] = []
     for cell, kind in zip(cells, kinds, strict=True):
         names = [name for name, _ in cell_names(cell, "symbol" if kind == "any" else kind)]
         if len(kinds) == 1 or any(resolver.match(name, "any").genes for name in names):
@@ -144,6 +142,8 @@ def _row_names(cells: list[str], kinds: list[str]) -> list[str]:
 
 def _from_plain(grid: Grid) -> tuple[list[str], list[str]]:
     rows = [row for row in grid.text_rows() if not row[0].startswith(("#", "sep="))]
+    if grid.cells.delimiter == " " and not (grid.kinds >= NUMBER).any():
+        rows = [[" ".join(row).strip()] for row in rows]
     first = next((at for at, row in enumerate(rows[:_TITLE_ROWS]) if any(map(_has_gene, row))), 0)
     titles = [row for row in rows[:first] if re.search(r"[a-z]{2}| |^x$", "".join(row))]
     rows = [row for row in rows if row not in titles]

@@ -33,13 +33,12 @@ def read_network(
     source: str | Path,
     *,
     min_score: float | None = None,
-    names: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Network:
     """The distinct undirected edges in a file or at an address, each with its highest score.
 
-    STRING's scores are stored from 0 to 1, and `min_score` may be given as 0.7 or as 700. `names` is STRING's
-    protein.info or protein.aliases file, if it does not lie beside the links under STRING's own name.
+    STRING's scores are stored from 0 to 1, and `min_score` may be given as 0.7 or as 700. Its proteins are named
+    from the protein.info or protein.aliases file beside the links.
     """
     path, address = local_file(source, progress)
     header, notes = interactions.header_of(path), []
@@ -59,13 +58,11 @@ def read_network(
             min_score /= _STRING_TOP_SCORE
     edges = _at_least(blocks, min_score, str(source))
     if pc.any(pc.match_substring_regex(edges["name_a"][:100], r"^(\d+\.)?ENSP\d+$")).as_py():
-        edges, note = _with_symbols(edges, local_file(names or _names_beside(source), progress)[0])
+        edges, note = _with_symbols(edges, local_file(_names_beside(source), progress)[0])
         notes.append(note)
     edges = _undirected(edges)
     if not edges.num_rows:
-        raise LoadError(
-            f"{source} has no edge between two different human genes. Check that it is the right file."
-        )
+        raise LoadError(f"{source} has no edge between two different human genes. Check that it is the right file.")
     return Network(edges, source_of(path, location=address), tuple(notes))
 
 
@@ -85,15 +82,13 @@ def _edge_list(grid: Grid) -> tuple[pa.Table, bool, str]:
         ends = columns_of_genes([column[1:] or column for column in sample])
     if len(ends) < 2:
         if grid.shape[1] > 3 or (grid.part(slice(1, None), [1]).numbers % 1 > 0).any():
-            raise LoadError(
-                f"{grid.name} has no two columns of genes among {listed(first)}. Keep only those."
-            )
+            raise LoadError(f"{grid.name} has no two columns of genes among {listed(first)}. Keep only those.")
         ends = [0, 1]
     ends = ends[:2]
     is_wordy = all(re.search("[a-z]{3}| ", first[at]) and not is_gene(first[at]) for at in ends)
     has_header = has_header or is_wordy or any(key in _SCORE_HEADERS for key in keys)
     body = grid.part(slice(int(has_header), None))
-    numeric = [at for at in np.flatnonzero((body.kinds >= NUMBER).any(axis=0)) if at not in ends]
+    numeric = [int(at) for at in np.flatnonzero((body.kinds >= NUMBER).any(axis=0)) if at not in ends]
     named = [keys.index(header) for header in _SCORE_HEADERS if header in keys]
     scored = (named or (numeric if len(numeric) == 1 and grid.shape[1] == 3 else []))[:1]
     scores = np.full(body.shape[0], np.nan)
@@ -101,9 +96,7 @@ def _edge_list(grid: Grid) -> tuple[pa.Table, bool, str]:
         column = body.part(columns=scored)
         if (texts := np.flatnonzero(column.kinds == TEXT)).size:
             row = int(texts[0])
-            raise LoadError(
-                f"{grid.name}, {column.place(row, 0)}: the score '{column.row(row)[0]}' is no number."
-            )
+            raise LoadError(f"{grid.name}, {column.place(row, 0)}: the score '{column.row(row)[0]}' is no number.")
         scores = block_values(column)[:, 0]
     genes = body.part(columns=ends).transposed().text_rows()
     edges = pa.table([*genes, pa.array(scores, mask=np.isnan(scores))], schema=EDGES)
@@ -139,12 +132,12 @@ def _names_beside(source: str | Path) -> str | Path:
     links = r"protein\.(physical\.)?links(\.detailed|\.full)?"
     if is_url(source) and re.search(links, str(source)):
         return re.sub(links, "protein.info", str(source))
-    for pattern in () if is_url(source) else ("9606.protein.info*", "9606.protein.aliases*"):
+    for pattern in () if is_url(source) else ("9606.protein.info*", "9606.protein.aliases*", "*protein.info*"):
         if found := sorted(Path(source).parent.glob(pattern)):
             return found[-1]
     raise LoadError(
         f"{source} names proteins by STRING's ids, such as 9606.ENSP00000000233. Download 9606.protein.info "
-        "from string-db.org, and put it in the same folder or give it with --names."
+        "from string-db.org, and put it in the same folder."
     )
 
 

@@ -13,9 +13,7 @@ from panelhouse.loaders.genes.hgnc import HGNC, read_hgnc, shipped_hgnc
 
 __all__ = ["HGNC", "RESOLUTIONS", "Resolver", "read_hgnc", "resolve", "shipped_hgnc", "shipped_resolver"]
 
-RESOLUTIONS = pa.schema(
-    [(name, pa.string()) for name in ("name", "kind", "gene_symbol", "method", "candidates")]
-)
+RESOLUTIONS = pa.schema([(name, pa.string()) for name in ("name", "kind", "gene_symbol", "method", "candidates")])
 
 # Each pattern captures the accession without its version or isoform.
 _ACCESSION = re.compile(
@@ -129,9 +127,8 @@ class Resolver:
         if not (genes := self._readings(name)):
             return None
         # Aliases of three characters are so many that NT-3 meets NT3, of an unrelated gene, by chance.
-        is_chance = len(key := _spelling(name.upper())) < min(4, len(name)) and key not in self._index(
-            "symbol"
-        )
+        key = _spelling(name.upper())
+        is_chance = len(key) < min(4, len(name)) and not any(key in self._index(c) for c in ("symbol", "previous"))
         return Match((), "ambiguous", genes) if is_chance else _only(genes, "spelling")
 
     def _readings(self, name: str) -> tuple[str, ...]:

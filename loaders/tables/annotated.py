@@ -39,12 +39,8 @@ def read_anndata(source: "Path | AnnData", globs: Sequence[str]) -> tuple[Matrix
     is_fact = named_by(name, [*names, *samples.headers], globs)[: len(names)]
     moved = [list(map(cell_text, row)) for row in values[is_fact].tolist()]
     facts = Sheet(name, samples.headers[1:] + list(compress(names, is_fact)), samples.columns[1:] + moved)
-    annotation = Sheet(
-        name, features.headers, [list(compress(cells, ~is_fact)) for cells in features.columns]
-    )
-    matrix = Matrix(
-        sample_ids, values[~is_fact] if moved else values, facts.facts(sample_ids), annotation, ()
-    )
+    annotation = Sheet(name, features.headers, [list(compress(cells, ~is_fact)) for cells in features.columns])
+    matrix = Matrix(sample_ids, values[~is_fact] if moved else values, facts.facts(sample_ids), annotation, ())
     if isinstance(source, Path):
         return matrix, source_of(source)
     digest = hashlib.sha256(values.data)
@@ -60,9 +56,7 @@ def _read_h5ad(path: Path) -> "AnnData":
     try:
         return anndata.read_h5ad(path)
     except Exception as error:  # HDF5 and AnnData raise nearly every type for a file that is not theirs.
-        raise LoadError(
-            f"{path} is not an h5ad file that can be read ({str(error)[:120]}). Write it again."
-        ) from None
+        raise LoadError(f"{path} is not an h5ad file that can be read ({str(error)[:120]}). Write it again.") from None
 
 
 def _sheet(frame: "DataFrame", name: str, what: str) -> Sheet:

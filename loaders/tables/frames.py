@@ -93,11 +93,7 @@ def _grid(name: str, headers: list[str], columns: Sequence[Column]) -> Grid:
     def text(row: int, column: int) -> str:
         if not row:
             return headers[column]
-        return (
-            str(columns[column][row - 1]).removesuffix(".0" * int(is_typed[column]))
-            if kinds[column, row]
-            else ""
-        )
+        return str(columns[column][row - 1]).removesuffix(".0" * int(is_typed[column])) if kinds[column, row] else ""
 
     def texts(rows: list[int], chosen: list[int]) -> list[str]:
         return [text(row, column) for row in rows for column in chosen]

@@ -116,7 +116,7 @@ def grid_of_rows(name: str, rows: list[str], lines: Sequence[int], *, delimiter:
     check_extent(name, len(rows), width)
     if len(rows) * width - lengths.sum() > _MAX_PADDING:
         raise LoadError(
-            f"{name}, row {lines[lengths.argmax()]} has {width:,} cells, far more than the other rows. "
+            f"{name}, row {lines[int(lengths.argmax())]} has {width:,} cells, far more than the other rows. "
             "Check that this is the right file."
         )
     for short in np.flatnonzero(lengths < width):
@@ -137,11 +137,7 @@ def grid_of_rows(name: str, rows: list[str], lines: Sequence[int], *, delimiter:
             return [rows[row].partition(SEPARATOR)[0] for row in chosen]
         if width > _NARROW:
             splits = max(columns) + 1
-            return [
-                cell
-                for row in chosen
-                for cell in map(rows[row].split(SEPARATOR, splits).__getitem__, columns)
-            ]
+            return [cell for row in chosen for cell in map(rows[row].split(SEPARATOR, splits).__getitem__, columns)]
         cells = np.array(SEPARATOR.join(map(rows.__getitem__, chosen)).split(SEPARATOR), object)
         return cells.reshape(-1, width)[:, columns].ravel().tolist()
 

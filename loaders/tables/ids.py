@@ -27,17 +27,16 @@ def counts_up(cells: Grid) -> bool:
     return len(numbers) > 1 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
-def feature_ids_first(grid: Grid) -> Grid:
-    """Some software writes the column of feature ids after the values."""
-    headers = grid.row(0)
-    if (
-        id_header(headers[0])
-        or is_feature_id_header(headers[0])
-        or (grid.part(slice(1, None), [0]).kinds == TEXT).any()
-    ):
+def with_ids_first(grid: Grid) -> Grid:
+    """Some software writes row numbers before the ids, and some writes the feature ids after the values."""
+    headers, body = grid.row(0), grid.part(slice(1, None))
+    is_counter = len(headers) > 2 and not headers[0] and counts_up(body.part(columns=[0]))
+    if is_counter and _are_distinct_words(body.part(columns=[1])):
+        return grid.part(columns=slice(1, None))
+    if id_header(headers[0]) or is_feature_id_header(headers[0]) or (body.part(columns=[0]).kinds == TEXT).any():
         return grid
     for at in edge_positions(len(headers)):
-        if is_feature_id_header(headers[at]) and _are_distinct_words(grid.part(slice(1, None), [at])):
+        if is_feature_id_header(headers[at]) and _are_distinct_words(body.part(columns=[at])):
             return grid.part(columns=[at, *range(at), *range(at + 1, len(headers))])
     return grid
 
@@ -70,9 +69,7 @@ def sample_id_column(
     if ranks.get(first) == IdHeader.NONE and _may_be_ids(body.part(columns=[first]), headers[first], samples):
         ranks[first] = IdHeader.PLAIN
     for at in sorted(ranks, key=lambda at: (at in counter, -ranks[at])):
-        is_chance = (
-            ranks[at] == IdHeader.PLAIN and at > first and header_key(headers[at]) not in ("id", "name")
-        )
+        is_chance = ranks[at] == IdHeader.PLAIN and at > first and header_key(headers[at]) not in ("id", "name")
         if not ranks[at] or is_chance or not any(cells := body.column(at)):
             continue
         # Several samples may come from one person, and a label repeats. Other repeats are mistakes, refused later.

@@ -101,9 +101,7 @@ def _annotation_rows(grid: Grid, hints: Hints) -> list[int]:
     numbers, texts = is_number.sum(axis=1), (kinds == TEXT).sum(axis=1, where=is_numeric)
     is_named = np.array([is_annotation_header(name) for name in names], bool)
     if grid.is_transposed:
-        is_counter = [
-            not name and counts_up(grid.part([row], slice(1, None))) for row, name in enumerate(names, 1)
-        ]
+        is_counter = [not name and counts_up(grid.part([row], slice(1, None))) for row, name in enumerate(names, 1)]
         is_annotation = (texts > numbers) | is_named | is_counter
     else:
         # These follow the header. Further down, text is a sample that failed or a repeated header, and is refused.

@@ -48,6 +48,4 @@ def _grouped(block: Grid, kinds: NDArray[np.uint8], values: NDArray[np.float64])
             return unsure
         if not unsure.any() or (block.cells.delimiter == ";" and not has_whole_numbers):
             return np.zeros_like(unsure)
-    raise LoadError(
-        f"{block.name}: in {example(unsure)}, the mark may be decimal or group thousands. {_REMEDY}"
-    )
+    raise LoadError(f"{block.name}: in {example(unsure)}, the mark may be decimal or group thousands. {_REMEDY}")

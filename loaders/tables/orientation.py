@@ -45,7 +45,7 @@ def find_orientation(grid: Grid, *, samples: Collection[str], features: Collecti
         (features, Orientation.ROWS, Orientation.COLUMNS),
         (samples, Orientation.COLUMNS, Orientation.ROWS),
     ):
-        across, down = (sum(name in known for name in names) for names in (header, first))
+        across, down = (sum(name in known for name in names) for names in (header, first[1:]))
         if max(across, down) > 2 * min(across, down) and (known is features or max(across, down) > 1):
             return as_header if across > down else as_column
     lead = _signs_of_rows(grid, header, first) - _signs_of_rows(grid.transposed(), first, header)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,7 +19,7 @@ from panelhouse.loaders.tables.annotated import HDF5_MAGIC, read_anndata
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.cells import NUMBER
 from panelhouse.loaders.tables.grid import Grid
-from panelhouse.loaders.tables.ids import feature_ids_first
+from panelhouse.loaders.tables.ids import with_ids_first
 from panelhouse.loaders.tables.matrix import Hints, Matrix, split_matrix
 from panelhouse.loaders.tables.orientation import Orientation, find_orientation
 from panelhouse.loaders.tables.roles import listed
@@ -49,9 +48,7 @@ def read_table(
     `expected_features` are names that are features wherever they occur, as a fitted panel's are.
     """
     if orientation is not None and orientation not in list(Orientation):
-        raise LoadError(
-            f"The orientation is 'rows' or 'columns', wherever the samples are; not '{orientation}'."
-        )
+        raise LoadError(f"The orientation is 'rows' or 'columns', wherever the samples are; not '{orientation}'.")
     globs = [attributes] if isinstance(attributes, str) else list(attributes)
     sample_sheet, feature_sheet = (None if side is None else open_table(side) for side in (samples, features))
     source = Path(source) if isinstance(source, str | os.PathLike) else source
@@ -85,7 +82,7 @@ def _first_column(sheet: Opened | None) -> set[str]:
 
 
 def _read_matrix(opened: Opened, orientation: str | None, hints: Hints) -> tuple[Matrix, Source]:
-    grid = feature_ids_first(opened.grid)
+    grid = with_ids_first(opened.grid)
     if min(grid.shape) < 2 and not (grid.shape[0] > 1 and grid.row(0)[0] in hints.features):
         raise LoadError(
             f"{grid.name} has only one {'row' if grid.shape[0] < 2 else 'column'}, which starts with "
@@ -120,8 +117,8 @@ def _is_feature_sheet(grid: Grid) -> bool:
     kinds = {kind for header in headers[1:100] for kind in header_kinds(header)}
     if id_header(headers[0]) >= IdHeader.PERSON or kinds <= {"description", "refseq"}:
         return False
-    is_numeric = (grid.kinds[1:] >= NUMBER).any(axis=0)
-    return all(map(is_annotation_header, compress(headers[1:], is_numeric[1:])))
+    numeric = np.flatnonzero((grid.kinds[1:] >= NUMBER).any(axis=0))
+    return all(is_annotation_header(headers[at]) for at in numeric if at)
 
 
 def _with_sample_sheet(matrix: Matrix, grid: Grid) -> tuple[Facts, list[str]]:

@@ -42,9 +42,7 @@ def is_match(text: str, glob: str) -> bool:
     return fnmatchcase(text.lower(), pattern) or fnmatchcase(text.lower(), pattern.replace("[", "[[]"))
 
 
-def assign_roles(
-    block: Grid, headers: list[str], *, globs: Sequence[str], known: Collection[str], ask: bool
-) -> Roles:
+def assign_roles(block: Grid, headers: list[str], *, globs: Sequence[str], known: Collection[str], ask: bool) -> Roles:
     """`block` has the cells under `headers`. `globs` name attributes, and `known` names are features.
 
     With `ask`, numbers that may be either are refused; without it they are features.
@@ -55,7 +53,7 @@ def assign_roles(
     is_named = np.array([is_fact_name(header) for header in headers], bool) & ~is_known
     is_chosen = named_by(block.name, headers, globs)
     is_text = (texts > numbers) & ~is_known
-    for column in np.flatnonzero(is_text & ~is_named & ~is_chosen):
+    for column in np.flatnonzero(is_text & ~is_named & ~is_chosen).tolist():
         is_text[column] = not all(map(_MEASUREMENT.fullmatch, set(block.column(column)) - {""}))
     is_attribute = is_named | is_chosen | is_text
     if not numbers[~is_attribute].any():  # In a sample sheet, a column of gaps is no feature.
@@ -65,9 +63,7 @@ def assign_roles(
     notes = []
     if numeric := [headers[at] for at in np.flatnonzero(is_named & ~is_chosen & (numbers > texts))]:
         notes.append(f"Kept as attributes by their names, so never candidate markers: {listed(numeric)}.")
-    if doubts := [
-        headers[at] for at in _doubtful(block, headers, features, is_attribute) if not is_known[at]
-    ]:
+    if doubts := [headers[at] for at in _doubtful(block, headers, features, is_attribute) if not is_known[at]]:
         if ask:
             raise LoadError(
                 f"{block.name} has numbers that may be clinical facts and not markers: {listed(doubts)}. Name "
@@ -113,8 +109,10 @@ def _doubtful(
         middle = np.linspace(len(main) // 4, len(main) * 3 // 4, min(len(main) // 2, 100), dtype=int)
         is_telling = _traits(block, headers, main[middle]).mean(axis=1) <= 0.02
     for edge in (main[:_EDGE], main[::-1][:_EDGE]):
-        is_odd = _traits(block, headers, edge)[is_telling].any(axis=0)
-        is_odd &= [not _is_surely_feature(headers[at]) for at in edge]
+        traits = _traits(block, headers, edge)
+        # A gene's symbol vouches for its column; but whole numbers under APOE are as often its risk alleles.
+        is_odd = traits[is_telling].any(axis=0) & [not _is_surely_feature(headers[at]) for at in edge]
+        is_odd |= traits[:2][is_telling[:2]].any(axis=0) & [headers[at].upper() == "APOE" for at in edge]
         apart += edge[np.logical_and.accumulate(is_odd)].tolist()
     return sorted(set(apart))
 
@@ -137,6 +135,4 @@ def _traits(block: Grid, headers: list[str], columns: NDArray[np.intp]) -> NDArr
 
 
 def _is_surely_feature(name: str) -> bool:
-    """APOE is not: beside clinical facts it is as often the count of risk alleles."""
-    is_gene = name.upper() != "APOE" and shipped_resolver().match(name, "symbol").method in ("symbol", "name")
-    return is_gene or is_control_id(name)
+    return shipped_resolver().match(name, "symbol").method in ("symbol", "name") or is_control_id(name)

@@ -47,9 +47,7 @@ class Sheet:
             stem = key = attribute_key(header) or f"unnamed {position}"
             while key in facts:
                 key = f"{stem} {int(key.removeprefix(stem) or 1) + 1}"
-            facts[key] = {
-                id_: cell for id_, cell in zip(ids, column, strict=True) if id_ and cell not in NO_VALUE
-            }
+            facts[key] = {id_: cell for id_, cell in zip(ids, column, strict=True) if id_ and cell not in NO_VALUE}
         return facts
 
 
@@ -76,14 +74,17 @@ def keyed_sheet(grid: Grid, ids: Sequence[str], what: str) -> tuple[list[str], S
     """
     refuse_ragged(grid, short_too=False)
     find = _finder(ids)
+
+    def overlap(cells: list[str]) -> int:
+        return len(set(map(find, cells)) - {""})
+
     sheet = text_sheet(grid)
-    overlaps = [len({find(cell) for cell in column} - {""}) for column in sheet.columns]
-    if len({find(header) for header in sheet.headers[1:]} - {""}) > max(overlaps):
-        return keyed_sheet(grid.transposed(), ids, what) if not grid.is_transposed else ([], sheet)
+    overlaps = list(map(overlap, sheet.columns))
+    if overlap(sheet.headers[1:]) > max(overlaps):
+        sheet = text_sheet(grid := grid.transposed())
+        overlaps = list(map(overlap, sheet.columns))
     # Row numbers match numbered ids as well as the real ids do, so the header breaks a tie.
-    ranks = [
-        is_feature_id_header(h) if what == "feature" else h != "" and id_header(h) for h in sheet.headers
-    ]
+    ranks = [is_feature_id_header(h) if what == "feature" else h != "" and id_header(h) for h in sheet.headers]
     best = max(range(len(overlaps)), key=lambda at: (overlaps[at], ranks[at]))
     if not overlaps[best]:
         raise LoadError(

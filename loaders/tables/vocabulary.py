@@ -32,12 +32,8 @@ _KNOWN_WORDS = _ALONE_WORDS | frozenset(_FILLERS.split())
 _HAS_WORD = re.compile(r"(?i)[a-z]{2}(?![a-z]*\d)(?<!_at)|^y$|e4|das28")
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|\d+")
 
-_SAMPLE_ID = re.compile(
-    r"(samples?|specimen|array)(ids?|names?|no|number|code|accession)?|gsm(id)?|geoaccession"
-)
-_PERSON_ID = re.compile(
-    r"(subject|patient|participant|donor|individual|person)s?(ids?|no|number|code)?|rid|ptid|eid"
-)
+_SAMPLE_ID = re.compile(r"(samples?|specimen|array)(ids?|names?|no|number|code|accession)?|gsm(id)?|geoaccession")
+_PERSON_ID = re.compile(r"(subject|patient|participant|donor|individual|person)s?(ids?|no|number|code)?|rid|ptid|eid")
 _PLAIN_ID = re.compile(r"|ids?|names?|index|no|nr|x|unnamed0|row(names?|id)?")
 _FEATURE_ID = re.compile(
     r"(feature|probe|probeset|spot|protein|peptide|mirna|metabolite|compound|marker|biomarker|transcript|cpg"
@@ -69,9 +65,7 @@ def is_fact_name(name: str) -> bool:
         return True
     # Both with and without the breaks of camel case: AgeAtVisit, but MoCA.
     readings = (set(_WORD.findall(name.lower())), set(" ".join(_WORD.findall(name)).lower().split()))
-    is_fact = any(
-        words & _ALWAYS_WORDS or (words & _ALONE_WORDS and words <= _KNOWN_WORDS) for words in readings
-    )
+    is_fact = any(words & _ALWAYS_WORDS or (words & _ALONE_WORDS and words <= _KNOWN_WORDS) for words in readings)
     return is_fact and not shipped_resolver().is_exact(name)
 
 

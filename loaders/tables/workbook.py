@@ -22,7 +22,7 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> tuple[Grid, l
     with _damage_refused(name):
         if content.startswith(ZIP_MAGIC):
             _check_archive(content, name)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
         names = book.sheet_names
         for chosen in names if sheet is None else [_sheet_named(sheet, names, name)]:
             rows = book.get_sheet_by_name(chosen).to_python(skip_empty_area=False)
@@ -69,9 +69,7 @@ def _check_archive(content: bytes, name: str) -> None:
 
 def _spans_too_much(archive: zipfile.ZipFile, member: str) -> bool:
     def span(corners: list[tuple[bytes, bytes]]) -> int:
-        letters = max(
-            (column for column, _ in corners), key=lambda column: (len(column), column), default=b""
-        )
+        letters = max((column for column, _ in corners), key=lambda column: (len(column), column), default=b"")
         width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
         return width * max((int(row) for _, row in corners), default=0)
 
