@@ -94,14 +94,14 @@ class Panel(Outcome):
 
 def _estimate_table(estimates: Sequence[Estimate]) -> Table:
     """Columns in which all rows agree are left out, but for the protocol."""
-    keys = {
+    keys: dict[str, Sequence[object]] = {
         "protocol": [e.protocol + (f" ({e.alignment})" if e.alignment else "") for e in estimates],
         "cohort": [e.cohort for e in estimates],
         "stratum": [e.stratum for e in estimates],
         "classifier": [e.classifier for e in estimates],
         "corrected": ["yes" if e.is_corrected else "no" for e in estimates],
     }
-    columns: dict[str, Sequence[object]] = {k: v for k, v in keys.items() if k == "protocol" or len(set(v)) > 1}
+    columns = {k: v for k, v in keys.items() if k == "protocol" or len(set(v)) > 1}
     columns |= {name: [e.metrics.get(name) for e in estimates] for name in _SHOWN_METRICS}
     columns[""] = [", ".join(mark.removeprefix("is_") for mark in _MARKS if getattr(e, mark)) for e in estimates]
     return Table(list(columns), list(zip(*columns.values(), strict=True)))

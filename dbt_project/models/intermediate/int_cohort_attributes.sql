@@ -30,7 +30,10 @@ found as (
     from used
     inner join loaded_samples on used.dataset = loaded_samples.dataset
     left join {{ source('raw', 'cohort_overrides') }} as overrides
-        on used.cohort = overrides.cohort and loaded_samples.sample_id = overrides.sample_id and used.key = overrides.key
+        on
+            used.cohort = overrides.cohort
+            and loaded_samples.sample_id = overrides.sample_id
+            and used.key = overrides.key
     left join {{ source('raw', 'dataset_attributes') }} as attributes
         on
             used.dataset = attributes.dataset

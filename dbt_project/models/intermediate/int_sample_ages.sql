@@ -32,14 +32,15 @@ split as (
 in_years as (
     select
         *,
-        ({{ as_number('parts.low') }} + {{ as_number("coalesce(nullif(parts.high, ''), parts.low)") }}) / 2
-        / case left(coalesce(nullif(parts.unit, ''), key_unit), 1)
+        {{ as_number("parts['low']") }} as low,
+        (low + coalesce({{ as_number("parts['high']") }}, low)) / 2
+        / case left(coalesce(nullif(parts['unit'], ''), key_unit), 1)
             when 'm' then 12
             when 'w' then 365.25 / 7
             when 'd' then 365.25
             else 1
         end
-        + coalesce({{ as_number('parts.months') }} / 12, 0) as years
+        + coalesce({{ as_number("parts['months']") }} / 12, 0) as years
     from split
 ),
 

@@ -41,5 +41,8 @@ select
     bool_or(main.is_stale) as is_stale
 from targets
 inner join main
-    on targets.panel = main.panel and targets.metric = main.metric and (targets.cohort = main.cohort or main.is_of_selection)
+    on
+        targets.panel = main.panel
+        and targets.metric = main.metric
+        and (targets.cohort = main.cohort or main.is_of_selection)
 group by targets.panel, targets.cohort, targets.metric
