@@ -81,7 +81,7 @@ def confounding() -> pd.DataFrame:
 
 
 def coverage(runs: int = 100) -> pd.DataFrame:
-    """The share of 95% intervals that hold the truth: the lowest of all metrics, and that of the AUC.
+    """The share of 95% intervals that hold the truth, over 100 cohorts in each of six settings.
 
     The truth is what the model trained on the whole cohort scores on 2,000 new samples; for `holdout`, what
     such models score on average at its training count.
@@ -97,7 +97,8 @@ def coverage(runs: int = 100) -> pd.DataFrame:
                             hits[protocol, n, effect, name].append(low <= value <= high)
     shares = pd.Series({key: np.mean(each) for key, each in hits.items()}).unstack()
     shares.index.names = ["protocol", "n", "effect"]
-    return pd.DataFrame({"auc": shares["auc"], "lowest": shares.min(axis=1), "of": shares.idxmin(axis=1)})
+    summary = {"mean": shares.mean(axis=1), "lowest": shares.min(axis=1), "of": shares.idxmin(axis=1)}
+    return shares[["accuracy", "auc"]].assign(**summary)
 
 
 def _against_truth(n: int, effect: float, population: Cohort, seed: int) -> dict[str, tuple[Estimate, dict]]:

@@ -1,6 +1,6 @@
 """What a panel would mean in practice: calibration, net benefit, other thresholds and other prevalences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from panelhouse.analysis.cohort import Floats
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.intervals import SubjectCounter, proportion_interval
 from panelhouse.analysis.estimates.metrics import Row, metric_table
-from panelhouse.analysis.estimates.results import FROZEN_PROTOCOLS, Estimate, Metrics, Predictions
+from panelhouse.analysis.estimates.results import Estimate, Metrics, Predictions
 from panelhouse.analysis.estimates.roc import mean_sensitivity, place
 
 RISKS = np.arange(1, 100) / 100
@@ -46,8 +46,10 @@ def calibration(estimate: Estimate, *, bins: int = 10) -> Calibration | None:
         np.bincount(cell, column)[used] / np.bincount(cell)[used] for column in (probability, predictions.is_case)
     )
     counts = np.array([counter([each]) for each in used])
+    # A bin's share of cases is no score, so neither side of it is the likelier error.
+    symmetric = "kfold" if estimate.protocol == "nested" else estimate.protocol
     low, high = np.transpose(
-        [_interval(estimate, share, count)[:2] for share, count in zip(observed, counts, strict=True)]
+        [proportion_interval(share, count, symmetric)[:2] for share, count in zip(observed, counts, strict=True)]
     )
     brier_score = float(np.mean((probability - predictions.is_case) ** 2))
     return Calibration(predicted, observed, low, high, counts, brier_score)
@@ -66,16 +68,18 @@ def decision_curve(estimate: Estimate) -> DecisionCurve:
 
 
 def sensitivity_at(estimate: Estimate, specificity: float) -> Metrics:
-    """The height of the ROC curve. The interval allows for the threshold being an estimate too."""
+    """The interval allows for the threshold being an estimate too."""
     _check_share("specificity", specificity)
     predictions = _predictions(estimate)
     _require_both_classes(estimate)
-    # A fold has too few controls to place a threshold at, say, 95%; a repeat has them all.
+    # One split tests too few controls to place a threshold at, say, 95%, so the splits are taken together.
+    if estimate.protocol == "holdout":
+        predictions = replace(predictions, repeat=np.zeros_like(predictions.repeat))
     placements = place(predictions, pool_folds=True)
     counter = SubjectCounter(predictions, predictions.is_case.astype(np.intp), n_cells=2)
-    lowest, highest, _ = _interval(estimate, 1 - specificity, counter([0]))
+    lowest, highest, _ = proportion_interval(1 - specificity, counter([0]), estimate.protocol)
     below, value, above = mean_sensitivity(predictions, placements, np.array([lowest, 1 - specificity, highest]))
-    low, high, _ = _interval(estimate, value, counter([1]))
+    low, high, _ = proportion_interval(value, counter([1]), estimate.protocol, chance=1 - specificity)
     # The cases' error and the threshold's are independent, so their margins add in squares.
     low, high = value - np.hypot(value - low, value - below), value + np.hypot(high - value, above - value)
     return metric_table([("sensitivity", value, max(low, 0.0), min(high, 1.0), "Square and add")])
@@ -108,10 +112,6 @@ def _ratio_upper(top: Floats, bottom: Floats) -> float:
         return np.inf
     product = top[0] * bottom[0]
     return float(product + np.sqrt(max(product**2 - square * top[2] * (2 * top[0] - top[2]), 0.0))) / square
-
-
-def _interval(estimate: Estimate, value: float, count: float) -> tuple[float, float, str]:
-    return proportion_interval(value, count, is_resampled=estimate.protocol not in FROZEN_PROTOCOLS)
 
 
 def _predictions(estimate: Estimate) -> Predictions:

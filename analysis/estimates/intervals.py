@@ -1,12 +1,15 @@
 """95% intervals that count subjects, however often each was predicted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.special import betaincinv
 
 from panelhouse.analysis.cohort import Floats, Ints
-from panelhouse.analysis.estimates.results import Predictions
+from panelhouse.analysis.estimates.results import FROZEN_PROTOCOLS, Predictions
+
+Interval = tuple[float, float, str]
+"""The two limits and the name of their method."""
 
 Z = 1.959963984540054
 
@@ -15,6 +18,8 @@ RESAMPLING_INFLATION = 2.0
 
 Without signal the two parts are equal, which doubles the variance; with signal the second is smaller.
 """
+NESTED_UPPER_INFLATION = 4.0
+"""Folds select on fewer samples than the final panel did, so a nested estimate errs on the low side."""
 
 
 class SubjectCounter:
@@ -36,17 +41,39 @@ class SubjectCounter:
         return float(counted.sum() ** 2 / (counted @ tested))
 
 
-def proportion_interval(value: float, count: float, *, is_resampled: bool) -> tuple[float, float, str]:
-    """Clopper and Pearson (1934) for a frozen model; Wilson (1927) widened under resampling."""
-    if is_resampled:
-        spread = Z**2 * RESAMPLING_INFLATION / count
-        half = np.sqrt(spread * value * (1 - value) + spread**2 / 4)
-        low, high = (value + spread / 2 - half) / (1 + spread), (value + spread / 2 + half) / (1 + spread)
-        return min(max(low, 0.0), value), max(min(high, 1.0), value), "Wilson, variance doubled"
+def proportion_interval(value: float, count: float, protocol: str, *, chance: float = 0.0) -> Interval:
+    """Clopper and Pearson (1934) for a frozen model; Wilson (1927), widened, under resampling."""
+    if protocol not in FROZEN_PROTOCOLS:
+        return *_widened(lambda at, by: _wilson(at, count / by), value, chance, protocol), "Wilson, widened"
     hits, misses = value * count, (1 - value) * count
     low = betaincinv(hits, misses + 1, 0.025) if hits > 1e-9 else 0.0
     high = betaincinv(hits + 1, misses, 0.975) if misses > 1e-9 else 1.0
     return float(low), float(high), "Clopper-Pearson"
+
+
+def resampled_auc_interval(auc: float, n_cases: float, n_controls: float, protocol: str) -> Interval:
+    """The score interval, widened."""
+    limits = _widened(lambda at, by: auc_score_interval(at, n_cases, n_controls, by), auc, 0.5, protocol)
+    return *limits, "Newcombe score, widened"
+
+
+def _widened(
+    limits: Callable[[float, float], tuple[float, float]], value: float, chance: float, protocol: str
+) -> tuple[float, float]:
+    """Limits for a score that is better when higher, from `limits(value, inflation of the variance)`.
+
+    Taking a sample out tilts the training set against it, so a useless panel can score far below chance.
+    That says nothing of new samples, and the upper limit starts from chance.
+    """
+    upper = NESTED_UPPER_INFLATION if protocol == "nested" else RESAMPLING_INFLATION
+    return limits(value, RESAMPLING_INFLATION)[0], limits(max(value, chance), upper)[1]
+
+
+def _wilson(value: float, count: float) -> tuple[float, float]:
+    spread = Z**2 / count
+    centre, half = value + spread / 2, np.sqrt(spread * value * (1 - value) + spread**2 / 4)
+    low, high = np.clip(np.array([centre - half, centre + half]) / (1 + spread), [0, value], [value, 1])
+    return float(low), float(high)
 
 
 def auc_variance(auc: Floats | float, n_cases: float, n_controls: float) -> Floats:

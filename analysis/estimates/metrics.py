@@ -7,11 +7,11 @@ from scipy.special import gammaln
 
 from panelhouse.analysis.cohort import Cohort, Ints
 from panelhouse.analysis.estimates.intervals import (
-    RESAMPLING_INFLATION,
     SubjectCounter,
     auc_score_interval,
     auc_variance,
     proportion_interval,
+    resampled_auc_interval,
 )
 from panelhouse.analysis.estimates.results import (
     FROZEN_PROTOCOLS,
@@ -38,9 +38,8 @@ PROPORTIONS = {
     "specificity": ([TN], [TN, FP]),
     "ppv": ([TP], [TP, FP]),
     "npv": ([TN], [TN, FN]),
-    "fdr": ([FP], [TP, FP]),
-    "for": ([FN], [TN, FN]),
 }
+COMPLEMENTS = {"ppv": "fdr", "npv": "for"}
 
 
 def gather(cohort: Cohort, answers: Sequence[Answer]) -> Predictions:
@@ -75,21 +74,15 @@ def summarise(
     is_corrected: bool,
 ) -> Estimate:
     """Proportions are means over repeats. The AUC is the mean over folds, so `loocv` has none."""
-    is_resampled = protocol not in FROZEN_PROTOCOLS
     cell = 2 * predictions.is_case + predictions.predicted_case
     counts = np.bincount(4 * predictions.repeat + cell, minlength=4 * (predictions.repeat.max() + 1))
     counts = counts.reshape(-1, 4)
     counter = SubjectCounter(predictions, cell, n_cells=4)
-    rows: list[Row] = []
-    for name, (hits, among) in PROPORTIONS.items():
-        totals = counts[:, among].sum(axis=1)
-        if totals.any():
-            value = float(np.mean(counts[totals > 0][:, hits].sum(axis=1) / totals[totals > 0]))
-            rows.append((name, value, *proportion_interval(value, counter(among), is_resampled=is_resampled)))
+    rows = _proportion_rows(counts, counter, protocol)
     placements = place(predictions, pool_folds=protocol == "loocv")
     has_curve = placements.weight.any()
     if has_curve and protocol != "loocv":
-        rows.append(_auc_row(predictions, placements, counter([TP, FN]), counter([TN, FP]), is_resampled))
+        rows.append(_auc_row(predictions, placements, counter([TP, FN]), counter([TN, FP]), protocol))
     tn, fp, fn, tp = counts.mean(axis=0).tolist()
     return Estimate(
         protocol,
@@ -107,9 +100,9 @@ def summarise(
 def search_estimate(cohort: Cohort, metric: str, value: float, classifier: str, is_corrected: bool) -> Estimate:
     """The score that a selector maximised. Its interval shows sampling error, not its optimism."""
     if metric == "auc":
-        interval = _resampled_auc_interval(value, *cohort.count_subjects())
+        interval = resampled_auc_interval(value, *cohort.count_subjects(), "search")
     else:
-        interval = proportion_interval(value, cohort.subject_codes().max() + 1, is_resampled=True)
+        interval = proportion_interval(value, cohort.subject_codes().max() + 1, "search")
     metrics = metric_table([(metric, value, *interval)])
     return Estimate("search", classifier, cohort.name, cohort.name, is_corrected, metrics)
 
@@ -123,12 +116,10 @@ def fisher_exact(tp: int, fp: int, fn: int, tn: int) -> float:
     return float(odds[log_odds <= log_odds[hits == tp] + 1e-7].sum() / odds.sum())
 
 
-def _auc_row(
-    predictions: Predictions, placements: Placements, n_cases: float, n_controls: float, is_resampled: bool
-) -> Row:
+def _auc_row(predictions: Predictions, placements: Placements, n_cases: float, n_controls: float, protocol: str) -> Row:
     auc = placements.auc
-    if is_resampled:
-        return "auc", auc, *_resampled_auc_interval(auc, n_cases, n_controls)
+    if protocol not in FROZEN_PROTOCOLS:
+        return "auc", auc, *resampled_auc_interval(auc, n_cases, n_controls, protocol)
     normal = wald(auc, subject_influence(predictions, placements), null=0.5, lowest=0.0)
     has_spread = normal.standard_error > 1e-12
     if has_spread and min(n_cases, n_controls) >= DELONG_MIN_SUBJECTS:
@@ -138,9 +129,22 @@ def _auc_row(
     return "auc", auc, *auc_score_interval(auc, n_cases, n_controls, max(excess, 1.0)), "Newcombe score"
 
 
-def _resampled_auc_interval(auc: float, n_cases: float, n_controls: float) -> tuple[float, float, str]:
-    low, high = auc_score_interval(auc, n_cases, n_controls, RESAMPLING_INFLATION)
-    return low, high, "Newcombe score, variance doubled"
+def _proportion_rows(counts: Ints, counter: SubjectCounter, protocol: str) -> list[Row]:
+    """`counts` is repeats by cells."""
+    table = counts.sum(axis=0).reshape(2, 2)
+    by_chance = np.outer(table.sum(axis=1), table.sum(axis=0)).ravel()
+    rows: list[Row] = []
+    for name, (hits, among) in PROPORTIONS.items():
+        totals = counts[:, among].sum(axis=1)
+        if totals.any():
+            value = float(np.mean(counts[totals > 0][:, hits].sum(axis=1) / totals[totals > 0]))
+            chance = by_chance[hits].sum() / by_chance[among].sum()
+            rows.append((name, value, *proportion_interval(value, counter(among), protocol, chance=chance)))
+    return rows + [
+        (COMPLEMENTS[name], 1 - value, 1 - high, 1 - low, method)
+        for name, value, low, high, method in rows
+        if name in COMPLEMENTS
+    ]
 
 
 def metric_table(rows: Sequence[Row]) -> Metrics:

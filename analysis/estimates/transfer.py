@@ -181,7 +181,7 @@ def other_diagnoses(
     shares = np.bincount(group, called) / counts
     subjects = [len(np.unique(others.subject_codes()[group == index])) for index in range(len(names))]
     low, high = np.transpose(
-        [proportion_interval(*each, is_resampled=False)[:2] for each in zip(shares, subjects, strict=True)]
+        [proportion_interval(share, count, "transfer")[:2] for share, count in zip(shares, subjects, strict=True)]
     )
     return OtherDiagnoses(names, counts, shares, low, high, np.mean([each.score for each in scores], axis=0), called)
 

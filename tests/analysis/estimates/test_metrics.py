@@ -88,6 +88,14 @@ def test_a_perfect_small_test_set_still_has_an_interval():
     assert 0.7 < scored([0] * 10 + [1] * 10, np.arange(20) - 9.5).metrics.with_interval("auc")[1] < 0.9
 
 
+def test_resampling_far_below_chance_does_not_rule_chance_out():
+    is_case = np.arange(40) < 20
+    resampled, frozen = (scored(is_case, 0.5 - is_case, protocol=name).metrics for name in ("loocv", "transfer"))
+    assert resampled["accuracy"] == frozen["accuracy"] == 0
+    assert resampled.with_interval("accuracy")[2] > 0.5 > frozen.with_interval("accuracy")[2]
+    assert resampled.with_interval("fdr")[1] < 0.5
+
+
 def test_undefined_metrics_are_left_out():
     estimate = scored([0] * 5, [-1.0] * 5)
     assert estimate.metrics.name.tolist() == ["accuracy", "specificity", "npv", "for"]
