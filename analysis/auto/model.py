@@ -1,52 +1,22 @@
 """The final model of method `auto`, for a fixed panel."""
 
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from numpy.typing import ArrayLike
 
-from panelhouse.analysis.cohort import Bools, Floats
+from panelhouse.analysis.auto.calibration import calibrate
+from panelhouse.analysis.auto.design import Design
+from panelhouse.analysis.auto.discriminant import Discriminant
+from panelhouse.analysis.auto.estimator import LogOddsClassifier
+from panelhouse.analysis.auto.markers import Markers
+from panelhouse.analysis.auto.terms import Shapes, learn_terms
+from panelhouse.analysis.cohort import Floats
 from panelhouse.analysis.errors import AnalysisError
 
 
-class LogOddsClassifier(ClassifierMixin, BaseEstimator):
-    """A two-class estimator that accepts gaps and whose `decision_function` is the log odds of `classes_[1]`."""
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        tags.input_tags.allow_nan = True
-        return tags
-
-    def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Bools]:
-        values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
-        check_classification_targets(labels)
-        self.classes_ = np.unique(labels)
-        if len(self.classes_) != 2:
-            raise AnalysisError(
-                f"Only binary classification is supported, and the labels hold {len(self.classes_)} class(es). "
-                "Give cases and controls."
-            )
-        return values, labels == self.classes_[1]
-
-    def _new_data(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """The probability of each class, in the order of `classes_`."""
-        log_odds = self.decision_function(X)
-        return expit(np.column_stack([-log_odds, log_odds]))
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The likelier class."""
-        is_case = self.decision_function(X) > 0
-        return self.classes_[is_case.astype(int)]
+MOST_MARKERS = 2000
 
 
 class PanelModel(LogOddsClassifier):
@@ -57,29 +27,58 @@ class PanelModel(LogOddsClassifier):
 
         t = asinh((x - center_) / scale_)
         log odds = intercept_ + sum(coef_ * t + band_coef_ * abs(t))
+
+    `PanelModel()` suits samples that did not choose the panel. On those that did, it is overconfident, since
+    it cannot know how many markers were tried. The three options carry that knowledge over from the search:
+    `PanelModel(**classifier.model_.get_params())`, whose values are plain JSON, refits to the same model.
+    `trust` multiplies each marker's effect, `is_banded` says which markers have a V shape, and `calibration`
+    is the slope and intercept on the standardised score.
     """
 
-    def fit(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, sites: ArrayLike | None = None
-    ) -> Self:
-        """Learn the scaling and the weights. `groups` are subjects and `sites` are batches or cohorts."""
-        values, is_case = self._training_data(X, y)
-        self.fill_ = self.center_ = np.ma.median(np.ma.masked_invalid(values), axis=0).filled(0.0)
-        spread = np.where(np.isnan(values), self.fill_, values).std(axis=0)
-        self.scale_ = 2 * np.where(spread > 0, spread, 1.0)
-        terms = self._terms(values)
-        case, control = terms[is_case].mean(axis=0), terms[~is_case].mean(axis=0)
-        residuals = terms - np.where(is_case[:, None], case, control)
-        covariance = residuals.T @ residuals / len(terms)
-        self.coef_ = np.linalg.solve(covariance + np.diag(np.diag(covariance) / 2 + 1e-3), case - control)
-        self.band_coef_ = np.zeros_like(self.coef_)
-        self.intercept_ = float(np.log(is_case.sum() / (~is_case).sum()) - self.coef_ @ (case + control) / 2)
-        return self
+    def __init__(
+        self,
+        *,
+        trust: Sequence[float] | None = None,
+        is_banded: Sequence[bool] | None = None,
+        calibration: Sequence[float] | None = None,
+    ) -> None:
+        self.trust = trust
+        self.is_banded = is_banded
+        self.calibration = calibration
 
-    def _terms(self, values: Floats) -> Floats:
-        return np.arcsinh((np.where(np.isnan(values), self.fill_, values) - self.center_) / self.scale_)
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, sites: ArrayLike | None = None) -> Self:
+        """Learn the scaling and the weights. `groups` are subjects and `sites` are batches or cohorts."""
+        values, is_case, subjects, site_numbers = self._training_data(X, y, groups, sites)
+        self._check_options(values.shape[1])
+        markers, design = Markers.learn(values), Design.of(is_case, subjects, site_numbers)
+        is_banded = None if self.is_banded is None else np.array(self.is_banded, dtype=bool)
+        terms = learn_terms(Shapes.of(markers.scaled), design, is_banded)
+        discriminant = Discriminant.of(terms, design)
+        weights = discriminant.weights(terms.correlation * (1.0 if self.trust is None else np.array(self.trust)))
+        scores, factor, offset = discriminant.standard_score(weights)
+        slope, intercept = (
+            calibrate(scores - factor * discriminant.optimism(), design)
+            if self.calibration is None
+            else self.calibration
+        )
+        self.fill_, self.center_, self.scale_ = markers.center, markers.center, markers.scale
+        self.coef_ = slope * factor * weights * terms.slope
+        self.band_coef_ = slope * factor * weights * terms.bend
+        self.intercept_ = intercept + slope * offset
+        return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The log odds of `classes_[1]`."""
-        terms = self._terms(self._new_data(X))
-        return self.intercept_ + terms @ self.coef_ + np.abs(terms) @ self.band_coef_
+        values = self._new_data(X)
+        scaled = np.arcsinh((np.where(np.isnan(values), self.fill_, values) - self.center_) / self.scale_)
+        return self.intercept_ + (scaled * self.coef_ + np.abs(scaled) * self.band_coef_).sum(axis=1)
+
+    def _check_options(self, n_markers: int) -> None:
+        if n_markers > MOST_MARKERS:
+            raise AnalysisError(
+                f"PanelModel takes at most {MOST_MARKERS:,} markers and got {n_markers:,}. "
+                "Choose a panel with PanelClassifier."
+            )
+        for name, length in (("trust", n_markers), ("is_banded", n_markers), ("calibration", 2)):
+            if (given := getattr(self, name)) is not None and np.shape(given) != (length,):
+                raise AnalysisError(f"{name} must hold {length} values for this panel, not {given!r}.")

@@ -1,0 +1,69 @@
+"""The scikit-learn contract that the two classifiers of method `auto` share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.svm.inputs import two_classes
+
+LARGEST_VALUE = 1e100
+
+
+class LogOddsClassifier(ClassifierMixin, BaseEstimator):
+    """Accepts gaps and any two labels. Its `decision_function` is the log odds of `classes_[1]`."""
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The probability of each class, in the order of `classes_`, at the training share of cases."""
+        log_odds = self.decision_function(X)
+        return expit(np.column_stack([-log_odds, log_odds]))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The likelier class."""
+        is_case = self.decision_function(X) > 0
+        return self.classes_[is_case.astype(np.intp)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _training_data(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, sites: ArrayLike | None
+    ) -> tuple[Floats, Bools, Ints, Ints]:
+        """The values, which samples are cases, and the numbers of their subjects and sites."""
+        values, labels = self._validated(X, y=y)
+        if (np.abs(values) > LARGEST_VALUE).any():
+            raise AnalysisError(f"X holds values beyond {LARGEST_VALUE:g}. Rescale it, or give gaps as NaN.")
+        if labels.dtype == object and len(set(map(type, labels))) > 1:
+            raise AnalysisError("The labels mix types or have gaps. Give each sample one of two labels.")
+        self.classes_, is_case = two_classes(labels)
+        n = len(values)
+        subjects = np.arange(n) if groups is None else _numbered(groups, n, "groups")
+        return values, is_case, subjects, np.zeros(n, np.intp) if sites is None else _numbered(sites, n, "sites")
+
+    def _new_data(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return self._validated(X, reset=False)
+
+    def _validated(self, X: ArrayLike, **options: Any) -> Any:
+        try:
+            return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", **options)
+        except ValueError as error:
+            raise AnalysisError(f"{type(self).__name__} cannot use this input. {error}") from error
+
+
+def _numbered(names: ArrayLike, n_samples: int, argument: str) -> Ints:
+    from pandas import factorize
+
+    column = np.asarray(names, dtype=object)
+    if column.shape != (n_samples,) or ((numbers := factorize(column)[0]) < 0).any():
+        raise AnalysisError(f"{argument} must hold one name for each of the {n_samples} samples, without gaps.")
+    return numbers
