@@ -26,7 +26,7 @@ def one_band(cohort: Cohort, rng: np.random.Generator) -> None:
 
 
 def one_noisy_copy(cohort: Cohort, rng: np.random.Generator) -> None:
-    cohort.values[1] = 1.2 * (cohort.values[0] + rng.normal(0, 0.3, cohort.values.shape[1])) + 2
+    cohort.values[1] = 1.1 * (cohort.values[0] + rng.normal(0, 0.3, cohort.values.shape[1])) + 0.3
 
 
 def one_noisy_sample(cohort: Cohort, rng: np.random.Generator) -> None:

@@ -23,9 +23,10 @@ from panelhouse.analysis.discretise import cut_points
 from panelhouse.analysis.pipeline.preprocessing import UNCORRECTED, learn_preprocessing
 from tests.analysis.cohorts import synthetic
 
-_PEER_SECONDS = 5
+_PEER_SECONDS = 15
 _LIMMA = """
-suppressMessages(library(limma)); y <- scan(input <- file("stdin"), quiet = TRUE); close(input); path <- commandArgs(TRUE)
+suppressMessages(library(limma)); y <- scan(input <- file("stdin"), quiet = TRUE); close(input)
+path <- commandArgs(TRUE)
 x <- matrix(readBin(path, "double", file.size(path) / 8), ncol = length(y))
 run <- function() topTable(eBayes(lmFit(x, cbind(1, y))), 2, Inf, sort.by = "none")$t
 cat(min(replicate(3, system.time(run())[[3]])), run())

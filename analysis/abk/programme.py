@@ -68,6 +68,10 @@ class Programme:
         self.hit_time_limit |= left <= 0
         return max(left, 0.0)
 
+    def cost(self, goal: Goal, chosen: Bools) -> float:
+        """What a set costs under this goal."""
+        return float(goal.cost @ self.point(goal, chosen))
+
     def point(self, goal: Goal, chosen: Bools) -> Floats:
         """A set as values of all the variables."""
         return np.minimum(np.r_[chosen, self.pairs.levels(chosen)], goal.upper)
@@ -120,7 +124,7 @@ class Programme:
     def improve(self, goal: Goal, chosen: Bools, relaxation: Relaxation) -> tuple[Bools, float]:
         """The best set that branching finds, and a lower bound on the cost."""
         start = self.point(goal, chosen)
-        to_beat = goal.cost @ start - 1
+        to_beat = float(goal.cost @ start) - 1
         if whole(relaxation.bound) > to_beat:
             return chosen, to_beat + 1
         # A feature whose reduced cost exceeds the gap keeps its relaxed value in every better set.

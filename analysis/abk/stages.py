@@ -137,7 +137,7 @@ class Search:
         relaxation = programme.relax(goal, chosen)
         # Bisect between the bound and the set in hand, starting near the bound, where the optimum tends to be.
         hope, start, step = whole(relaxation.bound), relaxation.point[:ALPHA] > 0.5, 0
-        while hope < (cost := goal.cost @ programme.point(goal, chosen)) and programme.seconds_left():
+        while hope < (cost := programme.cost(goal, chosen)) and programme.seconds_left():
             aim = min(hope + step, (hope + cost) // 2)
             levels = np.r_[goal.lower[ALPHA:SIZE], goal.upper[SIZE]]
             levels[variable] = sign * aim
@@ -147,7 +147,7 @@ class Search:
             else:
                 chosen = start = self._fill(found, int(goal.lower[SIZE]))
         chosen, bound = self._branch(goal, chosen, relaxation)
-        return chosen, int(programme.point(goal, chosen)[variable]), sign * int(bound)
+        return chosen, sign * int(programme.cost(goal, chosen)), sign * int(bound)
 
     def _most_cover(self, alpha: int, beta: int, chosen: Bools) -> tuple[Bools, Stage]:
         size, cover = int(chosen.sum()), self._pairs.cover
@@ -170,7 +170,7 @@ class Search:
             return chosen, whole(relaxation.bound)
         self._programme.allow_work(1)
         chosen, bound = self._programme.improve(goal, chosen, relaxation)
-        self._is_proved = bound >= goal.cost @ self._programme.point(goal, chosen)
+        self._is_proved = bound >= self._programme.cost(goal, chosen)
         return chosen, bound
 
     @staticmethod

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from panelhouse.analysis.audit.attributes import Attribute
-from panelhouse.analysis.cohort import Bools, Floats, Texts
+from panelhouse.analysis.cohort import Bools, Floats, Ints, Texts
 from panelhouse.analysis.estimates.metrics import fisher_exact
 
 AUC = "AUC"
@@ -61,10 +61,10 @@ def _with_categories(levels: Texts, split: Bools) -> Association:
     _, codes, totals = np.unique(levels, return_inverse=True, return_counts=True)
     inside, n, share = np.bincount(codes[split], minlength=len(totals)), len(split), split.mean()
 
-    def chi_squared(counts: Floats) -> Floats:
+    def chi_squared(counts: Ints) -> Floats:
         return ((counts - share * totals) ** 2 / totals).sum(axis=-1) / (share * (1 - share))
 
-    observed = chi_squared(inside)
+    observed = float(chi_squared(inside))
     if len(totals) == 2:
         p_value = fisher_exact(*inside.tolist(), *(totals - inside).tolist())
         return Association(CRAMERS_V, float(np.sqrt(observed / n)), p_value)

@@ -25,6 +25,7 @@ STRAY_SHARE = 0.05
 MOST_DETAILED = 50
 _MOST_FINDINGS = 10
 _MIN_CONTROLS = 5
+_FULL_SIDE = 0.001
 _BLOCK_VALUES = 2**21
 
 
@@ -38,11 +39,13 @@ def find_banded(
         return [], [], []
     width = max(1, _BLOCK_VALUES // len(rows))
     blocks = (cohort.values[:, start : start + width] for start in range(0, len(cohort.feature_ids), width))
-    p_value, weaker_side, strays = np.hstack([_test(block[is_case], block[is_control]) for block in blocks])
+    tests = [_test(block[is_case], block[is_control]) for block in blocks]
+    p_value, emptier_side, strays, fuller_side = np.hstack(tests)
     rates = false_discovery_rates(p_value)
-    # A marker that is merely raised has many cases outside too, so the emptier side must pass on its own.
-    columns = np.flatnonzero(rates <= MAX_FDR)
-    columns = columns[false_discovery_rates(weaker_side[columns]) <= MAX_FDR]
+    # A marker that is merely raised has many cases outside too. So the emptier side must pass on its own,
+    # in a family that holds every marker with one full side.
+    family = np.flatnonzero((rates <= MAX_FDR) | (fuller_side <= _FULL_SIDE))
+    columns = family[(false_discovery_rates(emptier_side[family]) <= MAX_FDR) & (rates[family] <= MAX_FDR)]
     columns = columns[np.lexsort((cohort.feature_ids[columns], p_value[columns]))]
     if not len(columns):
         return [], [], []
@@ -67,16 +70,19 @@ def find_banded(
 
 
 def _test(cases: Floats, controls: Floats) -> Floats:
-    """Per feature: the p of so many cases outside, that of the emptier side, and the controls let out per side."""
+    """Per feature: the p of the cases outside and of the emptier side, controls let out per side, the fuller's p."""
     controls = np.sort(controls, axis=0)
     n_cases, n_controls = (~np.isnan(cases)).sum(axis=0), (~np.isnan(controls)).sum(axis=0)
     features = np.arange(cases.shape[1])
-    result = np.array([np.ones(len(features)), np.ones(len(features)), np.zeros(len(features))])
+    result = np.ones((4, len(features)))
     options = (np.zeros_like(n_controls), np.ceil(STRAY_SHARE * n_controls).astype(np.intp))
     for strays in options:
         below = (cases < controls[strays, features]).sum(axis=0)
         above = (cases > controls[n_controls - 1 - strays, features]).sum(axis=0)
         fewer, outside = np.minimum(below, above), below + above
+        at = np.flatnonzero((outside - fewer >= MIN_OUTSIDE / 2 * n_cases) & (n_controls >= _MIN_CONTROLS))
+        fuller = _beta_binomial_tail((outside - fewer)[at], n_cases[at], strays[at] + 1, (n_controls - strays)[at])
+        result[3, at] = np.minimum(result[3, at], fuller)
         at = np.flatnonzero(
             (fewer >= np.maximum(2, MIN_SIDE * n_cases))
             & (outside >= MIN_OUTSIDE * n_cases)
@@ -87,7 +93,7 @@ def _test(cases: Floats, controls: Floats) -> Floats:
         both = len(options) * _beta_binomial_tail(outside[at], n_cases[at], 2 * side_gaps, inner_gaps)
         one = _beta_binomial_tail(fewer[at], (n_cases - outside + fewer)[at], side_gaps, inner_gaps)
         is_better = both < result[0, at]
-        result[:, at[is_better]] = np.array([both, np.minimum(1, len(options) * one), strays[at]])[:, is_better]
+        result[:3, at[is_better]] = np.array([both, np.minimum(1, len(options) * one), strays[at]])[:, is_better]
     return result
 
 
@@ -126,7 +132,7 @@ def _correlations(markers: Sequence[BandedMarker], values: Floats) -> list[Marke
         pair = values[:, [first, second]]
         pair = pair[~np.isnan(pair).any(axis=1)]
         if len(pair) > 2 and np.ptp(pair, axis=0).all():
-            correlation = float(np.corrcoef(pair.T)[0, 1])
+            correlation = float(np.ravel(np.corrcoef(pair.T))[1])
             found.append(MarkerCorrelation(markers[first].feature_id, markers[second].feature_id, correlation))
     return found
 

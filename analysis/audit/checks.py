@@ -37,7 +37,7 @@ def audit(cohort: Cohort, *, candidates: Mapping[str, Texts] | None = None) -> A
     subjects = cohort.subject_codes()
     unexpected = [m for m in matches if m.is_same_specimen or subjects[m.row] != subjects[m.other_row]]
     findings = (
-        *find_confounding(attributes, cohort.is_case, rows),
+        *find_confounding(cohort, attributes, rows),
         *_match_findings(unexpected, cohort, cohort),
         *find_outliers(cohort),
         *banded,

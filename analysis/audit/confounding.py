@@ -7,16 +7,16 @@ import numpy as np
 from panelhouse.analysis.audit.association import AUC, Association, associate
 from panelhouse.analysis.audit.attributes import Attribute
 from panelhouse.analysis.audit.records import Finding
-from panelhouse.analysis.cohort import Bools
+from panelhouse.analysis.cohort import Bools, Cohort
 from panelhouse.analysis.differential import false_discovery_rates
 
 MAX_FDR = 0.05
 MIN_STRENGTH = 0.2
 
 
-def find_confounding(attributes: Sequence[Attribute], is_case: Bools, rows: Bools) -> list[Finding]:
+def find_confounding(cohort: Cohort, attributes: Sequence[Attribute], rows: Bools) -> list[Finding]:
     """A finding for each attribute that the label follows among `rows`."""
-    findings = []
+    findings, is_case = [], cohort.is_case
     # Two families of tests, so that a long list of other attributes cannot hide a declared one.
     for is_declared in (True, False):
         tested = [
@@ -27,13 +27,14 @@ def find_confounding(attributes: Sequence[Attribute], is_case: Bools, rows: Bool
         rates = false_discovery_rates(np.array([association.p_value for _, association in tested]))
         for (attribute, association), rate in zip(tested, rates, strict=True):
             if rate <= MAX_FDR and association.strength >= MIN_STRENGTH:
-                findings.append(_finding(attribute, association, is_case, rows & attribute.is_known))
+                findings.append(_finding(attribute, association, cohort, rows & attribute.is_known))
     return findings
 
 
-def _finding(attribute: Attribute, association: Association, is_case: Bools, rows: Bools) -> Finding:
+def _finding(attribute: Attribute, association: Association, cohort: Cohort, rows: Bools) -> Finding:
+    is_case = cohort.is_case
     message = (
-        f"The label follows {attribute.name} ({association.measure} {association.effect:.2f}, "
+        f"In {cohort.name}, the label follows {attribute.name} ({association.measure} {association.effect:.2f}, "
         f"p = {association.p_value:.2g}): {_contrast(attribute, association, rows & is_case, rows & ~is_case)}. "
         f"A marker of {attribute.name} can pass for a marker of the disease."
     )
