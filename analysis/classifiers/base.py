@@ -16,7 +16,7 @@ from panelhouse.analysis.errors import AnalysisError
 
 # An option means the same in every classifier that has it: its type, its open range, and both in words.
 _COUNT = (Integral, 0, np.inf, "a whole number of at least 1")
-_OPTIONS = {
+_OPTIONS: dict[str, tuple[Any, float, float, str]] = {
     "seed": (Integral, -1, np.inf, "a whole number of at least 0"),
     "n_trees": _COUNT,
     "n_neighbours": _COUNT,
@@ -77,7 +77,7 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
     def _check_options(self) -> None:
         for option in _OPTIONS.keys() & vars(self).keys():
             kind, low, high, wanted = _OPTIONS[option]
-            value: Any = getattr(self, option)
+            value = getattr(self, option)
             if not (isinstance(value, kind) and low < value < high):
                 raise AnalysisError(f"{type(self).__name__}: {option} must be {wanted}, not {value!r}.")
 

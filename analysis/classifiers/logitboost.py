@@ -48,11 +48,11 @@ def choose_rounds(values: Floats, is_case: Bools, folds: Bools, *, limit: int) -
     """
     total = np.zeros(limit + 1)
     for held_out in folds:
-        order, n_train = np.argsort(held_out, kind="stable"), np.count_nonzero(~held_out)
+        order, n_train = np.argsort(held_out, kind="stable"), int((~held_out).sum())
         fold_values, labels = values[order], is_case[order]
         scores, line = np.zeros(len(values)), np.zeros(values.shape[1] + 1)
         errors = np.array([np.count_nonzero(~labels[n_train:])])
-        while (more := min(errors.argmin() + PATIENCE + 2, len(total)) - len(errors)) > 0:
+        while (more := min(int(errors.argmin()) + PATIENCE + 2, len(total)) - len(errors)) > 0:
             errors = np.append(errors, _run(fold_values, labels, n_train, scores, line, more))
         total = total[: len(errors)] + errors / (len(values) - n_train)
     return int(total.round(12).argmin())
