@@ -19,7 +19,7 @@ def is_gene(name: str) -> bool:
     """Whether a name is some gene's, even if it is not clear whose. Many a plain word is an alias by chance."""
     method = shipped_resolver().match(name, "any").method
     is_word = name.isalpha() and name[1:].islower()
-    return method in ("symbol", "previous", "name") if is_word else method != "unresolved"
+    return method in ("symbol", "name") if is_word else method != "unresolved"
 
 
 def columns_of_genes(columns: Sequence[Sequence[str]]) -> list[int]:

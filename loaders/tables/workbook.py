@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 from python_calamine import CalamineWorkbook
 
@@ -22,16 +23,16 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> tuple[Grid, l
     with _damage_refused(name):
         if content.startswith(ZIP_MAGIC):
             _check_archive(content, name)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names
-        for chosen in names if sheet is None else [_sheet_named(sheet, names, name)]:
-            rows = book.get_sheet_by_name(chosen).to_python(skip_empty_area=False)
-            # A sheet of notes has one column.
-            if sheet is not None or any(sum(cell != "" for cell in row) > 1 for row in rows):
-                break
-        else:
-            chosen = names[0]
-            rows = book.get_sheet_by_name(chosen).to_python(skip_empty_area=False)
+        sheets = (
+            (title, book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False))
+            for title in (names if sheet is None else [_sheet_named(sheet, names, name)])
+        )
+        first = next(sheets)
+        # A sheet of notes has one column.
+        tables = (found for found in chain([first], sheets) if any(len(row) - row.count("") > 1 for row in found[1]))
+        chosen, rows = next(tables, first)
     title = f"{name}, sheet '{chosen}'" if len(names) > 1 else name
     grid = grid_of_rows(title, [joined(list(map(cell_text, row))) for row in rows], range(1, len(rows) + 1))
     if sheet is None and len(names) > 1:

@@ -14,7 +14,8 @@ LINKS = "protein1 protein2 combined_score\n" + "".join(
     f"9606.ENSP{a} 9606.ENSP{b} {score}\n" for a, b, score in [(1, 2, 700), (2, 1, 700), (1, 3, 699), (1, 4, 900)]
 )
 INFO = '#string_protein_id\tpreferred_name\tannotation\n9606.ENSP1\tAPP\t"a\n9606.ENSP2\tAPOE\tb\n9606.ENSP3\tCLU\tc\n'
-ALIASES = "#string_protein_id\talias\tsource\n9606.ENSP1\t351\tKEGG\n9606.ENSP1\tAPP\tEnsembl_HGNC\n9606.ENSP2\tAPOE\tEnsembl_HGNC\n"
+ALIASES = "#string_protein_id\talias\tsource\n"
+ALIASES += "9606.ENSP1\t351\tKEGG\n9606.ENSP1\tAPP\tEnsembl_HGNC\n9606.ENSP2\tAPOE\tEnsembl_HGNC\n"
 
 
 def edges(source, **options):
@@ -108,7 +109,8 @@ def test_strings_web_export_has_symbols_and_fractions(write):
 
 @pytest.mark.parametrize("organism", ["Organism ID Interactor", "Organism Interactor"])
 def test_biogrid_gives_its_human_interactions(write, organism):
-    header = f"#BioGRID Interaction ID\tOfficial Symbol Interactor A\tOfficial Symbol Interactor B\t{organism} A\t{organism} B\n"
+    header = f"#BioGRID Interaction ID\tOfficial Symbol Interactor A\tOfficial Symbol Interactor B"
+    header += f"\t{organism} A\t{organism} B\n"
     assert edges(write(header + "1\tAPP\tAPOE\t9606\t9606\n2\tAPP\tClu\t9606\t10090\n")) == {("APOE", "APP", None)}
 
 

@@ -71,7 +71,8 @@ def test_every_current_symbol_is_itself():
     "content",
     [
         'hgnc_id\tsymbol\tstatus\tprev_symbol\trefseq_accession\nHGNC:1\tNEW1\tApproved\t"OLD1|OLD2"\tNM_000001\n',
-        "HGNC ID\tApproved symbol\tStatus\tPrevious symbols\tRefSeq IDs\nHGNC:1\tNEW1\tApproved\tOLD1, OLD2\tNM_000001\n"
+        "HGNC ID\tApproved symbol\tStatus\tPrevious symbols\tRefSeq IDs\n"
+        "HGNC:1\tNEW1\tApproved\tOLD1, OLD2\tNM_000001\n"
         "HGNC:2\tGONE\tEntry Withdrawn\t\t\n",
     ],
 )

@@ -105,7 +105,7 @@ def test_a_workbook_gives_its_first_table_or_the_named_sheet(tmp_path):
     assert_is_cohort(dataset := read_table(path))
     assert "'Few'" in dataset.notes[0]
     assert len(read_table(path, sheet="few").sample_ids) == 3
-    with pytest.raises(LoadError, match="no sheet 'Many'. Its sheets: 'Notes', 'All', 'Few'"):
+    with pytest.raises(LoadError, match=r"no sheet 'Many'\. Its sheets: 'Notes', 'All', 'Few'"):
         read_table(path, sheet="Many")
 
 

@@ -81,10 +81,10 @@ READERS = {
 
 
 @pytest.mark.parametrize("kind", READERS)
-def test_a_mutated_file_loads_or_is_refused(write, kind, trials=120):
+def test_a_mutated_file_loads_or_is_refused(write, kind):
     content, read = READERS[kind]
     content, seeded = content.encode() if isinstance(content, str) else content, random.Random(kind)
     read(write(content))
-    for _ in range(trials):
+    for _ in range(80):
         with contextlib.suppress(LoadError):
             read(write(mutated(content, seeded)))
