@@ -36,11 +36,12 @@ class Standing:
 
 @dataclass(frozen=True)
 class RandomSignatures:
-    """`signatures` is draws by size, as columns of the cohorts. Errors are means over seeds or repeats."""
+    """`signatures` is draws by size, as columns of the cohorts. `errors` are the means of `errors_by_seed`."""
 
     protocol: str
     classifier: str
     signatures: Ints
+    errors_by_seed: Floats
     errors: Standing
     auc: Standing
 
@@ -72,9 +73,11 @@ def random_signatures(
         classifier = make_classifier("RandomForest", n_trees=FOREST_TREES).set_params(seed=None)
     load_classifier(classifier)
     work = (train, test, classifier, adjustment, seed)
-    errors, auc = np.transpose(run_tasks(_try_signature, work, [panel, *drawn], stage="Random signatures"))
+    tried = run_tasks(_try_signature, work, [panel, *drawn], stage="Random signatures")
+    errors, auc = map(np.array, zip(*tried, strict=True))
     protocol = "kfold" if test is None else "transfer"
-    return RandomSignatures(protocol, classifier_name(classifier), drawn, _standing(errors, -1), _standing(auc, 1))
+    standings = _standing(errors.mean(axis=1), -1), _standing(auc, 1)
+    return RandomSignatures(protocol, classifier_name(classifier), drawn, errors[1:], *standings)
 
 
 def random_pools(
@@ -119,15 +122,16 @@ def _standing(values: Floats, better: int) -> Standing:
 
 def _try_signature(
     work: tuple[Cohort, Cohort | None, Classifier, Adjustment, int], panel: Columns
-) -> tuple[float, float]:
+) -> tuple[Floats, float]:
     train, test, classifier, adjustment, seed = work
     if test is None:
         estimate = kfold(train, panel, repeats=1, classifier=classifier, adjustment=adjustment, seed=seed)
     else:
         result = transfer(train, test, panel, classifier=classifier, adjustment=adjustment, align="none", seed=seed)
         estimate = result.frozen
-    assert estimate.confusion is not None
-    return estimate.confusion.errors, estimate.metrics["auc"]
+    calls = estimate.predictions
+    assert calls is not None
+    return np.bincount(calls.repeat, calls.predicted_case != calls.is_case).astype(float), estimate.metrics["auc"]
 
 
 def _try_pool(work: tuple[Cohort, Procedure], pool: Ints) -> float:

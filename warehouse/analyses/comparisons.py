@@ -101,18 +101,19 @@ def compare(
         return read_outcome(store, earlier)
     with job.computing():
         trials = [set_up(job, definition, on) for definition in definitions]
-        common = np.intersect1d(*(trial.require_test().sample_ids for trial in trials))
+        tests = [trial.require_test() for trial in trials]
+        common = np.intersect1d(tests[0].sample_ids, tests[1].sample_ids)
         first, second = (
             transfer(
                 trial.train,
-                trial.require_test().rows(np.isin(trial.require_test().sample_ids, common)),
+                test.rows(np.isin(test.sample_ids, common)),
                 trial.panel,
                 classifier=definition.classifier if classifier is None else classifier,
                 adjustment=trial.training.adjustment,
                 align="none",
                 seed=seed,
             ).frozen
-            for trial, definition in zip(trials, definitions, strict=True)
+            for trial, test, definition in zip(trials, tests, definitions, strict=True)
         )
     difference = compare_aucs(first, second)
     is_optimistic = any(not trial.choosers.isdisjoint(common.tolist()) for trial in trials)

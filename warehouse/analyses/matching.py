@@ -60,7 +60,7 @@ def projected(cohort: Cohort, groups: Sequence[Group], feature_ids: Sequence[str
 def matched(first: Stored, others: Sequence[Stored]) -> tuple[list[str], list[list[Group]]]:
     """The features of `first` that every other cohort has, and each cohort's groups for them."""
     features = list(first.columns)
-    groups = [
+    groups: list[list[Group]] = [
         [(column,) for column in first.columns.values()],
         *(match(features, first.genes, o) for o in others),
     ]

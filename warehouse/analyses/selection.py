@@ -93,7 +93,12 @@ def select(
         if pooled_with or leave_out_strata:
             for transfer in leave_one_cohort_out(data, chosen, **shared):
                 writer.add_transfer(transfer, prefix=f"Leaving out {transfer.frozen.stratum}")
-        tested = {"panel": name, "cohort": data.name, "classifier": chosen.classifier, "statistic": "auc"}
+        tested: dict[str, Any] = {
+            "panel": name,
+            "cohort": data.name,
+            "classifier": chosen.classifier,
+            "statistic": "auc",
+        }
         if permutations:
             test = permutation_test(data, chosen, permutations=permutations, **shared)
             add_test(run, test.observed, test.null, test.p_value, test="permutation", **tested)

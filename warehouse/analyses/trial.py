@@ -93,7 +93,7 @@ def set_up(
             for part in training.parts
             for sample in _choosers(job, definition, part)
         }
-        groups = [(first.columns[feature],) for feature in features]
+        groups: list[Group] = [(first.columns[feature],) for feature in features]
         return Trial(
             training,
             first,

@@ -10,9 +10,9 @@ from panelhouse.analyses.job import Job
 from panelhouse.analyses.trial import Trial, read_conflicts, read_panels, set_up
 from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.confounding import confounding
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates import refit
+from panelhouse.analysis.estimates.nested import confounding
 from panelhouse.analysis.estimates.results import Estimate
 from panelhouse.analysis.estimates.transfer import ALIGNMENTS, other_diagnoses, transfer
 from panelhouse.analysis.pipeline.models import Classifier, classifier_name
@@ -73,8 +73,9 @@ def validate(
             trial.require_test()
         wanted = protocols or _default_protocols(trial, is_all)
         job.run.messages.insert(0, f"Panel {panel} on {trial.own.name}.")
-        is_confounded, warning = confounding(trial.own, trial.own_adjustment, seed=seed)
-        job.run.messages += [warning] * is_confounded
+        warning = confounding(trial.own, seed=seed)
+        if is_confounded := warning is not None:
+            job.run.messages.append(str(warning))
         settings: dict[str, dict[str, Any]] = {
             "loocv": {},
             "holdout": {"splits": splits, "train_per_class": train_per_class},
@@ -82,7 +83,7 @@ def validate(
         }
         markers = trial.own.columns(trial.panel)
         for each in classifiers:
-            shared = {"classifier": each, "seed": seed}
+            shared: dict[str, Any] = {"classifier": each, "seed": seed}
             if "transfer" in wanted:
                 moved = transfer(
                     trial.train,
