@@ -4,7 +4,7 @@ import os
 import sys
 
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.cli import analyses, inputs, outputs, studies  # noqa: F401 (they register the commands, in this order)
+from panelhouse.cli import analyses, inputs, outputs, report, studies  # noqa: F401 (they register the commands)
 from panelhouse.cli.app import app
 from panelhouse.display import printable
 from panelhouse.errors import WarehouseError

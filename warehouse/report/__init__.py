@@ -1,0 +1,1 @@
+"""The report: one HTML file, and its figures one by one, drawn from stored tables."""

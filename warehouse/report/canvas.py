@@ -1,0 +1,147 @@
+"""The look that all figures share. Margins are worked out in inches, since a layout engine draws everything twice."""
+
+import io
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from panelhouse.display import printable
+from panelhouse.report.exhibits import Rows
+from panelhouse.report.wording import marks_of
+
+# Okabe and Ito's palette for colour-blind readers, without the yellow, which is lost on white.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK = PALETTE = (
+    "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000",
+)  # fmt: skip
+INK, GREY, RULE, WASH = "#1c2530", "#5f6b78", "#d5dae0", "#f2f5f8"
+
+WIDTH = 7.2
+LINE = 0.17
+_LETTER = 0.064
+
+_STYLE = {
+    "font.size": 7.5,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "text.color": INK,
+    "axes.titlesize": 8,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": RULE,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 4.5,
+    "legend.frameon": False,
+    "savefig.dpi": 200,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "panelhouse",
+    "pdf.fonttype": 42,
+    **{
+        f"{axis}tick.{name}": value
+        for axis in "xy"
+        for name, value in {"color": GREY, "labelcolor": INK, "labelsize": 7, "major.size": 2.5}.items()
+    },
+}
+_UNDATED: dict[str, Any] = {"svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]), "pdf": {"CreationDate": None}}
+FORMATS = ("svg", "pdf", "png")
+
+
+class Sheet(Figure):
+    """A figure that a notebook shows without pyplot."""
+
+    def _repr_svg_(self) -> str:
+        return rendered(self, "svg").decode()
+
+
+def styled() -> AbstractContextManager[None]:
+    """Our settings in place of the user's, and only for the block."""
+    return matplotlib.style.context(["default", _STYLE])
+
+
+def rendered(figure: Figure, format: str) -> bytes:
+    with styled(), warnings.catch_warnings(), io.BytesIO() as stream:
+        if format == "svg":  # it holds text, not outlines, and the viewer has fonts of its own
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(stream, format=format, metadata=_UNDATED.get(format))
+        return stream.getvalue()
+
+
+def plain(text: str, limit: int = 32) -> str:
+    """A user's name as matplotlib shows it literally: on one line, shortened in the middle, and not as mathematics."""
+    text = printable(text).replace("\n", " ")
+    if len(text) > limit:
+        text = f"{text[: limit - limit // 3 - 1]}…{text[-(limit // 3) :]}"
+    return text.replace("$", r"\$")
+
+
+def room_for(labels: Sequence[str]) -> float:
+    """Inches that the longest label needs."""
+    return 0.2 + _LETTER * max(map(len, labels), default=0)
+
+
+def sheet(
+    rows: Rows,
+    n_axes: int = 1,
+    *,
+    height: float,
+    columns: int | None = None,
+    left: float = 0.55,
+    gap: float = 0.6,
+    above: float = 0.3,
+    below: float = 0.45,
+    key: Mapping[str, Mapping[str, Any]] | None = None,
+) -> tuple[Figure, list[Axes]]:
+    """A grid of axes `height` inches high, over a key (line styles by label) and the meaning of the rows' marks."""
+    columns, key, marks = columns or n_axes, key or {}, marks_of(rows)
+    key_columns = max(1, min(len(key), int(WIDTH / (room_for(list(key)) + 0.35))))
+    notes = 0.14 * len(marks) + 0.05
+    foot = notes + LINE * -(-len(key) // key_columns) + 0.08 * bool(key)
+    pitch = above + height + below
+    total = pitch * -(-n_axes // columns) + foot
+    width = (WIDTH - left - 0.15 - gap * (columns - 1)) / columns
+    figure = Sheet(figsize=(WIDTH, total))
+    for index in range(n_axes):
+        down, across = divmod(index, columns)
+        x, y = left + across * (width + gap), total - down * pitch - above - height
+        figure.add_axes((x / WIDTH, y / total, width / WIDTH, height / total))
+    if key:
+        handles = [Line2D([], [], **style) for style in key.values()]
+        figure.legend(handles, list(key), loc="lower left", bbox_to_anchor=(0, notes / total), ncols=key_columns)
+    for line, mark in enumerate(reversed(marks)):
+        note = f"{mark.sign} {mark.word.capitalize()}: {mark.meaning}."
+        figure.text(0.01, (0.06 + 0.14 * line) / total, note, color=GREY, size=6.5)
+    return figure, figure.axes
+
+
+def name_rows(axes: Axes, labels: Sequence[str], *, is_named: bool = True) -> None:
+    """Make the y axis a list that reads downwards, with a row at 0, 1 and so on."""
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.set_yticks(range(len(labels)) if is_named else [], labels if is_named else [])
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+
+
+def dot(colour: str, marker: str = "o", *, is_hollow: bool = False) -> dict[str, Any]:
+    """The style of unjoined points."""
+    return {"color": colour, "marker": marker, "linestyle": "", "markerfacecolor": "white" if is_hollow else colour}
+
+
+def point_range(axes: Axes, y: float, value: float | None, low: float | None, high: float | None, **style: Any) -> None:
+    """An estimate on its interval, as far as there is either."""
+    if low is not None and high is not None:
+        axes.plot([low, high], [y, y], color=style["color"], linewidth=1, solid_capstyle="butt")
+    if value is not None:
+        axes.plot(value, y, clip_on=False, zorder=3, **style)

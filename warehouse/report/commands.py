@@ -1,0 +1,66 @@
+"""Writing the report, and getting at its figures."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from panelhouse.errors import WarehouseError, listed, unknown
+from panelhouse.marts.builds import reading_marts
+from panelhouse.query import replacing
+from panelhouse.report import canvas
+from panelhouse.report.exhibits import Chart
+from panelhouse.report.page import read_page
+from panelhouse.report.scope import Scope, read_scope
+from panelhouse.report.sections import SECTIONS
+from panelhouse.store import Store
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def report(store: Store, study: str | None = None, *, output: str | os.PathLike[str] = "report.html") -> Path:
+    """Write one self-contained HTML file on a study, or on the whole warehouse. Returns its path."""
+    path = Path(output).expanduser().absolute()
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise WarehouseError(
+            f"The report is HTML, so {path.name or path} should end in .html. For a PDF, print it from a browser."
+        )
+    with replacing(store, path) as draft:
+        with reading_marts(store) as connection:
+            page = read_page(read_scope(connection, study), store.path.name)
+        draft.write_text(page.html(), encoding="utf-8")
+    return path
+
+
+def figures(store: Store, study: str | None = None) -> dict[str, str]:
+    """The title of each figure by its name, with those that the report has no room for."""
+    with reading_marts(store) as connection:
+        scope = read_scope(connection, study)
+        return {chart.name: chart.title for chart in _charts(scope) if scope.rows(f"{chart.sql}\nlimit 1")}
+
+
+def figure(
+    store: Store, name: str, *, study: str | None = None, output: str | os.PathLike[str] | None = None
+) -> "Figure":
+    """One of `figures` as a matplotlib figure. `output` also saves it, as SVG, PDF or PNG by the file's ending."""
+    path = None if output is None else Path(output).expanduser()
+    format = path.suffix.lower().removeprefix(".") if path else ""
+    if path and format not in canvas.FORMATS:
+        raise WarehouseError(f"Cannot tell the format of {path}. End its name in one of {listed(canvas.FORMATS)}.")
+    with reading_marts(store) as connection:
+        scope = read_scope(connection, study)
+        chart = next((chart for chart in _charts(scope) if chart.name == name), None)
+        rows = scope.rows(chart.sql) if chart else []
+    if not (chart and rows):
+        raise unknown("figure", name, figures(store, study), remedy="'panelhouse figure' lists them.")
+    with canvas.styled():
+        drawn = chart.draw(rows)
+    if path:
+        with replacing(store, path) as draft:
+            draft.write_bytes(canvas.rendered(drawn, format))
+    return drawn
+
+
+def _charts(scope: Scope) -> Iterator[Chart]:
+    return (each for section in SECTIONS for each in section.exhibits(scope) if isinstance(each, Chart))

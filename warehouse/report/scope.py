@@ -1,0 +1,112 @@
+"""Which cohorts, panels and estimates a report covers, as conditions for its queries."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from duckdb import ConstantExpression
+
+from panelhouse.errors import unknown
+from panelhouse.report.exhibits import Row, Rows, grouped
+from panelhouse.report.wording import PROTOCOLS
+from panelhouse.rows import column, records
+from panelhouse.store import Connection
+
+
+def literal(text: str) -> str:
+    """Users' text in SQL that is shown, and so cannot have bound parameters."""
+    return str(ConstantExpression(text))
+
+
+def among(name: str, texts: Iterable[str]) -> str:
+    return f"{name} in ({', '.join(map(literal, dict.fromkeys(texts))) or 'null'})"
+
+
+def these(estimates: Rows) -> str:
+    """The condition that picks these estimates from any of their tables."""
+    keys = ", ".join(f"({row['run_id']}, {row['estimate_id']})" for row in estimates)
+    return f"(run_id, estimate_id) in ({keys or '(0, 0)'})"
+
+
+def in_order(name: str, texts: Iterable[str]) -> str:
+    """An expression that sorts a column like `texts`."""
+    return f"list_position([{', '.join(map(literal, dict.fromkeys(texts)))}]::text[], {name})"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A whole warehouse, or one study's part of it. `panels` are rows of that table, oldest first."""
+
+    connection: Connection
+    study: Row | None
+    panels: Rows
+    cohorts: list[str]
+
+    def rows(self, query: str) -> list[Row]:
+        return records(self.connection, query)
+
+    @property
+    def names(self) -> list[str]:
+        return [panel["panel"] for panel in self.panels]
+
+    @property
+    def of_panels(self) -> str:
+        return among("panel", self.names) if self.study else "true"
+
+    @property
+    def of_cohorts(self) -> str:
+        """Results on cohorts that were pooled are stored under their joined names."""
+        pooled = ["+".join([panel["cohort"], *(panel["pooled_with"] or ())]) for panel in self.panels]
+        return among("cohort", [*self.cohorts, *pooled]) if self.study else "true"
+
+    @property
+    def of_results(self) -> str:
+        return f"{self.of_panels}\n  and {self.of_cohorts}" if self.study else "true"
+
+    @cached_property
+    def estimates(self) -> list[Row]:
+        """Every estimate, with the one that stands for its panel, cohort and protocol before its rivals.
+
+        That is the panel's own classifier, else one asked for by name, else the first that ran: never the best.
+        """
+        return self.rows(
+            f"""select estimates.*,
+                estimates.classifier = panels.classifier as is_own,
+                is_own or bool_or(not contains(lower(runs.parameters), '"classifier": "all"'))
+                    over (partition by estimates.panel, estimates.classifier) as is_named
+            from (from estimates where {self.of_results}) as estimates
+            join panels using (panel) join runs on runs.run_id = estimates.run_id
+            order by panels.run_id, estimates.cohort != panels.cohort, estimates.cohort,
+                {in_order("protocol", PROTOCOLS)}, estimates.is_stale, is_own desc, is_named desc,
+                is_corrected desc, estimates.run_id desc, estimate_id"""
+        )
+
+    def main(self, *protocols: str) -> list[Row]:
+        """One estimate for each panel, whole cohort and protocol."""
+        rows = [
+            row
+            for row in self.estimates
+            if row["stratum"] is None and row["classifier"] != "covariates" and row["protocol"] in protocols
+        ]
+        return [rivals[0] for rivals in grouped(rows, "panel", "cohort", "protocol", "alignment").values()]
+
+    def featured(self) -> list[Row]:
+        """The main estimates, and the others on whole cohorts that are not just one of the 24 classifiers."""
+        main = self.main(*PROTOCOLS)
+        return [row for row in self.estimates if row["stratum"] is None and (row["is_named"] or row in main)]
+
+
+def read_scope(connection: Connection, study: str | None) -> Scope:
+    panels = records(connection, "from panels order by run_id")
+    cohorts = column(connection, "select cohort from cohort_summaries order by cohort")
+    found = None
+    if study is not None:
+        studies = {row["study"]: row for row in records(connection, "from studies")}
+        if study not in studies:
+            raise unknown("study", study, studies, remedy="'panelhouse run' runs one; leave it out to report on all.")
+        found = studies[study]
+        members = connection.execute("select kind, name from study_members where study = ?", [study]).fetchall()
+        panels = [panel for panel in panels if ("panel", panel["panel"]) in members]
+        cohorts = [cohort for cohort in cohorts if ("cohort", cohort) in members]
+    trained_on = [panel["cohort"] for panel in panels if panel["cohort"] in cohorts]
+    return Scope(connection, found, panels, list(dict.fromkeys([*trained_on, *cohorts])))

@@ -1,0 +1,65 @@
+"""Confusion matrices."""
+
+from collections.abc import Iterator
+
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from panelhouse.report import canvas
+from panelhouse.report import wording as say
+from panelhouse.report.canvas import plain
+from panelhouse.report.exhibits import Chart, Exhibit, Rows, grouped, pages
+from panelhouse.report.scope import Scope, in_order, these
+
+_COLUMNS = 4
+_ACROSS, _DOWN = 1.76, 1.42
+_WIDE, _HIGH = 0.52, 0.25
+
+
+def exhibits(scope: Scope) -> Iterator[Exhibit]:
+    """Leave-one-out stands in only where a panel has no other matrix on a cohort."""
+    featured = [row for row in scope.featured() if row["classifier"] != "covariates"]
+    alike = grouped(featured, "panel", "cohort", "protocol", "classifier")
+    firsts = [rivals[0] for rivals in alike.values()]
+    shown = [row for row in firsts if row["protocol"] in ("nested", "transfer", "kfold")]
+    covered = grouped(shown, "panel", "cohort")
+    shown += [row for row in firsts if row["protocol"] == "loocv" and (row["panel"], row["cohort"]) not in covered]
+    for page, ending, estimates in pages(shown, 20):
+        yield Chart(
+            "Confusion matrices",
+            "Rows are the true class and columns the call. Fractions are means over repeats or seeds. p is Fisher's "
+            "exact test of the rounded matrix.",
+            f"""select panel, cohort, protocol, classifier, true_positives, false_negatives, false_positives,
+  true_negatives, fisher_p, {say.FLAGS}
+from estimates
+where {these(estimates)}
+order by {in_order("panel", (row["panel"] for row in estimates))}, cohort, protocol, classifier""",
+            name=f"confusion{ending}",
+            alt=f"Two-by-two tables of true against called class for {say.joined(row['panel'] for row in estimates)}.",
+            draw=_draw,
+            is_extra=page > 0,
+        )
+
+
+def _draw(rows: Rows) -> Figure:
+    height = _DOWN * -(-len(rows) // _COLUMNS)
+    figure, [axes] = canvas.sheet(rows, height=height, left=0.05, above=0.05, below=0)
+    axes.set(xlim=(0, 7), ylim=(height, 0))
+    axes.set_axis_off()
+    for index, row in enumerate(rows):
+        x, y = index % _COLUMNS * _ACROSS, index // _COLUMNS * _DOWN
+        axes.text(x, y + 0.12, say.marked(plain(row["panel"], 22), row), weight="bold")
+        about = f"{plain(row['cohort'], 14)}, {say.protocol(row)}\n{plain(row['classifier'], 16)}, p "
+        p = say.p_value(row["fisher_p"])
+        axes.text(x, y + 0.18, about + (p if p[0] == "<" else f"= {p}"), color=canvas.GREY, size=6.5, va="top")
+        matrix = [[row["true_positives"], row["false_negatives"]], [row["false_positives"], row["true_negatives"]]]
+        left, top = x + 0.46, y + 0.66
+        for true, (name, calls) in enumerate(zip(("case", "control"), matrix, strict=True)):
+            axes.text(left + _WIDE * (true + 0.5), top - 0.05, name, ha="center", size=6.5)
+            axes.text(left - 0.05, top + _HIGH * (true + 0.5), name, ha="right", va="center", size=6.5)
+            for called, n in enumerate(calls):
+                corner = left + _WIDE * called, top + _HIGH * true
+                fill = canvas.BLUE if called == true else canvas.VERMILION, 0.06 + 0.45 * n / (sum(calls) or 1)
+                axes.add_artist(Rectangle(corner, _WIDE, _HIGH, facecolor=fill, edgecolor="white"))
+                axes.text(corner[0] + _WIDE / 2, corner[1] + _HIGH / 2, say.count(n), ha="center", va="center")
+    return figure

@@ -1,0 +1,214 @@
+"""The markers' own values: by class, against their bands, and in pairs."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from panelhouse.report import canvas
+from panelhouse.report import wording as say
+from panelhouse.report.canvas import dot, plain
+from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
+from panelhouse.report.scope import Scope, among, in_order, literal
+
+_CLASSES = {False: ("controls", canvas.BLUE, "o"), True: ("cases", canvas.VERMILION, "^")}
+_KEY = {name: dot(colour, shape) for name, colour, shape in _CLASSES.values()}
+_MOST_VECTOR_POINTS = 3000
+_GOLDEN = (5**0.5 - 1) / 2
+
+Pair = tuple[Row, Row]
+
+
+def exhibits(scope: Scope) -> Iterator[Exhibit]:
+    members = scope.rows(
+        f"""select panel, cohort, feature_id, gene_symbol, classifier
+        from panel_members join (select panel, classifier from panels) using (panel)
+        where {scope.of_panels} order by run_id, position"""
+    )
+    for index, (cohort, own) in enumerate(grouped(members, "cohort").items()):
+        unique = [same[0] for same in grouped(own, "feature_id").values()]
+        for page, ending, markers in pages(unique, 24):
+            yield _distributions(cohort, markers, ending, is_extra=index >= 3 or page > 0)
+        for page, ending, pairs in pages(_pairs(own), 6):
+            yield _boundaries(cohort, pairs, ending, is_extra=index >= 3 or page > 0)
+    yield from _banded(scope)
+
+
+def _values(cohort: str, markers: Rows) -> str:
+    features = [marker["feature_id"] for marker in markers]
+    return f"""select feature_id, sample_id, is_case, corrected_value as value
+from expression
+where cohort = {literal(cohort)} and corrected_value is not null
+  and {among("feature_id", features)}
+order by feature_id, sample_id"""
+
+
+def _distributions(cohort: str, markers: Rows, ending: str, *, is_extra: bool) -> Chart:
+    return Chart(
+        f"The panels' markers in {cohort}",
+        "Each point is a sample, on the cohort's scale after any correction. Bars are medians and quartiles. Markers "
+        "that were chosen on these samples separate them better than they will separate new ones.",
+        _values(cohort, markers),
+        name=f"markers:{cohort}{ending}",
+        alt=f"Strip plots of {say.joined(map(say.marker, markers))} in the controls and cases of {cohort}.",
+        draw=partial(_draw_strips, markers),
+        is_extra=is_extra,
+    )
+
+
+def _draw_strips(markers: Rows, rows: Rows) -> Figure:
+    values = grouped(rows, "feature_id")
+    markers = [marker for marker in markers if marker["feature_id"] in values]
+    columns = min(6, max(4, len(markers)))
+    figure, all_axes = canvas.sheet(
+        rows, len(markers), height=1.05, columns=columns, left=0.45, gap=0.42, above=0.36, below=0.08, key=_KEY
+    )
+    for axes, marker in zip(all_axes, markers, strict=True):
+        own = values[marker["feature_id"]]
+        for is_case, group in grouped(own, "is_case").items():
+            y = [row["value"] for row in group]
+            # Multiples of the golden ratio spread points evenly, with no seed.
+            x = is_case + 0.6 * (np.arange(len(y)) * _GOLDEN % 1 - 0.5)
+            _points(axes, x, y, is_case, size=2.2, n_drawn=len(rows))
+            low, middle, high = np.percentile(y, [25, 50, 75])
+            cross = np.array([0, 0, np.nan, -0.3, 0.3]) + is_case, [low, high, np.nan, middle, middle]
+            axes.plot(*cross, color=canvas.INK, linewidth=0.9)
+        if "lower" in own[0]:
+            axes.axhspan(own[0]["lower"], own[0]["upper"], color=canvas.RULE, alpha=0.6, linewidth=0, zorder=0)
+        names = dict.fromkeys(filter(None, [marker["gene_symbol"], marker["feature_id"]]))
+        title = "\n".join(plain(name, 84 // columns) for name in names)
+        axes.set_title(say.marked(title, own[0]), size=7, pad=3)
+        axes.set(xlim=(-0.55, 1.55), xticks=[])
+        axes.locator_params(axis="y", nbins=3)
+    return figure
+
+
+def _points(axes: Axes, x: Any, y: Any, is_case: bool, *, size: float, n_drawn: int) -> None:
+    """A figure with thousands of points holds them as pixels, to stay small."""
+    _, colour, shape = _CLASSES[is_case]
+    is_many = n_drawn > _MOST_VECTOR_POINTS
+    axes.plot(x, y, shape, color=colour, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=is_many)
+
+
+def _pairs(members: Rows) -> list[Pair]:
+    """Each panel's first two markers, and then the other pairs of the panels of three."""
+    panels = list(grouped(members, "panel").values())
+    pairs = [(own[0], own[1]) for own in sorted(panels, key=len) if len(own) > 1]
+    pairs += [pair for own in panels if len(own) == 3 for pair in combinations(own, 2)]
+    unique: dict[frozenset[str], Pair] = {}
+    for first, second in pairs:
+        unique.setdefault(frozenset([first["feature_id"], second["feature_id"]]), (first, second))
+    return list(unique.values())
+
+
+def _boundaries(cohort: str, pairs: Sequence[Pair], ending: str, *, is_extra: bool) -> Chart:
+    return Chart(
+        f"Marker pairs in {cohort}",
+        "Leading markers of the panel named above each plot. The boundary is an illustration: the panel's classifier "
+        "refitted to these two markers and all of these samples. No score in this report comes from it.",
+        _values(cohort, [marker for pair in pairs for marker in pair]),
+        name=f"pairs:{cohort}{ending}",
+        alt=f"Scatter plots of pairs of markers in {cohort}, with the boundary between cases and controls.",
+        draw=partial(_draw_pairs, pairs),
+        is_extra=is_extra,
+    )
+
+
+def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
+    key = _KEY | {"boundary, refitted for illustration": {"color": canvas.INK, "linewidth": 0.8}}
+    figure, all_axes = canvas.sheet(rows, len(pairs), height=1.65, columns=3, gap=0.65, key=key)
+    value = {(row["feature_id"], row["sample_id"]): row["value"] for row in rows}
+    classes = {row["sample_id"]: row["is_case"] for row in rows}
+    for axes, pair in zip(all_axes, pairs, strict=True):
+        across, up = (plain(say.marker(marker), 28) for marker in pair)
+        axes.set(title=plain(pair[0]["panel"], 24), xlabel=across, ylabel=up)
+        axes.locator_params(nbins=4)
+        points = np.array([[value.get((each["feature_id"], sample), np.nan) for each in pair] for sample in classes])
+        is_whole = ~np.isnan(points).any(axis=1)
+        points, is_case = points[is_whole], np.array(list(classes.values()))[is_whole]
+        for side in _CLASSES:
+            _points(
+                axes,
+                points[is_case == side, 0],
+                points[is_case == side, 1],
+                side,
+                size=3.2,
+                n_drawn=len(classes) * len(pairs),
+            )
+        _boundary(axes, points, is_case, pair[0]["classifier"])
+    return figure
+
+
+def _boundary(axes: Axes, points: np.ndarray, is_case: np.ndarray, classifier: str) -> None:
+    from panelhouse.analysis.pipeline.models import new_classifier
+
+    if min(is_case.sum(), (~is_case).sum()) < 2:
+        return
+    x, y = np.meshgrid(np.linspace(*axes.get_xlim(), 60), np.linspace(*axes.get_ylim(), 60))
+    model = new_classifier(classifier, 0).fit(points, is_case)
+    score = model.decision_function(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+    if score.min() < 0 < score.max():
+        axes.contourf(x, y, score, [0, score.max()], colors=[canvas.VERMILION], alpha=0.08)
+        axes.contour(x, y, score, [0], colors=canvas.INK, linewidths=0.8)
+
+
+def _banded(scope: Scope) -> Iterator[Exhibit]:
+    genes = """(select string_agg(gene_symbol, ', ' order by gene_symbol) from cohort_genes as genes
+   where genes.cohort = banded.cohort and genes.feature_id = banded.feature_id) as gene_symbol"""
+    best = f"""select cohort, feature_id, lower, upper, cases_below, cases_inside, cases_above, controls_outside,
+  fdr, follows, is_stale,
+  {genes}
+from banded_markers as banded
+where {scope.of_cohorts}
+qualify row_number() over (partition by cohort order by p_value, feature_id) <= 12
+order by {in_order("cohort", scope.cohorts)}, p_value, feature_id"""
+    found = grouped(scope.rows(best), "cohort")
+    for index, (cohort, markers) in enumerate(found.items()):
+        yield Chart(
+            f"Banded markers in {cohort}",
+            "Controls lie inside the grey band, with cases on both sides. Values are before correction.",
+            f"""select feature_id, sample_id, is_case, value, lower, upper, is_stale
+from expression join banded_markers using (cohort, feature_id)
+where cohort = {literal(cohort)} and value is not null
+  and {among("feature_id", (marker["feature_id"] for marker in markers))}
+order by feature_id, sample_id""",
+            name=f"bands:{cohort}",
+            alt=f"Strip plots of {say.joined(map(say.marker, markers))} in {cohort}, each with the controls' band.",
+            draw=partial(_draw_strips, markers),
+            is_extra=index >= 3,
+        )
+    yield Listing(
+        "Banded markers",
+        "Up to twelve for each cohort. A band whose sides follow a batch or other attribute is probably an artefact.",
+        best,
+        columns=[
+            say.COHORT,
+            Column("Marker", say.marker, "text"),
+            Column("Band", lambda row: say.interval(row["lower"], row["upper"])),
+            *(say.number_column(f"Cases {side}", f"cases_{side}", ",") for side in ("below", "inside", "above")),
+            say.number_column("Controls outside", "controls_outside", ","),
+            Column("FDR", lambda row: say.p_value(row["fdr"])),
+            say.text_column("Follows", "follows"),
+            say.CAUTIONS,
+        ],
+    )
+    yield Listing(
+        "Correlations of banded markers",
+        "Pearson's correlation over cases and controls: the ten strongest for each cohort.",
+        f"""select cohort, feature_id, other_feature_id, correlation, is_stale
+from marker_correlations
+where {scope.of_cohorts}
+qualify row_number() over (partition by cohort order by abs(correlation) desc, feature_id, other_feature_id) <= 10
+order by cohort, abs(correlation) desc, feature_id, other_feature_id""",
+        columns=[
+            say.COHORT,
+            say.text_column("Marker", "feature_id"),
+            say.text_column("Other marker", "other_feature_id"),
+            say.number_column("Correlation", "correlation"),
+            say.CAUTIONS,
+        ],
+    )

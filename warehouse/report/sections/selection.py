@@ -1,0 +1,168 @@
+"""How each panel was found: its members, the search's path, the stability of the choice, the ranking."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from panelhouse.report import canvas
+from panelhouse.report import wording as say
+from panelhouse.report.canvas import dot, plain
+from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
+from panelhouse.report.scope import Scope, among, literal
+
+_TOP = 20
+_MOST_CHOSEN = 12
+
+
+def exhibits(scope: Scope) -> Iterator[Exhibit]:
+    for page, _, names in pages(scope.names, 8):
+        if len(names) > 1:
+            yield _membership(names, is_extra=page > 1)
+    traced = scope.rows("select panel from selection_steps union select panel from selection_frequencies")
+    for index, panel in enumerate(each for each in scope.panels if {"panel": each["panel"]} in traced):
+        yield _path(panel, is_extra=index >= 6)
+    ranked = grouped(scope.rows("select distinct panel from feature_scores"), "panel")
+    searches = grouped(
+        (each | {"is_svm": each["method"] != "auto"} for each in scope.panels if each["panel"] in ranked),
+        *("cohort", "pool", "is_svm"),
+    )
+    # The two SVM searches rank the same candidates alike, so one ranking serves both.
+    for index, panels in enumerate(searches.values()):
+        yield _ranking(panels[0], is_extra=index >= 3)
+    yield Listing(
+        "(\N{GREEK SMALL LETTER ALPHA}, β)-k feature sets",
+        "Each case differs from each control in at least \N{GREEK SMALL LETTER ALPHA} of the k markers, and any two "
+        "samples of one class agree in at least β.",
+        f"""select panel, alpha, beta, k, is_optimal, is_stale,
+  (select count(distinct feature_id) from cut_points where run_id = solved.run_id) as n_discretised,
+  (select count(*) from conflicts where run_id = solved.run_id) as n_conflicts,
+  (select max(optimum) from abk_optima where run_id = solved.run_id) as n_optima, has_all_optima
+from abk_solutions as solved
+where {scope.of_panels}
+order by run_id""",
+        columns=[
+            say.PANEL,
+            say.number_column("Features with a cut", "n_discretised", ","),
+            say.number_column("Samples in conflict", "n_conflicts", ","),
+            say.number_column("\N{GREEK SMALL LETTER ALPHA}", "alpha", "d"),
+            say.number_column("β", "beta", "d"),
+            say.number_column("k", "k", "d"),
+            Column("Optima", lambda row: say.count(row["n_optima"]) + " or more" * (not row["has_all_optima"])),
+            Column("Proved optimal", lambda row: "yes" if row["is_optimal"] else "no"),
+            say.CAUTIONS,
+        ],
+    )
+
+
+def _membership(names: Sequence[str], *, is_extra: bool) -> Listing:
+    def held(name: str, row: Row) -> str:
+        return "●" if name in row["panels"] else ""
+
+    return Listing(
+        "The markers of each panel",
+        "Those that most panels share come first.",
+        f"""select feature_id, max(gene_symbol) as gene_symbol, list(panel order by run_id) as panels
+from panel_members
+where {among("panel", names)}
+group by feature_id
+order by count(*) desc, min(run_id), min(position), feature_id""",
+        columns=[Column("Marker", say.marker, "text"), *(Column(name, partial(held, name), "tick") for name in names)],
+        is_extra=is_extra,
+    )
+
+
+def _path(panel: Row, *, is_extra: bool) -> Chart:
+    name, index = panel["panel"], panel["stability_index"]
+    stability = "" if index is None else f" The stability index is {say.number(index)}, where 1 is identical choices."
+    return Chart(
+        f"Selection of {name}",
+        "The search's own score as each marker is added, and the share of nested folds that chose each feature, "
+        f"as far as each was recorded.{stability}",
+        f"""with genes as (
+  select feature_id, string_agg(gene_symbol, ', ' order by gene_symbol) as gene_symbol
+  from cohort_genes where cohort = {literal(panel["cohort"])} group by feature_id
+), record as (
+  select 'path' as part, step, feature_id, score as value, true as is_optimistic, is_stale
+  from selection_steps where panel = {literal(name)}
+  union all
+  (select 'stability', null, feature_id, frequency, false, is_stale
+   from selection_frequencies where panel = {literal(name)}
+   order by frequency desc, feature_id limit {_MOST_CHOSEN})
+)
+select record.*, gene_symbol,
+  feature_id in (select feature_id from panel_members where panel = {literal(name)}) as is_member
+from record left join genes using (feature_id)
+order by part, step, value desc, feature_id""",
+        name=f"selection:{name}",
+        alt=f"The path of the search for {name}, and bars of how often each feature was chosen.",
+        draw=partial(_draw_path, "Score of the search" if panel["method"] == "auto" else "Leave-one-out accuracy"),
+        is_extra=is_extra,
+    )
+
+
+def _draw_path(score: str, rows: Rows) -> Figure:
+    parts = grouped(rows, "part")
+    labels = {part: [plain(say.marker(row), 24) for row in own] for part, own in parts.items()}
+    room = [canvas.room_for(each) for each in labels.values()]
+    height = 0.15 * max(4, *map(len, parts.values())) + 0.1
+    key = {"in the panel": dot(canvas.BLUE, "s"), "not in it": dot(canvas.GREY, "s", is_hollow=True)}
+    figure, all_axes = canvas.sheet(rows, len(parts), height=height, left=room[0], gap=room[-1] + 0.2, key=key)
+    for axes, (part, own) in zip(all_axes, parts.items(), strict=True):
+        canvas.name_rows(axes, labels[part])
+        if part == "path":
+            _steps(axes, own)
+            axes.set(title=say.marked("Path", *own), xlabel=score)
+            continue
+        for is_member, chosen in grouped(({**row, "y": y} for y, row in enumerate(own)), "is_member").items():
+            fill, edge = (canvas.BLUE, canvas.BLUE) if is_member else ("white", canvas.GREY)
+            places, shares = [row["y"] for row in chosen], [row["value"] for row in chosen]
+            axes.barh(places, shares, height=0.6, color=fill, edgecolor=edge, linewidth=0.6)
+        axes.set(title=say.marked("Stability", *own), xlabel="Share of folds", xlim=(0, 1))
+    return figure
+
+
+def _steps(axes: Axes, steps: Rows) -> None:
+    axes.plot([row["value"] for row in steps], range(len(steps)), color=canvas.GREY, linewidth=0.8)
+    for y, row in enumerate(steps):
+        style = dot(canvas.BLUE if row["is_member"] else canvas.GREY, "s", is_hollow=not row["is_member"])
+        canvas.point_range(axes, y, row["value"], None, None, **style)
+    axes.locator_params(axis="x", nbins=5)
+
+
+def _ranking(panel: Row, *, is_extra: bool) -> Chart:
+    name, is_svm = panel["panel"], panel["method"] != "auto"
+    source = panel["cohort"] + (f", pool {panel['pool']}" if panel["pool"] else "")
+    measure = "Leave-one-out accuracy alone" if is_svm else "Weight of evidence"
+    return Chart(
+        f"The best single features in {source}",
+        f"At most {_TOP} of the candidates for {name}, with their places. Tied features share a place.",
+        f"""select place, feature_id, gene_symbol, {"loocv_accuracy" if is_svm else "abs(weight)"} as value,
+  is_optimistic, is_stale
+from feature_rankings
+where panel = {literal(name)} and value is not null
+order by place, feature_id
+limit {_TOP}""",
+        name=f"ranking:{name}",
+        alt=f"Bars of the highest-ranked features in {source}.",
+        draw=partial(_draw_ranking, measure, ".1%" if is_svm else ".3g"),
+        is_extra=is_extra,
+    )
+
+
+def _draw_ranking(measure: str, form: str, rows: Rows) -> Figure:
+    halves = [half for _, _, half in pages(rows, _TOP // 2)]
+    labels = [[f"{row['place']}. {plain(say.marker(row), 26)}" for row in half] for half in halves]
+    room = [canvas.room_for(each) for each in labels]
+    height = 0.15 * len(halves[0]) + 0.1
+    figure, both = canvas.sheet(rows, len(halves), height=height, left=room[0], gap=room[-1], below=0.05)
+    for axes, half, names in zip(both, halves, labels, strict=True):
+        canvas.name_rows(axes, names)
+        axes.set(xlim=(0, 1.3 * rows[0]["value"] or 1), xticks=[])
+        axes.spines["bottom"].set_visible(False)
+        axes.barh(range(len(half)), [row["value"] for row in half], height=0.6, color=canvas.SKY)
+        for y, row in enumerate(half):
+            axes.text(row["value"], y, f" {row['value']:{form}}", va="center", size=7)
+    both[0].set_title(say.marked(measure, *rows))
+    return figure

@@ -1,0 +1,154 @@
+"""The opening: each panel with its honest estimate, and the audit in plain words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from panelhouse.report import wording as say
+from panelhouse.report.exhibits import Exhibit, Passage, Row, Rows, grouped
+from panelhouse.report.scope import Scope, among, in_order, these
+
+_ORIGINS = {
+    "auto": "selected on {cohort} by the default method",
+    "svmfs": "selected on {cohort} by SVM forward selection",
+    "svmtfs": "selected on {cohort} by SVM top forward selection",
+    "abk": "selected on {cohort} as an (\N{GREEK SMALL LETTER ALPHA}, β)-k feature set",
+    "given": "entered by name and trained on {cohort}",
+    "core": "the literature core of {parent}, trained on {cohort}",
+    "drop": "part of {parent}, trained on {cohort}",
+}
+_KINDS = {
+    "confounding": "Confounding",
+    "shared_samples": "Shared samples",
+    "similar_samples": "Similar samples",
+    "scale_shift": "Shifted scale",
+    "outlier_sample": "Outlier",
+    "banded_marker": "Banded marker",
+}
+
+
+@dataclass(frozen=True)
+class Card:
+    """`estimates` are rows, each with its source and its verdict in words. `lack` says why there is none."""
+
+    panel: str
+    origin: str
+    members: list[str]
+    estimates: list[tuple[Row, str, str]]
+    lack: str
+
+
+@dataclass(frozen=True)
+class Audited:
+    subject: str
+    is_audited: bool
+    is_stale: bool
+    findings: dict[str, list[str]]
+
+
+def exhibits(scope: Scope) -> Iterator[Exhibit]:
+    honest = [row for row in scope.main("nested", "transfer") if not row["is_optimistic"]]
+    yield Passage(
+        "",
+        "An estimate is called honest here if the samples that it predicts had no part in choosing or training the "
+        "panel. An AUC of 0.5 is chance and 1 is perfect; the range under it is its 95% interval.",
+        f"""with honest as (
+  select panel_protocols.*, n_cases, n_controls
+  from panel_protocols join estimates using (run_id, estimate_id)
+  where {these(honest)}
+), members as (
+  select panel, list({{feature_id: feature_id, gene_symbol: gene_symbol}} order by position) as members
+  from panel_members group by panel
+)
+select panel, method, parent, pool, panels.cohort as own_cohort, pooled_with, members,
+  honest.* exclude (panel, is_stale), panels.is_stale or honest.is_stale as is_stale,
+  (select max(auc) from panel_protocols as alone
+   where alone.run_id = honest.run_id and alone.classifier = 'covariates') as covariates_auc,
+  (select bool_and(is_optimistic) from estimates where estimates.panel = panels.panel) as is_all_optimistic
+from panels join members using (panel) left join honest using (panel)
+where {scope.of_panels}
+order by panels.run_id, protocol desc, honest.cohort""",
+        template="panels",
+        arrange=lambda rows: [_card(own) for own in grouped(rows, "panel").values()],
+    )
+    yield Passage(
+        "What the audit found",
+        "",
+        f"""select cohort, audits.other_cohort, audits.run_id is not null as is_audited, kind, message, audits.is_stale
+from cohort_summaries left join audits using (cohort)
+left join (select run_id, finding_id, kind, message from findings) using (run_id)
+where {among("cohort", scope.cohorts)}
+  and (other_cohort is null or {among("other_cohort", scope.cohorts)})
+order by other_cohort is not null, {in_order("cohort", scope.cohorts)}, other_cohort, finding_id""",
+        template="findings",
+        arrange=_audits,
+    )
+
+
+def _card(rows: Rows) -> Card:
+    panel = rows[0]
+    cohorts = say.joined([panel["own_cohort"], *(panel["pooled_with"] or ())])
+    size = len(panel["members"])
+    origin = f"{size} marker{'s' * (size != 1)}, " + _ORIGINS[panel["method"]].format(
+        cohort=cohorts, parent=panel["parent"]
+    )
+    if panel["pool"] and not panel["parent"]:
+        origin += f", from the pool {panel['pool']}"
+    lack = {
+        None: "It has not been validated.",
+        True: "All of its scores come from samples that helped to choose it, so they are optimistic.",
+        False: "It has no nested estimate and no frozen transfer to unseen samples. Its scores below come from "
+        "models refitted in the cohort that they predict, or are marked as optimistic.",
+    }[panel["is_all_optimistic"]]
+    return Card(
+        panel["panel"],
+        origin + "." + " Stale: an input has changed since." * bool(panel["is_stale"] and not panel["protocol"]),
+        [say.marker(member) for member in panel["members"]],
+        [(row, _source(row), _verdict(row)) for row in rows if row["protocol"]],
+        f"{lack} Validate it on another cohort before quoting a number.",
+    )
+
+
+def _source(row: Row) -> str:
+    if row["protocol"] == "nested":
+        return f"Nested cross-validation in {row['cohort']}."
+    return f"Frozen and applied to {row['cohort']}."
+
+
+def _verdict(row: Row) -> str:
+    said = [f"{row['n_cases']:,} cases and {row['n_controls']:,} controls, classifier {row['classifier']}."]
+    alone, low, high = row["covariates_auc"], row["auc_low"], row["auc_high"]
+    if row["is_uncalibrated"]:
+        said.append("Levels have shifted since training, so its threshold does not carry over.")
+    elif not row["is_confounded"]:
+        rates = [f"{name} {row[name]:.0%}" for name in ("sensitivity", "specificity") if row[name] is not None]
+        said.append(f"{', '.join(rates).capitalize()}.")
+    if row["is_confounded"]:
+        reach = "" if alone is None else f" (AUC {alone:.2f})"
+        said.append(f"Covariates alone predict the label{reach}, so this is no evidence for or against the panel.")
+    elif high is not None and high < 0.5:
+        said.append("Worse than chance: it ranks these samples the wrong way round.")
+    elif low is not None and low <= 0.5:
+        said.append("Not shown to be better than chance.")
+    elif low is not None and alone is not None and low <= alone:
+        said.append(f"Not shown to be better than the covariates alone (AUC {alone:.2f}).")
+    if row["is_stale"]:
+        said.append("An input has changed since; run it again.")
+    return " ".join(said)
+
+
+def _audits(rows: Rows) -> list[Audited]:
+    """Audits with the same outcome, as those that found nothing have, are told once."""
+    subjects: dict[tuple[bool, bool, tuple[tuple[str, str], ...]], list[str]] = {}
+    for (cohort, other), found in grouped(rows, "cohort", "other_cohort").items():
+        messages = tuple((row["kind"], row["message"]) for row in found if row["kind"])
+        outcome = found[0]["is_audited"], bool(found[0]["is_stale"]), messages
+        subjects.setdefault(outcome, []).append(f"{cohort} against {other}" if other else cohort)
+    return [
+        Audited(
+            "; ".join(names),
+            is_audited,
+            is_stale,
+            {_KINDS.get(kind, kind): [text for of, text in messages if of == kind] for kind, _ in messages},
+        )
+        for (is_audited, is_stale, messages), names in sorted(subjects.items(), key=lambda item: not item[0][2])
+    ]

@@ -1,0 +1,101 @@
+"""Numbers, protocols and cautions as the report writes them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from panelhouse.report.exhibits import Cell, Column, Row, Rows
+
+NOTHING = "\N{EN DASH}"
+
+
+class Mark(NamedTuple):
+    sign: str
+    word: str
+    meaning: str
+
+
+MARKS = {
+    "is_optimistic": Mark("†", "optimistic", "these samples helped to choose the panel, or it is the best of several"),
+    "is_confounded": Mark("‡", "confounded", "covariates such as age predict the label, so this is no evidence"),
+    "is_uncalibrated": Mark("§", "uncalibrated", "levels have shifted since training, so only the AUC means anything"),
+    "is_stale": Mark("¶", "stale", "an input has changed since this was computed"),
+}
+FLAGS = ", ".join(MARKS)
+
+PROTOCOLS = {
+    "search": "search score",
+    "loocv": "leave-one-out",
+    "holdout": "random splits",
+    "kfold": "k-fold",
+    "nested": "nested",
+    "transfer": "frozen transfer",
+    "transfer_aligned": "aligned transfer",
+}
+
+
+def marks_of(rows: Rows) -> list[Mark]:
+    return [mark for flag, mark in MARKS.items() if any(row.get(flag) for row in rows)]
+
+
+def signs(*rows: Row) -> str:
+    return "".join(mark.sign for mark in marks_of(rows))
+
+
+def marked(text: str, *rows: Row) -> str:
+    return f"{text} {signs(*rows)}".rstrip()
+
+
+def number(value: float | None, form: str = ".2f") -> str:
+    return NOTHING if value is None else format(value, form).replace("-", "\N{MINUS SIGN}")
+
+
+def percent(value: float | None) -> str:
+    return number(value, ".1%")
+
+
+def count(value: float | None) -> str:
+    """A count, or a mean of counts."""
+    return number(value, ",.1f").removesuffix(".0")
+
+
+def p_value(value: float | None) -> str:
+    return "< 0.0001" if value is not None and value < 1e-4 else number(value, ".2g")
+
+
+def interval(low: float | None, high: float | None, form: str = ".2f") -> str:
+    return "" if low is None or high is None else f"{number(low, form)} to {number(high, form)}"
+
+
+def joined(names: Iterable[object]) -> str:
+    *others, last = [str(name) for name in dict.fromkeys(names)] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def marker(row: Row) -> str:
+    """A feature's id, after its gene where that says more."""
+    feature, gene = row["feature_id"], row["gene_symbol"]
+    return feature if not gene or gene.casefold() == feature.casefold() else f"{gene} ({feature})"
+
+
+def protocol(row: Row) -> str:
+    return PROTOCOLS[row["protocol"]] + (f" ({row['alignment']})" if row.get("alignment") else "")
+
+
+def text_column(heading: str, name: str, kind: str = "text") -> Column:
+    return Column(heading, lambda row: "" if row[name] is None else str(row[name]), kind)
+
+
+def number_column(heading: str, name: str, form: str = ".2f") -> Column:
+    return Column(heading, lambda row: number(row[name], form))
+
+
+def interval_column(heading: str, name: str, ends: str, form: str = ".2f") -> Column:
+    """A value with the interval that the columns `<ends>_low` and `<ends>_high` hold."""
+    return Column(
+        heading, lambda row: Cell(number(row[name], form), interval(row[f"{ends}_low"], row[f"{ends}_high"], form))
+    )
+
+
+PANEL = text_column("Panel", "panel", "key")
+COHORT = text_column("Cohort", "cohort", "key")
+CAUTIONS = Column("", signs, "marks")
