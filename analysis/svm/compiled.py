@@ -1,6 +1,7 @@
 """How the SVM's loops are compiled, and the memory layout that lets them use vector instructions."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -13,7 +14,7 @@ MAX_SAMPLES = 10_000
 
 # No loop allocates, so numba's reference counting, which costs as much as a solver step, is left out.
 # Sums may be reordered and fused; comparisons and infinities keep their meaning.
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "nogil": True,
     "cache": True,
     "error_model": "numpy",
@@ -23,7 +24,7 @@ _OPTIONS = {
 }
 compiled = njit(**_OPTIONS)
 # For functions that only compiled code calls: without a Python wrapper they compile in half the time.
-internal = njit(**_OPTIONS, no_cpython_wrapper=True)
+internal = njit(**_OPTIONS | {"no_cpython_wrapper": True})
 
 
 def padded_rows(rows: int, samples: int) -> Floats:

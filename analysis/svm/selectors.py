@@ -49,7 +49,7 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
         with refusing_bad_input():
             values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         problem = Problem.of(values, two_classes(labels)[1], groups)
-        varies = problem.features.any(axis=1)
+        varies = np.asarray(problem.features.any(axis=1))
         forced = column_indices(self.forced, len(varies), name="forced")
         self._check(forced, varies)
         candidates = np.flatnonzero(varies)

@@ -9,6 +9,7 @@ fit, which is how both padding and left-out samples are expressed.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -58,9 +59,15 @@ def solve(kernel: Floats, is_case: Bools, *, cost: float = 1.0, tolerance: float
 
 
 @internal
+def _bits(value: float) -> Any:
+    """The same bits as an integer. Values of zero and above keep their order, and exceed negative ones."""
+    return np.float64(value).view(np.int64)
+
+
+@internal
 def ranked(value: float, index: int) -> int:
     """An integer that sorts as `value` does and ends in `index`: a maximum vectorises, an argmax does not."""
-    bits = np.float64(value).view(np.int64)
+    bits = _bits(value)
     return (bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)) & ~INDEX_MASK | index
 
 
@@ -133,7 +140,7 @@ def optimise(kernel: Floats, state: Floats, tolerance: float, max_steps: int) ->
             slope = slope if state[FALL, t] > RESIDUE else 0.0
             curvature = diagonal + state[DIAGONAL, t] - 2.0 * kernel[i, t]
             gain = slope * abs(slope) / (curvature if curvature > FLAT else FLAT)
-            best = max(best, np.float64(gain).view(np.int64) & ~INDEX_MASK | t)
+            best = max(best, _bits(gain) & ~INDEX_MASK | t)
             violations |= slope > tolerance
         if not violations:
             return True
