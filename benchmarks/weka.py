@@ -88,3 +88,11 @@ def run_weka(jobs: Sequence[Job]) -> tuple[list[float], list[Floats]]:
         output = subprocess.run(command, input="\n".join(lines), stdout=subprocess.PIPE, text=True, check=True)
     answers = [json.loads(line) for line in output.stdout.splitlines()]
     return [answer[0] for answer in answers], [np.array(answer[1:]) for answer in answers]
+
+
+def carrying_ranges(name: str, problem: Problem) -> Floats:
+    """Our IB1, IBk or LWL, made to keep the ranges of earlier test samples as Weka does."""
+    model = make_classifier(name).fit(problem.train, problem.is_case)
+    highs, lows = model._bounds(problem.test)
+    model._bounds = lambda _: (np.maximum.accumulate(highs), np.minimum.accumulate(lows))
+    return model.predict_proba(problem.test)[:, 1]

@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn.feature_selection import f_classif
 
 from benchmarks.harness import SHARED
-from benchmarks.weka import CLASSES, Job, Problem, jobs_for, run_weka
-from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS, is_seeded, make_classifier
+from benchmarks.weka import CLASSES, Job, Problem, carrying_ranges, jobs_for, run_weka
+from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS, is_seeded
 from panelhouse.analysis.cohort import Floats
 from tests.analysis.classifiers.ray import N_AD_TEST, PAPER_ERRORS, SIGNATURES, random_signature_jobs, ray_problem
 
@@ -47,9 +47,8 @@ def agreement(problems: Sequence[Problem]) -> dict[str, str]:
         if is_seeded(name):
             cells[name] += f" ({100 * np.mean([a == b for a, b in combinations(theirs, 2)]):.1f})"
     for job in [job for job in jobs if job.name in ("IB1", "IBk", "LWL")]:
-        model = make_classifier(job.name, carry_ranges=True).fit(job.problem.train, job.problem.is_case)
-        carried.append(model.predict(job.problem.test) == (weka[job] >= 0.5))
-    return cells | {"IB1, IBk, LWL with carry_ranges": f"{100 * np.concatenate(carried).mean():.1f}"}
+        carried.append((carrying_ranges(job.name, job.problem) >= 0.5) == (weka[job] >= 0.5))
+    return cells | {"IB1, IBk, LWL made to carry ranges": f"{100 * np.concatenate(carried).mean():.1f}"}
 
 
 def print_agreement() -> None:

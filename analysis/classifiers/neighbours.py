@@ -11,11 +11,8 @@ class _DistanceClassifier(TwoClassClassifier):
     """A range covers the training samples and the one sample that is being classified.
 
     Weka also carries the widened ranges on to the next sample, so its answers depend on the other test
-    samples and their order. `carry_ranges=True` does the same, to reproduce results published with Weka.
+    samples and their order. That would let one test sample reach the prediction of another.
     """
-
-    def __init__(self, *, carry_ranges: bool = False) -> None:
-        self.carry_ranges = carry_ranges
 
     def _learn(self, values: Floats, is_case: Bools) -> None:
         self.values_, self.is_case_ = values.copy(), is_case
@@ -23,9 +20,11 @@ class _DistanceClassifier(TwoClassClassifier):
     def _vote(self, sample: Floats, distances: Floats) -> float:
         raise NotImplementedError
 
+    def _bounds(self, values: Floats) -> tuple[Floats, Floats]:
+        return np.maximum(self.values_.max(axis=0), values), np.minimum(self.values_.min(axis=0), values)
+
     def _case_probability(self, values: Floats) -> Floats:
-        highs, lows = np.maximum(self.values_.max(axis=0), values), np.minimum(self.values_.min(axis=0), values)
-        ranges = np.maximum.accumulate(highs) - np.minimum.accumulate(lows) if self.carry_ranges else highs - lows
+        ranges = np.subtract(*self._bounds(values))
         ranges[ranges == 0] = np.inf
         return np.array(
             [
@@ -45,8 +44,7 @@ class IB1(_DistanceClassifier):
 class IBk(_DistanceClassifier):
     """A vote of the nearest samples and all that tie with them. Each class starts with 1/n of a vote."""
 
-    def __init__(self, *, n_neighbours: int = 1, carry_ranges: bool = False) -> None:
-        super().__init__(carry_ranges=carry_ranges)
+    def __init__(self, *, n_neighbours: int = 1) -> None:
         self.n_neighbours = n_neighbours
 
     def _vote(self, sample: Floats, distances: Floats) -> float:

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.weka import CLASSES, jobs_for
+from benchmarks.weka import CLASSES, carrying_ranges, jobs_for
 from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS, is_seeded, make_classifier
 from tests.analysis.classifiers.ray import (
     N_AD_TEST,
@@ -20,8 +20,9 @@ SEEDED = [name for name in CLASSES if is_seeded(name)]
 
 
 def as_weka_runs_it(name, problem):
-    options = {"carry_ranges": True} if name in ("IB1", "IBk", "LWL") else {}
-    model = make_classifier(name, **options).fit(problem.train, problem.is_case)
+    if name in ("IB1", "IBk", "LWL"):
+        return carrying_ranges(name, problem)
+    model = make_classifier(name).fit(problem.train, problem.is_case)
     return model.predict_proba(problem.test)[:, 1]
 
 
