@@ -93,7 +93,8 @@ def refuse_bad_ids(column: Grid, ids: list[str], what: str) -> None:
         if seen.setdefault(id_, position) != position:
             raise LoadError(
                 f"{column.name} has a duplicate {what} id: '{id_}' is at {column.place(seen[id_], 0)} and at "
-                f"{column.place(position, 0)}. Give each {what} an id of its own, or remove the repeats."
+                f"{column.place(position, 0)}. Give each {what} an id of its own, or remove the repeats. "
+                "A table with one row for each value must first be pivoted."
             )
 
 

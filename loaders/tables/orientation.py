@@ -76,7 +76,7 @@ def _signs_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
     genes = [name for name in names if not name.isdecimal() and not re.fullmatch(r"[A-Z]\d\d?", name)]
     signs = (
         (5, any(fact in words for fact in facts)),
-        (3, bool(facts)),
+        (3, 0 < len(facts) <= len(edges) / 2),
         (1, bool(words) and not is_annotated),
         (3, _most(ids, [name for name in ids if _SAMPLE_ID.fullmatch(name)])),
         (3, _most(names, [name for name in names if _FEATURE_ID.fullmatch(name)])),

@@ -23,6 +23,7 @@ _MEASUREMENT = re.compile(
 )
 # A word or a unit, which APOE, C9orf72, P02649 and 1007_s_at lack.
 _WORDY = re.compile(r"[a-z]{3}(?![A-Z\d])| [\[(]")
+_SAYS_MARKER = re.compile(r"(?i)(?<![a-z])((bio)?marker|feature|probe|analyte|gene|signal)(?![a-z])")
 _MANY_FEATURES = 10
 _EDGE = 50
 
@@ -114,7 +115,12 @@ def _doubtful(
         is_odd = traits[is_telling].any(axis=0) & [not _is_surely_feature(headers[at]) for at in edge]
         is_odd |= traits[:2][is_telling[:2]].any(axis=0) & [headers[at].upper() == "APOE" for at in edge]
         apart += edge[np.logical_and.accumulate(is_odd)].tolist()
-    return sorted(set(apart))
+    # A column that does not vary can never be selected, so its role does not matter.
+    return [at for at in sorted(set(apart)) if _varies(block.part(columns=[at]).numbers)[0]]
+
+
+def _varies(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
 
 
 def _traits(block: Grid, headers: list[str], columns: NDArray[np.intp]) -> NDArray[np.bool_]:
@@ -122,7 +128,7 @@ def _traits(block: Grid, headers: list[str], columns: NDArray[np.intp]) -> NDArr
     values = block.part(slice(2000), columns).numbers
     is_gap = np.isnan(values)
     is_whole = (is_gap | (values == np.rint(values))).all(axis=0) & ((~is_gap).sum(axis=0) >= 6)
-    is_whole &= np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
+    is_whole &= _varies(values)
     largest = np.fmax.reduce(np.abs(values), axis=0)
     return np.array(
         [
@@ -135,4 +141,5 @@ def _traits(block: Grid, headers: list[str], columns: NDArray[np.intp]) -> NDArr
 
 
 def _is_surely_feature(name: str) -> bool:
-    return shipped_resolver().match(name, "symbol").method in ("symbol", "name") or is_control_id(name)
+    is_gene = shipped_resolver().match(name, "symbol").method in ("symbol", "name")
+    return is_gene or is_control_id(name) or bool(_SAYS_MARKER.search(name))
