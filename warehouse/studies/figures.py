@@ -90,7 +90,7 @@ def _rows(connection: Connection, query: str) -> list[tuple[Any, ...]]:
     tables = column(connection, "select table_name from information_schema.tables where table_schema = 'main'")
     with _sandbox() as sandbox:
         for table in set(tables).intersection(re.findall(r"\w+", query.lower())):
-            sandbox.register(table, connection.execute(f'from "{table}"').to_arrow_table())
+            sandbox.register(table, connection.table(table).to_arrow_table())
         timer = threading.Timer(QUERY_SECONDS, sandbox.interrupt)
         timer.start()
         try:

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from inspect import signature
@@ -17,6 +17,7 @@ from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import read_text
 from panelhouse.names import as_list, check_new
+from panelhouse.results.runs import check_seed
 from panelhouse.studies.commands import COMMANDS, RUNNER_KEYS, Command
 from panelhouse.studies.figures import Published, read_published
 from panelhouse.studies.keys import checked
@@ -25,6 +26,7 @@ SHIPPED = Path(__file__).with_name("shipped")
 SERIES = re.compile(r"(?i)(GSE|GDS)[0-9]+")
 MAX_BYTES = 1_000_000
 MAX_STEPS = 10_000
+REFUSALS = WarehouseError, LoadError, AnalysisError
 
 Thing = tuple[str, str]
 """A kind, such as cohort, and a name."""
@@ -54,10 +56,15 @@ class Step:
         uses = self.command.uses.items()
         return [(key, (kind, name)) for key, kind in uses for name in as_list(self.arguments.get(key, ()))]
 
+    def lacks(self, lost: Collection[Thing | None]) -> str:
+        """Why the step cannot run if the things `lost` were skipped; empty if it can."""
+        return next((f"It needs the {kind} '{name}'." for _, (kind, name) in self.used if (kind, name) in lost), "")
+
     def __str__(self) -> str:
         if self.made:
             return f"{self.method} {self.made[1]}"
-        shown = (f"{key}={self.arguments[key]}" for key in (*self.command.uses, "classifier") if key in self.arguments)
+        keys = [key for key in ("cohort", "panel", "other", "on", "classifier", "protocols") if key in self.arguments]
+        shown = (f"{key}={','.join(as_list(self.arguments[key]))}" for key in keys)
         return " ".join([self.method, *shown])
 
 
@@ -85,7 +92,7 @@ def placed(place: str) -> Iterator[None]:
     """Start any refusal with the place in the file that it concerns."""
     try:
         yield
-    except (WarehouseError, LoadError, AnalysisError) as error:
+    except REFUSALS as error:
         error.args = (f"{place}: {error}",)
         raise
 
@@ -110,6 +117,7 @@ def read_study(study: str | os.PathLike[str]) -> Study:
             raise unknown("key", key, [*known, *sections])
         heading = Heading(**checked(Heading, {"name": path.stem} | top))
         check_new("study", heading.name)
+        check_seed(heading.seed)
     steps: list[Step] = []
     for method in COMMANDS:
         for place, table in _tables(path, content, method):
@@ -151,7 +159,7 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
     command, function = COMMANDS[method], getattr(Warehouse, method)
     if not isinstance(is_optional := table.pop("optional", False), bool):
         raise WarehouseError("The key 'optional' takes true or false, without quotes.")
-    arguments = checked(function, table, hidden=("store", *RUNNER_KEYS), lists=command.each)
+    arguments = checked(function, table, hidden=("store", *RUNNER_KEYS), lists=(*command.each, "label"))
     if "seed" in signature(function).parameters:
         arguments.setdefault("seed", seed)
     if method == "define":

@@ -1,8 +1,10 @@
+# ruff: noqa: PTH111, PTH113
 """Putting a study's steps in order, and finding every absent file and unknown name before any of them runs."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from os.path import expanduser, isfile  # Unlike those of Path, they raise nothing for an impossible name.
 from pathlib import Path
 
 from panelhouse.errors import WarehouseError, listed, unknown
@@ -22,22 +24,20 @@ def plan(steps: Sequence[Step], folder: Path, present: Collection[Thing]) -> Pla
     """Files are looked for in `folder`. A step may use what the warehouse has `present` as well."""
     makers = _makers(steps)
     planned, skipped = [], []
-    available, unavailable = set(present), set()
+    available = set(present)
+    lost: set[Thing | None] = set()
     for step in _in_order(steps, makers):
         located = replace(step, arguments={**step.arguments, **_located(step, folder)})
         absent = [(key, thing) for key, thing in step.used if not {thing, _whole(thing)} & available]
         try:
             _require(located, absent, available)
         except WarehouseError as error:
-            if lost := [thing for _, thing in absent if thing in unavailable]:
-                reason = f"It needs the {lost[0][0]} '{lost[0][1]}'."
-            elif step.is_optional:
-                reason = str(error)
-            else:
-                raise WarehouseError(f"{step.place}: {error}") from None
+            if not (step.is_optional or step.lacks(lost)):
+                with placed(step.place):
+                    raise
             if step.made not in available:
-                skipped.append(f"Skipped {step}. {reason}")
-                unavailable.add(step.made)
+                skipped.append(f"Skipped {step}. {step.lacks(lost) or error}")
+                lost.add(step.made)
         else:
             planned.append(located)
             available.update([step.made] if step.made else [])
@@ -82,16 +82,16 @@ def _located(step: Step, folder: Path) -> dict[str, Path]:
     for key in (key for key in step.command.files if key in step.arguments):
         text = step.arguments[key]
         if is_url(text) and step.method in ("load_genes", "load_network"):
-            if (copy := folder / text.rpartition("/")[2]).is_file():
+            if isfile(copy := folder / text.rpartition("/")[2]):
                 found[key] = copy
         elif not (step.method == "load_geo" and key == "source" and SERIES.fullmatch(text)):
-            found[key] = folder / Path(text).expanduser()
+            found[key] = folder / expanduser(text)
     return found
 
 
 def _require(step: Step, absent: Sequence[tuple[str, Thing]], available: Collection[Thing]) -> None:
     for key, path in step.arguments.items():
-        if isinstance(path, Path) and not path.is_file():
+        if isinstance(path, Path) and not isfile(path):
             raise WarehouseError(
                 f"There is no file {path}. Put it there, name its folder with --data, or correct the key '{key}'."
             )

@@ -1,9 +1,10 @@
 """Running a study from its first load to its published figures."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import panelhouse.loaders
 from panelhouse.errors import WarehouseError
@@ -14,7 +15,7 @@ from panelhouse.results.runs import Run, save
 from panelhouse.rows import checksum, column
 from panelhouse.store import Store
 from panelhouse.studies.figures import Figure, measure
-from panelhouse.studies.file import SHIPPED, Study, Thing, placed, read_study
+from panelhouse.studies.file import REFUSALS, SHIPPED, Step, Study, Thing, placed, read_study
 from panelhouse.studies.outcome import StudyOutcome
 from panelhouse.studies.ownership import StudyStore, contents
 from panelhouse.studies.plan import Plan, plan
@@ -38,18 +39,15 @@ def run(
     read = read_study(study)
     own = StudyStore(store, read.heading.name)
     planned = _plan(own, read, _folder(read, data))
-    steps: dict[bool, list[str]] = {True: [], False: []}
-    for number, step in enumerate(planned.steps, 1):
-        own.terminal.say(f"[{number}/{len(planned.steps)}] {step}")
-        with placed(step.place):
-            steps[run_step(own, step, {"threads": threads, "scheduler": scheduler})].append(str(step))
-    members = _members(planned)
-    run_id, figures = _finish(store, read, members, planned.skipped)
+    finished, failed = _run_steps(own, planned.steps, {"threads": threads, "scheduler": scheduler})
+    members, skipped = _members([step for step, _ in finished]), (*planned.skipped, *failed)
+    run_id, figures = _finish(store, read, members, skipped)
     with store.reading() as connection:
         panels = tuple(read_panel(connection, name) for kind, name in members if kind == "panel")
     findings = read_outcome(store, run_id).findings
-    done, unchanged = tuple(steps[True]), tuple(steps[False])
-    return StudyOutcome(read.heading.name, run_id, done, unchanged, planned.skipped, panels, findings, figures)
+    done = tuple(str(step) for step, is_new in finished if is_new)
+    unchanged = tuple(str(step) for step, is_new in finished if not is_new)
+    return StudyOutcome(read.heading.name, run_id, done, unchanged, skipped, panels, findings, figures)
 
 
 def _folder(study: Study, data: str | os.PathLike[str] | None) -> Path:
@@ -75,9 +73,31 @@ def _plan(store: StudyStore, study: Study, folder: Path) -> Plan:
     return planned
 
 
-def _members(planned: Plan) -> list[Thing]:
-    things = [step.made for step in planned.steps if step.made]
-    things += [thing for step in planned.steps for _, thing in step.used]
+def _run_steps(
+    store: StudyStore, steps: Sequence[Step], resources: Mapping[str, Any]
+) -> tuple[list[tuple[Step, bool]], list[str]]:
+    """The finished steps, each with whether it had work to do, and why the others were skipped."""
+    finished, skipped = [], []
+    lost: set[Thing | None] = set()
+    for number, step in enumerate(steps, 1):
+        if not (reason := step.lacks(lost)):
+            store.terminal.say(f"[{number}/{len(steps)}] {step}")
+            try:
+                finished.append((step, run_step(store, step, resources)))
+                continue
+            except REFUSALS as error:
+                if not step.is_optional:
+                    with placed(step.place):
+                        raise
+                reason = str(error)
+        skipped.append(f"Skipped {step}. {reason}")
+        lost.add(step.made)
+    return finished, skipped
+
+
+def _members(steps: Sequence[Step]) -> list[Thing]:
+    things = [step.made for step in steps if step.made]
+    things += [thing for step in steps for _, thing in step.used]
     return [(kind, name) for kind, name in dict.fromkeys(things) if kind in ("cohort", "panel")]
 
 

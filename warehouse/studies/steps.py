@@ -27,12 +27,22 @@ def run_step(store: StudyStore, step: Step, resources: Mapping[str, Any]) -> boo
     fingerprint = _fingerprint(store, step)
     if store.path.exists() and _is_finished(store, fingerprint):
         return False
-    result = function(store, **step.arguments, **settings)
+    result = function(store, **_with_one_label(store, step.arguments), **settings)
     results = result if isinstance(result, list) else [result]
     for each in results:
         store.terminal.say(f"{each}\n")
     _record(store, fingerprint, str(step.command.makes), [each.name for each in results])
     return not all(isinstance(each, Loaded) and not each.is_changed for each in results)
+
+
+def _with_one_label(store: StudyStore, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A definition may list several attributes for its label. The first that the dataset has is taken."""
+    if "label" not in arguments:
+        return arguments
+    with store.reading() as connection:
+        keys = column(connection, "select distinct key from sample_attributes where dataset = ?", arguments["dataset"])
+    labels = arguments["label"] or [""]
+    return {**arguments, "label": next((label for label in labels if label.lower() in keys), labels[0])}
 
 
 def _fingerprint(store: StudyStore, step: Step) -> str:

@@ -1,0 +1,64 @@
+"""The demo and the two shipped studies, each as a whole process: from nothing, and again with nothing to do."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from benchmarks.harness import SHARED, Comparison, timed
+from panelhouse import Warehouse
+from tests.loopback_geo import LoopbackGeo
+from tests.warehouse.studies import synthetic_long
+
+
+def measure() -> Iterator[Comparison]:
+    yield from demo()
+    yield from ravetti2008()
+    yield from long2016()
+
+
+def demo() -> Iterator[Comparison]:
+    with tempfile.TemporaryDirectory() as compiled:
+        for state, limit in (("compiling", 60), ("compiled code cached", 30)):
+            with tempfile.TemporaryDirectory() as folder:
+                seconds = _process(folder, {"NUMBA_CACHE_DIR": compiled}, "demo")
+            yield Comparison(f"panelhouse demo, {state}", seconds, note=f"The aim is under {limit} s.")
+
+
+def ravetti2008() -> Iterator[Comparison]:
+    query = "select max(abs(measured - published)) from published_figures where figure like 'Mean errors on the %'"
+    arguments = "run", "ravetti2008", "--data", str(SHARED / "data" / "ray2007")
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = _process(folder, {}, *arguments)
+        gap = _warehouse(folder).sql(query).iat[0, 0]
+        note = f"The eight mean errors are within {gap:.2f} of the paper's."
+        yield Comparison("Study ravetti2008 on Ray's workbook", seconds, agrees=bool(gap <= 1), note=note)
+        yield Comparison("Study ravetti2008 again, unchanged", _process(folder, {}, *arguments))
+
+
+def long2016() -> Iterator[Comparison]:
+    query = "select panel, gene_symbol from panel_members where panel like 'long_svm%' and position <= 2"
+    with tempfile.TemporaryDirectory() as folder, LoopbackGeo(synthetic_long.geo_files()) as geo:
+        synthetic_long.write_gene_lists(Path(folder))
+        settings = geo.environment(Path(folder) / "cache")
+        seconds = _process(folder, settings, "run", "long2016")
+        picks = _warehouse(folder).sql(query)
+        yield Comparison(
+            "Study long2016 on synthetic series of the true sizes",
+            seconds,
+            agrees=picks.panel.nunique() == 4 and set(picks.gene_symbol) <= set(synthetic_long.PLANTED),
+            note="It agrees if the first two picks of all four searches are planted markers.",
+        )
+        yield Comparison("Study long2016 again, unchanged", _process(folder, settings, "run", "long2016"))
+
+
+def _warehouse(folder: str) -> Warehouse:
+    return Warehouse(Path(folder) / "study.duckdb")
+
+
+def _process(folder: str, settings: Mapping[str, str], *arguments: str) -> float:
+    command = [sys.executable, "-m", "panelhouse", *arguments, "--db", str(_warehouse(folder).path)]
+    environment = {**os.environ, "PANELHOUSE_CACHE": str(Path(folder) / "cache"), **settings}
+    return timed(lambda: subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True))[0]
