@@ -5,7 +5,21 @@ from dataclasses import dataclass
 
 from panelhouse.report.exhibits import Exhibit
 from panelhouse.report.scope import Scope
-from panelhouse.report.sections import samples, scores, summary
+from panelhouse.report.sections import (
+    chance,
+    classifiers,
+    confusion,
+    curves,
+    markers,
+    methods,
+    published,
+    relations,
+    samples,
+    scores,
+    selection,
+    strata,
+    summary,
+)
 
 
 @dataclass(frozen=True)
@@ -18,10 +32,25 @@ class Section:
 SECTIONS = (
     Section("Summary", summary.exhibits),
     Section("Samples", samples.exhibits),
+    Section("Selection", selection.exhibits),
     Section(
         "Scores",
         scores.exhibits,
         "A search reports the best of many tries, so its own score is too high, and so is any refit on the samples "
         "that chose the panel. The nested and transferred scores say what to expect of new samples.",
     ),
+    Section("Curves", curves.exhibits),
+    Section("Markers", markers.exhibits),
+    Section("Strata", strata.exhibits),
+    Section("Classifiers and signatures", classifiers.exhibits),
+    Section("Against chance", chance.exhibits),
+    Section("Relation graph", relations.exhibits),
+    Section("Confusion matrices", confusion.exhibits),
+    Section(
+        "Published against measured",
+        published.exhibits,
+        "Measured values come from the study's own queries. One that repeats a paper's protocol shares its "
+        "optimism: the sections above mark which estimates are optimistic, confounded or uncalibrated.",
+    ),
+    Section("Methods", methods.exhibits),
 )
