@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 FORMATS = ("table", "csv", "json", "parquet")
 MAX_TABLE_ROWS = 1000
 
-_READS = {"SELECT", "EXPLAIN", "COPY", "PRAGMA", "CALL", "SET", "VARIABLE_SET"}
+# A PIVOT is a MULTI: it first makes a temporary type of its column names.
+_READS = {"SELECT", "MULTI", "EXPLAIN", "COPY", "PRAGMA", "CALL", "SET", "VARIABLE_SET"}
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*$)|[\t\r]")
 
 
