@@ -7,11 +7,12 @@ That would take from minutes to days, so its time is scaled up from a random sam
 import gzip
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.svm import _libsvm
+from sklearn.svm import SVC, _libsvm
 
 from benchmarks.harness import SHARED, Comparison, timed
 from panelhouse.analysis import SVMForwardSelector, svm_loocv_accuracy
@@ -47,7 +48,7 @@ def measure() -> Iterator[Comparison]:
         SVMForwardSelector(3, score_features=False),
         target=200,
     )
-    yield random_splits()
+    yield from random_splits()
 
 
 def search(name: str, data: Data, selector: SVMForwardSelector, *, target: float | None) -> Comparison:
@@ -94,7 +95,7 @@ def every_feature(name: str, data: Data, *, target: float | None) -> Comparison:
     )
 
 
-def random_splits() -> Comparison:
+def random_splits() -> Iterator[Comparison]:
     values, is_case = synthetic(90, 5, shift=1)
     values = values[:, :3]
     rng = np.random.default_rng(0)
@@ -102,23 +103,28 @@ def random_splits() -> Comparison:
     for side in (is_case, ~is_case):
         is_train[:, side] = rng.random((5_000, side.sum())).argsort(axis=1) < 30
 
-    def peer(train: Bools) -> Floats:
+    def through_c(train: Bools) -> Floats:
         samples = standardised(values, train)
         model = _libsvm.fit(samples[train], is_case[train].astype(float), kernel="rbf", gamma=1 / 3)
         return -_libsvm.decision_function(samples, *model[:7], kernel="rbf", gamma=1 / 3).ravel()
 
+    def through_svc(train: Bools) -> Floats:
+        samples = standardised(values, train)
+        return SVC(gamma=1 / 3).fit(samples[train], is_case[train]).decision_function(samples)
+
     stacked = np.broadcast_to(values, (5_000, 90, 3))
     seconds, scores = timed(lambda: split_scores(stacked, is_case, is_train), repeats=3)
-    peer_seconds, expected = timed(lambda: [peer(train) for train in is_train])
-    return Comparison(
-        "Decision values of 5,000 random splits, synthetic, 30 + 30 of 90 x 3",
-        seconds,
-        "a loop over LIBSVM fits",
-        peer_seconds,
-        target=20,
-        agrees=bool(np.abs(scores - expected).max() < 0.01),
-        note="Both on one core, without metrics. The peer calls LIBSVM's C code directly, not through SVC.",
-    )
+    for name, peer in (("through SVC", through_svc), ("called directly", through_c)):
+        peer_seconds, expected = timed(partial(list, map(peer, is_train)))
+        yield Comparison(
+            "Decision values of 5,000 random splits, synthetic, 30 + 30 of 90 x 3",
+            seconds,
+            f"a loop over LIBSVM fits, {name}",
+            peer_seconds,
+            target=20,
+            agrees=bool(np.abs(scores - expected).max() < 0.01),
+            note="Both on one core, without metrics. The peer stops at a tolerance of 1e-3, and we at 1e-6.",
+        )
 
 
 def peer_sample(data: Data, panels: Sequence[Sequence[int]]) -> tuple[float, bool]:
