@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from panelhouse.analyses import audit, comparisons, panels, selection, validation
     from panelhouse.inputs import cohorts, datasets, knowledge, pools, removal
     from panelhouse.marts import builds
+    from panelhouse.models import commands as locked
     from panelhouse.report import commands as reporting
     from panelhouse.results import reading
     from panelhouse.studies import demonstration, running, starter
@@ -41,6 +42,7 @@ else:
         _Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")
     )
     builds, reading = _Deferred("marts.builds"), _Deferred("results.reading")
+    locked = _Deferred("models.commands")
     reporting = _Deferred("report.commands")
     demonstration, running, starter = (_Deferred(f"studies.{name}") for name in ("demonstration", "running", "starter"))
 
@@ -73,6 +75,8 @@ class Warehouse(Store):
     baseline = comparisons.baseline
     compare = comparisons.compare
     audit = audit.audit
+    export = locked.export
+    predict = locked.predict
 
     run = running.run
     init = starter.init

@@ -5,7 +5,6 @@ import json
 import math
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
@@ -14,7 +13,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import duckdb
 
-from panelhouse.display import Table
+from panelhouse.display import Table, printable
+from panelhouse.drafts import drafting
 from panelhouse.errors import WarehouseError, one_of
 from panelhouse.marts.builds import build, model_files, reading_marts
 from panelhouse.store import Connection, Store
@@ -49,15 +49,25 @@ def sql_to(
         if (format := one_of("format", format or "table", FORMATS)) == "parquet" and destination.isatty():
             raise WarehouseError("Parquet cannot be shown in a terminal. Give --output FILE.")
         with _connected(store, query, write) as connection:
-            if format == "parquet":
-                _write_parquet(connection, query, destination)
-            else:
-                _TEXT_WRITERS[format](connection.execute(query), destination)
+            write_rows(connection, query, destination, format)
         return
-    ending = Path(destination).suffix.lower().removeprefix(".")
-    format = format or (ending if ending in FORMATS else "csv")
-    with replacing(store, Path(destination)) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        sql_to(store, query, file, format=format, write=write)
+    with rows_file(store, Path(destination)) as (file, by_ending):
+        sql_to(store, query, file, format=format or by_ending, write=write)
+
+
+def write_rows(connection: Connection, query: str, stream: TextIO, format: str) -> None:
+    if format == "parquet":
+        _write_parquet(connection, query, stream)
+    else:
+        _TEXT_WRITERS[format](connection.execute(query), stream)
+
+
+@contextmanager
+def rows_file(store: Store, path: Path) -> Iterator[tuple[TextIO, str]]:
+    """A stream that becomes `path` once it is whole, and the format that its ending asks for."""
+    ending = path.suffix.lower().removeprefix(".")
+    with replacing(store, path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file, ending if ending in FORMATS else "csv"
 
 
 @contextmanager
@@ -66,8 +76,8 @@ def replacing(store: Store, path: Path) -> Iterator[Path]:
     if path.resolve() == store.path:
         raise WarehouseError(f"{path} is the warehouse itself. Give another --output.")
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".panelhouse-") as folder:
-            draft = Path(folder) / path.name
+        with drafting(path) as folder:
+            draft = folder / path.name
             yield draft
             draft.replace(path)
     except OSError as error:
@@ -112,8 +122,10 @@ def _write_csv(result: Connection, stream: TextIO) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def as_text(row: Sequence[Any]) -> list[Any]:
-        return [f"'{cell}" if type(cell) is str and _FORMULA.match(cell) else cell for cell in row]
+        cells = [f"'{cell}" if type(cell) is str and _FORMULA.match(cell) else cell for cell in row]
+        return [printable(cell) if type(cell) is str else cell for cell in cells] if is_terminal else cells
 
+    is_terminal = stream.isatty()
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(as_text(_header(result)))
     writer.writerows(map(as_text, _rows(result)))

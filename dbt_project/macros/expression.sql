@@ -1,3 +1,14 @@
+{% macro on_scale(measured, scale, floor, library_size) -%}
+    case
+        when {{ measured }} is null then null
+        when {{ scale }} = 'log2' then log2(greatest({{ measured }}, {{ floor }}))
+        when {{ scale }} = 'floor-log2' then log2(greatest({{ measured }}, 1))
+        when {{ scale }} = 'counts'
+            then log2((greatest({{ measured }}, 0) + 0.5) / (greatest({{ library_size }}, 0) + 1) * 1e6)
+        else {{ measured }}
+    end
+{%- endmacro %}
+
 {#
   One row per included sample for each row of `features`, a relation with the columns of `cohort_features`.
   Whatever narrows `features` acts before the values are unnested, which keeps a query on one gene quick.
@@ -12,14 +23,7 @@
         cells.cohort_version,
         cells.feature_position,
         cells.sample_position,
-        case
-            when cells.measured is null then null
-            when scales.scale = 'log2' then log2(greatest(cells.measured, cells.floor))
-            when scales.scale = 'floor-log2' then log2(greatest(cells.measured, 1))
-            when scales.scale = 'counts'
-                then log2((greatest(cells.measured, 0) + 0.5) / (greatest(samples.value_sum, 0) + 1) * 1e6)
-            else cells.measured
-        end as value
+        {{ on_scale('cells.measured', 'scales.scale', 'cells.floor', 'samples.value_sum') }} as value
     from (
         select
             features.*,

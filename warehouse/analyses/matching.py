@@ -6,6 +6,7 @@ annotation alone, so neither the labels nor the values of the other cohort have 
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 
@@ -16,7 +17,17 @@ from panelhouse.marts.arrays import Stored
 Group = tuple[int, ...]
 
 
-def match(features: Sequence[str], genes: dict[str, tuple[str, ...]], other: Stored) -> list[Group]:
+class Annotated(Protocol):
+    """The column and the genes of each feature of a cohort or file."""
+
+    @property
+    def columns(self) -> dict[str, int]: ...
+
+    @property
+    def genes(self) -> dict[str, tuple[str, ...]]: ...
+
+
+def match(features: Sequence[str], genes: dict[str, tuple[str, ...]], other: Annotated) -> list[Group]:
     """For each feature, the columns of `other` that measure the same thing; empty where there are none."""
     by_gene: dict[str, list[str]] = {}
     for feature in other.columns:
@@ -35,13 +46,17 @@ def match(features: Sequence[str], genes: dict[str, tuple[str, ...]], other: Sto
     return groups
 
 
-def require_all(features: Sequence[str], genes: dict[str, tuple[str, ...]], groups: list[Group], other: Stored) -> None:
-    absent = [
+def named_absent(features: Sequence[str], genes: dict[str, tuple[str, ...]], groups: list[Group]) -> list[str]:
+    """The features without a match, each with its genes."""
+    return [
         f"{feature} ({', '.join(genes[feature])})" if genes.get(feature, (feature,)) != (feature,) else feature
         for feature, group in zip(features, groups, strict=True)
         if not group
     ]
-    if absent:
+
+
+def require_all(features: Sequence[str], genes: dict[str, tuple[str, ...]], groups: list[Group], other: Stored) -> None:
+    if absent := named_absent(features, genes, groups):
         raise WarehouseError(
             f"The cohort '{other.name}' has no feature for {', '.join(absent)}. Features are matched by id or by "
             "gene: load both datasets with --platform or --features, or drop the marker with 'panel drop'."

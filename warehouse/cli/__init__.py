@@ -1,25 +1,33 @@
 """The command line. Each command parses its arguments, calls one `Warehouse` method and prints."""
 
+import io
 import os
 import sys
 
+import duckdb
+
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.cli import analyses, inputs, outputs, report, studies  # noqa: F401 (they register the commands)
+from panelhouse.cli import analyses, inputs, models, outputs, report, studies  # noqa: F401 (they register the commands)
 from panelhouse.cli.app import app
+from panelhouse.cli.interrupts import stopping_at_ctrl_c
 from panelhouse.display import printable
 from panelhouse.errors import WarehouseError
 from panelhouse.loaders.errors import LoadError
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal spells out what it cannot show. A pipe or file gets UTF-8, as --output does.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
-        app(prog_name="panelhouse")
+        with stopping_at_ctrl_c():
+            app(prog_name="panelhouse")
     except (WarehouseError, LoadError, AnalysisError) as error:
         sys.exit(f"Error: {printable(str(error))}")
-    except MemoryError:
+    except (MemoryError, duckdb.OutOfMemoryException):
         sys.exit("Error: Out of memory. Use a pool or fewer --threads, or a larger machine.")
     except BrokenPipeError:  # as in `panelhouse sql ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
-    except OSError as error:
+    except (OSError, duckdb.IOException) as error:
         sys.exit(f"Error: {printable(str(error))}. Check the path, its permissions and the free disk space.")

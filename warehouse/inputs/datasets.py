@@ -41,7 +41,7 @@ def load_geo(
     stem = name or datasets[0].accession or Path(source).name.partition(".")[0]
     with store.writing(create=True) as connection:
         return [
-            _save(connection, f"{stem}-{dataset.platform}" if len(datasets) > 1 else stem, dataset, replace)
+            save_dataset(connection, f"{stem}-{dataset.platform}" if len(datasets) > 1 else stem, dataset, replace)
             for dataset in datasets
         ]
 
@@ -74,14 +74,14 @@ def load_table(
         orientation=orientation,
     )
     with store.writing(create=True) as connection:
-        return _save(connection, name, dataset, replace)
+        return save_dataset(connection, name, dataset, replace)
 
 
 def _path(source: Any) -> Any:
     return Path(source).expanduser() if isinstance(source, str | os.PathLike) else source
 
 
-def _save(connection: Connection, name: str, dataset: Dataset, replace: bool) -> Loaded:
+def save_dataset(connection: Connection, name: str, dataset: Dataset, replace: bool) -> Loaded:
     content = _content_checksum(dataset)
     is_changed = make_room(connection, "dataset", name, content, dataset.sources, replace=replace)
     if is_changed:

@@ -1,7 +1,7 @@
 """A new, empty warehouse file."""
 
+import os
 import re
-import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,8 +9,9 @@ import duckdb
 import sqlalchemy as sa
 from duckdb_sqlalchemy import Dialect
 
+from panelhouse.drafts import drafting
 from panelhouse.errors import WarehouseError
-from panelhouse.schema import estimates, findings, inputs, panels, runs, studies  # noqa: F401 (they declare the tables)
+from panelhouse.schema import estimates, findings, inputs, models, panels, runs, studies  # noqa: F401 (declarations)
 from panelhouse.schema.declaration import METADATA
 from panelhouse.schema.views import views
 from panelhouse.store import FORMAT_VERSION, Connection
@@ -18,24 +19,41 @@ from panelhouse.store import FORMAT_VERSION, Connection
 
 def create_file(path: Path) -> None:
     """Build the file aside and move it into place, so that `path` is never a half-made warehouse."""
+    log = Path(f"{path}.wal")
+    if log.exists() and not path.exists():  # DuckDB would replay it into the new file
+        raise WarehouseError(
+            f"{log} has the last changes to a warehouse that was moved or deleted. Move it along, or delete it too."
+        )
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".panelhouse-") as folder:
-            draft = Path(folder) / "new.duckdb"
-            # DuckDB's own newest storage cannot be opened by 1.x clients such as R's.
-            with duckdb.connect(draft, config={"storage_compatibility_version": "v1.2.0"}) as connection:
-                connection.begin()
-                _create_tables(connection)
-                _create_views(connection)
-                connection.execute(
-                    "insert into ph_raw.warehouse_format values (?, ?)",
-                    [FORMAT_VERSION, version("panelhouse")],
-                )
-                connection.commit()
-                connection.execute("checkpoint")
-            if not path.exists():
-                draft.rename(path)
-    except OSError as error:
-        raise WarehouseError(f"Cannot create {path}: {error.strerror}. Give another --db.") from error
+        with drafting(path) as folder:
+            _write_empty(folder / "new.duckdb")
+            _move_unless_taken(folder / "new.duckdb", path)
+    except (OSError, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        if not path.exists():  # or else another process was quicker, and has discarded this draft
+            raise WarehouseError(
+                f"Cannot create {path}: {getattr(error, 'strerror', error)}. "
+                "Check the folder and the free disk space, or give another --db."
+            ) from error
+
+
+def _write_empty(draft: Path) -> None:
+    # DuckDB's own newest storage cannot be opened by 1.x clients such as R's.
+    with duckdb.connect(draft, config={"storage_compatibility_version": "v1.2.0"}) as connection:
+        connection.begin()
+        _create_tables(connection)
+        _create_views(connection)
+        connection.execute("insert into ph_raw.warehouse_format values (?, ?)", [FORMAT_VERSION, version("panelhouse")])
+        connection.commit()
+        connection.execute("checkpoint")
+
+
+def _move_unless_taken(draft: Path, path: Path) -> None:
+    """A rename would replace what another process has just loaded. A link cannot, but not every disk has links."""
+    try:
+        os.link(draft, path)
+    except OSError:
+        if not path.exists():
+            draft.rename(path)
 
 
 def _create_tables(connection: Connection) -> None:

@@ -33,3 +33,8 @@ sources:
       - {name: metrics, description: Each estimate's metrics with intervals.}
       - {name: significance_tests, description: Tests against chance and against other panels.}
       - {name: random_draws, description: The draws behind those tests.}
+      - {name: models, description: Locked models.}
+      - {name: model_markers, description: Their parameters for each marker.}
+      - {name: model_slopes, description: Their corrections.}
+      - {name: model_support_vectors, description: The support vectors of those that are SVMs.}
+      - {name: model_predictions, description: Their predictions of new files.}

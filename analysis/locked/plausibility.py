@@ -1,0 +1,85 @@
+"""Telling values on another scale, or in other units, from samples that are merely unusual."""
+
+import numpy as np
+
+from panelhouse.analysis.cohort import Bools, Floats
+from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.locked.model import LockedModel
+from panelhouse.analysis.pipeline.preprocessing import column_medians
+from panelhouse.analysis.pipeline.shift import Distribution
+
+# Laboratories differ by a factor of two or three. Units differ by ten or more.
+FOLD = 8.0
+LOG_FOLD = float(np.log2(FOLD))
+FEW = 3
+
+
+def plausible_limits(values: Floats, scale: str) -> tuple[Floats, Floats]:
+    """Each column's training range, widened by a factor of `FOLD`, or by more where the range is wide."""
+    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    if scale != "none":
+        margin = np.maximum(LOG_FOLD, (high - low) / 2)
+        return low - margin, high + margin
+    # These may be logarithms, where the factor is a distance, or small concentrations, where it is not.
+    margin = np.maximum(np.minimum(LOG_FOLD, (FOLD - 1) * np.maximum(-low, high)), high - low)
+    is_positive = (low > 0).all()
+    return np.maximum(low - margin, low / FOLD if is_positive else -np.inf), high + margin
+
+
+def implausible(model: LockedModel, values: Floats) -> Bools:
+    """Which values, on the model's scale, lie beyond their limits. Zero is a value below detection."""
+    is_outside = (values < model.per_marker("lowest")) | (values > model.per_marker("highest"))
+    return is_outside & np.isfinite(values) & (values != 0 if model.scale == "none" else True)
+
+
+def require_same_logarithm(name: str, scale: str, training: Distribution, taken: Floats, otherwise: Floats) -> None:
+    """Refuse corrected values that misfit as `taken`, and fit with the logarithm left out or put in."""
+    misfit, other = (_squared_distances(training, values) for values in (taken, otherwise))
+    is_known = np.isfinite(misfit) & np.isfinite(other)
+    misfit, other = misfit[is_known], other[is_known]
+    if not (misfit.size and np.median(misfit) > max(4, 4 * np.median(other)) and (misfit - other).sum() > 12):
+        return
+    if scale == "none":
+        found, remedy = "are on a linear scale, but the model was trained on logarithms", "log2"
+    else:
+        found, remedy = "look like logarithms, but the model expects them on a linear scale", "none"
+    raise AnalysisError(f"The values of {name} {found}. Give them as in training, or add --scale {remedy}.")
+
+
+def require_same_units(
+    name: str, model: LockedModel, training: Distribution, values: Floats, corrected: Floats
+) -> None:
+    """Refuse a marker whose median is implausible, and a panel that has moved as one by a factor of `FOLD`."""
+    counts, medians = np.isfinite(values).sum(axis=0), column_medians(values)
+    is_far = implausible(model, medians) & (counts > 0)
+    if is_far.mean() <= 0.5:
+        # One marker of one or two samples can be extreme by nature, so it gets twice the room.
+        above, below = medians - model.per_marker("highest"), model.per_marker("lowest") - medians
+        room = model.per_marker("highest") - model.per_marker("lowest")
+        is_far &= (counts >= FEW) | (np.maximum(above, below) > np.minimum(LOG_FOLD, room / 2))
+    if model.scale != "none" and counts.sum() >= FEW:
+        middle = column_medians(corrected)
+        means = np.array([training.case_mean, training.control_mean])
+        for has_moved in (
+            middle > np.maximum(means.max(axis=0) + LOG_FOLD, training.maximum),
+            middle < np.minimum(means.min(axis=0) - LOG_FOLD, training.minimum),
+        ):
+            if (has_moved & (counts > 0)).mean() > 0.5:
+                is_far |= has_moved & (counts > 0)
+    if not is_far.any():
+        return
+    first = int(is_far.argmax())
+    shown = [medians[first], medians[first] - column_medians(corrected)[first] + model.markers[first].fill]
+    found, usual = shown if model.scale == "none" else np.exp2(shown)
+    unit = " per million reads" if model.scale == "counts" else ""
+    markers = np.array(model.feature_ids)[is_far].tolist()
+    raise AnalysisError(
+        f"{name} is not on the model's scale in {', '.join(markers[:12])}: {markers[0]} is about {found:.3g}{unit} "
+        f"here and about {usual:.3g} in training. Give the values in the units of the training data."
+    )
+
+
+def _squared_distances(training: Distribution, corrected: Floats) -> Floats:
+    """From the nearer class's mean, in standard deviations."""
+    nearest = np.minimum(np.abs(corrected - training.case_mean), np.abs(corrected - training.control_mean))
+    return np.minimum(nearest / np.where(training.sd > 0, training.sd, np.nan), 1e100) ** 2

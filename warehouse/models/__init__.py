@@ -1,0 +1,1 @@
+"""Locked models: exporting them, and predicting new samples."""

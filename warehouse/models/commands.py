@@ -1,0 +1,128 @@
+"""Exporting a panel's model, and predicting new samples with it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from panelhouse import names
+from panelhouse.analyses.job import Job
+from panelhouse.analysis.locked.model import LockedModel
+from panelhouse.analysis.locked.scoring import Scored, score
+from panelhouse.errors import WarehouseError, one_of
+from panelhouse.models.files import as_json, read_model
+from panelhouse.models.results import Exported, Predictions
+from panelhouse.models.samples import as_samples, read_file
+from panelhouse.query import replacing, rows_file, write_rows
+from panelhouse.store import Store
+
+File = str | os.PathLike[str]
+
+
+def export(store: Store, panel: str, *, output: File, classifier: str | None = None, seed: int = 0) -> Exported:
+    """Write a panel's fitted pipeline as JSON, and store it for scoring in SQL.
+
+    `classifier` is SVM, auto or a linear one; by default it is the panel's own.
+    """
+    job, path = Job("export", locals() | {"output": os.fspath(output)}), Path(output).expanduser()
+    with replacing(store, path) as draft:
+        model = _train(job, panel, classifier)
+        draft.write_text(as_json(model), encoding="utf-8")
+    job.save()
+    return Exported(path, model)
+
+
+def predict(
+    store: Store,
+    model: File,
+    source: Any,
+    *,
+    samples: Any = None,
+    features: Any = None,
+    sheet: str | None = None,
+    age: str | None = None,
+    sex: str | None = None,
+    scale: str | None = None,
+    classifier: str | None = None,
+    seed: int = 0,
+    output: File | None = None,
+) -> Predictions:
+    """Score the samples of a table, GEO file or DataFrame. `model` is a panel or a model file.
+
+    A panel's model and predictions are stored; a model file needs no warehouse. `samples`, `features` and `sheet`
+    are as in `load_table`, and `age`, `sex` and `scale` as in `define`. `output` is a CSV, JSON or Parquet file.
+    """
+    job, gene_table = None, None
+    if output is not None:
+        _require_new(Path(output).expanduser(), model, source, samples, features)
+    if _is_panel(store, model):
+        options = {"panel": model, "classifier": classifier, "age": age, "sex": sex, "scale": scale, "sheet": sheet}
+        job = Job("predict", {"store": store, "seed": seed, **options})
+        locked = _train(job, str(model), classifier)
+        with store.reading() as connection:
+            gene_table = connection.sql("from ph_raw.gene_table_rows").to_arrow_table()
+    elif classifier:
+        raise WarehouseError(f"{model} has its classifier locked in. Leave out --classifier, or export another model.")
+    else:
+        locked = read_model(Path(model).expanduser())
+    scale = one_of("scale", scale or locked.scale, ("log2", "floor-log2", "counts", "none"))
+    dataset = read_file(locked, source, samples=samples, features=features, sheet=sheet)
+    found, notes = as_samples(locked, dataset, scale=scale, keys={"age": age, "sex": sex}, gene_table=gene_table)
+    scored = score(locked, found)
+    table, messages, run_id = _as_table(dataset.sample_ids, scored), (*notes, *scored.messages), None
+    if output is not None:
+        with duckdb.connect() as connection, rows_file(store, Path(output).expanduser()) as (file, format):
+            write_rows(connection.register("scored", table), "from scored", file, format)
+    if job:
+        origin = dataset.sources[0]
+        job.run.messages += messages
+        job.run.add(
+            "model_predictions",
+            dict(zip(table.column_names, table.columns, strict=True)),
+            panel=model,
+            classifier=locked.classifier.name,
+            source=origin.location,
+            source_checksum=origin.checksum,
+        )
+        run_id = job.save()
+    return Predictions(locked, table, messages, run_id)
+
+
+def _train(job: Job, panel: str, classifier: str | None) -> LockedModel:
+    from panelhouse.models.training import train  # scikit-learn, which a model file can do without
+
+    return train(job, panel, classifier)
+
+
+def _is_panel(store: Store, model: File) -> bool:
+    """A path or a name that ends in .json is a file. Otherwise a panel comes before a file of its name."""
+    if not isinstance(model, str) or model.lower().endswith(".json"):
+        return False
+    if not os.path.isfile(model):  # noqa: PTH113 (Path raises for a name that is too long for a file)
+        return True
+    if not store.path.exists():
+        return False
+    with store.reading() as connection:
+        return model in names.versions(connection, "panel")
+
+
+def _require_new(output: Path, *inputs: Any) -> None:
+    if output.resolve() in {
+        Path(each).expanduser().resolve() for each in inputs if isinstance(each, str | os.PathLike)
+    }:
+        raise WarehouseError(f"{output} is one of the inputs, and would be overwritten. Give another --output.")
+
+
+def _as_table(sample_ids: list[str], scored: Scored) -> pa.Table:
+    return pa.table(
+        {
+            "sample_id": sample_ids,
+            "score": pa.array(scored.score, from_pandas=True),
+            "probability": pa.array(scored.probability, from_pandas=True),
+            "predicted_case": pa.array(scored.predicted_case, mask=np.isnan(scored.score)),
+            "note": pa.array([note or None for note in scored.notes], pa.string()),
+        }
+    )

@@ -1,0 +1,62 @@
+"""What `export` and `predict` return."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from panelhouse.analysis.locked.model import NOTICE, LockedModel
+from panelhouse.display import Block, Shown, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SHOWN_ROWS = 200
+
+
+def _summary(model: LockedModel) -> str:
+    origin = model.origin
+    corrected = f", corrected for {', '.join(each.name for each in model.covariates)}" if model.covariates else ""
+    return (
+        f"Panel {origin.panel}: {model.classifier.name} on {len(model.markers)} marker(s){corrected}. Trained on "
+        f"{origin.n_cases} cases ({', '.join(origin.case_labels)}) and {origin.n_controls} controls "
+        f"({', '.join(origin.control_labels)}) of {'+'.join(origin.cohorts)}."
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class Exported(Shown):
+    """A model, and the file that it was written to."""
+
+    path: Path
+    model: LockedModel
+
+    def blocks(self) -> Iterator[Block]:
+        yield f"{_summary(self.model)}\nWrote {self.path}. {NOTICE}"
+
+
+@dataclass(frozen=True, repr=False)
+class Predictions(Shown):
+    """`table` has sample_id, score, probability, predicted_case and note. `run_id` is None from a model file."""
+
+    model: LockedModel
+    table: pa.Table
+    messages: tuple[str, ...]
+    run_id: int | None
+
+    @property
+    def frame(self) -> "pd.DataFrame":
+        """The table as a DataFrame."""
+        return self.table.to_pandas()
+
+    def blocks(self) -> Iterator[Block]:
+        yield _summary(self.model)
+        columns = self.table.slice(0, SHOWN_ROWS).to_pydict()
+        columns["predicted_case"] = [{True: "case", False: "control"}.get(call) for call in columns["predicted_case"]]
+        shown = {name.removesuffix("_case"): cells for name, cells in columns.items() if set(cells) != {None}}
+        yield Table(list(shown), list(zip(*shown.values(), strict=True)))
+        if self.table.num_rows > SHOWN_ROWS:
+            yield f"These are the first {SHOWN_ROWS} of {self.table.num_rows:,} samples. --output FILE gets all."
+        yield "\n".join([*self.messages, NOTICE])

@@ -1,0 +1,166 @@
+"""A file of new samples as a model's markers and covariates.
+
+The file is loaded into a warehouse in memory, so that its genes, ages and sexes are read as a cohort's are.
+"""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from panelhouse.analyses.matching import Group, match, named_absent, projected
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.locked.model import Covariate, LockedModel
+from panelhouse.analysis.scale import to_scale
+from panelhouse.errors import WarehouseError, listed
+from panelhouse.inputs.datasets import save_dataset
+from panelhouse.inputs.keys import Keys
+from panelhouse.loaders.geo import read_geo
+from panelhouse.loaders.geo.formats import Format, format_of
+from panelhouse.loaders.records import Dataset
+from panelhouse.loaders.tables import read_table
+from panelhouse.marts.preview import Preview
+from panelhouse.rows import column, insert
+from panelhouse.schema.creation import create_schema
+from panelhouse.store import Connection
+
+_NEW = "file"
+_WHOLE_LIBRARY = 5000
+
+
+@dataclass(frozen=True)
+class Assay:
+    """The features of a file."""
+
+    columns: dict[str, int]
+    genes: dict[str, tuple[str, ...]]
+
+
+def read_file(model: LockedModel, source: Any, *, samples: Any, features: Any, sheet: str | None) -> Dataset:
+    """A table in any layout, or a GEO series, whose platform is `features`."""
+    source, samples, features = (
+        Path(each).expanduser() if isinstance(each, str | os.PathLike) else each for each in (source, samples, features)
+    )
+    if isinstance(source, Path) and format_of(source) in (Format.MATRIX, Format.SOFT, Format.XML, Format.ARCHIVE):
+        if samples is not None or sheet is not None:
+            raise WarehouseError(
+                f"{source} is a GEO file and describes its own samples. Leave out --samples and --sheet."
+            )
+        datasets = read_geo(source, platform=features)
+        return max(datasets, key=lambda dataset: len(set(model.feature_ids).intersection(dataset.feature_ids)))
+    expected = {name for marker in model.markers for name in (marker.feature_id, *marker.genes)}
+    return read_table(source, sheet=sheet, samples=samples, features=features, expected_features=expected)
+
+
+def as_samples(
+    model: LockedModel, dataset: Dataset, *, scale: str, keys: dict[str, str | None], gene_table: pa.Table | None
+) -> tuple[Cohort, list[str]]:
+    """The samples with the model's markers as columns, and what the user should know about the reading."""
+    name = dataset.sources[0].location
+    if scale == "counts":
+        _require_library(model, dataset, name)
+    with duckdb.connect() as connection:
+        create_schema(connection)
+        if gene_table is not None:
+            connection.from_arrow(gene_table).insert_into("ph_raw.gene_table_rows")
+        save_dataset(connection, _NEW, dataset, replace=False)
+        groups = _match(connection, model, dataset, name)
+        covariates, problems = _read_covariates(connection, model, keys)
+    used = sorted({index for group in groups for index in group})
+    ids = np.array(dataset.sample_ids)
+    values = to_scale(dataset.values[used].T.copy(), scale, np.nansum(dataset.values, axis=0))
+    found = Cohort(name, ids, np.array(dataset.feature_ids)[used], values, np.zeros(len(ids), bool), covariates)
+    samples = projected(found, [tuple(np.searchsorted(used, group)) for group in groups], model.feature_ids)
+    if empty := samples.feature_ids[np.isnan(samples.values).all(axis=0)].tolist():
+        raise WarehouseError(f"{name} has no value for {listed(empty)}. The model needs each of its markers.")
+    stand_ins = {f: [dataset.feature_ids[i] for i in group] for f, group in zip(model.feature_ids, groups, strict=True)}
+    matches = [
+        f"{feature} is read from {'the mean of ' * (len(others) > 1)}{', '.join(others)}."
+        for feature, others in stand_ins.items()
+        if others != [feature]
+    ]
+    return samples, [*matches, *problems]
+
+
+def _require_library(model: LockedModel, dataset: Dataset, name: str) -> None:
+    if len(dataset.feature_ids) < min(model.origin.n_features / 2, _WHOLE_LIBRARY):
+        raise WarehouseError(
+            f"The model divides read counts by each sample's total, and {name} has only {len(dataset.feature_ids):,} "
+            f"features where training had {model.origin.n_features:,}. Give the counts of all genes."
+        )
+    if (dataset.values < 0).any() or not (dataset.values > 100).any():
+        raise WarehouseError(f"The values of {name} are not read counts, which the model expects. Give the raw counts.")
+
+
+def _match(connection: Connection, model: LockedModel, dataset: Dataset, name: str) -> list[Group]:
+    """A header that was typed in other letter case counts as the marker's id, unless that is ambiguous."""
+    own = {feature.casefold(): feature for feature in model.feature_ids}
+    folded = Counter(feature.casefold() for feature in dataset.feature_ids)
+    known = set(model.feature_ids)
+    spelling = {
+        feature: own.get(feature.casefold(), feature)
+        if folded[feature.casefold()] == 1 and feature not in known
+        else feature
+        for feature in dataset.feature_ids
+    }
+    rows = connection.execute("select feature_id, list(gene_symbol) from feature_genes group by 1").fetchall()
+    assay = Assay(
+        {spelling[f]: index for index, f in enumerate(dataset.feature_ids) if f not in dataset.controls},
+        {spelling[feature]: tuple(genes) for feature, genes in rows},
+    )
+    genes = {marker.feature_id: marker.genes for marker in model.markers if marker.genes}
+    groups = match(model.feature_ids, genes, assay)
+    if absent := named_absent(model.feature_ids, genes, groups):
+        raise WarehouseError(
+            f"{name} lacks {len(absent)} of the model's {len(groups)} markers: {listed(absent)}. Markers are matched "
+            "by id or by gene: name them so in the file, or give their genes with --features."
+        )
+    return groups
+
+
+def _read_covariates(
+    connection: Connection, model: LockedModel, given: dict[str, str | None]
+) -> tuple[dict[str, NDArray[Any]], list[str]]:
+    """Those that the file has, and the ages and sexes that could not be read."""
+    keys = Keys(connection, _NEW, set())
+    found = [(each, key) for each in model.covariates if (key := _key(keys, each, given.get(each.role)))]
+    facts = {f"{each.role}_key": key for each, key in found if each.role != "other"}
+    others = [key for each, key in found if each.role == "other"]
+    insert(connection, "ph_raw.cohort_definitions", cohort=_NEW, dataset=_NEW, covariate_keys=others, **facts)
+    insert(connection, "ph_raw.cohort_rules", cohort=_NEW, purpose="case", key="sample_id", pattern="*")
+    preview = Preview(connection, _NEW)
+    in_order = "join ph_raw.dataset_samples using (sample_id)"
+    covariates, problems = {}, []
+    for covariate, key in found:
+        if covariate.role == "other":
+            written = f"lower({preview.macro('unless_unknown')('value')})"
+            read = written if covariate.levels else preview.macro("as_number")(written)
+            query = f"select {read} from {preview.table('int_cohort_attributes')} {in_order} where key = ?"
+            values = column(connection, f"{query} order by sample_position", key)
+        else:
+            rows = f"from {preview.table('int_sample_facts')} {in_order} order by sample_position"
+            values = column(connection, f"select {covariate.role} {rows}")
+            unread = column(connection, f"select sample_id || ': ' || {covariate.role}_problem || '.' {rows}")
+            problems += list(filter(None, unread))[:5]
+        covariates[covariate.name] = (
+            np.array([v or "" for v in values]) if covariate.levels else np.array(values, float)
+        )
+    return covariates, problems
+
+
+def _key(keys: Keys, covariate: Covariate, given: str | None) -> str | None:
+    """The attribute that was asked for, else the one that training read, else the usual one."""
+    if given:
+        return keys.named(given)
+    if covariate.role == "batch":
+        return None
+    try:
+        return keys.named(covariate.key)
+    except WarehouseError:
+        return None if covariate.role == "other" else keys.usual(covariate.role, label="sample_id")
