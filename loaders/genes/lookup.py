@@ -18,7 +18,7 @@ def local_file(source: str | Path, progress: Progress | None) -> tuple[Path, str
 def is_gene(name: str) -> bool:
     """Whether a name is some gene's, even if it is not clear whose. Many a plain word is an alias by chance."""
     method = shipped_resolver().match(name, "any").method
-    is_word = name.isalpha() and name[1:].islower()
+    is_word = name.isalpha() and (name.islower() or name[1:].islower())
     return method in ("symbol", "name") if is_word else method != "unresolved"
 
 

@@ -109,7 +109,7 @@ def test_strings_web_export_has_symbols_and_fractions(write):
 
 @pytest.mark.parametrize("organism", ["Organism ID Interactor", "Organism Interactor"])
 def test_biogrid_gives_its_human_interactions(write, organism):
-    header = f"#BioGRID Interaction ID\tOfficial Symbol Interactor A\tOfficial Symbol Interactor B"
+    header = "#BioGRID Interaction ID\tOfficial Symbol Interactor A\tOfficial Symbol Interactor B"
     header += f"\t{organism} A\t{organism} B\n"
     assert edges(write(header + "1\tAPP\tAPOE\t9606\t9606\n2\tAPP\tClu\t9606\t10090\n")) == {("APOE", "APP", None)}
 
