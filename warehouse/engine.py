@@ -10,7 +10,7 @@ from panelhouse.store import Store
 def create_engine(store: Store) -> sa.Engine:
     def connect() -> ConnectionWrapper:
         build(store)
-        return ConnectionWrapper(store.open_for_writing())
+        return ConnectionWrapper(store.open_as_allowed())
 
     # Without a pool, closing a connection lets go of the file.
     url = sa.URL.create("duckdb", database=str(store.path))

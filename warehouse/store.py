@@ -4,14 +4,14 @@ import os
 import re
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from panelhouse.drafts import discard_drafts
 from panelhouse.errors import WarehouseError
 from panelhouse.terminal import Terminal
 
@@ -21,18 +21,20 @@ DEFAULT_PATH = "panelhouse.duckdb"
 Connection = duckdb.DuckDBPyConnection
 
 # DuckDB refuses to open a file for reading and for writing at once in one process, so threads take turns.
-_turns: defaultdict[Path, threading.RLock] = defaultdict(threading.RLock)
+_turns: dict[Path, threading.RLock] = {}
 _LOCKED = re.compile(r"Could not set lock|already open in|used by another process")
 _HOLDER = re.compile(r"(?:held|open) in\s+(.+?\(PID \d+\))", re.DOTALL)
+_OTHER_KIND = re.compile(r"not a valid DuckDB|in-memory database|Extension |Is a directory")
+_SCHEMAS = ("ph_raw", "ph_history", "ph_staging")
 
 
 class HeldHereError(WarehouseError):
-    """A connection of the user's, in this very process, rules out writing."""
+    """A connection of the user's, in this very process, is in the way."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"This Python process has another connection to {path}, read-only or with settings of its own. "
-            "Close it, or use Warehouse.engine or Warehouse.sql in its place."
+            f"This Python process has another connection to {path}, read-only, attached or with settings of its own. "
+            "Close or detach it, or use Warehouse.engine or Warehouse.sql in its place."
         )
 
 
@@ -47,7 +49,7 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A read-only transaction, which other processes' readers can share."""
-        with _turns[self.path], self._checked() as connection:
+        with self._turn(), self._checked() as connection:
             connection.execute("begin transaction read only")
             yield connection
 
@@ -62,13 +64,15 @@ class Store:
     @contextmanager
     def holding(self, *, create: bool = False) -> Iterator[Connection]:
         """The write lock, with no transaction begun."""
-        with _turns[self.path]:
+        with self._turn():
             try:
                 if create and not self.path.exists():
                     from panelhouse.schema.creation import create_file
 
                     create_file(self.path)
                 with closing(self.open_for_writing()) as connection:
+                    if create:
+                        discard_drafts(self.path)
                     yield connection
             except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
                 raise WarehouseError(
@@ -78,19 +82,48 @@ class Store:
 
     def open_for_writing(self) -> Connection:
         """A writable connection, which the caller closes."""
-        self._checked().close()
-        try:
-            return self._connect(read_only=False)
-        except duckdb.ConnectionException as error:
-            raise HeldHereError(self.path) from error
+        with self._turn():
+            self._checked().close()
+            self._require_permission()
+            try:
+                return self._connect(read_only=False)
+            except duckdb.ConnectionException as error:
+                raise HeldHereError(self.path) from error
+
+    def open_as_allowed(self) -> Connection:
+        """A connection that is writable if the file is, which the caller closes."""
+        with self._turn():
+            return self.open_for_writing() if self._may_write() else self._checked()
 
     def require_writable(self, connection: Connection) -> None:
         """Refuse long work whose results could not be stored. `connection` comes from `reading`."""
-        if not os.access(self.path, os.W_OK):
-            raise WarehouseError(f"{self.path} is read-only. Work on a copy, or allow writing to it.")
+        self._require_permission()
         mode = connection.execute("select current_setting('access_mode')").fetchall()
         if mode == [("read_only",)] and self._is_joined:
             raise HeldHereError(self.path)
+
+    def _may_write(self) -> bool:
+        """Each commit goes through a log beside the file, so the folder counts too."""
+        return os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)
+
+    def _require_permission(self) -> None:
+        if not self._may_write():
+            raise WarehouseError(f"{self.path} or its folder is read-only. Work on a copy, or allow writing to it.")
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """This thread's turn at the file."""
+        if os.fsencode(self.path) != str(self.path).encode(errors="replace"):
+            raise WarehouseError(f"DuckDB cannot open {str(self.path)!a}, which is not named in UTF-8. Rename it.")
+        if self.path.name.lstrip(".").partition(".")[0].lower() in _SCHEMAS:
+            raise WarehouseError(f"DuckDB would take {self.path} for the schema of that name. Rename the file.")
+        with _turns.setdefault(self.path, threading.RLock()):
+            try:
+                yield
+            except RuntimeError as error:
+                if str(error) == "Query interrupted":
+                    raise KeyboardInterrupt from None
+                raise
 
     def _checked(self) -> Connection:
         """A connection to a file of our format. It is read-only, so a refused file stays untouched."""
@@ -100,22 +133,27 @@ class Store:
                 "'panelhouse demo', or name another with --db."
             )
         try:
-            connection = self._join_or_open()
+            with ExitStack() as unless_accepted:
+                connection = unless_accepted.enter_context(self._join_or_open())
+                self._require_format(connection)
+                unless_accepted.pop_all()
+                return connection
+        except (duckdb.ConnectionException, duckdb.ResourceInUseException) as error:
+            raise HeldHereError(self.path) from error
         except duckdb.Error as error:
-            raise WarehouseError(f"Cannot open {self.path} as a warehouse: {error}") from error
-        try:
-            [(version,)] = connection.execute("select version from ph_raw.warehouse_format").fetchall()
-        except (duckdb.CatalogException, duckdb.BinderException):
-            version = None
-        if version == FORMAT_VERSION:
-            return connection
-        connection.close()
-        if version is None:
-            raise WarehouseError(f"{self.path} is not a panelhouse warehouse. Give another --db.")
-        raise WarehouseError(
-            f"{self.path} has format {version}; this release reads format {FORMAT_VERSION}. "
-            "Upgrade panelhouse to open it."
-        )
+            if isinstance(error, duckdb.CatalogException | duckdb.BinderException) or _OTHER_KIND.search(str(error)):
+                raise WarehouseError(f"{self.path} is not a panelhouse warehouse. Give another --db.") from error
+            raise WarehouseError(
+                f"Cannot open {self.path}: {error}. Check its permissions, or restore it from a copy."
+            ) from error
+
+    def _require_format(self, connection: Connection) -> None:
+        [(version,)] = connection.execute("select max(version) from ph_raw.warehouse_format").fetchall()
+        if version != FORMAT_VERSION:
+            raise WarehouseError(
+                f"{self.path} has format {version}; this release reads format {FORMAT_VERSION}. "
+                "Upgrade panelhouse to open it."
+            )
 
     def _join_or_open(self) -> Connection:
         # Connections in one process must have the same settings. Ours keep DuckDB from downloading an
