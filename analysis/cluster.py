@@ -91,6 +91,8 @@ class Cluster:
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
     """A cluster with at least one worker, all running this version of panelhouse."""
+    if not address.strip():
+        raise AnalysisError("The scheduler's address is empty. Give the one that `dask scheduler` prints.")
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

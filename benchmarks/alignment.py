@@ -11,20 +11,23 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from benchmarks.auto_data import DATA, read_tasks
-from panelhouse.analysis.cohort import Cohort, Floats
+from panelhouse.analysis.cohort import Bools, Cohort, Floats
+from panelhouse.analysis.correction import apply_floors, learn_floors
 from panelhouse.analysis.estimates.transfer import transfer
 from panelhouse.analysis.pipeline.fitted import fit_pipeline
 from panelhouse.analysis.pipeline.selection import Method, Selection, select
 from panelhouse.analysis.pipeline.shift import moments
 
 DRAWS = 20
+PLATFORM = DATA / "geo" / "GPL96.txt.gz"
 
 
 def pairs() -> Iterator[tuple[Cohort, Cohort]]:
-    """The tasks that come with a test set of their own."""
+    """The tasks that come with a test set of their own, without the arrays' control probes."""
     for task in read_tasks():
         if task.is_test.any():
-            cohort = task.cohort.columns(~np.isnan(task.cohort.values[task.is_test]).all(axis=0))
+            is_absent = np.isnan(task.cohort.values[task.is_test]).all(axis=0)
+            cohort = task.cohort.columns(~is_absent & ~np.char.startswith(task.cohort.feature_ids, "AFFX"))
             yield cohort.rows(~task.is_test), cohort.rows(task.is_test)
 
 
@@ -38,7 +41,7 @@ def draw(test: Cohort, share: float, rng: np.random.Generator) -> Cohort:
 
 
 def accuracies(train: Cohort, test: Cohort, selection: Selection) -> dict[str, float]:
-    """Ours beside the two simple alignments, which assume the training share of cases."""
+    """Ours beside two alignments that assume the training share of cases, and one that knows the true share."""
     panel, classifier = selection.panel, selection.classifier
     result = transfer(train, test, panel, classifier=classifier, align="levels")
     assert result.aligned is not None
@@ -54,45 +57,36 @@ def accuracies(train: Cohort, test: Cohort, selection: Selection) -> dict[str, f
         "frozen": result.frozen.metrics["accuracy"],
         "centred": accuracy(new - mean + old_mean),
         "standardised": accuracy((new - mean) * stretch + old_mean),
+        "true share": accuracy(new - mean + pipeline.distribution.mean_at(test.is_case.mean())),
         "levels": result.aligned.metrics["accuracy"],
     }
 
 
 def probe_rules(train: Cohort, test: Cohort) -> pd.Series:
-    """Mean test AUC of the 500 best training probes, each replaced by another probe of its gene."""
-
-    def aucs(cohort: Cohort) -> Floats:
-        n = cohort.is_case.sum()
-        return (rankdata(cohort.values, axis=0)[cohort.is_case].mean(axis=0) - (n + 1) / 2) / (~cohort.is_case).sum()
-
-    platform = pd.read_csv(
-        DATA / "geo" / "GPL96.txt.gz", sep="\t", skiprows=_header_row(), usecols=["ID", "Gene Symbol"]
-    )
-    probes = pd.DataFrame({"old": aucs(train), "new": aucs(test)}, index=train.feature_ids)
-    _, mean, variance = moments(test.values)
-    probes = probes.assign(mean=mean, variance=variance)
-    probes = probes.join(platform.set_index("ID")["Gene Symbol"].rename("gene")).dropna()
-    probes = probes[probes.groupby("gene")["old"].transform("size") > 2]
-    rows = []
-    for probe in (probes["old"] - 0.5).abs().nlargest(500).index:
-        siblings = probes[probes["gene"] == probes["gene"][probe]]
-        auc, others = (
-            siblings["new"] if probes["old"][probe] > 0.5 else 1 - siblings["new"],
-            siblings.drop(probe),
-        )
-        rows.append(
-            {
-                "the same probe": auc[probe],
-                "highest mean": auc[others["mean"].idxmax()],
-                "highest variance": auc[others["variance"].idxmax()],
-                "any other": auc.drop(probe).mean(),
-            }
-        )
+    """Mean test AUC of the 500 best training probes, and of stand-ins from the other probes of their genes."""
+    platform = pd.read_csv(PLATFORM, sep="\t", skiprows=_header_row(), usecols=["ID", "Gene Symbol"], index_col="ID")
+    genes = platform["Gene Symbol"].reindex(train.feature_ids).reset_index(drop=True).dropna()
+    genes = genes[genes.groupby(genes).transform("size") > 2]
+    effect = pd.Series(_aucs(train.values, train.is_case) - 0.5)[genes.index]
+    values, rows = apply_floors(test.values, learn_floors(test.values)), []
+    for probe in effect.abs().nlargest(500).index:
+        others = values[:, genes.index[genes == genes[probe]].drop(probe)]
+        stand_ins = {
+            "the same probe": values[:, probe],
+            "the mean of the others": others.mean(axis=1),
+            "highest mean": others[:, others.mean(axis=0).argmax()],
+            "highest variance": others[:, others.var(axis=0).argmax()],
+        }
+        rows.append({rule: _aucs(np.sign(effect[probe]) * each, test.is_case) for rule, each in stand_ins.items()})
     return pd.DataFrame(rows).mean()
 
 
+def _aucs(values: Floats, is_case: Bools) -> Floats:
+    return (rankdata(values, axis=0)[is_case].mean(axis=0) - (is_case.sum() + 1) / 2) / (~is_case).sum()
+
+
 def _header_row() -> int:
-    with gzip.open(DATA / "geo" / "GPL96.txt.gz", "rt", errors="replace") as lines:
+    with gzip.open(PLATFORM, "rt", errors="replace") as lines:
         return next(number for number, line in enumerate(lines) if line.startswith("ID\t"))
 
 
