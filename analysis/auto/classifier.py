@@ -68,7 +68,7 @@ class PanelClassifier(LogOddsClassifier):
         scores = np.zeros(len(values))
         for is_train in _training_folds(is_case, subjects, self.seed):
             fold = search(shapes, markers.standing, Design.of(is_case, subjects, site_numbers, is_train), size, forced)
-            scores[~is_train] = fold.discriminant.standard_score(fold.weights(size))[0][~is_train]
+            scores[~is_train] = fold.discriminant.standard_score(fold.weights(len(fold.markers)))[0][~is_train]
 
         is_banded = (path.terms.bend != 0).tolist()
         self.steps_ = tuple(map(Step, path.markers.tolist(), expected_auc(separations).tolist(), is_banded))

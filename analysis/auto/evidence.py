@@ -12,7 +12,6 @@ GRID_POINTS = 60
 
 FIXED_PREFERENCE = 0.2
 LEARNED_PREFERENCE = 0.6
-MOST_PREFERENCE = 0.5
 
 
 def retained_share(z_scores: Floats) -> Floats:
@@ -34,7 +33,7 @@ def retained_share(z_scores: Floats) -> Floats:
 
 
 def preference(z_scores: Floats, standing: Floats, n_samples: float) -> Floats:
-    """A factor near 1 that favours markers with a high level and a wide spread, whose effects replicate best.
+    """A factor that favours markers with a high level and a wide spread, whose effects replicate best.
 
     To a fixed tilt is added the trend of |z| over both ranks in these data, which can also reverse it. The
     whole follows the error of picking the best of many, so it fades with few markers or many samples.
@@ -46,4 +45,4 @@ def preference(z_scores: Floats, standing: Floats, n_samples: float) -> Floats:
     )
     tilt = np.einsum("a,am->m", FIXED_PREFERENCE + LEARNED_PREFERENCE * trend, standing)
     need = np.log(len(sizes)) / np.log(3000) * np.sqrt(50 / n_samples)
-    return np.exp(np.clip(need * tilt, -MOST_PREFERENCE, MOST_PREFERENCE))
+    return np.exp(need * tilt)

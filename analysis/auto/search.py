@@ -12,7 +12,8 @@ from panelhouse.analysis.auto.evidence import preference, retained_share
 from panelhouse.analysis.auto.terms import Shapes, Terms, learn_terms
 from panelhouse.analysis.cohort import Floats, Ints
 
-SHORTLIST = 500
+SHORTLIST = 200
+COPY_CORRELATION = 0.98
 ENOUGH_SEPARATION = 0.98
 
 
@@ -98,12 +99,20 @@ def _forward(
     effects, variances = favour * correlation, within + NOISE
     chosen: list[int] = []
     factor: list[Floats] = []
-    for step in range(min(max_size, len(values))):
-        gains = effects**2 / variances
-        gains[chosen] = -1.0
-        best = opening[step] if step < len(opening) else _best(gains, values)
+    is_open = np.ones(len(values), dtype=bool)
+    for step in range(max_size):
+        if step < len(opening):
+            best = opening[step]
+        elif is_open.any():
+            best = _best(np.where(is_open, effects**2 / variances, -1.0), values)
+        else:
+            break
         chosen.append(best)
-        observed = design.covariances(values[[best]], values) - correlation[best] * correlation
+        total = design.covariances(values[[best]], values)
+        # A copy would seem to average out the assumed noise, which in truth it shares.
+        is_open &= np.abs(total[0]) < COPY_CORRELATION
+        is_open[best] = False
+        observed = total - correlation[best] * correlation
         row = shrink(observed, within[[best]], within, design.size)[0]
         row = (row - sum(earlier * earlier[best] for earlier in factor)) / np.sqrt(variances[best])
         effects = effects - row * effects[best] / np.sqrt(variances[best])
