@@ -40,7 +40,7 @@ def largest(folder: Path) -> Iterator[Comparison]:
     write_large_matrix(file, samples=2_000, features=100_000)
     steps = {
         "load geo": ["load", "geo", file, "--name", "largest"],
-        "define": ["define", "largest", "--label", "disease state", "--case", "Alz*", "--control", "*control*"],
+        "define": ["define", "largest", "--label", "disease state", "--case", "case", "--control", "control"],
         "build": ["build"],
     }
     for step, arguments in steps.items():

@@ -39,7 +39,7 @@ def load_geo(
     with store.terminal.progress() as listener:
         datasets = read_geo(os.fspath(source), platform=_path(platform), counts=_path(counts), progress=listener)
     stem = name or datasets[0].accession or Path(source).name.partition(".")[0]
-    with store.writing(create=True) as connection:
+    with _writing_values(store) as connection:
         return [
             save_dataset(connection, f"{stem}-{dataset.platform}" if len(datasets) > 1 else stem, dataset, replace)
             for dataset in datasets
