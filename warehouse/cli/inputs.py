@@ -57,6 +57,7 @@ def load_genes(
     where: Annotated[Many, option("Keep the rows that match.", metavar="COLUMN=GLOB")] = None,
     minimum: Annotated[Many, option("Keep the rows that reach this.", "--min", metavar="COLUMN=X")] = None,
     column: Annotated[str | None, option("The column with the genes, if it cannot be told.")] = None,
+    sheet: Annotated[str | None, option("The workbook's sheet.")] = None,
     replace: Replace = False,
 ) -> Any:
     """Load a gene list: plain, GMT, or a table such as an Open Targets export.

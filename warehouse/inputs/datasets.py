@@ -3,9 +3,11 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 
@@ -73,8 +75,21 @@ def load_table(
         attributes=as_list(attributes),
         orientation=orientation,
     )
-    with store.writing(create=True) as connection:
+    with _writing_values(store) as connection:
         return save_dataset(connection, name, dataset, replace)
+
+
+@contextmanager
+def _writing_values(store: Store) -> Iterator[Connection]:
+    """A transaction that spills to disk past a gigabyte, and whose values are compressed once, not also for the log."""
+    with store.holding(create=True) as connection:
+        connection.execute("set memory_limit = '1GB'; set checkpoint_threshold = '1KB'")
+        try:
+            with store.writing() as transaction:
+                yield transaction
+        finally:
+            with suppress(duckdb.FatalException):
+                connection.execute("reset memory_limit; reset checkpoint_threshold")
 
 
 def _path(source: Any) -> Any:
@@ -103,7 +118,8 @@ def save_dataset(connection: Connection, name: str, dataset: Dataset, replace: b
         resolve_new_names(connection)
         _save_values(connection, name, dataset)
     summary = f"{len(dataset.sample_ids):,} samples, {len(dataset.feature_ids):,} features"
-    return Loaded("dataset", name, is_changed, summary, (*dataset.notes, *resolution_note(connection, "dataset", name)))
+    genes = resolution_note(connection, "dataset", name) if dataset.feature_names.num_rows else []
+    return Loaded("dataset", name, is_changed, summary, (*dataset.notes, *genes))
 
 
 def _content_checksum(dataset: Dataset) -> str:

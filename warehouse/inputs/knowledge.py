@@ -24,6 +24,7 @@ def load_genes(
     where: Texts = (),
     minimum: Texts = (),
     column: str | None = None,
+    sheet: str | None = None,
     replace: bool = False,
 ) -> Loaded:
     """Load a plain list, GMT file or table of genes, from a file or an address.
@@ -31,7 +32,15 @@ def load_genes(
     Rows are kept if they match each `where` (COLUMN=GLOB) and reach each `minimum` (COLUMN=X).
     """
     bounds = [(key, _number(value)) for key, value in pairs("--min", minimum)]
-    genes = read_gene_list(os.fspath(source), where=pairs("--where", where), minimum=bounds, column=column)
+    with store.terminal.progress() as listener:
+        genes = read_gene_list(
+            os.fspath(source),
+            where=pairs("--where", where),
+            minimum=bounds,
+            column=column,
+            sheet=sheet,
+            progress=listener,
+        )
     content = checksum(sorted(genes.names))
     with store.writing(create=True) as connection:
         if is_changed := make_room(connection, "gene list", name, content, [genes.source], replace=replace):
@@ -46,7 +55,8 @@ def load_network(
     store: Store, source: File, *, name: str, min_score: float | None = None, replace: bool = False
 ) -> Loaded:
     """Load gene-gene edges from a two-column list or a STRING or BioGRID download."""
-    network = read_network(os.fspath(source), min_score=min_score)
+    with store.terminal.progress() as listener:
+        network = read_network(os.fspath(source), min_score=min_score, progress=listener)
     content = checksum(network.edges.sort_by([("name_a", "ascending"), ("name_b", "ascending")]).to_pydict())
     with store.writing(create=True) as connection:
         if is_changed := make_room(connection, "network", name, content, [network.source], replace=replace):
