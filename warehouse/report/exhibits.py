@@ -22,7 +22,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Column:
-    """`kind` is number, text, prose, code or key. A key that repeats the row above is not written again."""
+    """`kind` is key, number, ranged, text, prose, tick, marks or code: a class of the style sheet."""
 
     heading: str
     cell: Callable[[Row], str | Cell]
@@ -50,10 +50,11 @@ class Chart(Exhibit):
 
 @dataclass(frozen=True, kw_only=True)
 class Listing(Exhibit):
-    """A table. `arrange` turns the query's rows into the table's."""
+    """A table. `arrange` turns the query's rows into the table's, and the column `under` gives them subheadings."""
 
     columns: Sequence[Column]
     arrange: Callable[[Rows], Rows] = list
+    under: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

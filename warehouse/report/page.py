@@ -4,22 +4,18 @@ from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from panelhouse.display import printable
 from panelhouse.report import canvas, wording
-from panelhouse.report.exhibits import Cell, Chart, Exhibit, Listing, Row, Rows
+from panelhouse.report.exhibits import Chart, Exhibit, Listing, Row, Rows
 from panelhouse.report.scope import Scope
 from panelhouse.report.sections import SECTIONS, Section
+from panelhouse.report.tables import lay_out
 from panelhouse.rows import now
-
-MAX_TABLE_ROWS = 150
-_BLANKS = (Cell(""), Cell(wording.NOTHING))
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,7 @@ class Page:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        templates.globals.update(say=wording, image=_image, table=_table)
+        templates.globals.update(say=wording, image=_image, table=lay_out)
         templates.tests.update(chart=lambda it: isinstance(it, Chart), listing=lambda it: isinstance(it, Listing))
         return templates.get_template("report.html.jinja").render(page=self, version=version("panelhouse"), now=now())
 
@@ -67,28 +63,3 @@ def _image(chart: Chart, rows: Rows) -> Markup:
     with canvas.styled():
         svg = canvas.rendered(chart.draw(rows), "svg")
     return Markup("data:image/svg+xml;base64,") + b64encode(svg).decode()
-
-
-def _table(listing: Listing, rows: Rows) -> dict[str, Any]:
-    """The cells, without the columns that are empty throughout and the keys that repeat."""
-    rows = listing.arrange(rows)
-    filled = [
-        (column, [cell if isinstance(cell, Cell) else Cell(cell) for cell in map(column.cell, rows[:MAX_TABLE_ROWS])])
-        for column in listing.columns
-    ]
-    filled = [(column, cells) for column, cells in filled if any(cell not in _BLANKS for cell in cells)]
-    columns = [column for column, _ in filled]
-    lines, above = [], [Cell("")] * len(columns)
-    for cells in zip(*(cells for _, cells in filled), strict=True):
-        same = 0
-        while same < len(columns) and columns[same].kind == "key" and cells[same] == above[same]:
-            same += 1
-        lines.append((same == 0 and columns[0].kind == "key", [Cell("")] * same + list(cells[same:])))
-        above = list(cells)
-    groups = [(name, len(list(run))) for name, run in groupby(column.group for column in columns)]
-    return {
-        "columns": columns,
-        "groups": groups if any(name for name, _ in groups) else [],
-        "lines": lines,
-        "n_more": len(rows) - len(lines),
-    }

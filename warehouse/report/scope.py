@@ -33,6 +33,17 @@ def in_order(name: str, texts: Iterable[str]) -> str:
     return f"list_position([{', '.join(map(literal, dict.fromkeys(texts)))}]::text[], {name})"
 
 
+def confounded(cohort: str) -> str:
+    """The mark for a table that does not carry it, given an expression for the cohort."""
+    return f"{cohort} in (select cohort from estimates where is_confounded and not is_stale) as is_confounded"
+
+
+def genes_of(table: str, prefix: str = "") -> str:
+    """The gene symbols of a table's feature, as a column."""
+    return f"""(select string_agg(gene_symbol, ', ' order by gene_symbol) from cohort_genes as genes
+   where genes.cohort = {table}.cohort and genes.feature_id = {table}.{prefix}feature_id) as {prefix}gene_symbol"""
+
+
 @dataclass(frozen=True)
 class Scope:
     """A whole warehouse, or one study's part of it. `panels` are rows of that table, oldest first."""

@@ -16,7 +16,9 @@ class Mark(NamedTuple):
 
 MARKS = {
     "is_optimistic": Mark("†", "optimistic", "these samples helped to choose the panel, or it is the best of several"),
-    "is_confounded": Mark("‡", "confounded", "covariates such as age predict the label, so this is no evidence"),
+    "is_confounded": Mark(
+        "‡", "confounded", "covariates such as age predict the label, so this is no evidence for the panel"
+    ),
     "is_uncalibrated": Mark("§", "uncalibrated", "levels have shifted since training, so only the AUC means anything"),
     "is_stale": Mark("¶", "stale", "an input has changed since this was computed"),
 }
@@ -49,10 +51,6 @@ def number(value: float | None, form: str = ".2f") -> str:
     return NOTHING if value is None else format(value, form).replace("-", "\N{MINUS SIGN}")
 
 
-def percent(value: float | None) -> str:
-    return number(value, ".1%")
-
-
 def count(value: float | None) -> str:
     """A count, or a mean of counts."""
     return number(value, ",.1f").removesuffix(".0")
@@ -71,9 +69,9 @@ def joined(names: Iterable[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def marker(row: Row) -> str:
+def marker(row: Row, prefix: str = "") -> str:
     """A feature's id, after its gene where that says more."""
-    feature, gene = row["feature_id"], row["gene_symbol"]
+    feature, gene = row[f"{prefix}feature_id"], row[f"{prefix}gene_symbol"]
     return feature if not gene or gene.casefold() == feature.casefold() else f"{gene} ({feature})"
 
 
@@ -89,11 +87,13 @@ def number_column(heading: str, name: str, form: str = ".2f") -> Column:
     return Column(heading, lambda row: number(row[name], form))
 
 
-def interval_column(heading: str, name: str, ends: str, form: str = ".2f") -> Column:
+def interval_column(heading: str, name: str, ends: str, form: str, form_of_ends: str = "") -> Column:
     """A value with the interval that the columns `<ends>_low` and `<ends>_high` hold."""
-    return Column(
-        heading, lambda row: Cell(number(row[name], form), interval(row[f"{ends}_low"], row[f"{ends}_high"], form))
-    )
+
+    def cell(row: Row) -> Cell:
+        return Cell(number(row[name], form), interval(row[f"{ends}_low"], row[f"{ends}_high"], form_of_ends or form))
+
+    return Column(heading, cell, "ranged")
 
 
 PANEL = text_column("Panel", "panel", "key")

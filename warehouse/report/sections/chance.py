@@ -9,7 +9,7 @@ from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
-from panelhouse.report.scope import Scope, among
+from panelhouse.report.scope import Scope, among, confounded
 
 _RIVALS = {
     "random_signatures": "{n_draws:,} random signatures of {size}",
@@ -23,8 +23,8 @@ _STATISTICS = {"auc": "AUC", "errors": "Errors", "auc difference": "AUC differen
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
     query = f"""select run_id, test_id, panel, cohort, test, classifier, size, other, n_draws, statistic,
   observed, ci_low, ci_high, p_value, is_optimistic, is_stale,
-  exists (from estimates where estimates.cohort = tests.cohort and is_confounded) as is_confounded
-from significance_tests as tests
+  {confounded("cohort")}
+from significance_tests
 where {scope.of_results}
   and (test != 'delong' or {among("other", scope.names)})
 order by run_id, test_id"""

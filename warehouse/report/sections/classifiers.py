@@ -11,7 +11,7 @@ from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
-from panelhouse.report.scope import Scope, among, in_order, literal
+from panelhouse.report.scope import Scope, among, confounded, in_order, literal
 
 _ALL = "(all)"
 _MOST_TABLES = 4
@@ -36,7 +36,8 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         yield Chart(
             "Errors of each signature under each classifier",
             "Each point is one classifier, frozen and applied to the test set. The bar is their mean.",
-            f"""select test_set, panel, classifier, errors, is_optimistic, is_uncalibrated, is_stale
+            f"""select test_set, panel, classifier, errors, is_optimistic, is_uncalibrated, is_stale,
+  {confounded("test_set")}
 from classifier_errors
 where {_COMPARED} and {covered}
 order by {order}, errors, classifier""",
@@ -48,7 +49,8 @@ order by {order}, errors, classifier""",
         "Mean errors over the classifiers",
         "With the standard deviation between classifiers.",
         f"""select *, (select bool_or(is_uncalibrated) from classifier_errors as each
-  where each.panel = means.panel and each.test_set = means.test_set) as is_uncalibrated
+  where each.panel = means.panel and each.test_set = means.test_set) as is_uncalibrated,
+  {confounded("test_set")}
 from signature_errors as means
 where n_classifiers > 1 and {covered}
 order by {order}""",
@@ -79,7 +81,7 @@ def _by_classifier(test_set: str, panels: Sequence[str], *, is_extra: bool) -> L
         if (own := row["panels"].get(panel)) is None:
             return Cell(say.NOTHING)
         if kind != "errors":
-            return Cell("", say.count(own[kind])) if own[kind] is not None else Cell("")
+            return Cell("", say.count(own[kind]))
         return Cell(say.count(own[kind]) + say.signs(own), is_strong=own["is_best"])
 
     def arrange(rows: Rows) -> Rows:
@@ -93,7 +95,8 @@ def _by_classifier(test_set: str, panels: Sequence[str], *, is_extra: bool) -> L
         "Fractions are means over the seeds of a classifier with a random part. Bold is a signature's fewest errors, "
         "which is optimistic as the best of several.",
         f"""select classifier, panel, errors, case_errors, control_errors,
-  errors = min(errors) over (partition by panel) as is_best, is_optimistic, is_uncalibrated, is_stale
+  errors = min(errors) over (partition by panel) as is_best, is_optimistic, is_uncalibrated, is_stale,
+  {confounded("test_set")}
 from classifier_errors
 where {_COMPARED} and test_set = {literal(test_set)}
   and {among("panel", panels)}

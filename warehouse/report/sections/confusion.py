@@ -12,19 +12,19 @@ from panelhouse.report.exhibits import Chart, Exhibit, Rows, grouped, pages
 from panelhouse.report.scope import Scope, in_order, these
 
 _COLUMNS = 4
-_ACROSS, _DOWN = 1.76, 1.42
+_ACROSS, _DOWN = 1.76, 1.34
 _WIDE, _HIGH = 0.52, 0.25
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
-    """Leave-one-out stands in only where a panel has no other matrix on a cohort."""
+    """Leave-one-out stands in only where a panel has no other matrix."""
     featured = [row for row in scope.featured() if row["classifier"] != "covariates"]
     alike = grouped(featured, "panel", "cohort", "protocol", "classifier")
     firsts = [rivals[0] for rivals in alike.values()]
     shown = [row for row in firsts if row["protocol"] in ("nested", "transfer", "kfold")]
-    covered = grouped(shown, "panel", "cohort")
-    shown += [row for row in firsts if row["protocol"] == "loocv" and (row["panel"], row["cohort"]) not in covered]
-    for page, ending, estimates in pages(shown, 20):
+    covered = grouped(shown, "panel")
+    shown += [row for row in firsts if row["protocol"] == "loocv" and row["panel"] not in covered]
+    for page, ending, estimates in pages(shown, 24):
         yield Chart(
             "Confusion matrices",
             "Rows are the true class and columns the call. Fractions are means over repeats or seeds. p is Fisher's "

@@ -13,7 +13,7 @@ from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
-from panelhouse.report.scope import Scope, among, in_order, literal
+from panelhouse.report.scope import Scope, among, genes_of, in_order, literal
 
 _CLASSES = {False: ("controls", canvas.BLUE, "o"), True: ("cases", canvas.VERMILION, "^")}
 _KEY = {name: dot(colour, shape) for name, colour, shape in _CLASSES.values()}
@@ -65,7 +65,7 @@ def _draw_strips(markers: Rows, rows: Rows) -> Figure:
     markers = [marker for marker in markers if marker["feature_id"] in values]
     columns = min(6, max(4, len(markers)))
     figure, all_axes = canvas.sheet(
-        rows, len(markers), height=1.05, columns=columns, left=0.45, gap=0.42, above=0.36, below=0.08, key=_KEY
+        rows, len(markers), height=1.05, columns=columns, left=0.45, gap=0.42, above=0.38, below=0.08, key=_KEY
     )
     for axes, marker in zip(all_axes, markers, strict=True):
         own = values[marker["feature_id"]]
@@ -73,7 +73,7 @@ def _draw_strips(markers: Rows, rows: Rows) -> Figure:
             y = [row["value"] for row in group]
             # Multiples of the golden ratio spread points evenly, with no seed.
             x = is_case + 0.6 * (np.arange(len(y)) * _GOLDEN % 1 - 0.5)
-            _points(axes, x, y, is_case, size=2.2, n_drawn=len(rows))
+            _points(axes, x, y, is_case, size=2.6, n_drawn=len(rows))
             low, middle, high = np.percentile(y, [25, 50, 75])
             cross = np.array([0, 0, np.nan, -0.3, 0.3]) + is_case, [low, high, np.nan, middle, middle]
             axes.plot(*cross, color=canvas.INK, linewidth=0.9)
@@ -157,11 +157,9 @@ def _boundary(axes: Axes, points: np.ndarray, is_case: np.ndarray, classifier: s
 
 
 def _banded(scope: Scope) -> Iterator[Exhibit]:
-    genes = """(select string_agg(gene_symbol, ', ' order by gene_symbol) from cohort_genes as genes
-   where genes.cohort = banded.cohort and genes.feature_id = banded.feature_id) as gene_symbol"""
     best = f"""select cohort, feature_id, lower, upper, cases_below, cases_inside, cases_above, controls_outside,
   fdr, follows, is_stale,
-  {genes}
+  {genes_of("banded")}
 from banded_markers as banded
 where {scope.of_cohorts}
 qualify row_number() over (partition by cohort order by p_value, feature_id) <= 12
@@ -199,15 +197,17 @@ order by feature_id, sample_id""",
     yield Listing(
         "Correlations of banded markers",
         "Pearson's correlation over cases and controls: the ten strongest for each cohort.",
-        f"""select cohort, feature_id, other_feature_id, correlation, is_stale
-from marker_correlations
+        f"""select cohort, feature_id, other_feature_id, correlation, is_stale,
+  {genes_of("pairs")},
+  {genes_of("pairs", "other_")}
+from marker_correlations as pairs
 where {scope.of_cohorts}
 qualify row_number() over (partition by cohort order by abs(correlation) desc, feature_id, other_feature_id) <= 10
 order by cohort, abs(correlation) desc, feature_id, other_feature_id""",
         columns=[
             say.COHORT,
-            say.text_column("Marker", "feature_id"),
-            say.text_column("Other marker", "other_feature_id"),
+            Column("Marker", say.marker, "text"),
+            Column("Other marker", partial(say.marker, prefix="other_"), "text"),
             say.number_column("Correlation", "correlation"),
             say.CAUTIONS,
         ],

@@ -19,13 +19,13 @@ _METHODS = {
     "auto": "selected by panelhouse's default method, whose model is a shrunken linear discriminant",
     "svmfs": "selected by forward selection on the leave-one-out accuracy of an SVM (Long et al. 2016)",
     "svmtfs": "selected by adding top-ranked features while an SVM's leave-one-out accuracy rose (Long et al. 2016)",
-    "abk": "selected as an (\N{GREEK SMALL LETTER ALPHA}, β)-k feature set of the entropy-discretised values (Gomez Ravetti "
-    "and Moscato 2008)",
+    "abk": "selected as an (\N{GREEK SMALL LETTER ALPHA}, β)-k feature set of the entropy-discretised values "
+    "(Gomez Ravetti and Moscato 2008)",
     "given": "entered by name",
     "core": "cut from a larger one as its maximum clique in a gene network",
     "drop": "made by dropping markers from a larger one",
 }
-_PROTOCOLS: dict[str, str] = {
+_PROTOCOLS = {
     "nested": "Nested estimates repeated correction, selection and fitting inside each fold of {folds}-fold "
     "cross-validation (repeats: {repeats}).",
     "loocv": "Leave-one-out estimates refitted the fixed panel without each subject in turn.",
@@ -40,11 +40,11 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
     yield Passage(
         "",
         "",
-        f"""select cohort, dataset, accession, scale, reference,
+        f"""select cohort, dataset, accession, title, scale, reference,
   array(select distinct covariate from sample_covariates as used where used.cohort = summaries.cohort order by 1)
     as covariates
 from cohort_summaries as summaries
-join (select dataset, accession from ph_raw.datasets) using (dataset)
+join (select dataset, accession, title from ph_raw.datasets) using (dataset)
 join (select cohort, reference from ph_raw.cohort_definitions) using (cohort)
 where {among("cohort", scope.cohorts)}
 order by cohort""",
@@ -100,8 +100,10 @@ def _data(cohorts: Rows) -> list[str]:
             f"In {say.joined(row['cohort'] for row in own)}, each feature was corrected for {covariates} by Huber's "
             f"robust regression, without the label, to {level}."
         )
-    if accessions := [row["accession"] for row in cohorts if row["accession"]]:
-        said.insert(0, f"Data under the GEO accessions {say.joined(accessions)} were used.")
+    datasets = (
+        (row["accession"] or row["dataset"]) + (f" (“{row['title']}”)" if row["title"] else "") for row in cohorts
+    )
+    said.insert(0, f"The data were {say.joined(datasets)}.")
     return [" ".join(said)]
 
 

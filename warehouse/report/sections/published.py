@@ -1,8 +1,8 @@
 """A study's published figures beside ours."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import partial
-from os.path import commonprefix
 
 from matplotlib.figure import Figure
 
@@ -35,7 +35,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
                     Column("Published", partial(_value, "published")),
                     Column("Measured", partial(_value, "measured")),
                     say.CAUTIONS,
-                    Column("", lambda row: row["query"] or "" if row["is_first"] else "", "code"),
+                    say.text_column("", "first_query", "code"),
                 ],
                 arrange=_labelled,
             )
@@ -69,25 +69,24 @@ def _picking(figures: Rows) -> str:
 
 
 def _labelled(rows: Rows) -> list[Row]:
-    """A series' figures are named 'heading: label'."""
+    """A series' figures are named 'heading: label'. They are written with as many decimals as the published ones."""
     labelled = []
     for own in grouped(rows, "source", "query", "note").values():
-        heading = commonprefix([row["figure"] for row in own]).rpartition(": ")[0]
+        heading = own[0]["figure"]
+        while heading and not all(row["figure"].startswith(f"{heading}: ") for row in own):
+            heading = heading.rpartition(": ")[0]
+        decimals = max(-int(Decimal(f"{row['published']:.6g}").as_tuple().exponent) for row in own)
+        if any(row["measured"] is not None and row["measured"] % 1 for row in own):
+            decimals = max(decimals, 1 if max(abs(row["published"]) for row in own) > 1 else 2)
         for row in own:
             label = row["figure"].removeprefix(f"{heading}: ") if heading else ""
-            labelled.append(row | {"heading": heading or row["figure"], "label": label, "is_first": row is own[0]})
+            added = {"heading": heading or row["figure"], "label": label, "form": f",.{max(0, decimals)}f"}
+            labelled.append(row | added | {"first_query": row["query"] if row is own[0] else None})
     return labelled
 
 
 def _value(name: str, row: Row) -> str:
-    value = row[name]
-    if value is None:
-        return "not measured"
-    return (
-        say.count(value)
-        if value == round(value) or abs(value) >= 100
-        else say.number(value, ".3g" if abs(value) < 10 else ".4g")
-    )
+    return "not measured" if row[name] is None else say.number(row[name], row["form"])
 
 
 def _side_by_side(title: str, series: Sequence[Rows]) -> Listing:

@@ -8,7 +8,7 @@ from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
-from panelhouse.report.scope import Scope, in_order, these
+from panelhouse.report.scope import Scope, confounded, in_order, these
 
 _STYLES = {
     "optimistic": dot(canvas.VERMILION, is_hollow=True),
@@ -17,11 +17,8 @@ _STYLES = {
     "transferred": dot(canvas.BLUE),
 }
 METRICS = [
-    say.interval_column("AUC", "auc", "auc"),
-    Column(
-        "Accuracy",
-        lambda row: Cell(say.percent(row["accuracy"]), say.interval(row["accuracy_low"], row["accuracy_high"], ".0%")),
-    ),
+    say.interval_column("AUC", "auc", "auc", ".3f", ".2f"),
+    say.interval_column("Accuracy", "accuracy", "accuracy", ".1%", ".0%"),
     say.number_column("Sens.", "sensitivity", ".1%"),
     say.number_column("Spec.", "specificity", ".1%"),
 ]
@@ -43,7 +40,7 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
     for page, ending, panels in pages(list(by_panel), per_figure):
         yield Chart(
             "Search against nested against transferred scores",
-            "Each panel's own classifier where it was run, with 95% intervals. The dashed line is chance.",
+            "Each panel's own classifier where it was run, with 95% intervals. The dashed line is chance. Leave-one-out gives no AUC, since pooling its scores biases it.",
             query([row for panel in panels for row in by_panel[panel]]),
             name=f"scores{ending}",
             alt=f"Dot plot of AUC and accuracy with intervals, by protocol, for {say.joined(panels)}.",
@@ -65,7 +62,6 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
         "discovery and false omission rates are their complements.",
         query(featured, " sensitivity, specificity, ppv, npv, fdr, false_omission_rate,"),
         columns=[
-            say.PANEL,
             say.COHORT,
             Column("Protocol", model, "text"),
             *METRICS,
@@ -73,6 +69,7 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
             say.number_column("NPV", "npv", ".1%"),
             say.CAUTIONS,
         ],
+        under="panel",
     )
     yield Listing(
         "Operating points",
@@ -95,7 +92,7 @@ order by {in_order("panel", scope.names)}, cohort, protocol, metric desc""",
         "Other diagnoses",
         "How often a panel calls a case among samples that are neither case nor control, with 95% intervals.",
         f"""select panel, cohort, others.classifier, diagnosis, n_samples, share_positive, ci_low, ci_high,
-  is_uncalibrated, is_stale
+  is_uncalibrated, is_stale, {confounded("cohort")}
 from other_diagnoses as others semi join panels using (panel, classifier)
 where {scope.of_results}
 order by {in_order("panel", scope.names)}, cohort, diagnosis""",

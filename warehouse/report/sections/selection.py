@@ -10,19 +10,27 @@ from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
-from panelhouse.report.scope import Scope, among, literal
+from panelhouse.report.scope import Scope, among, confounded, literal
 
 _TOP = 20
 _MOST_CHOSEN = 12
+_PARTS = {
+    "path": "The path is the search's own score as each marker is added.",
+    "stability": "The bars give the share of nested folds that chose a feature, for those chosen most.",
+}
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
     for page, _, names in pages(scope.names, 8):
         if len(names) > 1:
             yield _membership(names, is_extra=page > 1)
-    traced = scope.rows("select panel from selection_steps union select panel from selection_frequencies")
-    for index, panel in enumerate(each for each in scope.panels if {"panel": each["panel"]} in traced):
-        yield _path(panel, is_extra=index >= 6)
+    traced = scope.rows(
+        f"""select panel, 'path' as part from selection_steps where {scope.of_panels}
+        union select panel, 'stability' from selection_frequencies where {scope.of_panels} order by part"""
+    )
+    parts = {name: [row["part"] for row in own] for name, own in grouped(traced, "panel").items()}
+    for index, panel in enumerate(each for each in scope.panels if each["panel"] in parts):
+        yield _path(panel, parts[panel["panel"]], is_extra=index >= 6)
     ranked = grouped(scope.rows("select distinct panel from feature_scores"), "panel")
     searches = grouped(
         (each | {"is_svm": each["method"] != "auto"} for each in scope.panels if each["panel"] in ranked),
@@ -73,13 +81,12 @@ order by count(*) desc, min(run_id), min(position), feature_id""",
     )
 
 
-def _path(panel: Row, *, is_extra: bool) -> Chart:
+def _path(panel: Row, parts: list[str], *, is_extra: bool) -> Chart:
     name, index = panel["panel"], panel["stability_index"]
     stability = "" if index is None else f" The stability index is {say.number(index)}, where 1 is identical choices."
     return Chart(
         f"Selection of {name}",
-        "The search's own score as each marker is added, and the share of nested folds that chose each feature, "
-        f"as far as each was recorded.{stability}",
+        " ".join(_PARTS[part] for part in parts) + stability,
         f"""with genes as (
   select feature_id, string_agg(gene_symbol, ', ' order by gene_symbol) as gene_symbol
   from cohort_genes where cohort = {literal(panel["cohort"])} group by feature_id
@@ -92,6 +99,7 @@ def _path(panel: Row, *, is_extra: bool) -> Chart:
    order by frequency desc, feature_id limit {_MOST_CHOSEN})
 )
 select record.*, gene_symbol,
+  {confounded(literal(panel["cohort"]))},
   feature_id in (select feature_id from panel_members where panel = {literal(name)}) as is_member
 from record left join genes using (feature_id)
 order by part, step, value desc, feature_id""",
@@ -139,7 +147,7 @@ def _ranking(panel: Row, *, is_extra: bool) -> Chart:
         f"The best single features in {source}",
         f"At most {_TOP} of the candidates for {name}, with their places. Tied features share a place.",
         f"""select place, feature_id, gene_symbol, {"loocv_accuracy" if is_svm else "abs(weight)"} as value,
-  is_optimistic, is_stale
+  is_optimistic, is_stale, {confounded("cohort")}
 from feature_rankings
 where panel = {literal(name)} and value is not null
 order by place, feature_id
@@ -163,6 +171,8 @@ def _draw_ranking(measure: str, form: str, rows: Rows) -> Figure:
         axes.spines["bottom"].set_visible(False)
         axes.barh(range(len(half)), [row["value"] for row in half], height=0.6, color=canvas.SKY)
         for y, row in enumerate(half):
-            axes.text(row["value"], y, f" {row['value']:{form}}", va="center", size=7)
+            axes.annotate(
+                format(row["value"], form), (row["value"], y), (3, 0), textcoords="offset points", va="center"
+            )
     both[0].set_title(say.marked(measure, *rows))
     return figure

@@ -40,12 +40,12 @@ order by {in_order("panel", (row["panel"] for row in shown))}, stratum"""
                 f"By {how}, with 95% intervals.",
                 query,
                 columns=[
-                    say.PANEL,
                     say.text_column("Stratum", "stratum"),
                     Column("Cases / controls", lambda row: f"{row['n_cases']:,} / {row['n_controls']:,}"),
                     *METRICS,
                     say.CAUTIONS,
                 ],
+                under="panel",
                 is_extra=is_extra,
             )
 
