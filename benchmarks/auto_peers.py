@@ -1,7 +1,10 @@
 """The selectors that `auto` is compared with. Each gets standardised values and returns column indices."""
 
+import warnings
+
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression, lars_path
 from sklearn.svm import l1_min_c
@@ -46,7 +49,9 @@ def stability_selection(values: Floats, is_case: Bools, seed: int) -> Ints:
         order = order[np.argsort(is_case[order], kind="stable")]
         for rows in (order[::2], order[1::2]):
             half, labels = values[rows] - values[rows].mean(axis=0), is_case[rows] - is_case[rows].mean()
-            counts[lars_path(half, labels, method="lasso", max_iter=2 * SIZE, return_path=False)[1]] += 1
+            # LARS warns whenever it passes over a copy of a feature that it already has.
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                counts[lars_path(half, labels, method="lasso", max_iter=2 * SIZE, return_path=False)[1]] += 1
     return np.lexsort((-f_classif(values, is_case)[0], -counts))[:SIZE]
 
 

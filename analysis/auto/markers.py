@@ -7,10 +7,10 @@ import numpy as np
 
 from panelhouse.analysis.cohort import Floats
 
-# The mean absolute deviation of normal values clipped at 5% and 95% is 0.756 standard deviations, so the
-# scale is about 1.5 standard deviations: asinh is nearly linear within it and logarithmic far beyond it.
-SCALE_PER_DEVIATION = 2.0
-CLIPPED_SHARE = 0.05
+# For normal values the scale is 1.5 standard deviations. asinh is nearly linear within it and logarithmic beyond.
+SCALE_PER_IQR = 1.1
+# The floor of the scale, for markers that are at their detection limit in most samples.
+SCALE_PER_MEAN_DEVIATION = 0.15
 
 
 @dataclass(frozen=True)
@@ -36,18 +36,17 @@ class Markers:
         deviations -= center[:, None]
         deviations[gaps] = 0.0
 
-        cut = np.round(CLIPPED_SHARE * last).astype(np.intp)
-        low, high = (np.nan_to_num(ordered[rows, end] - center)[:, None] for end in (cut, last - cut))
-        clipped = np.clip(deviations, low, high, out=ordered)
-        typical = np.abs(clipped, out=clipped).sum(axis=1) / (last + 1)
+        cut = np.round(last / 4).astype(np.intp)
+        quartile_range = np.nan_to_num(ordered[rows, last - cut] - ordered[rows, cut])
+        mean_deviation = np.abs(deviations, out=ordered).mean(axis=1)
+        scale = np.maximum(SCALE_PER_IQR * quartile_range, SCALE_PER_MEAN_DEVIATION * mean_deviation)
+        scale[scale == 0] = 1.0
+
         shift = deviations.mean(axis=1)
         spread = np.sqrt(np.maximum(np.einsum("ms,ms->m", deviations, deviations) / len(values) - shift**2, 0))
-        # A marker that is at its detection limit in nearly all samples has no clipped deviation.
-        scale = SCALE_PER_DEVIATION * np.where(typical > 0, typical, np.where(spread > 0, spread, 1.0))
-
-        deviations /= scale[:, None]
         unit = float(np.median(spread)) or float(spread.max()) or 1.0
         standing = np.array([_centred_ranks(moment / unit) for moment in (center + shift, spread)])
+        deviations /= scale[:, None]
         return cls(center, scale, np.arcsinh(deviations, out=deviations), standing)
 
 
