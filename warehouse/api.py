@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from panelhouse import describe, query
     from panelhouse.analyses import audit, comparisons, panels, selection, validation
     from panelhouse.inputs import cohorts, datasets, knowledge, pools, removal
-    from panelhouse.marts import builds
+    from panelhouse.marts import builds, projects
     from panelhouse.models import commands as locked
     from panelhouse.report import commands as reporting
     from panelhouse.results import reading
@@ -42,6 +42,7 @@ else:
         _Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")
     )
     builds, reading = _Deferred("marts.builds"), _Deferred("results.reading")
+    projects = _Deferred("marts.projects")
     locked = _Deferred("models.commands")
     reporting = _Deferred("report.commands")
     demonstration, running, starter = (_Deferred(f"studies.{name}") for name in ("demonstration", "running", "starter"))
@@ -66,6 +67,7 @@ class Warehouse(Store):
 
     build = builds.build
     dbt = builds.dbt
+    dbt_project = projects.dbt_project
 
     select = selection.select
     panel_add = panels.panel_add

@@ -67,7 +67,10 @@
             isfinite(cells.value) and cells.value not between markers.lowest and markers.highest
             and (cells.value != 0 or models.scale != 'none') as is_far,
             (
-                coalesce(if(isinf(cells.value), markers.floor, cells.value) - coalesce(effects.effect, 0), markers.fill)
+                coalesce(
+                    case when isinf(cells.value) then markers.floor else cells.value end - coalesce(effects.effect, 0),
+                    markers.fill
+                )
                 - markers.centre
             ) * markers.factor as z
         from cells
@@ -125,10 +128,10 @@
         models.classifier,
         sums.cohort,
         sums.sample_id,
-        if(sums.is_scored, models.intercept, null)
+        case when sums.is_scored then models.intercept end
         + case models.kind when 'radial' then kernels.radial when 'linear' then sums.linear else sums.arcsinh end
             as score,
-        if(models.is_log_odds, 1 / (1 + exp(-score)), null) as probability,
+        case when models.is_log_odds then 1 / (1 + exp(-score)) end as probability,
         score > models.threshold or (models.is_tie_a_case and score = models.threshold) as predicted_case,
         sums.missing_markers,
         sums.missing_covariates,
@@ -161,7 +164,7 @@
             totals.cohort,
             totals.sample_id,
             markers.position,
-            if(isfinite(given_cells.number), given_cells.number, null) as measured,
+            case when isfinite(given_cells.number) then given_cells.number end as measured,
             models.scale,
             totals.library_size
         from {{ source('results', 'model_markers') }} as markers

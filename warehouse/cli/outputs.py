@@ -23,11 +23,22 @@ def build(
 
 @command(app, "dbt", context_settings={"ignore_unknown_options": True})
 def dbt(warehouse: Warehouse, arguments: Annotated[list[str], argument("Passed on to dbt.", "ARGS...")]) -> Any:
-    """Run any dbt command on the warehouse.
+    """Run any dbt command on the warehouse. -h gives dbt's own help.
 
     Example: panelhouse dbt test --select samples
     """
     return warehouse.dbt(*arguments)
+
+
+@command(app, "dbt-project")
+def dbt_project(
+    warehouse: Warehouse, directory: Annotated[Path | None, argument("Where to start it.", "[DIR]")] = None
+) -> Any:
+    """Start a dbt project on top of panelhouse's. Without DIR, print the folder of panelhouse's own.
+
+    Example: panelhouse dbt-project my_models
+    """
+    return warehouse.dbt_project(directory)
 
 
 @command(app, "sql")

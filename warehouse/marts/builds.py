@@ -3,12 +3,16 @@
 import hashlib
 import os
 import threading
+from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import cache
+from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 
 import panelhouse.dbt_project
+from panelhouse import names
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.store import Connection, Store
 
@@ -16,6 +20,15 @@ PROJECT = Path(panelhouse.dbt_project.__file__).parent
 
 # dbt keeps its flags and its adapter in global state.
 _one_at_a_time = threading.Lock()
+
+_PER_COHORT = (
+    "samples",
+    "cohort_features",
+    "cohort_scales",
+    "ph_staging.int_correction_designs",
+    "corrections",
+    "cohort_summaries",
+)
 
 
 def build(store: Store, *, full_refresh: bool = False) -> list[str]:
@@ -27,6 +40,8 @@ def build(store: Store, *, full_refresh: bool = False) -> list[str]:
         if _is_built(connection) and not full_refresh:
             return []
     with store.holding() as connection:
+        if _is_built(connection) and not full_refresh:  # by the process that we waited for
+            return []
         is_current = _is_current(connection) and not full_refresh
         stale = _unbuilt_cohorts(connection) if is_current else _all_cohorts(connection)
         if not is_current:
@@ -44,21 +59,43 @@ def build(store: Store, *, full_refresh: bool = False) -> list[str]:
 
 
 def dbt(store: Store, *arguments: str) -> None:
-    """Run any dbt command on this warehouse, as in `dbt("build", "--select", "samples")`."""
-    with store.holding() as connection:
-        if failure := _invoke(store, connection, arguments):
-            raise WarehouseError(f"dbt failed: {failure}")
+    """Run any dbt command on this warehouse, as in `dbt("build", "--select", "samples")`.
+
+    The project is the one given with `--project-dir`, else the current folder if `dbt_project` made it, else ours.
+    """
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--project-dir", nargs="?", type=Path)
+    known, rest = parser.parse_known_args(arguments)
+    here = Path() if Path("dbt_packages", "panelhouse").exists() else PROJECT
+    project = (known.project_dir or here).expanduser().resolve()
+    if {"--version", "-V"} & set(rest):  # dbt's own answer asks a package index for newer releases
+        print(f"dbt-core {version('dbt-core')}, dbt-duckdb {version('dbt-duckdb')}")
+        return
+    if {"--help", "-h"} & set(rest) or ("docs", "serve") in pairwise(rest) or rest[:1] == ["deps"]:
+        failure = _run(store, "warehouse", project, rest)
+    else:
+        with store.holding() as connection:
+            failure = _invoke(store, connection, rest, project)
+    if failure:
+        raise WarehouseError(f"dbt failed: {failure}")
 
 
 @contextmanager
 def reading_marts(store: Store) -> Iterator[Connection]:
     """A read-only transaction in which every mart is whole and up to date."""
+    built_for = None
     while True:
         with store.reading() as connection:
             if _is_built(connection):
                 yield connection
                 return
+            wanted = names.versions(connection, "cohort")
+        if wanted == built_for:
+            raise WarehouseError(
+                f"dbt left the marts of {store.path} out of date. Run 'panelhouse build --full-refresh'."
+            )
         build(store)
+        built_for = wanted
 
 
 @cache
@@ -89,8 +126,8 @@ def _all_cohorts(connection: Connection) -> list[str]:
 
 def _unbuilt_cohorts(connection: Connection) -> list[str]:
     """A cohort that a replaced dataset has left without samples ends at `samples`."""
-    query = """select cohort from ph_staging.stg_cohorts
-        anti join cohort_summaries using (cohort_version)
+    query = f"""select cohort from ph_staging.stg_cohorts
+        anti join ({_versions("intersect")}) using (cohort_version)
         anti join (
             select cohort_version from samples group by 1 having count(exclusion_reason) = count(*)
         ) using (cohort_version)"""
@@ -98,22 +135,37 @@ def _unbuilt_cohorts(connection: Connection) -> list[str]:
 
 
 def _has_outdated(connection: Connection) -> bool:
-    query = """from (select cohort_version from cohort_summaries union select cohort_version from samples)
-        anti join ph_staging.stg_cohorts using (cohort_version)"""
+    query = f"from ({_versions('union')}) anti join ph_staging.stg_cohorts using (cohort_version)"
     return bool(connection.execute(query).fetchall())
 
 
-def _invoke(store: Store, held: Connection, arguments: Sequence[str]) -> str | None:
-    """Run dbt in this process, where it joins the `held` database. Returns what went wrong, if anything."""
-    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+def _versions(operator: str) -> str:
+    """Every table counts: a build that was cut short may have dropped a version that has since been defined again."""
+    return f" {operator} ".join(f"select cohort_version from {table}" for table in _PER_COHORT)
+
+
+def target_for(store: Store, connection: Connection) -> str:
+    """The profile's target that can open this file."""
     from dbt.adapters.duckdb.credentials import DuckDBCredentials
+
+    [(name,)] = connection.execute("select current_database()").fetchall()
+    can_join = name == DuckDBCredentials.path_derived_database_name(store.path) and not set(name) & set("'\"")
+    return "warehouse" if can_join else "attached"
+
+
+def _invoke(store: Store, held: Connection, arguments: Sequence[str], project: Path = PROJECT) -> str | None:
+    """Run dbt in this process, where it joins the `held` database. Returns what went wrong, if anything."""
+    if (target := target_for(store, held)) == "attached":
+        held.close()
+    return _run(store, target, project, arguments)
+
+
+def _run(store: Store, target: str, project: Path, arguments: Sequence[str]) -> str | None:
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
-    [(name,)] = held.execute("select current_database()").fetchall()
-    can_join = name == DuckDBCredentials.path_derived_database_name(store.path) and not set(name) & set("'\"")
-    if not can_join:
-        held.close()
-    with _one_at_a_time, _environment(store, "warehouse" if can_join else "attached"):
+    # Some of dbt's commands change the current folder.
+    with _one_at_a_time, _environment(store, target, project), chdir(Path.cwd()):
         try:
             outcome = dbtRunner().invoke(list(arguments))
         finally:
@@ -128,15 +180,15 @@ def _invoke(store: Store, held: Connection, arguments: Sequence[str]) -> str | N
 
 
 @contextmanager
-def _environment(store: Store, target: str) -> Iterator[None]:
+def _environment(store: Store, target: str, project: Path) -> Iterator[None]:
     import platformdirs
 
     cache_folder = Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse"))
-    scratch = cache_folder / "dbt" / hashlib.sha256(os.fsencode(store.path)).hexdigest()[:16]
+    scratch = cache_folder / "dbt" / hashlib.sha256(os.fsencode(f"{store.path}\0{project}")).hexdigest()[:16]
     settings = {
         "PANELHOUSE_DB": str(store.path),
         "DBT_TARGET": target,
-        "DBT_PROJECT_DIR": str(PROJECT),
+        "DBT_PROJECT_DIR": str(project),
         "DBT_PROFILES_DIR": str(PROJECT),
         "DBT_TARGET_PATH": str(scratch),
         "DBT_LOG_PATH": str(scratch),

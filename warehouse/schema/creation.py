@@ -40,8 +40,7 @@ def _write_empty(draft: Path) -> None:
     # DuckDB's own newest storage cannot be opened by 1.x clients such as R's.
     with duckdb.connect(draft, config={"storage_compatibility_version": "v1.2.0"}) as connection:
         connection.begin()
-        _create_tables(connection)
-        _create_views(connection)
+        create_schema(connection)
         connection.execute("insert into ph_raw.warehouse_format values (?, ?)", [FORMAT_VERSION, version("panelhouse")])
         connection.commit()
         connection.execute("checkpoint")
@@ -54,6 +53,11 @@ def _move_unless_taken(draft: Path, path: Path) -> None:
     except OSError:
         if not path.exists():
             draft.rename(path)
+
+
+def create_schema(connection: Connection) -> None:
+    _create_tables(connection)
+    _create_views(connection)
 
 
 def _create_tables(connection: Connection) -> None:
