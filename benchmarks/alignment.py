@@ -41,7 +41,7 @@ def draw(test: Cohort, share: float, rng: np.random.Generator) -> Cohort:
 
 
 def accuracies(train: Cohort, test: Cohort, selection: Selection) -> dict[str, float]:
-    """Ours beside two alignments that assume the training share of cases, and one that knows the true share."""
+    """Ours beside the two simple alignments, which assume the training share of cases."""
     panel, classifier = selection.panel, selection.classifier
     result = transfer(train, test, panel, classifier=classifier, align="levels")
     assert result.aligned is not None
@@ -57,7 +57,6 @@ def accuracies(train: Cohort, test: Cohort, selection: Selection) -> dict[str, f
         "frozen": result.frozen.metrics["accuracy"],
         "centred": accuracy(new - mean + old_mean),
         "standardised": accuracy((new - mean) * stretch + old_mean),
-        "true share": accuracy(new - mean + pipeline.distribution.mean_at(test.is_case.mean())),
         "levels": result.aligned.metrics["accuracy"],
     }
 

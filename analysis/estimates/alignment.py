@@ -8,16 +8,36 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from panelhouse.analysis.cohort import Bools, Floats
+from panelhouse.analysis.pipeline.fitted import FittedPipeline
 from panelhouse.analysis.pipeline.shift import Distribution, moments
 
 GUIDE_FEATURES = 100
 _SHARES = np.linspace(0.05, 0.95, 19)[:, None]
+_SLIDES = sorted(np.arange(-20, 21) / 20, key=abs)
 _EXPLAINED = np.linspace(0.02, 0.96, 24)[:, None, None]
 
 
 def reference_offsets(training: Distribution, corrected: Floats, is_case: Bools) -> Floats:
     """How far reference samples lie from the training mean of their class. Controls alone suffice."""
     return moments(corrected - np.where(is_case[:, None], training.case_mean, training.control_mean))[1]
+
+
+def level_offsets(pipeline: FittedPipeline, corrected: Floats, case_share: float) -> Floats:
+    """Offsets that put unlabelled samples where a training cohort with this share of cases would be.
+
+    A model's threshold also carries the training share, so the samples are then slid along the line from
+    controls to cases, as little as it takes for the model to call that share of them cases.
+    """
+    mean, wanted = moments(corrected)[1], round(case_share * len(corrected))
+    best, least = mean, np.inf
+    for slide in _SLIDES:
+        offsets = mean - pipeline.distribution.mean_at(case_share + slide)
+        called = np.sum(pipeline.model.predict(pipeline.preprocessing.filled(corrected - offsets)) == 1)
+        if abs(called - wanted) < least:
+            best, least = offsets, abs(called - wanted)
+        if not least:
+            break
+    return best
 
 
 def estimate_case_share(training: Distribution, corrected: Floats) -> float:

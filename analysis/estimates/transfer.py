@@ -7,7 +7,7 @@ import numpy as np
 
 from panelhouse.analysis.cohort import Bools, Cohort, Columns, Floats, Ints, Texts, require_matched
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.alignment import estimate_case_share, reference_offsets
+from panelhouse.analysis.estimates.alignment import estimate_case_share, level_offsets, reference_offsets
 from panelhouse.analysis.estimates.intervals import proportion_interval
 from panelhouse.analysis.estimates.metrics import gather, summarise
 from panelhouse.analysis.estimates.nested import Procedure
@@ -28,7 +28,7 @@ from panelhouse.analysis.pipeline.preprocessing import (
     set_aside_reasons,
 )
 from panelhouse.analysis.pipeline.selection import Method, select
-from panelhouse.analysis.pipeline.shift import Shift, learn_distribution, moments, panel_shift
+from panelhouse.analysis.pipeline.shift import Shift, learn_distribution, panel_shift
 from panelhouse.analysis.tasks import run_tasks
 
 ALIGNMENTS = ("auto", "levels", "paper", "none")
@@ -122,7 +122,7 @@ def transfer(
             alignment, note = "reference", f"levels were set on {is_reference.sum()} reference samples"
         else:
             share = _unlabelled_case_share(train, test, panel, adjustment)
-            offsets = moments(corrected)[1] - training.mean_at(share)
+            offsets = level_offsets(pipelines[0], corrected, share)
             alignment, note = (
                 "levels",
                 f"levels were aligned without labels, at an estimated {share:.0%} cases",

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from panelhouse.analysis.cohort import pool_cohorts
 from panelhouse.analysis.errors import AnalysisError
@@ -44,6 +45,13 @@ def test_a_shift_is_marked_and_aligned_at_any_share_of_cases(share):
     assert result.frozen.metrics["specificity"] == 0
     assert result.aligned.metrics["accuracy"] >= 0.9
     assert "uncalibrated" in result.headline
+
+
+def test_alignment_overcomes_a_threshold_that_leans_on_the_training_share():
+    train, test = synthetic(60, markers=8, share=0.7), pair(4.0)[1]
+    timid, unshifted = LogisticRegression(C=0.02, random_state=0), pair()[1]
+    assert transfer(train, unshifted, PANEL, classifier=timid).frozen.metrics["accuracy"] < 0.8
+    assert transfer(train, test, PANEL, classifier=timid).aligned.metrics["accuracy"] >= 0.9
 
 
 def test_small_shifts_in_one_direction_add_up():
