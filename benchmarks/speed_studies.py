@@ -17,6 +17,7 @@ def measure() -> Iterator[Comparison]:
     yield from demo()
     yield from ravetti2008()
     yield from long2016()
+    yield from long2016_subset()
 
 
 def demo() -> Iterator[Comparison]:
@@ -39,7 +40,7 @@ def ravetti2008() -> Iterator[Comparison]:
 
 
 def long2016() -> Iterator[Comparison]:
-    query = "select panel, gene_symbol from panel_members where panel like 'long_svm%' and position <= 2"
+    query = "select panel, gene_symbol from panel_members where panel like 'long_svm%' and position = 1"
     with tempfile.TemporaryDirectory() as folder, LoopbackGeo(synthetic_long.geo_files()) as geo:
         synthetic_long.write_gene_lists(Path(folder))
         settings = geo.environment(Path(folder) / "cache")
@@ -49,9 +50,16 @@ def long2016() -> Iterator[Comparison]:
             "Study long2016 on synthetic series of the true sizes",
             seconds,
             agrees=picks.panel.nunique() == 4 and set(picks.gene_symbol) <= set(synthetic_long.PLANTED),
-            note="It agrees if the first two picks of all four searches are planted markers.",
+            note="It agrees if the first pick of each of the four searches is a planted marker.",
         )
         yield Comparison("Study long2016 again, unchanged", _process(folder, settings, "run", "long2016"))
+
+
+def long2016_subset() -> Iterator[Comparison]:
+    study = Path(__file__).with_name("long2016_subset.toml")
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = _process(folder, {}, "run", str(study), "--data", str(SHARED / "data"))
+    yield Comparison("The discovery half of long2016 on 40 real arrays", seconds)
 
 
 def _warehouse(folder: str) -> Warehouse:

@@ -1,4 +1,4 @@
-"""The demo: a shipped study on a real cohort, then queries to try."""
+"""The demo: a shipped study on a real cohort, then queries to try and the report."""
 
 import os
 import shlex
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from panelhouse.display import Block, Shown
+from panelhouse.report.commands import report
 from panelhouse.store import Store
 from panelhouse.studies.outcome import StudyOutcome
 from panelhouse.studies.running import DEMO, run
@@ -29,6 +30,7 @@ _INTRODUCTION = (
 class Demo(Shown):
     study: StudyOutcome
     warehouse: Path
+    report: Path
 
     def blocks(self) -> Iterable[Block]:
         yield _INTRODUCTION
@@ -38,8 +40,11 @@ class Demo(Shown):
         yield "\n".join(
             [f"It is all in {self.warehouse}. Try:", *(f'  panelhouse sql{where} "{query}"' for query in QUERIES)]
         )
+        yield f"The report is at {self.report}"
 
 
 def demo(store: Store, *, threads: int | None = None) -> Demo:
     """Select and validate a panel on a real Alzheimer's cohort, without the network. Its names start with `demo`."""
-    return Demo(run(store, DEMO, threads=threads), store.path)
+    study = run(store, DEMO, threads=threads)
+    store.terminal.say("Writing the report.\n")
+    return Demo(study, store.path, report(store, study.name, output=store.path.with_name("panelhouse-demo.html")))

@@ -50,7 +50,7 @@ def checked(
         given = model.model_validate(table).model_dump(exclude_unset=True)
     except ValidationError as error:
         first = error.errors()[0]
-        key = first["loc"][0]
+        key = str(first["loc"][0])
         if first["type"] == "missing":
             raise WarehouseError(f"The key '{key}' is missing. Add it.") from None
         expected = _EXPECTED.get(first["type"], first["msg"])

@@ -45,9 +45,8 @@ def _briefly(panel: Panel) -> Panel:
     """Without the audit, which is shown once, and without a long list of strata or classifiers."""
     estimates = [estimate for estimate in panel.estimates if not estimate.is_stale]
     if len(estimates) > _MAX_ESTIMATES:
-        estimates = [estimate for estimate in estimates if estimate.stratum is None]
-    if len(estimates) > _MAX_ESTIMATES:
-        estimates = [estimate for estimate in estimates if estimate.protocol in ("search", "nested")]
+        classifiers = estimates[0].classifier, "covariates"
+        estimates = [each for each in estimates if each.stratum is None and each.classifier in classifiers]
     left_out = sum(not estimate.is_stale for estimate in panel.estimates) - len(estimates)
     more = (f"The table metrics has {left_out} estimates that are not shown here.",) * bool(left_out)
     return replace(panel, estimates=tuple(estimates), findings=(), messages=panel.messages + more)

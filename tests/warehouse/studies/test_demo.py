@@ -5,7 +5,7 @@ from panelhouse.studies.demonstration import QUERIES
 from tests.warehouse.synthetic import rows
 
 
-def test_the_demo_adds_an_honest_panel_to_a_warehouse_and_can_run_again(finished, cli):
+def test_the_demo_adds_an_honest_panel_to_a_warehouse_and_can_run_again(finished):
     others = "from ph_raw.input_versions where name not like 'demo%' order by all"
     before = rows(finished, others)
     demo = finished.demo()
@@ -24,4 +24,6 @@ def test_the_demo_adds_an_honest_panel_to_a_warehouse_and_can_run_again(finished
     for query in QUERIES:
         assert len(finished.sql(query)) >= 5
 
-    assert "Study demo: 0 steps run" in cli("demo").stdout
+    assert panel.features[0] in demo.report.read_text(encoding="utf-8")
+    assert str(demo).endswith(str(demo.report))
+    assert finished.run("demo").done == ()
