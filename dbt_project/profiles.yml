@@ -17,3 +17,12 @@ panelhouse:
       settings:
         search_path: warehouse.main
       threads: 1
+    # For panelhouse itself, which already has such a file open under this alias. Nothing is attached.
+    joined:
+      type: duckdb
+      path: "{{ env_var('PANELHOUSE_DB', 'panelhouse.duckdb') }}"
+      database: joined
+      attach:
+        - {path: ":memory:", alias: joined}
+      threads: 1
+      keep_open: false

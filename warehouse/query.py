@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TextIO
 
 import duckdb
@@ -126,7 +127,8 @@ def _write_csv(result: Connection, stream: TextIO) -> None:
         return [printable(cell) if type(cell) is str else cell for cell in cells] if is_terminal else cells
 
     is_terminal = stream.isatty()
-    writer = csv.writer(stream, lineterminator="\n")
+    # Some Python releases quote a carriage return only if it is part of the line ending.
+    writer = csv.writer(SimpleNamespace(write=lambda line: stream.write(line.removesuffix("\r\n") + "\n")))
     writer.writerow(as_text(_header(result)))
     writer.writerows(map(as_text, _rows(result)))
 

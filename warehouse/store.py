@@ -124,6 +124,10 @@ class Store:
                 if str(error) == "Query interrupted":
                     raise KeyboardInterrupt from None
                 raise
+            except duckdb.InvalidInputException as error:
+                if "surrogate" in str(error):  # as Python reads an argument that is not in the terminal's encoding
+                    raise WarehouseError("An argument is not valid text. Set the terminal to UTF-8.") from error
+                raise
 
     def _checked(self) -> Connection:
         """A connection to a file of our format. It is read-only, so a refused file stays untouched."""

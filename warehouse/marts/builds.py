@@ -51,6 +51,7 @@ def build(store: Store, *, full_refresh: bool = False) -> list[str]:
         if failure := _invoke(store, connection, ["run", "--log-level", "none", "--no-write-json", *scope]):
             raise WarehouseError(f"dbt could not build the marts of {store.path}: {failure}")
         with store.writing() as after:
+            _drop_leftovers(after)
             after.execute("delete from ph_raw.mart_builds")
             after.execute("insert into ph_raw.mart_builds values (?)", [_project_checksum()])
             if unbuilt := set(_unbuilt_cohorts(after)).intersection(stale):
@@ -120,6 +121,15 @@ def _is_current(connection: Connection) -> bool:
     return built == [(_project_checksum(),)] and set(model_files()) <= {name for (name,) in relations}
 
 
+def _drop_leftovers(connection: Connection) -> None:
+    """dbt stages a Python model's rows outside its transaction, under a name that it never uses again."""
+    query = """select schema_name || '.' || table_name from duckdb_tables()
+        where database_name = current_database() and regexp_full_match(schema_name || '.' || table_name, ?)"""
+    staged = rf"(main|ph_staging)\.({'|'.join(model_files())})__dbt_\w+"
+    for (table,) in connection.execute(query, [staged]).fetchall():
+        connection.execute(f"drop table {table}")
+
+
 def _all_cohorts(connection: Connection) -> list[str]:
     return [name for (name,) in connection.execute("select cohort from ph_raw.cohort_definitions").fetchall()]
 
@@ -155,9 +165,15 @@ def target_for(store: Store, connection: Connection) -> str:
 
 def _invoke(store: Store, held: Connection, arguments: Sequence[str], project: Path = PROJECT) -> str | None:
     """Run dbt in this process, where it joins the `held` database. Returns what went wrong, if anything."""
-    if (target := target_for(store, held)) == "attached":
-        held.close()
-    return _run(store, target, project, arguments)
+    if target_for(store, held) == "warehouse":
+        return _run(store, "warehouse", project, arguments)
+    # Attaching the file again would mean letting go of the lock. An alias lasts only while the file is open.
+    [(name,)] = held.execute("select replace(current_database(), '\"', '\"\"')").fetchall()
+    held.execute(f'alter database "{name}" set alias to joined')
+    try:
+        return _run(store, "joined", project, arguments)
+    finally:
+        held.execute(f'alter database joined set alias to "{name}"')
 
 
 def _run(store: Store, target: str, project: Path, arguments: Sequence[str]) -> str | None:
