@@ -10,6 +10,7 @@ from panelhouse.errors import WarehouseError
 from panelhouse.studies.commands import COMMANDS
 from panelhouse.studies.file import read_study
 from tests.warehouse.studies.example import DEFINE, LOAD, STUDY
+from tests.warehouse.studies.shipped import blocks
 
 EDITS = [
     ("max_size", "maxsize", r"\[\[select\]\] number 1: Unknown key 'maxsize'. Did you mean 'max_size'"),
@@ -88,6 +89,11 @@ def test_the_starter_is_valid_with_and_without_its_comments(empty, study, tmp_pa
     assert [step.method for step in read_study(starter).steps] == ["load_table", "define", "select"]
     whole = read_study(study(re.sub(r"(?m)^# (\[\[|\w+ = )", r"\1", starter.read_text())))
     assert (len(whole.steps), len(whole.published)) == (10, 1)
+
+
+def test_the_documented_example_is_valid(study):
+    example = read_study(study("\n".join(blocks("studies.md", "toml"))))
+    assert (len(example.steps), len(example.published)) == (6, 1)
 
 
 def test_init_overwrites_nothing(cli, study):
