@@ -1,0 +1,52 @@
+"""The files in `format1/` were written once, from synthetic data. Later releases must read them as they are.
+
+`synthetic_scores.csv` has the scores that `validate --on` gave the samples of `synthetic_samples.csv`.
+"""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+FROZEN = Path(__file__).with_name("format1")
+
+
+@pytest.mark.parametrize("classifier", ["SVM", "auto", "Logistic"])
+def test_a_file_of_format_1_predicts_what_it_did(nowhere, classifier):
+    found = nowhere.predict(FROZEN / f"synthetic_{classifier}.json", FROZEN / "synthetic_samples.csv").frame
+    np.testing.assert_allclose(found.score, pd.read_csv(FROZEN / "synthetic_scores.csv")[classifier], atol=1e-9, rtol=0)
+
+
+def changed(change):
+    document = json.loads((FROZEN / "synthetic_SVM.json").read_text())
+    change(document)
+    return json.dumps(document).encode()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (changed(lambda model: model.update(version=2, markers="of another kind")), "format 2.*Upgrade panelhouse"),
+        (changed(lambda model: model.pop("scale")), "damaged at scale"),
+        (changed(lambda model: model["markers"][1].update(fill=float("nan"))), "damaged at markers.1.fill"),
+        (changed(lambda model: model["markers"][0]["slopes"].pop()), "one slope per term"),
+        (changed(lambda model: model["markers"].pop()), "support vectors must match"),
+        (changed(lambda model: model["covariates"].pop()), "belong to a covariate"),
+        (changed(lambda model: model["classifier"].update(kind="linear")), "weights must match"),
+        (changed(lambda model: None)[:-20], "not whole JSON"),
+        (pickle.dumps({"format": "panelhouse-model"}), "not whole JSON"),
+        (b"[" * 100_000, "not whole JSON"),
+        (b"[1]", "not a panelhouse model"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_newer_or_damaged_file_is_refused_untouched(nowhere, tmp_path, content, message):
+    file = tmp_path / "model.json"
+    file.write_bytes(content)
+    with pytest.raises(ValueError, match=message):
+        nowhere.predict(file, FROZEN / "synthetic_samples.csv", output=tmp_path / "calls.csv")
+    assert file.read_bytes() == content
+    assert list(tmp_path.iterdir()) == [file]

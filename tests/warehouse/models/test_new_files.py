@@ -1,0 +1,117 @@
+"""What `predict` reads, names and refuses."""
+
+import numpy as np
+import pytest
+
+from tests.synthetic_geo import SyntheticSeries, series_matrix, write
+from tests.warehouse.models.synthetic import MARKERS, count_frame, log_frame, untidy_frame
+
+pytestmark = pytest.mark.xdist_group("models")
+
+ONE = "sample_id,age,sex,site,bmi,APOE,CLU,TNF\nx,71.5,female,north,25,900.5,850,520\n"
+
+
+@pytest.fixture
+def predict(nowhere, model_file, tmp_path):
+    def run(content, **options):
+        if isinstance(content, str):
+            (tmp_path / "new.csv").write_text(content, encoding="utf-8")
+            content = tmp_path / "new.csv"
+        return nowhere.predict(model_file, content, **options)
+
+    return run
+
+
+def test_one_sample_scores_alike_however_it_is_written(predict, tmp_path):
+    expected = predict(ONE)
+    assert expected.table["predicted_case"].to_pylist() == [True]
+    assert "not diagnosis" in str(expected)
+    (tmp_path / "sheet.csv").write_text("id,Alter,Gender,Site,BMI\nx,71 y 6 m,F,North,25\n")
+    lines = ["age: 71.5", "Sex: F", "site: north", "bmi: 25"]
+    series = SyntheticSeries(["GSM1"], MARKERS, np.array([[900.5], [850], [520]]), [lines])
+    for found in (
+        predict("Age (months);Gender;Site;BMI;tnf;clu;ApoE\n858;W;NORTH;25;520;850;900,5\n"),
+        predict("gene,x\nAPOE,900.5\nCLU,850\nTNFA,520\n", samples=tmp_path / "sheet.csv", age="alter"),
+        predict(write(tmp_path / "series.txt.gz", series_matrix(series))),
+    ):
+        assert found.frame.score[0] == pytest.approx(expected.frame.score[0], abs=1e-12)
+        assert found.table["note"].to_pylist() == [None]
+
+
+def test_what_is_missing_is_named(predict):
+    with pytest.raises(ValueError, match=r"lacks 2 of the model's 3 markers: 'CLU', 'TNF'"):
+        predict("sample_id,APOE,IL6\nx,900,500\n")
+    with pytest.raises(ValueError, match="no value for 'CLU'"):
+        predict(ONE.replace("850", ""))
+    found = predict("id,age,site,APOE,CLU,TNF\nx,old,east,900,,520\ny,70,north,,,\nz,70,north,500,500,500\n")
+    assert found.table["note"].to_pylist()[:2] == [
+        "imputed: CLU; no age; no bmi; no sex; site 'east' was not in training",
+        "not scored: no marker has a value",
+    ]
+    assert found.table["predicted_case"].to_pylist()[1:] == [None, False]
+    assert {"x: age 'old' is not understood.", "sex is absent, so every sample takes its training mean."} <= set(
+        found.messages
+    )
+
+
+@pytest.mark.parametrize("n_samples", [1, 54])
+@pytest.mark.parametrize(
+    ("markers", "change", "message"),
+    [
+        (MARKERS, np.log2, "look like logarithms.*--scale none"),
+        (MARKERS, lambda values: np.log10(values + 1), "logarithms|not on the model's scale"),
+        (MARKERS, lambda values: values * 1000, "not on the model's scale in APOE, CLU, TNF"),
+        (MARKERS, lambda values: values / 30, "logarithms|not on the model's scale"),
+        (["CLU"], lambda values: values / 1000, "not on the model's scale in CLU: "),
+        (["bmi"], lambda values: values * 100, "bmi as .* same unit"),
+    ],
+)
+def test_another_scale_is_refused(predict, n_samples, markers, change, message):
+    frame = untidy_frame(2)[:n_samples].copy()
+    frame[markers] = change(frame[markers].clip(lower=1))
+    with pytest.raises(ValueError, match=message):
+        predict(frame)
+
+
+def test_a_file_of_logarithms_is_taken_once_it_is_declared(predict):
+    linear = untidy_frame(2)[8:20]
+    logs = linear.assign(**np.log2(linear[MARKERS]))
+    np.testing.assert_allclose(predict(logs, scale="none").frame.score, predict(linear).frame.score, atol=1e-9)
+
+
+def test_a_shift_between_laboratories_is_scored_and_called_uncalibrated(predict):
+    frame = untidy_frame(2)
+    assert "uncalibrated" not in str(predict(frame))
+    shifted = predict(frame.assign(**frame[MARKERS] * 3))
+    assert shifted.frame.score.notna().all()
+    assert "uncalibrated" in str(shifted)
+
+
+def test_one_sample_in_other_units_gets_no_score(predict):
+    frame = untidy_frame(2)
+    frame.loc[0, MARKERS] *= 1000
+    assert predict(frame).frame.score.isna().tolist() == [True] + [False] * 53
+
+
+def test_logarithms_and_counts_are_asked_for_as_in_training(trained):
+    logs, counts = log_frame(2), count_frame(2)
+    with pytest.raises(ValueError, match="trained on logarithms"):
+        trained.predict("logs", logs.assign(**2 ** logs[MARKERS]))
+    with pytest.raises(ValueError, match="counts of all genes"):
+        trained.predict("counts", counts[["sample_id", *MARKERS]])
+    with pytest.raises(ValueError, match="not read counts"):
+        trained.predict("counts", np.log2(counts.loc[:, "APOE":] + 1))
+    assert trained.sql("from runs where kind = 'predict'").empty
+
+
+def test_the_output_is_text_and_never_an_input(predict, tmp_path):
+    predict(ONE.replace("\nx,", "\n=1+1,"), output=tmp_path / "calls.csv")
+    assert (tmp_path / "calls.csv").read_text().splitlines()[1].startswith("'=1+1,")
+    with pytest.raises(ValueError, match="would be overwritten"):
+        predict(ONE, output=tmp_path / "new.csv")
+
+
+def test_a_classifier_that_cannot_be_locked_leaves_no_file(trained, tmp_path):
+    with pytest.raises(ValueError, match=r"J48 cannot be locked.*SVM, auto, PAM, SMO"):
+        trained.export("linear", output=tmp_path / "tree.json", classifier="j48")
+    assert not (tmp_path / "tree.json").exists()
