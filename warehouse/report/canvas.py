@@ -105,7 +105,8 @@ def sheet(
 ) -> tuple[Figure, list[Axes]]:
     """A grid of axes `height` inches high, over a key (line styles by label) and the meaning of the rows' marks."""
     columns, key, marks = columns or n_axes, key or {}, marks_of(rows)
-    key_columns = max(1, min(len(key), int(WIDTH / (room_for(list(key)) + 0.35))))
+    widths = [room_for([label]) + 0.35 for label in key]
+    key_columns = max(1, len(key) if sum(widths) < WIDTH else int(WIDTH / max(widths)))
     notes = 0.14 * len(marks) + 0.05
     foot = notes + LINE * -(-len(key) // key_columns) + 0.08 * bool(key)
     pitch = above + height + below

@@ -37,7 +37,7 @@ def figures(store: Store, study: str | None = None) -> dict[str, str]:
     """The title of each figure by its name, with those that the report has no room for."""
     with reading_marts(store) as connection:
         scope = read_scope(connection, study)
-        return {chart.name: chart.title for chart in _charts(scope) if scope.rows(f"{chart.sql}\nlimit 1")}
+        return {chart.name: chart.title for chart in _charts(scope) if scope.rows(f"from ({chart.sql}) limit 1")}
 
 
 def figure(

@@ -22,7 +22,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Column:
-    """`kind` is key, number, ranged, text, prose, tick, marks or code: a class of the style sheet."""
+    """`kind` is a class of the style sheet, such as key, number, ranged or text."""
 
     heading: str
     cell: Callable[[Row], str | Cell]

@@ -83,7 +83,7 @@ class Scope:
         return self.rows(
             f"""select estimates.*,
                 estimates.classifier = panels.classifier as is_own,
-                is_own or bool_or(not contains(lower(runs.parameters), '"classifier": "all"'))
+                is_own or bool_or(lower(json_extract_string(runs.parameters, 'classifier')) is distinct from 'all')
                     over (partition by estimates.panel, estimates.classifier) as is_named
             from (from estimates where {self.of_results}) as estimates
             join panels using (panel) join runs on runs.run_id = estimates.run_id

@@ -48,7 +48,9 @@ def marked(text: str, *rows: Row) -> str:
 
 
 def number(value: float | None, form: str = ".2f") -> str:
-    return NOTHING if value is None else format(value, form).replace("-", "\N{MINUS SIGN}")
+    return (
+        NOTHING if value is None else format(value, f"z{form}" if "." in form else form).replace("-", "\N{MINUS SIGN}")
+    )
 
 
 def count(value: float | None) -> str:
@@ -73,6 +75,12 @@ def marker(row: Row, prefix: str = "") -> str:
     """A feature's id, after its gene where that says more."""
     feature, gene = row[f"{prefix}feature_id"], row[f"{prefix}gene_symbol"]
     return feature if not gene or gene.casefold() == feature.casefold() else f"{gene} ({feature})"
+
+
+def short_marker(row: Row) -> str:
+    """For an axis: a feature of several genes gets the first, and the number of the others."""
+    gene, *others = (row["gene_symbol"] or "").split(", ")
+    return marker(row | {"gene_symbol": f"{gene} +{len(others)}" if others else gene})
 
 
 def protocol(row: Row) -> str:

@@ -105,7 +105,7 @@ order by {in_order("classifier", CLASSIFIERS)},
         columns=[
             say.text_column("Classifier", "classifier"),
             *(
-                Column(heading.replace("Controls", "Ctrls"), partial(cell, panel, kind), group=panel)
+                Column(heading.replace("Controls", "Ctrls"), partial(cell, panel, kind), "number " + kind, panel)
                 for panel in panels
                 for kind, heading in _KINDS.items()
             ),

@@ -61,13 +61,14 @@ order by panel, curve, x, y""",
 
 
 def _draw(names: list[str], rows: Rows) -> Figure:
-    """A panel keeps its colour and dashes from figure to figure."""
+    """A panel keeps its colour from figure to figure. Dashes tell lines apart without colour."""
     panels, key, styles = grouped(rows, "panel"), {}, {}
     for index, name in enumerate(names):
         if name in panels:
             first = panels[name][0]
             turn, colour = divmod(index, len(canvas.PALETTE))
-            styles[name] = {"color": canvas.PALETTE[colour], "linestyle": _DASHES[(index + turn) % len(_DASHES)]}
+            dashes = _DASHES[(index + turn) % len(_DASHES) if len(panels) > 1 else 0]
+            styles[name] = {"color": canvas.PALETTE[colour], "linestyle": dashes}
             ends = say.interval(first["auc_low"], first["auc_high"])
             label = f"{plain(name, 26)}: {say.number(first['auc'], '.3f')}" + f" ({ends})" * bool(ends)
             key[say.marked(label, first)] = styles[name]

@@ -108,7 +108,7 @@ def _pairs(members: Rows) -> list[Pair]:
 def _boundaries(cohort: str, pairs: Sequence[Pair], ending: str, *, is_extra: bool) -> Chart:
     return Chart(
         f"Marker pairs in {cohort}",
-        "Leading markers of the panel named above each plot. The boundary is an illustration: the panel's classifier "
+        "The first markers of the panel named above each plot. The boundary is an illustration: the panel's classifier "
         "refitted to these two markers and all of these samples. No score in this report comes from it.",
         _values(cohort, [marker for pair in pairs for marker in pair]),
         name=f"pairs:{cohort}{ending}",
@@ -124,7 +124,7 @@ def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
     value = {(row["feature_id"], row["sample_id"]): row["value"] for row in rows}
     classes = {row["sample_id"]: row["is_case"] for row in rows}
     for axes, pair in zip(all_axes, pairs, strict=True):
-        across, up = (plain(say.marker(marker), 28) for marker in pair)
+        across, up = (plain(say.short_marker(marker), 28) for marker in pair)
         axes.set(title=plain(pair[0]["panel"], 24), xlabel=across, ylabel=up)
         axes.locator_params(nbins=4)
         points = np.array([[value.get((each["feature_id"], sample), np.nan) for each in pair] for sample in classes])

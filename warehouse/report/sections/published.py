@@ -29,7 +29,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
                 "",
                 _query(_picking(short)),
                 columns=[
-                    say.text_column("Source", "source", "key"),
+                    say.text_column("Published in", "source", "key"),
                     Column("Figure", lambda row: Cell(row["heading"], row["note"] or ""), "key"),
                     say.text_column("", "label"),
                     Column("Published", partial(_value, "published")),
@@ -42,7 +42,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         if long:
             yield Chart(
                 f"Measured against published{suffix}",
-                "The long series of figures. On the diagonal the two agree.",
+                "The long series of figures, by where they were published. On the diagonal the two agree.",
                 _query(_picking([row for own in long for row in own])),
                 name=f"published:{study}",
                 alt="Scatter plots of measured against published values, one for each source.",
@@ -50,7 +50,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
             )
         for source, firsts in grouped(({"source": own[0]["source"], "rows": own} for own in long), "source").items():
             for _, _, some in pages([first["rows"] for first in firsts], 4):
-                yield _side_by_side(f"Published and measured: {source}{suffix}", some)
+                yield _side_by_side(f"{source} of the publication{suffix}, beside ours", some)
 
 
 def _query(condition: str) -> str:
@@ -81,7 +81,7 @@ def _labelled(rows: Rows) -> list[Row]:
         for row in own:
             label = row["figure"].removeprefix(f"{heading}: ") if heading else ""
             added = {"heading": heading or row["figure"], "label": label, "form": f",.{max(0, decimals)}f"}
-            labelled.append(row | added | {"first_query": row["query"] if row is own[0] else None})
+            labelled.append(row | added | {"first_query": (row["query"] or "").expandtabs() * (row is own[0])})
     return labelled
 
 

@@ -32,7 +32,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
 from panel_protocols
 where {these(estimates)}
 order by {in_order("panel", (row["panel"] for row in estimates))},
-  {in_order("cohort", (row["cohort"] for row in estimates))},
+  {in_order("cohort", [*scope.cohorts, *(row["cohort"] for row in estimates)])},
   {in_order("protocol", say.PROTOCOLS)}, run_id, estimate_id"""
 
     by_panel = grouped(scope.main(*say.PROTOCOLS), "panel")
@@ -40,7 +40,8 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
     for page, ending, panels in pages(list(by_panel), per_figure):
         yield Chart(
             "Search against nested against transferred scores",
-            "Each panel's own classifier where it was run, with 95% intervals. The dashed line is chance. Leave-one-out gives no AUC, since pooling its scores biases it.",
+            "Each panel's own classifier where it was run, with 95% intervals. The dashed line is chance. "
+            "Leave-one-out gives no AUC, since pooling its scores biases it.",
             query([row for panel in panels for row in by_panel[panel]]),
             name=f"scores{ending}",
             alt=f"Dot plot of AUC and accuracy with intervals, by protocol, for {say.joined(panels)}.",

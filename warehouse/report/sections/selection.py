@@ -102,7 +102,7 @@ select record.*, gene_symbol,
   {confounded(literal(panel["cohort"]))},
   feature_id in (select feature_id from panel_members where panel = {literal(name)}) as is_member
 from record left join genes using (feature_id)
-order by part, step, value desc, feature_id""",
+order by part, step, value desc, is_member desc, feature_id""",
         name=f"selection:{name}",
         alt=f"The path of the search for {name}, and bars of how often each feature was chosen.",
         draw=partial(_draw_path, "Score of the search" if panel["method"] == "auto" else "Leave-one-out accuracy"),
@@ -112,7 +112,7 @@ order by part, step, value desc, feature_id""",
 
 def _draw_path(score: str, rows: Rows) -> Figure:
     parts = grouped(rows, "part")
-    labels = {part: [plain(say.marker(row), 24) for row in own] for part, own in parts.items()}
+    labels = {part: [plain(say.short_marker(row), 26) for row in own] for part, own in parts.items()}
     room = [canvas.room_for(each) for each in labels.values()]
     height = 0.15 * max(4, *map(len, parts.values())) + 0.1
     key = {"in the panel": dot(canvas.BLUE, "s"), "not in it": dot(canvas.GREY, "s", is_hollow=True)}
@@ -154,14 +154,14 @@ order by place, feature_id
 limit {_TOP}""",
         name=f"ranking:{name}",
         alt=f"Bars of the highest-ranked features in {source}.",
-        draw=partial(_draw_ranking, measure, ".1%" if is_svm else ".3g"),
+        draw=partial(_draw_ranking, measure, ".1%" if is_svm else ".3f"),
         is_extra=is_extra,
     )
 
 
 def _draw_ranking(measure: str, form: str, rows: Rows) -> Figure:
     halves = [half for _, _, half in pages(rows, _TOP // 2)]
-    labels = [[f"{row['place']}. {plain(say.marker(row), 26)}" for row in half] for half in halves]
+    labels = [[f"{row['place']}. {plain(say.short_marker(row), 26)}" for row in half] for half in halves]
     room = [canvas.room_for(each) for each in labels]
     height = 0.15 * len(halves[0]) + 0.1
     figure, both = canvas.sheet(rows, len(halves), height=height, left=room[0], gap=room[-1], below=0.05)

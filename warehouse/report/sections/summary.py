@@ -12,10 +12,11 @@ _ORIGINS = {
     "svmfs": "selected on {cohort} by SVM forward selection",
     "svmtfs": "selected on {cohort} by SVM top forward selection",
     "abk": "selected on {cohort} as an (\N{GREEK SMALL LETTER ALPHA}, β)-k feature set",
-    "given": "entered by name and trained on {cohort}",
+    "given": "entered by name and trained on {cohort}; {chosen}",
     "core": "the literature core of {parent}, trained on {cohort}",
     "drop": "part of {parent}, trained on {cohort}",
 }
+_UNKNOWN = "taken to have been chosen on none of these samples"
 _KINDS = {
     "confounding": "Confounding",
     "shared_samples": "Shared samples",
@@ -39,8 +40,9 @@ class Card:
 
 @dataclass(frozen=True)
 class Audited:
+    """`findings` are messages by kind."""
+
     subject: str
-    is_audited: bool
     is_stale: bool
     findings: dict[str, list[str]]
 
@@ -60,6 +62,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
   from panel_members group by panel
 )
 select panel, method, parent, pool, panels.cohort as own_cohort, pooled_with, members,
+  array(select distinct chosen_on from panel_choosers as own where own.panel = panels.panel order by 1) as chosen_on,
   honest.* exclude (panel, is_stale), panels.is_stale or honest.is_stale as is_stale,
   (select max(auc) from panel_protocols as alone
    where alone.run_id = honest.run_id and alone.classifier = 'covariates') as covariates_auc,
@@ -87,9 +90,10 @@ order by other_cohort is not null, {in_order("cohort", scope.cohorts)}, other_co
 def _card(rows: Rows) -> Card:
     panel = rows[0]
     cohorts = say.joined([panel["own_cohort"], *(panel["pooled_with"] or ())])
+    chosen_on = say.joined(panel["chosen_on"])
     size = len(panel["members"])
     origin = f"{size} marker{'s' * (size != 1)}, " + _ORIGINS[panel["method"]].format(
-        cohort=cohorts, parent=panel["parent"]
+        cohort=cohorts, parent=panel["parent"], chosen=f"said to be chosen on {chosen_on}" if chosen_on else _UNKNOWN
     )
     if panel["pool"] and not panel["parent"]:
         origin += f", from the pool {panel['pool']}"
@@ -136,19 +140,17 @@ def _verdict(row: Row) -> str:
     return " ".join(said)
 
 
-def _audits(rows: Rows) -> list[Audited]:
-    """Audits with the same outcome, as those that found nothing have, are told once."""
-    subjects: dict[tuple[bool, bool, tuple[tuple[str, str], ...]], list[str]] = {}
+def _audits(rows: Rows) -> tuple[list[Audited], dict[str, list[str]]]:
+    """The audits that found something, and the names of the others under their outcome."""
+    told: list[Audited] = []
+    others: dict[str, list[str]] = {}
     for (cohort, other), found in grouped(rows, "cohort", "other_cohort").items():
-        messages = tuple((row["kind"], row["message"]) for row in found if row["kind"])
-        outcome = found[0]["is_audited"], bool(found[0]["is_stale"]), messages
-        subjects.setdefault(outcome, []).append(f"{cohort} against {other}" if other else cohort)
-    return [
-        Audited(
-            "; ".join(names),
-            is_audited,
-            is_stale,
-            {_KINDS.get(kind, kind): [text for of, text in messages if of == kind] for kind, _ in messages},
-        )
-        for (is_audited, is_stale, messages), names in sorted(subjects.items(), key=lambda item: not item[0][2])
-    ]
+        subject, first = f"{cohort} against {other}" if other else cohort, found[0]
+        if first["kind"]:
+            kinds = grouped(found, "kind").items()
+            findings = {_KINDS[kind]: [row["message"] for row in own] for kind, own in kinds}
+            told.append(Audited(subject, first["is_stale"], findings))
+        else:
+            outcome = "Changed since the audit" if first["is_stale"] else "Nothing found"
+            others.setdefault(outcome if first["is_audited"] else "Not audited", []).append(subject)
+    return told, others
