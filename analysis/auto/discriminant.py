@@ -53,7 +53,7 @@ class Discriminant:
     def weights(self, effects: Floats) -> Floats:
         """The weights of the first `len(effects)` terms."""
         size = len(effects)
-        return np.linalg.solve(self.shrunk[:size, :size], effects)
+        return np.asarray(np.linalg.solve(self.shrunk[:size, :size], effects), dtype=np.float64)
 
     def separation(self, weights: Floats, effects: Floats) -> float:
         """The distance between the classes' mean scores in standard deviations, if `effects` are true."""
@@ -61,7 +61,7 @@ class Discriminant:
         # The observed covariance flatters markers that cancel by chance, and the shrunk one flatters copies.
         observed = weights @ self.observed[:size, :size] @ weights
         shrunk = weights @ self.shrunk[:size, :size] @ weights - NOISE * weights @ weights
-        variance = max(observed, shrunk, 1e-9 * weights @ weights, np.finfo(float).tiny)
+        variance = np.max([observed, shrunk, 1e-9 * weights @ weights, np.finfo(float).tiny])
         return float(weights @ effects / np.sqrt(share * (1 - share) * variance))
 
     def standard_score(self, weights: Floats) -> tuple[Floats, float, float]:

@@ -15,7 +15,6 @@ from panelhouse.analysis.auto.terms import Shapes, learn_terms
 from panelhouse.analysis.cohort import Floats
 from panelhouse.analysis.errors import AnalysisError
 
-
 MOST_MARKERS = 2000
 
 
