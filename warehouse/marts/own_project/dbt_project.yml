@@ -3,6 +3,7 @@ profile: panelhouse
 
 flags:
   send_anonymous_usage_stats: false
+  log_level_file: none
   # panelhouse's project sets these paths, so that nothing is written where it is installed.
   warn_error_options:
     silence: [ConfigLogPathDeprecation, ConfigTargetPathDeprecation, DeprecationsSummary]

@@ -1,0 +1,23 @@
+import pytest
+import typer
+
+from panelhouse import Warehouse
+from panelhouse.cli import app
+from scripts.write_reference import pages
+from tests.docs.pages import DOCS
+from tests.warehouse.commands import commands
+
+pytestmark = pytest.mark.xdist_group("docs")
+
+
+def test_the_references_are_up_to_date(example):
+    outdated = [page for page, text in pages(example).items() if (DOCS / page).read_text(encoding="utf-8") != text]
+    assert outdated == [], "Run: python scripts/write_reference.py"
+
+
+def test_every_command_option_and_method_is_documented():
+    page = (DOCS / "cli.md").read_text(encoding="utf-8")
+    for name, command in commands(typer.main.get_command(app)):
+        assert f"## panelhouse {name}\n" in page
+        assert all(parameter.help for parameter in command.params), name
+    assert [name for name in vars(Warehouse) if not name.startswith("_") and not getattr(Warehouse, name).__doc__] == []
