@@ -12,6 +12,7 @@ from panelhouse.analysis.cohort import Floats
 # The share of a term's variance that is assumed to come on top as noise in the next cohort.
 NOISE = 0.15
 PRIOR_SAMPLES = 25
+CLEAR_Z = 3.5
 
 
 def within_variance(correlation: Floats) -> Floats:
@@ -58,10 +59,11 @@ class Discriminant:
     def separation(self, weights: Floats, effects: Floats) -> float:
         """The distance between the classes' mean scores in standard deviations, if `effects` are true."""
         size, share = len(weights), self.design.case_share
-        # The observed covariance flatters markers that cancel by chance, and the shrunk one flatters copies.
-        observed = weights @ self.observed[:size, :size] @ weights
-        shrunk = weights @ self.shrunk[:size, :size] @ weights - NOISE * weights @ weights
-        variance = np.max([observed, shrunk, 1e-9 * weights @ weights, np.finfo(float).tiny])
+        observed = self.observed[:size, :size]
+        parts = np.outer(weights, weights) * observed
+        # The search favours markers whose noise cancels by chance, so only clear cancelling is credited.
+        is_clear = observed**2 * self.design.size > CLEAR_Z**2 * np.outer(observed.diagonal(), observed.diagonal())
+        variance = np.max([parts[(parts > 0) | is_clear].sum(), 1e-9 * weights @ weights, np.finfo(float).tiny])
         return float(weights @ effects / np.sqrt(share * (1 - share) * variance))
 
     def standard_score(self, weights: Floats) -> tuple[Floats, float, float]:

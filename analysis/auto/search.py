@@ -14,7 +14,7 @@ from panelhouse.analysis.cohort import Floats, Ints
 
 SHORTLIST = 200
 COPY_CORRELATION = 0.98
-ENOUGH_SEPARATION = 0.98
+ENOUGH_SEPARATION = 0.99
 
 
 @dataclass(frozen=True)
