@@ -62,7 +62,8 @@ order by panel, curve, x, y""",
 
 def _draw(names: list[str], rows: Rows) -> Figure:
     """A panel keeps its colour from figure to figure. Dashes tell lines apart without colour."""
-    panels, key, styles = grouped(rows, "panel"), {}, {}
+    panels, key = grouped(rows, "panel"), {}
+    styles: dict[str, dict[str, Any]] = {}
     for index, name in enumerate(names):
         if name in panels:
             first = panels[name][0]

@@ -18,6 +18,7 @@ from panelhouse.report.scope import Scope, among, genes_of, in_order, literal
 _CLASSES = {False: ("controls", canvas.BLUE, "o"), True: ("cases", canvas.VERMILION, "^")}
 _KEY = {name: dot(colour, shape) for name, colour, shape in _CLASSES.values()}
 _MOST_VECTOR_POINTS = 3000
+_MOST_FITTED = 2000
 _GOLDEN = (5**0.5 - 1) / 2
 
 Pair = tuple[Row, Row]
@@ -109,7 +110,7 @@ def _boundaries(cohort: str, pairs: Sequence[Pair], ending: str, *, is_extra: bo
     return Chart(
         f"Marker pairs in {cohort}",
         "The first markers of the panel named above each plot. The boundary is an illustration: the panel's classifier "
-        "refitted to these two markers and all of these samples. No score in this report comes from it.",
+        "refitted to these two markers on these samples. No score in this report comes from it.",
         _values(cohort, [marker for pair in pairs for marker in pair]),
         name=f"pairs:{cohort}{ending}",
         alt=f"Scatter plots of pairs of markers in {cohort}, with the boundary between cases and controls.",
@@ -146,12 +147,14 @@ def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
 def _boundary(axes: Axes, points: np.ndarray, is_case: np.ndarray, classifier: str) -> None:
     from panelhouse.analysis.pipeline.models import new_classifier
 
+    step = 1 + len(points) // _MOST_FITTED
+    points, is_case = points[::step], is_case[::step]
     if min(is_case.sum(), (~is_case).sum()) < 2:
         return
     x, y = np.meshgrid(np.linspace(*axes.get_xlim(), 60), np.linspace(*axes.get_ylim(), 60))
     model = new_classifier(classifier, 0).fit(points, is_case)
     score = model.decision_function(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
-    if score.min() < 0 < score.max():
+    if min(-score.min(), score.max()) > 1e-6:  # constant markers give scores that differ by rounding alone
         axes.contourf(x, y, score, [0, score.max()], colors=[canvas.VERMILION], alpha=0.08)
         axes.contour(x, y, score, [0], colors=canvas.INK, linewidths=0.8)
 

@@ -129,7 +129,8 @@ def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
 
 def _origin(method: str, panels: Rows) -> str:
     names = say.joined(panel["panel"] for panel in panels)
-    return f"The panel{f's {names} were' if len(panels) > 1 else f' {names} was'} {_METHODS[method]}."
+    subject = f"The panels {names} were" if len(panels) > 1 else f"The panel {names} was"
+    return f"{subject} {_METHODS.get(method, f'selected by the method {method}')}."
 
 
 def _software(runs: Rows) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The relation graph from which a literature core was cut."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,8 +11,8 @@ from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Exhibit, Rows
 from panelhouse.report.scope import Scope, literal
 
-_IN_CLIQUE = {"color": canvas.BLUE, "linewidth": 1.6}
-_OUTSIDE = {"color": canvas.GREY, "linewidth": 0.6}
+_IN_CLIQUE: dict[str, Any] = {"color": canvas.BLUE, "linewidth": 1.6}
+_OUTSIDE: dict[str, Any] = {"color": canvas.GREY, "linewidth": 0.6}
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:

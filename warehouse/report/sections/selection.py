@@ -160,14 +160,14 @@ limit {_TOP}""",
 
 
 def _draw_ranking(measure: str, form: str, rows: Rows) -> Figure:
-    halves = [half for _, _, half in pages(rows, _TOP // 2)]
+    halves = [half for _, _, half in pages(rows, max(5, -(-len(rows) // 2)))]
     labels = [[f"{row['place']}. {plain(say.short_marker(row), 26)}" for row in half] for half in halves]
     room = [canvas.room_for(each) for each in labels]
     height = 0.15 * len(halves[0]) + 0.1
     figure, both = canvas.sheet(rows, len(halves), height=height, left=room[0], gap=room[-1], below=0.05)
     for axes, half, names in zip(both, halves, labels, strict=True):
         canvas.name_rows(axes, names)
-        axes.set(xlim=(0, 1.3 * rows[0]["value"] or 1), xticks=[])
+        axes.set(xlim=(0, 1.3 * rows[0]["value"] or 1), xticks=[], ylim=(len(halves[0]) - 0.4, -0.6))
         axes.spines["bottom"].set_visible(False)
         axes.barh(range(len(half)), [row["value"] for row in half], height=0.6, color=canvas.SKY)
         for y, row in enumerate(half):

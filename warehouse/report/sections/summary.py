@@ -16,15 +16,8 @@ _ORIGINS = {
     "core": "the literature core of {parent}, trained on {cohort}",
     "drop": "part of {parent}, trained on {cohort}",
 }
+_SELECTED = "selected on {cohort} by the method {method}"
 _UNKNOWN = "taken to have been chosen on none of these samples"
-_KINDS = {
-    "confounding": "Confounding",
-    "shared_samples": "Shared samples",
-    "similar_samples": "Similar samples",
-    "scale_shift": "Shifted scale",
-    "outlier_sample": "Outlier",
-    "banded_marker": "Banded marker",
-}
 
 
 @dataclass(frozen=True)
@@ -92,8 +85,11 @@ def _card(rows: Rows) -> Card:
     cohorts = say.joined([panel["own_cohort"], *(panel["pooled_with"] or ())])
     chosen_on = say.joined(panel["chosen_on"])
     size = len(panel["members"])
-    origin = f"{size} marker{'s' * (size != 1)}, " + _ORIGINS[panel["method"]].format(
-        cohort=cohorts, parent=panel["parent"], chosen=f"said to be chosen on {chosen_on}" if chosen_on else _UNKNOWN
+    origin = f"{size} marker{'s' * (size != 1)}, " + _ORIGINS.get(panel["method"], _SELECTED).format(
+        method=panel["method"],
+        cohort=cohorts,
+        parent=panel["parent"],
+        chosen=f"said to be chosen on {chosen_on}" if chosen_on else _UNKNOWN,
     )
     if panel["pool"] and not panel["parent"]:
         origin += f", from the pool {panel['pool']}"
@@ -148,7 +144,7 @@ def _audits(rows: Rows) -> tuple[list[Audited], dict[str, list[str]]]:
         subject, first = f"{cohort} against {other}" if other else cohort, found[0]
         if first["kind"]:
             kinds = grouped(found, "kind").items()
-            findings = {_KINDS[kind]: [row["message"] for row in own] for kind, own in kinds}
+            findings = {kind.replace("_", " ").capitalize(): [row["message"] for row in own] for kind, own in kinds}
             told.append(Audited(subject, first["is_stale"], findings))
         else:
             outcome = "Changed since the audit" if first["is_stale"] else "Nothing found"
