@@ -88,6 +88,8 @@ def replacing(store: Store, path: Path) -> Iterator[Path]:
 @contextmanager
 def _connected(store: Store, query: str, write: bool) -> Iterator[Connection]:
     """The connection that suits the query."""
+    if re.search("[\0\ud800-\udfff]", query):  # DuckDB would stop reading at a NUL
+        raise WarehouseError("The query has a NUL or bytes that are not text. Set the terminal to UTF-8, or use chr().")
     try:
         kinds = {statement.type.name for statement in duckdb.extract_statements(query)}
         if not kinds:
