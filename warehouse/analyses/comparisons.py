@@ -108,7 +108,7 @@ def compare(
                 trial.train,
                 test.rows(np.isin(test.sample_ids, common)),
                 trial.panel,
-                classifier=definition.classifier if classifier is None else classifier,
+                classifier=definition.frozen_classifier(classifier),
                 adjustment=trial.training.adjustment,
                 align="none",
                 seed=seed,

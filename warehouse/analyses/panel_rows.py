@@ -1,10 +1,12 @@
 """A panel's definition, as it is read from and written to the warehouse."""
 
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from panelhouse import names
+from panelhouse.analysis.pipeline.models import Classifier, is_named, new_classifier
 from panelhouse.analysis.pipeline.preprocessing import column_medians
 from panelhouse.errors import WarehouseError, unknown
 from panelhouse.inputs.gene_names import resolve_typed
@@ -31,6 +33,7 @@ class Definition:
     method: str
     features: Sequence[str]
     classifier: str = "SVM"
+    model_settings: str | None = None
     pooled_with: Sequence[str] = ()
     pool: str | None = None
     parent: str | None = None
@@ -41,8 +44,21 @@ class Definition:
     def cohorts(self) -> list[str]:
         return [self.cohort, *self.pooled_with]
 
+    def frozen_classifier(self, given: Classifier) -> Classifier:
+        """What to train on the panel's own cohort: its classifier as the search set it up, unless another is given."""
+        if given is not None and not is_named(given, self.classifier):
+            return given
+        if self.model_settings is None:
+            return self.classifier
+        return new_classifier(self.classifier, 0).set_params(**json.loads(self.model_settings))
+
+    def derived(self, name: str, method: str, features: Sequence[str]) -> "Definition":
+        return replace(self, panel=name, method=method, parent=self.panel, features=features, model_settings=None)
+
     def add_to(self, run: Run, genes: Mapping[str, tuple[str, ...]], *, stability_index: float | None = None) -> None:
-        content = checksum(self.cohorts, self.features, self.classifier, self.adjusts_batches, self.choosers)
+        content = checksum(
+            self.cohorts, self.features, self.classifier, self.model_settings, self.adjusts_batches, self.choosers
+        )
         run.made["panel", self.panel] = content
         row = {name: value for name, value in vars(self).items() if name not in ("features", "choosers")}
         run.add("panels", **row, stability_index=stability_index, checksum=content)
@@ -58,7 +74,7 @@ class Definition:
 
 def read_definition(connection: Connection, panel: str) -> Definition:
     names.version_of(connection, "panel", panel)
-    plain = "panel, cohort, method, classifier, pooled_with, pool, parent, adjusts_batches"
+    plain = "panel, cohort, method, classifier, model_settings, pooled_with, pool, parent, adjusts_batches"
     [row] = records(connection, f"select {plain} from panels where panel = ?", panel)
     features = column(connection, "select feature_id from panel_members where panel = ? order by position", panel)
     choosers = connection.execute(

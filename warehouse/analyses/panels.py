@@ -1,7 +1,5 @@
 """Panels that are entered from a paper, or derived from another."""
 
-from dataclasses import replace
-
 from panelhouse import names
 from panelhouse.analyses.job import Job
 from panelhouse.analyses.panel_rows import Choosers, Definition, find_features, read_definition
@@ -75,7 +73,7 @@ def panel_core(store: Store, panel: str, *, network: str, name: str, reuse: bool
         network=network,
     )
     members = [feature for feature in parent.features if set(genes.get(feature, ())) & set(core.cliques[0])]
-    replace(parent, panel=name, method="core", parent=panel, features=members).add_to(run, genes)
+    parent.derived(name, "core", members).add_to(run, genes)
     job.save()
     return read_back(store, name)
 
@@ -103,7 +101,7 @@ def panel_drop(store: Store, panel: str, features: Texts, *, name: str, reuse: b
     members = [feature for feature in parent.features if feature not in dropped]
     if not (members and dropped):
         raise WarehouseError(f"Drop at least one member of '{panel}', and keep at least one.")
-    replace(parent, panel=name, method="drop", parent=panel, features=members).add_to(job.run, genes)
+    parent.derived(name, "drop", members).add_to(job.run, genes)
     job.save()
     return read_back(store, name)
 

@@ -1,5 +1,6 @@
 """Selecting a panel, with the nested estimate that says how good the selection is."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -113,6 +114,7 @@ def select(
         chosen.name,
         data.feature_ids[selection.panel].tolist(),
         classifier=chosen.classifier,
+        model_settings=None if isinstance(selection.classifier, str) else json.dumps(selection.classifier.get_params()),
         pooled_with=pooled_with,
         pool=pool,
         adjusts_batches=adjusts_batches,

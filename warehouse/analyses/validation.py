@@ -83,7 +83,7 @@ def validate(
         }
         markers = trial.own.columns(trial.panel)
         for each in classifiers:
-            shared: dict[str, Any] = {"classifier": each, "seed": seed}
+            frozen: dict[str, Any] = {"classifier": definition.frozen_classifier(each), "seed": seed}
             if "transfer" in wanted:
                 moved = transfer(
                     trial.train,
@@ -92,21 +92,22 @@ def validate(
                     adjustment=trial.training.adjustment,
                     align=align,
                     reference_samples=reference_samples,
-                    **shared,
+                    **frozen,
                 )
                 prefix = None if is_all else f"Trained on {trial.train.name}"
                 seen = trial.choosers | trial.trained_on
                 writer.add_transfer(moved, prefix=prefix, choosers=seen, is_confounded=is_confounded)
-                _add_other_diagnoses(writer, trial, shared, is_uncalibrated=moved.frozen.is_uncalibrated)
+                _add_other_diagnoses(writer, trial, frozen, is_uncalibrated=moved.frozen.is_uncalibrated)
             elif trial.test is None:
-                _add_other_diagnoses(writer, trial, shared, is_uncalibrated=False)
+                _add_other_diagnoses(writer, trial, frozen, is_uncalibrated=False)
             for protocol in (name for name in wanted if name in settings):
                 estimate = partial(
                     getattr(refit, protocol),
                     panel=range(len(trial.panel)),
                     adjustment=trial.own_adjustment,
+                    classifier=each,
+                    seed=seed,
                     **settings[protocol],
-                    **shared,
                 )
                 for found in _refitted(job, markers, estimate, protocol, may_skip=not protocols):
                     writer.add(found, choosers=trial.choosers, is_confounded=is_confounded)

@@ -27,7 +27,7 @@ def train(job: Job, panel: str, classifier: str | None) -> LockedModel:
         first, is_case = trial.training.parts[0], trial.train.is_case
         model = lock(
             trial.train.columns(trial.panel),
-            classifier=classifier or definition.classifier,
+            classifier=definition.frozen_classifier(classifier),
             adjustment=trial.training.adjustment,
             scale=first.scale,
             genes=first.genes,
@@ -40,6 +40,7 @@ def train(job: Job, panel: str, classifier: str | None) -> LockedModel:
                 n_cases=int(is_case.sum()),
                 n_controls=int((~is_case).sum()),
                 n_features=cohort["n_features"],
+                largest=np.nanmax(trial.train.values),
                 seed=job.run.seed or 0,
                 release=version("panelhouse"),
             ),

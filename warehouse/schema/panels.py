@@ -27,6 +27,7 @@ result(
     pool=(TEXT, "The pool that limited the candidates, if any."),
     parent=(TEXT, "The panel that this one was derived from, if any."),
     classifier=(TEXT, "The classifier that validates it by default."),
+    model_settings=(TEXT, "For auto, the shrinkage and calibration that the search found for its model, as JSON."),
     adjusts_batches=(FLAG, "Whether batches are regressed out along with the covariates."),
     stability_index=(
         NUMBER,

@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from panelhouse import WarehouseError
+from panelhouse.analysis import PanelClassifier
 from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
 
 
@@ -130,3 +131,12 @@ def test_the_core_is_a_maximum_clique_and_keeps_its_parent(built, tmp_path):
     built.panel_add("apart", PLANTED, cohort="first")
     with pytest.raises(WarehouseError, match="no edge"):
         built.panel_core("apart", network="n", name="none")
+
+
+def test_an_auto_panel_transfers_with_the_model_of_its_search(built):
+    built.define("plain", dataset="first", **LABELS, adjust=False)
+    built.select("plain", name="p", nested=False)
+    built.validate("p", on="second", protocols="transfer")
+    train, test = (np.log2(cohort_frame(seed)[GENES][:48].to_numpy()) for seed in (1, 2))
+    expected = PanelClassifier().fit(train, np.arange(48) < 24).predict_proba(test)[:, 1]
+    np.testing.assert_allclose(built.predictions("p").probability, expected, atol=1e-9)
