@@ -91,7 +91,7 @@ class Rule(_Record):
 
 
 class Origin(_Record):
-    """Where the model comes from. `n_features` is the size of the whole assay."""
+    """Where the model comes from. The whole assay had `n_features`, whose top value on the scale was `largest`."""
 
     panel: str
     cohorts: tuple[str, ...]
@@ -100,6 +100,7 @@ class Origin(_Record):
     n_cases: Count
     n_controls: Count
     n_features: Count
+    largest: float
     seed: Count
     release: str
 

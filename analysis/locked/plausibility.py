@@ -12,6 +12,10 @@ from panelhouse.analysis.pipeline.shift import Distribution
 FOLD = 8.0
 LOG_FOLD = float(np.log2(FOLD))
 FEW = 3
+WHOLE_ASSAY = 100
+WHOLE_LIBRARY = 5000
+LARGEST_LOGARITHM = 40
+BRIGHT = 1000
 
 
 def plausible_limits(values: Floats, scale: str) -> tuple[Floats, Floats]:
@@ -37,13 +41,33 @@ def require_same_logarithm(name: str, scale: str, training: Distribution, taken:
     misfit, other = (_squared_distances(training, values) for values in (taken, otherwise))
     is_known = np.isfinite(misfit) & np.isfinite(other)
     misfit, other = misfit[is_known], other[is_known]
-    if not (misfit.size and np.median(misfit) > max(4, 4 * np.median(other)) and (misfit - other).sum() > 12):
-        return
+    if misfit.size and np.median(misfit) > max(4, 4 * np.median(other)) and (misfit - other).sum() > 12:
+        raise _wrong_logarithm(name, scale)
+
+
+def require_same_assay(name: str, model: LockedModel, measured: Floats) -> None:
+    """Judge a file by all its features, which come in rows. A dim marker is much like its own logarithm."""
+    n_features, largest = len(measured), np.fmax.reduce(measured, axis=None, initial=-np.inf)
+    if model.scale == "counts":
+        if n_features < min(model.origin.n_features / 2, WHOLE_LIBRARY):
+            raise AnalysisError(
+                f"The model divides read counts by each sample's total, and {name} has only {n_features:,} "
+                f"features where training had {model.origin.n_features:,}. Give the counts of all genes."
+            )
+        if (measured < 0).any() or largest < LARGEST_LOGARITHM:
+            raise AnalysisError(f"The values of {name} are not read counts, which the model expects. Give raw counts.")
+    elif min(n_features, model.origin.n_features) >= WHOLE_ASSAY:
+        logs, linear = (model.origin.largest, largest) if model.scale == "none" else (largest, model.origin.largest)
+        if logs < LARGEST_LOGARITHM and linear > (BRIGHT if model.scale == "none" else np.log2(BRIGHT)):
+            raise _wrong_logarithm(name, model.scale)
+
+
+def _wrong_logarithm(name: str, scale: str) -> AnalysisError:
     if scale == "none":
         found, remedy = "are on a linear scale, but the model was trained on logarithms", "log2"
     else:
         found, remedy = "look like logarithms, but the model expects them on a linear scale", "none"
-    raise AnalysisError(f"The values of {name} {found}. Give them as in training, or add --scale {remedy}.")
+    return AnalysisError(f"The values of {name} {found}. Give them as in training, or add --scale {remedy}.")
 
 
 def require_same_units(

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from panelhouse.analyses.matching import Group, match, named_absent, projected
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.locked.model import Covariate, LockedModel
+from panelhouse.analysis.locked.plausibility import require_same_assay
 from panelhouse.analysis.scale import to_scale
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.inputs.datasets import save_dataset
@@ -31,7 +32,6 @@ from panelhouse.schema.creation import create_schema
 from panelhouse.store import Connection
 
 _NEW = "file"
-_WHOLE_LIBRARY = 5000
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ def as_samples(
 ) -> tuple[Cohort, list[str]]:
     """The samples with the model's markers as columns, and what the user should know about the reading."""
     name = dataset.sources[0].location
-    if scale == "counts":
-        _require_library(model, dataset, name)
+    if scale == model.scale:
+        require_same_assay(name, model, dataset.values)
     with duckdb.connect() as connection:
         create_schema(connection)
         if gene_table is not None:
@@ -86,16 +86,6 @@ def as_samples(
         if others != [feature]
     ]
     return samples, [*matches, *problems]
-
-
-def _require_library(model: LockedModel, dataset: Dataset, name: str) -> None:
-    if len(dataset.feature_ids) < min(model.origin.n_features / 2, _WHOLE_LIBRARY):
-        raise WarehouseError(
-            f"The model divides read counts by each sample's total, and {name} has only {len(dataset.feature_ids):,} "
-            f"features where training had {model.origin.n_features:,}. Give the counts of all genes."
-        )
-    if (dataset.values < 0).any() or not (dataset.values > 100).any():
-        raise WarehouseError(f"The values of {name} are not read counts, which the model expects. Give the raw counts.")
 
 
 def _match(connection: Connection, model: LockedModel, dataset: Dataset, name: str) -> list[Group]:

@@ -58,7 +58,7 @@ def test_another_platform_is_matched_by_gene_on_every_route(trained, nowhere, mo
 
 
 def test_a_pooled_model_takes_a_new_file_as_an_average_batch(trained, tmp_path):
-    options = {"name": "pooled", "method": "svmfs", "force": MARKERS, "max_size": 3, "nested": False}
+    options = {"name": "pooled", "force": MARKERS, "max_size": 3, "nested": False}
     trained.select("linear", pooled_with="linear_new", **options)
     values, features = other_platform(3)
     predicted = trained.predict("pooled", values, features=features).frame

@@ -5,6 +5,7 @@ import pytest
 
 from tests.synthetic_geo import SyntheticSeries, series_matrix, write
 from tests.warehouse.models.synthetic import MARKERS, count_frame, log_frame, untidy_frame
+from tests.warehouse.synthetic import LABELS
 
 pytestmark = pytest.mark.xdist_group("models")
 
@@ -102,6 +103,16 @@ def test_logarithms_and_counts_are_asked_for_as_in_training(trained):
     with pytest.raises(ValueError, match="not read counts"):
         trained.predict("counts", np.log2(counts.loc[:, "APOE":] + 1))
     assert trained.sql("from runs where kind = 'predict'").empty
+
+
+def test_a_whole_assay_of_logarithms_is_refused_even_for_a_dim_marker(trained):
+    frame = count_frame(1)
+    frame.loc[:, "APOE":] += 1
+    trained.load_table(frame, name="array")
+    trained.define("array", **LABELS, scale="log2")
+    trained.panel_add("dim", ["transcript60"], cohort="array")
+    with pytest.raises(ValueError, match="look like logarithms"):
+        trained.predict("dim", np.log2(frame.loc[:0, "APOE":]))
 
 
 def test_the_output_is_text_and_never_an_input(predict, tmp_path):

@@ -32,11 +32,15 @@ known_facts as (
         any_value(number) as number,
         any_value(level) as level
     from (
-        select cohort, sample_id, covariate, number, level from {{ ref('sample_covariates') }}
+        select * exclude (problem) from {{ ref('sample_covariates') }}
         union all
-        select cohort, sample_id, 'age', age, null from {{ ref('samples') }}
-        union all
-        select cohort, sample_id, 'sex', null, sex from {{ ref('samples') }}
+        select
+            cohort,
+            sample_id,
+            unnest(['age', 'sex']) as covariate,
+            unnest([age, null]) as number,
+            unnest([null, sex]) as level
+        from {{ ref('samples') }}
     )
     group by cohort, sample_id, covariate
 )
