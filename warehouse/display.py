@@ -40,7 +40,7 @@ class Table:
             for i in range(len(widths))
         ]
         return "\n".join(
-            "  ".join(align(*cell) for align, *cell in zip(aligners, line, widths, strict=True)).rstrip()
+            "  ".join(align(cell, width) for align, cell, width in zip(aligners, line, widths, strict=True)).rstrip()
             for line in lines
         )
 
