@@ -5,6 +5,9 @@ average, feature by feature. That survives a new normalisation. Deviations that 
 batch, cell mix) are then damped, and what is left is particular to the specimen.
 """
 
+from collections import defaultdict
+from itertools import combinations
+
 import numpy as np
 from scipy.special import ndtri
 
@@ -23,6 +26,8 @@ _SAME_DONOR = 0.9  # the most correlation that is put down to two draws from one
 _RIVAL_MARGIN = 0.05
 _SMALL_COHORT = 8
 _BLOCK = 512
+_TELLING_FEATURES = 3
+_MOST_COPIES = 4
 
 
 def match_within(cohort: Cohort) -> tuple[SampleMatch, ...]:
@@ -30,7 +35,7 @@ def match_within(cohort: Cohort) -> tuple[SampleMatch, ...]:
     (values,) = profiles(cohort.values)
     n, n_features = values.shape
     if n < MIN_SAMPLES or n_features < MIN_FEATURES:
-        return ()
+        return tuple(_match(cohort, cohort, row, other, 1.0, True) for row, other in _copies(cohort.values))
     deviations = _deviations(values)
     prints = _fingerprints(deviations)
     # A handful of samples cannot show which deviations are common, so only near-copies count among them.
@@ -51,7 +56,8 @@ def match_across(cohort: Cohort, other: Cohort) -> tuple[SampleMatch, ...]:
     values, other_values = profiles(cohort.values, other.values)
     (n, n_features), n_other = values.shape, len(other_values)
     if min(n, n_other) < MIN_SAMPLES or n_features < MIN_FEATURES:
-        return ()
+        copies = _copies(np.vstack([cohort.values, other.values]))
+        return tuple(_match(cohort, other, a, b - n, 1.0, True) for a, b in copies if a < n <= b)
     deviations = np.vstack([_deviations(values), _deviations(other_values)])
     prints = _fingerprints(deviations)
     least = max(_LEAST_ACROSS, _beyond(_UNRELATED, n * n_other, n_features))
@@ -66,6 +72,24 @@ def match_across(cohort: Cohort, other: Cohort) -> tuple[SampleMatch, ...]:
         correlation = float(deviations[row] @ deviations[n + other_row])
         matches.append(_match(cohort, other, row, other_row, correlation, bool(is_closest)))
     return tuple(matches)
+
+
+def _copies(values: Floats) -> list[tuple[int, int]]:
+    """Pairs of equal rows, which is all that a small assay can show.
+
+    Coarse values also agree by chance, but then many rows do, or other rows come close.
+    """
+    alike = defaultdict(list)
+    for row, sample in enumerate(values):
+        alike[np.where(np.isnan(sample), np.inf, sample).tobytes()].append(row)
+    pairs: list[tuple[int, int]] = []
+    for rows in alike.values():
+        if 1 < len(rows) <= _MOST_COPIES:
+            sample = values[rows[0]]
+            differences = ((values != sample) & np.isfinite(sample) & (sample != 0)).sum(axis=1)
+            if np.sum(differences < _TELLING_FEATURES) == len(rows) < len(values):
+                pairs += combinations(rows, 2)
+    return sorted(pairs)
 
 
 def _match(cohort: Cohort, other: Cohort, row: int, other_row: int, correlation: float, is_same: bool) -> SampleMatch:

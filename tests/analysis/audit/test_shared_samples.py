@@ -81,10 +81,25 @@ def test_two_draws_from_one_donor_are_similar_and_no_news_if_declared():
     assert audit(cohort.linked([(0, 1)])).findings == ()
 
 
+def test_a_small_assay_shows_its_exact_copies():
+    cohort = synthetic(40, 5)
+    cohort.values[3, 0] = np.nan
+    cohort.values[7] = cohort.values[3]
+    assert rows(match_within(cohort)) == [(3, 7)]
+    assert rows(match_across(cohort.rows(np.arange(5)), cohort.rows(np.arange(5, 40)))) == [(3, 2)]
+
+
+@pytest.mark.parametrize(("n", "features", "levels"), [(12, 3, 4), (60, 3, 10), (300, 8, 2), (2000, 6, 5)])
+def test_coarse_values_that_agree_by_chance_are_no_copies(n, features, levels):
+    for seed in range(10):
+        values = np.random.default_rng(seed).integers(1, levels + 1, (n, features)).astype(float)
+        assert match_within(replace(synthetic(n, features), values=values)) == ()
+
+
 def test_samples_without_information_match_nothing():
     cohort = array_like(30, 2)
     cohort.values[:2], cohort.values[2:4] = np.nan, -np.inf
     assert match_within(cohort) == ()
-    assert match_across(cohort.columns(range(5)), cohort.columns(range(5))) == ()
+    assert rows(match_across(cohort.columns(range(5)), cohort.columns(range(5)))) == [(n, n) for n in range(4, 30)]
     with pytest.raises(AnalysisError, match="one to one"):
         match_across(cohort, cohort.columns(range(5)))
