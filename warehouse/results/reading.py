@@ -47,7 +47,10 @@ def read_panel(connection: Connection, name: str) -> Panel:
         features=features,
         genes=genes,
         messages=_messages(connection, row["run_id"]),
-        estimates=_estimates(connection, "panel", name),
+        # What is stale and older than the panel belongs to an earlier panel of this name.
+        estimates=tuple(
+            e for e in _estimates(connection, "panel", name) if e.run_id >= row["run_id"] or not e.is_stale
+        ),
         findings=_findings(connection, row["run_id"]),
     )
 

@@ -1,7 +1,12 @@
 with transfers as (
-    select * from {{ source('results', 'estimates') }}
-    where protocol = 'transfer' and stratum is null
-    qualify run_id = max(run_id) over (partition by panel, classifier, cohort)
+    select estimates.* from {{ source('results', 'estimates') }} as estimates
+    inner join {{ source('results', 'panels') }} as panels on estimates.panel = panels.panel
+    where
+        estimates.protocol = 'transfer' and estimates.stratum is null
+        and not {{ is_of_earlier_panel('estimates', 'panels') }}
+    qualify
+        estimates.run_id
+        = max(estimates.run_id) over (partition by estimates.panel, estimates.classifier, estimates.cohort)
 ),
 
 totals as (

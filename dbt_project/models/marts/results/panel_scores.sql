@@ -11,7 +11,9 @@ main as (
         metrics.protocol in ('search', 'nested') as is_of_selection
     from {{ source('results', 'metrics') }} as metrics
     inner join panels on metrics.panel = panels.panel and metrics.classifier = panels.classifier
-    where metrics.stratum is null and metrics.metric in ('auc', 'accuracy')
+    where
+        metrics.stratum is null and metrics.metric in ('auc', 'accuracy')
+        and not {{ is_of_earlier_panel('metrics', 'panels') }}
     qualify
         rank() over (
             partition by metrics.panel, metrics.cohort, metrics.protocol
@@ -35,7 +37,7 @@ select
         arg_max(main.value, main.run_id) filter (where main.protocol = '{{ protocol }}') as {{ protocol }},
     {% endfor %}
     bool_or(main.is_optimistic) filter (where main.protocol in ('loocv', 'holdout')) as is_refit_optimistic,
-    bool_or(main.is_optimistic) filter (where main.protocol = 'transfer') as is_transfer_optimistic,
+    bool_or(main.is_optimistic) filter (where main.protocol like 'transfer%') as is_transfer_optimistic,
     bool_or(main.is_uncalibrated) filter (where main.protocol = 'transfer') as is_transfer_uncalibrated,
     bool_or(main.is_confounded) as is_confounded,
     bool_or(main.is_stale) as is_stale
