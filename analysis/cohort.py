@@ -15,6 +15,8 @@ Bools = NDArray[np.bool_]
 Texts = NDArray[np.str_]
 Columns = Sequence[int] | Ints
 
+BATCH = "batch"
+
 
 @dataclass(frozen=True)
 class Cohort:
@@ -23,6 +25,8 @@ class Cohort:
     `values` is samples by features. NaN is a gap. Minus infinity is the logarithm of a zero or a negative
     value; the floor that replaces it is learned from training samples, like every other parameter.
     A covariate is a float array (age) or a text array (sex); included samples have no gaps in them.
+    `background` has age and sex where they are not covariates. They may have gaps, and are never corrected for,
+    but they can confound the label all the same.
     """
 
     name: str
@@ -34,6 +38,7 @@ class Cohort:
     subjects: Texts | None = None
     batches: Texts | None = None
     strata: Texts | None = None
+    background: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
     def rows(self, rows: Ints | Bools) -> Self:
         """The same cohort with these samples only."""
@@ -49,12 +54,26 @@ class Cohort:
             subjects=subjects,
             batches=batches,
             strata=strata,
+            background={name: column[rows] for name, column in self.background.items()},
         )
 
     def columns(self, columns: Columns | Bools) -> Self:
         """The same cohort with these features only."""
         chosen = np.asarray(columns) if len(columns) else np.empty(0, np.intp)
         return replace(self, feature_ids=self.feature_ids[chosen], values=self.values[:, chosen])
+
+    def stratum(self, name: str) -> Self:
+        """The samples of one stratum."""
+        return replace(self.rows(np.asarray(self.strata == name)), name=f"{self.name} ({name})")
+
+    def possible_confounders(self) -> dict[str, NDArray[Any]]:
+        """The covariates, background and batches. A missing number takes the mean; missing text is a level."""
+        known = {
+            name: np.nan_to_num(column, nan=np.nanmean(column)) if is_numeric(column) else column
+            for name, column in self.background.items()
+            if not is_numeric(column) or np.isfinite(column).any()
+        }
+        return known | dict(self.covariates) | ({} if self.batches is None else {BATCH: self.batches.astype(str)})
 
     def subject_codes(self) -> Ints:
         """Each sample's subject as a number from 0. Without subjects, each sample is its own."""
@@ -91,7 +110,7 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
     """Several cohorts with matched columns as one, for discovery on all of them at once.
 
     Each cohort is a stratum and a batch (or keeps its own batches). Sample and subject ids get the prefix
-    `cohort:`. Only the covariates that all have are kept.
+    `cohort:`. A covariate that some lack becomes background.
     """
     names = [cohort.name for cohort in cohorts]
     if len(set(names)) < max(len(names), 2):
@@ -110,21 +129,43 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
     ]
     has_subjects = any(cohort.subjects is not None for cohort in cohorts)
     subjects = [cohort.sample_ids if cohort.subjects is None else cohort.subjects for cohort in cohorts]
+    facts = _stacked_facts(cohorts)
+    shared = [key for key in cohorts[0].covariates if all(key in cohort.covariates for cohort in cohorts)]
     return Cohort(
         name=name,
         sample_ids=prefixed([cohort.sample_ids for cohort in cohorts]),
         feature_ids=cohorts[0].feature_ids,
         values=np.vstack([cohort.values for cohort in cohorts]),
         is_case=np.concatenate([cohort.is_case for cohort in cohorts]),
-        covariates={
-            key: np.concatenate([cohort.covariates[key] for cohort in cohorts])
-            for key in cohorts[0].covariates
-            if all(key in cohort.covariates for cohort in cohorts)
-        },
+        covariates={key: facts[key] for key in shared},
         subjects=prefixed(subjects) if has_subjects else None,
         batches=np.array(batches),
         strata=origins,
+        background={key: column for key, column in facts.items() if key not in shared},
     )
+
+
+def _stacked_facts(cohorts: Sequence[Cohort]) -> dict[str, NDArray[Any]]:
+    """Each covariate or background column over all the cohorts, with gaps for those that lack it."""
+    facts = [{**cohort.background, **cohort.covariates} for cohort in cohorts]
+    stacked = {}
+    for key in dict.fromkeys(key for each in facts for key in each):
+        kinds = {is_numeric(each[key]): cohort.name for cohort, each in zip(cohorts, facts, strict=True) if key in each}
+        if len(kinds) > 1:
+            raise AnalysisError(
+                f"The covariate {key!r} is a number in {kinds[True]} but text in {kinds[False]}. Write it alike "
+                "in both, with 'define --overrides'."
+            )
+        gap = np.nan if True in kinds else ""
+        stacked[key] = np.concatenate(
+            [each.get(key, np.full(len(cohort.is_case), gap)) for cohort, each in zip(cohorts, facts, strict=True)]
+        )
+    return stacked
+
+
+def is_numeric(column: NDArray[Any]) -> bool:
+    """Whether a covariate is a measurement, as opposed to a category."""
+    return column.dtype.kind in "fiub"
 
 
 def require_matched(first: Cohort, second: Cohort) -> None:

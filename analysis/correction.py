@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.cohort import Floats, is_numeric
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.tasks import run_tasks
 
@@ -81,11 +81,6 @@ class Design:
                 "Give it as a number in both."
             )
         return np.isfinite(column)
-
-
-def is_numeric(column: NDArray[Any]) -> bool:
-    """Whether a covariate is a measurement, as opposed to a category."""
-    return column.dtype.kind in "fiub"
 
 
 def learn_design(covariates: Covariates, *, reference: str = "mean") -> Design:

@@ -8,8 +8,7 @@ from datetime import datetime
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Bools, Cohort, Floats, Texts
-from panelhouse.analysis.correction import is_numeric
+from panelhouse.analysis.cohort import Bools, Cohort, Floats, Texts, is_numeric
 
 _TECHNICAL = re.compile(
     r"batch|flow ?cell|sentrix|hybridi[sz]|\b(scan\w*|plates?|site|cent(er|re)|lab(oratory)?|hospital|clinic|"

@@ -91,15 +91,20 @@ def random_pools(
     seed: int = 0,
 ) -> Standing:
     """The nested AUC of selection from `pool`, and from random pools with as many usable features."""
+    drawn = draw_pools(cohort, pool, method, pools=pools, seed=seed)
+    adjustment.check(cohort)
+    work = (cohort, Procedure(method, classifier, adjustment, seed))
+    return _standing(np.array(run_tasks(_try_pool, work, drawn, stage="Random pools")), 1)
+
+
+def draw_pools(cohort: Cohort, pool: Columns, method: Method, *, pools: int, seed: int) -> list[Ints]:
+    """The usable columns of `pool`, and then those of each random pool."""
     if len(method.forced):
         raise AnalysisError("Forced markers would be in every pool. Compare the pools without them.")
     cohort.require(4, "A nested estimate")
-    adjustment.check(cohort)
     candidates = np.flatnonzero(set_aside_reasons(cohort.values) == "")
     own = np.intersect1d(candidates, pool)
-    drawn = _draw(cohort, candidates, len(own), pools, seed, "pool")
-    work = (cohort, Procedure(method, classifier, adjustment, seed))
-    return _standing(np.array(run_tasks(_try_pool, work, [own, *drawn], stage="Random pools")), 1)
+    return [own, *_draw(cohort, candidates, len(own), pools, seed, "pool")]
 
 
 def _draw(cohort: Cohort, candidates: Ints, size: int, times: int, seed: int, kind: str) -> Ints:

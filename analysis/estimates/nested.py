@@ -27,10 +27,13 @@ from panelhouse.analysis.pipeline.preprocessing import CORRECTED, UNCORRECTED, A
 from panelhouse.analysis.pipeline.selection import Method, fit_selector, prepare_candidates
 from panelhouse.analysis.tasks import run_tasks
 
+TEST_FOLDS = 5
+
 CONFOUNDED_AUC = 0.85
 """Covariates that reach this cross-validated AUC by themselves explain most of the label."""
 
-_EVERYTHING = Adjustment(covariates=True, batches=True)
+COST_OF_CORRECTION = 0.1
+"""The headline names the AUC without correction if it is higher by this much."""
 
 
 @dataclass(frozen=True)
@@ -92,23 +95,28 @@ def nested(
     seed: int = 0,
 ) -> Nested:
     """The estimate to report for a panel that `select` chose, beside what its covariates alone achieve."""
-    cohort.require(4, "A nested estimate")
+    splits = nested_folds(cohort, folds=folds, repeats=repeats, seed=seed)
     adjustment.check(cohort)
-    splits = stratified_folds(cohort, folds=folds, repeats=repeats, seed=seed)
     procedures = [Procedure(method, classifier, adjustment, seed)]
     if adjustment.covariates_of(cohort):
         procedures.append(replace(procedures[0], adjustment=UNCORRECTED))
     (estimate, panels), *others = cross_validate(cohort, splits, procedures)
-    baseline = _covariates_only(cohort, splits, _EVERYTHING)
+    uncorrected, baseline = others[0][0] if others else None, _covariates_only(cohort, splits)
     return Nested(
         estimate=estimate,
-        uncorrected=others[0][0] if others else None,
+        uncorrected=uncorrected,
         covariates_only=baseline,
         fold_panels=panels,
         stability=selection_stability(panels, cohort.feature_ids),
         is_confounded=_confounding(cohort, baseline) is not None,
-        headline=_headline(cohort, estimate, baseline),
+        headline=_headline(cohort, estimate, uncorrected, baseline),
     )
+
+
+def nested_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int) -> Splits:
+    """The outer folds, each of which leaves enough samples to select on."""
+    cohort.require(4, "A nested estimate")
+    return stratified_folds(cohort, folds=folds, repeats=repeats, seed=seed)
 
 
 def confounding(cohort: Cohort, *, seed: int = 0) -> str | None:
@@ -116,12 +124,12 @@ def confounding(cohort: Cohort, *, seed: int = 0) -> str | None:
     if min(cohort.count_subjects()) < 3:
         return None
     splits = stratified_folds(cohort, folds=5, repeats=3, seed=seed)
-    return _confounding(cohort, _covariates_only(cohort, splits, _EVERYTHING))
+    return _confounding(cohort, _covariates_only(cohort, splits))
 
 
 def nested_auc(cohort: Cohort, procedure: Procedure) -> float:
     """The statistic that shuffled labels and random pools are compared by: one repeat of five folds."""
-    splits = stratified_folds(cohort, folds=5, repeats=1, seed=procedure.seed)
+    splits = stratified_folds(cohort, folds=TEST_FOLDS, repeats=1, seed=procedure.seed)
     return cross_validate(cohort, splits, [procedure])[0][0].metrics["auc"]
 
 
@@ -181,18 +189,19 @@ def _prior(model: object, train: Cohort, n_samples: int) -> Scores:
     return Scores(score, prior > 0.5, prior if hasattr(model, "predict_proba") else None)
 
 
-def _covariates_only(cohort: Cohort, splits: Splits, adjustment: Adjustment) -> Estimate | None:
-    """Logistic regression on the covariates and batches, over the same folds."""
+def _covariates_only(cohort: Cohort, splits: Splits) -> Estimate | None:
+    """Logistic regression on the covariates, background and batches, over the same folds."""
     from sklearn.linear_model import LogisticRegression
 
-    if not learn_design(adjustment.covariates_of(cohort)).terms:
+    if not learn_design(cohort.possible_confounders()).terms:
         return None
     cohort = cohort.columns([])
+    with_gaps = {**cohort.possible_confounders(), **cohort.background}
     answers: list[Answer] = []
     for is_train, repeat, fold in zip(splits.is_train, splits.repeat, splits.fold, strict=True):
         train, rows, model = cohort.rows(is_train), np.flatnonzero(~is_train), LogisticRegression()
-        design = learn_design(adjustment.covariates_of(train))
-        terms = design.rows(adjustment.covariates_of(cohort), len(is_train))
+        design = learn_design(train.possible_confounders())
+        terms = design.rows(with_gaps, len(is_train))
         spread = terms[is_train].std(axis=0)
         terms /= np.where(spread > 1e-12, spread, 1.0)
         if design.terms:
@@ -224,11 +233,11 @@ def _confounding(cohort: Cohort, baseline: Estimate | None) -> str | None:
 
 
 def _covariate_names(cohort: Cohort) -> str:
-    *others, last = _EVERYTHING.covariates_of(cohort)
+    *others, last = cohort.possible_confounders()
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _headline(cohort: Cohort, estimate: Estimate, baseline: Estimate | None) -> str:
+def _headline(cohort: Cohort, estimate: Estimate, uncorrected: Estimate | None, baseline: Estimate | None) -> str:
     auc, low, high = estimate.metrics.with_interval("auc")
     if warning := _confounding(cohort, baseline):
         return (
@@ -237,7 +246,9 @@ def _headline(cohort: Cohort, estimate: Estimate, baseline: Estimate | None) -> 
         )
     headline = f"Nested AUC {auc:.2f} (95% interval {low:.2f} to {high:.2f})"
     if not low > 0.5:
-        return f"{headline}: not shown to be better than chance."
-    if baseline is not None and (alone := baseline.metrics["auc"]) >= auc:
-        return f"{headline}: no better than {_covariate_names(cohort)} alone ({alone:.2f})."
+        headline += ": not shown to be better than chance"
+    elif baseline is not None and (alone := baseline.metrics["auc"]) >= auc:
+        headline += f": no better than {_covariate_names(cohort)} alone ({alone:.2f})"
+    if uncorrected is not None and (raw := uncorrected.metrics["auc"]) >= auc + COST_OF_CORRECTION:
+        headline += f". Without correction it is {raw:.2f}, but that may be owed to {_covariate_names(cohort)}"
     return f"{headline}."

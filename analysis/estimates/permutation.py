@@ -8,8 +8,7 @@ from math import comb, prod
 import numpy as np
 
 from panelhouse.analysis import progress
-from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints
-from panelhouse.analysis.correction import is_numeric
+from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints, is_numeric
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.nested import Procedure, nested_auc
 from panelhouse.analysis.estimates.splits import seeded
@@ -31,8 +30,6 @@ class PermutationTest:
     observed: float
     null: Floats
     p_value: float
-    stopped_early: bool
-    blocked_by: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -70,17 +67,8 @@ def permutation_test(
     It stops once ten shuffles have done as well as the true labels, with the exact sequential p value of
     Besag and Clifford (1991).
     """
-    if not 19 <= permutations <= MAX_PERMUTATIONS:
-        raise AnalysisError(f"The number of permutations must be from 19 to {MAX_PERMUTATIONS:,}, not {permutations}.")
-    cohort.require(4, "A permutation test")
+    blocks = blocks_to_shuffle(cohort, permutations)
     adjustment.check(cohort)
-    blocks, blocked_by = exchangeable_blocks(cohort), tuple(_block_columns(cohort))
-    if (possible := blocks.count_shuffles()) < MIN_SHUFFLES:
-        within = f" among subjects of like {' and '.join(blocked_by)}" if blocked_by else ""
-        raise AnalysisError(
-            f"The labels of {cohort.name} can be shuffled in only {possible} way(s){within}, and a "
-            f"permutation test needs {MIN_SHUFFLES}. It takes more cases and controls that are alike."
-        )
     procedure = Procedure(method, classifier, adjustment, seed)
     work = (cohort, blocks, procedure)
     observed, null = nested_auc(cohort, procedure), np.empty(0)
@@ -95,8 +83,23 @@ def permutation_test(
         if len(exceeding) >= ENOUGH_EXCEEDANCES:
             null = null[: exceeding[ENOUGH_EXCEEDANCES - 1] + 1]
             progress.report("Permutations", permutations, permutations)
-            return PermutationTest(observed, null, ENOUGH_EXCEEDANCES / len(null), len(null) < permutations, blocked_by)
-    return PermutationTest(observed, null, (len(exceeding) + 1) / (permutations + 1), False, blocked_by)
+            return PermutationTest(observed, null, ENOUGH_EXCEEDANCES / len(null))
+    return PermutationTest(observed, null, (len(exceeding) + 1) / (permutations + 1))
+
+
+def blocks_to_shuffle(cohort: Cohort, permutations: int) -> Blocks:
+    """The exchangeable blocks, unless they or the number of permutations allow no test."""
+    if not 19 <= permutations <= MAX_PERMUTATIONS:
+        raise AnalysisError(f"The number of permutations must be from 19 to {MAX_PERMUTATIONS:,}, not {permutations}.")
+    cohort.require(4, "A permutation test")
+    blocks, blocked_by = exchangeable_blocks(cohort), _block_columns(cohort)
+    if (possible := blocks.count_shuffles()) < MIN_SHUFFLES:
+        within = f" among subjects of like {' and '.join(blocked_by)}" if blocked_by else ""
+        raise AnalysisError(
+            f"The labels of {cohort.name} can be shuffled in only {possible} way(s){within}, and a "
+            f"permutation test needs {MIN_SHUFFLES}. It takes more cases and controls that are alike."
+        )
+    return blocks
 
 
 def exchangeable_blocks(cohort: Cohort) -> Blocks:
@@ -136,11 +139,7 @@ def _neighbourhoods(members: Ints, numbers: Floats) -> Iterator[Ints]:
 
 
 def _block_columns(cohort: Cohort) -> dict[str, np.ndarray]:
-    labels = {"batch": cohort.batches, "stratum": cohort.strata}
-    return {
-        **cohort.covariates,
-        **{name: each.astype(str) for name, each in labels.items() if each is not None},
-    }
+    return cohort.possible_confounders() | ({} if cohort.strata is None else {"stratum": cohort.strata.astype(str)})
 
 
 def _shuffled_auc(work: tuple[Cohort, Blocks, Procedure], number: int) -> float:

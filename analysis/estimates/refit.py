@@ -86,7 +86,7 @@ def per_stratum(cohort: Cohort, estimate: Callable[[Cohort], Estimate]) -> Strat
         raise AnalysisError(f"{cohort.name} has no strata. Define it with --stratum KEY.")
     estimates, skipped = [], {}
     for stratum in np.unique(cohort.strata).tolist():
-        part = replace(cohort.rows(cohort.strata == stratum), name=f"{cohort.name} ({stratum})")
+        part = cohort.stratum(stratum)
         try:
             found = estimate(part)
         except AnalysisError as error:

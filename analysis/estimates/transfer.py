@@ -52,15 +52,13 @@ class Transfer:
 
 @dataclass(frozen=True)
 class OtherDiagnoses:
-    """Per diagnosis, the share of samples that the panel calls positive; per sample, the mean over seeds."""
+    """Per diagnosis, the share of samples that the panel calls positive, as a mean over seeds."""
 
     diagnosis: Texts
     n_samples: Ints
-    share: Floats
+    share_positive: Floats
     ci_low: Floats
     ci_high: Floats
-    sample_score: Floats
-    sample_share: Floats
 
 
 def transfer(
@@ -155,11 +153,21 @@ def leave_one_cohort_out(
 
     Each estimate's `stratum` names the part that was left out. Its subjects are left out of training too.
     """
+    work = (pooled, Procedure(method, classifier, adjustment, seed))
+    return run_tasks(_leave_out, work, strata_to_leave_out(pooled), stage="Leaving each cohort out")
+
+
+def strata_to_leave_out(pooled: Cohort) -> list[str]:
+    """The strata, each of which must leave enough samples to select on."""
     strata = [] if pooled.strata is None else np.unique(pooled.strata).tolist()
     if len(strata) < 2:
-        raise AnalysisError(f"Leaving one cohort out needs two or more cohorts or strata in {pooled.name}.")
-    work = (pooled, Procedure(method, classifier, adjustment, seed))
-    return run_tasks(_leave_out, work, strata, stage="Leaving each cohort out")
+        raise AnalysisError(
+            f"Leaving one cohort out needs two or more cohorts or strata in {pooled.name}. Define it with "
+            "--stratum KEY, or give --with COHORT."
+        )
+    for stratum in strata:
+        _without(pooled.columns([]), stratum).require(3, "Selection")
+    return strata
 
 
 def other_diagnoses(
@@ -183,7 +191,7 @@ def other_diagnoses(
     low, high = np.transpose(
         [proportion_interval(share, count, "transfer")[:2] for share, count in zip(shares, subjects, strict=True)]
     )
-    return OtherDiagnoses(names, counts, shares, low, high, np.mean([each.score for each in scores], axis=0), called)
+    return OtherDiagnoses(names, counts, shares, low, high)
 
 
 def _fit_seeds(
@@ -203,9 +211,7 @@ def _fit_seed(work: tuple[Cohort, Classifier, Adjustment], seed: int) -> FittedP
 def _leave_out(work: tuple[Cohort, Procedure], stratum: str) -> Transfer:
     pooled, procedure = work
     method, adjustment, seed = procedure.method, procedure.adjustment, procedure.seed
-    is_test, subjects = np.asarray(pooled.strata == stratum), pooled.subject_codes()
-    train = replace(pooled.rows(~np.isin(subjects, subjects[is_test])), name=f"{pooled.name} without {stratum}")
-    test = replace(pooled.rows(is_test), name=stratum)
+    train, test = _without(pooled, stratum), pooled.stratum(stratum)
     # Which markers an assay reports is known before any of its samples are.
     is_reported = np.isnan(test.values).sum(axis=0) < len(test.values)
     is_reported[list(method.forced)] = True
@@ -219,6 +225,12 @@ def _leave_out(work: tuple[Cohort, Procedure], stratum: str) -> Transfer:
         return replace(estimate, cohort=pooled.name, train_cohort=pooled.name, stratum=stratum)
 
     return replace(result, frozen=named(result.frozen), aligned=result.aligned and named(result.aligned))
+
+
+def _without(pooled: Cohort, stratum: str) -> Cohort:
+    subjects = pooled.subject_codes()
+    is_left_out = np.isin(subjects, subjects[pooled.strata == stratum])
+    return replace(pooled.rows(~is_left_out), name=f"{pooled.name} without {stratum}")
 
 
 def _find_references(test: Cohort, sample_ids: Sequence[str]) -> Bools:
@@ -237,6 +249,12 @@ def _headline(frozen: Estimate, aligned: Estimate | None, shift: Shift, feature_
     lead = "No AUC, with one class only" if np.isnan(auc) else f"AUC {auc:.2f} (95% interval {low:.2f} to {high:.2f})"
     if not shift.is_detected:
         return f"{lead}; accuracy {frozen.metrics['accuracy']:.0%}."
-    after = f" After alignment, accuracy is {aligned.metrics['accuracy']:.0%}." if aligned else ""
+    after = ""
+    if aligned and not aligned.is_uncalibrated:
+        accuracy, low, high = aligned.metrics.with_interval("accuracy")
+        after = (
+            f" After an alignment learned from this cohort, which an exported model does not make, accuracy is "
+            f"{accuracy:.0%} ({low:.0%} to {high:.0%})."
+        )
     moved = ", ".join(feature_ids[shift.is_shifted]) or "the panel as a whole"
     return f"{lead}. Levels have shifted since training ({moved}), so the frozen threshold is uncalibrated.{after}"

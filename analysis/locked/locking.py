@@ -8,14 +8,14 @@ import numpy as np
 from panelhouse.analysis.classifiers.base import LinearClassifier
 from panelhouse.analysis.classifiers.catalogue import CLASSIFIERS, make_classifier
 from panelhouse.analysis.classifiers.smo import LinearSVM
-from panelhouse.analysis.cohort import Cohort, Floats
+from panelhouse.analysis.cohort import BATCH, Cohort, Floats
 from panelhouse.analysis.correction import apply_floors
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.locked.model import FORMAT, NOTICE, VERSION, LockedModel, Origin
 from panelhouse.analysis.locked.plausibility import plausible_limits
 from panelhouse.analysis.pipeline.fitted import FittedPipeline, fit_pipeline
 from panelhouse.analysis.pipeline.models import Classifier, classifier_name
-from panelhouse.analysis.pipeline.preprocessing import BATCH, Adjustment
+from panelhouse.analysis.pipeline.preprocessing import Adjustment
 
 
 def lock(

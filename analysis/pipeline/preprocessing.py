@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Bools, Cohort, Columns, Floats, Texts
+from panelhouse.analysis.cohort import BATCH, Bools, Cohort, Columns, Floats, Texts
 from panelhouse.analysis.correction import (
     Covariates,
     Design,
@@ -18,7 +18,6 @@ from panelhouse.analysis.correction import (
 from panelhouse.analysis.errors import AnalysisError
 
 MAX_MISSING = 0.2
-BATCH = "batch"
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,11 @@ from panelhouse.analysis.estimates.baselines import random_signatures
 from panelhouse.analysis.estimates.roc import compare_aucs
 from panelhouse.analysis.estimates.transfer import transfer
 from panelhouse.analysis.pipeline.models import Classifier
+from panelhouse.results.estimate_rows import OPTIMISTIC
 from panelhouse.results.objects import Outcome
 from panelhouse.results.reading import read_outcome
 from panelhouse.results.search_rows import add_test
 from panelhouse.store import Store
-
-_OPTIMISTIC = " This is optimistic: some of these samples helped to choose a panel."
 
 
 def baseline(
@@ -77,7 +76,7 @@ def baseline(
         f"{panel} makes {errors.observed:.1f} errors in {len(predicted)} samples of {trial.own.name}. {signatures} "
         f"random signatures of {drawn.signatures.shape[1]} make {errors.random.mean():.1f} on average "
         f"({errors.random.min():.1f} to {errors.random.max():.1f}); it ranks {errors.rank} of {signatures + 1}."
-        + _OPTIMISTIC
+        + OPTIMISTIC
         * is_optimistic
     )
     return read_outcome(store, job.save())
@@ -136,6 +135,6 @@ def compare(
     job.run.messages.append(
         f"AUC on {on}: {panel} {first.metrics['auc']:.3f}, {other} {second.metrics['auc']:.3f}. The difference is "
         f"{difference.value:.3f} (95% interval {difference.ci_low:.3f} to {difference.ci_high:.3f}); "
-        f"DeLong's paired p = {difference.p_value:.3g}." + _OPTIMISTIC * is_optimistic
+        f"DeLong's paired p = {difference.p_value:.3g}." + OPTIMISTIC * is_optimistic
     )
     return read_outcome(store, job.save())

@@ -119,12 +119,27 @@ class Job:
             [projected(self.linked(part.name), each, features) for part, each in zip(parts, groups, strict=True)],
             name="+".join(cohorts),
         )
+        for other in others:
+            self.compare_scales(first, other)
+        adjusted = pooled.covariates if adjustment.covariates else ()
+        if lost := sorted({name for part in parts for name in part.corrected_for if name not in adjusted}):
+            self.run.messages.append(
+                f"Note: {pooled.name} is not corrected for {listed(lost)}, as not all its cohorts are."
+            )
         pairs = [
             (f"{one.name}:{a}", f"{other.name}:{b}")
             for one, other in combinations(parts, 2)
             for a, b in self._related_pairs(one.name, one.dataset, one.included.sample_ids.tolist(), other)
         ]
         return Training(parts, _link(pooled, pairs), adjustment)
+
+    def compare_scales(self, first: Stored, second: Stored) -> None:
+        """Say so if two cohorts were put on their scales by different rules. Only the user knows their units."""
+        if first.scale != second.scale:
+            self.run.messages.append(
+                f"Note: {first.name} has the scale {first.scale} and {second.name} has {second.scale}. If their "
+                "files are in the same unit, define both with the same --scale."
+            )
 
     def related(self, cohort: str, dataset: str, sample_ids: Collection[str], target: Stored) -> set[str]:
         """The samples of `target` that are, or share a specimen or subject with, these samples of `cohort`."""

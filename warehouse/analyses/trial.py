@@ -43,7 +43,7 @@ class Trial:
 
     def require_test(self) -> Cohort:
         if self.test is None:
-            raise WarehouseError("This needs a second cohort to predict. Give --on COHORT.")
+            raise WarehouseError(f"This needs a cohort to predict other than '{self.train.name}'. Give --on COHORT.")
         if not len(self.test.sample_ids):
             raise WarehouseError(
                 f"Every sample of '{self.target.name}' is also in '{self.train.name}', or shares its subject with "
@@ -119,6 +119,7 @@ def set_up(
         job.run.messages.append(
             f"{is_shared.sum()} samples of {on} share a specimen or subject with training and {fate}."
         )
+    job.compare_scales(first, target)
     own = job.linked(on)
     test = _frozen_view(training, target, groups, features, target.is_included)
     test = replace(test, subjects=own.subjects).rows(keep_shared | ~is_shared[target.is_included])

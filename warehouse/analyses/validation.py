@@ -1,6 +1,7 @@
 """Validating a fixed panel: refitted within a cohort, or frozen and applied to another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -8,12 +9,12 @@ import numpy as np
 
 from panelhouse.analyses.job import Job
 from panelhouse.analyses.trial import Trial, read_conflicts, read_panels, set_up
+from panelhouse.analysis import progress
 from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS
-from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates import refit
 from panelhouse.analysis.estimates.nested import confounding
-from panelhouse.analysis.estimates.results import Estimate
+from panelhouse.analysis.estimates.splits import Splits, leave_one_out, random_splits, stratified_folds
 from panelhouse.analysis.estimates.transfer import ALIGNMENTS, other_diagnoses, transfer
 from panelhouse.analysis.pipeline.models import Classifier, classifier_name
 from panelhouse.errors import WarehouseError, one_of
@@ -24,7 +25,12 @@ from panelhouse.results.objects import Outcome
 from panelhouse.results.reading import read_outcome
 from panelhouse.store import Store
 
-PROTOCOLS = ("transfer", "loocv", "holdout", "kfold")
+_DIVIDERS: dict[str, Callable[..., Splits]] = {
+    "loocv": leave_one_out,
+    "holdout": random_splits,
+    "kfold": stratified_folds,
+}
+PROTOCOLS = ("transfer", *_DIVIDERS)
 
 
 def validate(
@@ -73,44 +79,22 @@ def validate(
             trial.require_test()
         wanted = protocols or _default_protocols(trial, is_all)
         job.run.messages.insert(0, f"Panel {panel} on {trial.own.name}.")
-        warning = confounding(trial.own, seed=seed)
-        if is_confounded := warning is not None:
-            job.run.messages.append(str(warning))
         settings: dict[str, dict[str, Any]] = {
             "loocv": {},
             "holdout": {"splits": splits, "train_per_class": train_per_class},
             "kfold": {"folds": folds, "repeats": repeats},
         }
-        markers = trial.own.columns(trial.panel)
-        for each in classifiers:
-            frozen: dict[str, Any] = {"classifier": definition.frozen_classifier(each), "seed": seed}
+        refits = {protocol: settings[protocol] for protocol in wanted if protocol in settings}
+        validation = _Validation(trial, writer, seed, is_brief=is_all)
+        divisions = validation.divide(refits, may_skip=not protocols)
+        for done, each in enumerate(classifiers, 1):
             if "transfer" in wanted:
-                moved = transfer(
-                    trial.train,
-                    trial.require_test(),
-                    trial.panel,
-                    adjustment=trial.training.adjustment,
-                    align=align,
-                    reference_samples=reference_samples,
-                    **frozen,
-                )
-                prefix = None if is_all else f"Trained on {trial.train.name}"
-                seen = trial.choosers | trial.trained_on
-                writer.add_transfer(moved, prefix=prefix, choosers=seen, is_confounded=is_confounded)
-                _add_other_diagnoses(writer, trial, frozen, is_uncalibrated=moved.frozen.is_uncalibrated)
+                validation.add_transfer(definition.frozen_classifier(each), align, reference_samples)
             elif trial.test is None:
-                _add_other_diagnoses(writer, trial, frozen, is_uncalibrated=False)
-            for protocol in (name for name in wanted if name in settings):
-                estimate = partial(
-                    getattr(refit, protocol),
-                    panel=range(len(trial.panel)),
-                    adjustment=trial.own_adjustment,
-                    classifier=each,
-                    seed=seed,
-                    **settings[protocol],
-                )
-                for found in _refitted(job, markers, estimate, protocol, may_skip=not protocols):
-                    writer.add(found, choosers=trial.choosers, is_confounded=is_confounded)
+                validation.add_other_diagnoses(definition.frozen_classifier(each), is_uncalibrated=False)
+            for protocol, divided in divisions.items():
+                validation.add_refit(each, protocol, divided)
+            progress.report("Classifiers", done, len(classifiers))
     if not job.run.count("estimates"):
         raise WarehouseError(" ".join(job.run.messages[1:]))
     _add_matches(writer, trial, definition.features)
@@ -125,50 +109,99 @@ def _default_protocols(trial: Trial, is_all: bool) -> list[str]:
     return ["transfer"] * can_transfer + ["loocv", "holdout"]
 
 
-def _refitted(
-    job: Job, markers: Cohort, estimate: Callable[..., Estimate], protocol: str, *, may_skip: bool
-) -> list[Estimate]:
-    """The whole cohort's estimate and, for LOOCV, each stratum's."""
-    try:
-        markers.require(3, f"The protocol {protocol}")
-    except AnalysisError as error:
-        if not may_skip:
-            raise
-        job.run.messages.append(str(error))
-        return []
-    found = [estimate(markers)]
-    if protocol == "loocv" and markers.strata is not None:
-        strata = refit.per_stratum(markers.rows(markers.strata != NO_STRATUM), estimate)
-        found += strata.estimates
-        job.run.messages += [f"Skipped the stratum {name}: {why}" for name, why in strata.skipped.items()]
-    return found
+@dataclass
+class _Validation:
+    """Adds a trial's estimates to the run. `is_brief` leaves out the headlines of each classifier."""
 
+    trial: Trial
+    writer: EstimateWriter
+    seed: int
+    is_brief: bool
 
-def _add_other_diagnoses(
-    writer: EstimateWriter, trial: Trial, shared: dict[str, Any], *, is_uncalibrated: bool
-) -> None:
-    target = trial.target
-    rows = ~target.is_labelled
-    others = trial.frozen_view(rows).columns(trial.panel)
-    if not rows.any() or np.isnan(others.values).all(axis=0).any():
-        return
-    panel = range(len(trial.panel))
-    train = trial.train.columns(trial.panel)
-    called = other_diagnoses(train, others, target.labels[rows], panel, adjustment=trial.training.adjustment, **shared)
-    writer.run.add(
-        "other_diagnoses",
-        {
-            "diagnosis": called.diagnosis,
-            "n_samples": called.n_samples,
-            "share_positive": called.share,
-            "ci_low": called.ci_low,
-            "ci_high": called.ci_high,
-        },
-        panel=writer.panel,
-        cohort=target.name,
-        classifier=classifier_name(shared["classifier"]),
-        is_uncalibrated=is_uncalibrated,
-    )
+    def __post_init__(self) -> None:
+        self._markers = self.trial.own.columns(self.trial.panel)
+        self._confounded: dict[str | None, bool] = {}
+        self._is_confounded(None)
+
+    def divide(self, protocols: Mapping[str, Mapping[str, Any]], *, may_skip: bool) -> dict[str, Splits]:
+        """Each protocol's splits, made first so that a bad count is refused before anything is fitted."""
+        divisions = {}
+        for protocol, settings in protocols.items():
+            try:
+                self._markers.require(3, f"The protocol {protocol}")
+            except AnalysisError as error:
+                if not may_skip:
+                    raise
+                self.writer.run.messages.append(str(error))
+                continue
+            seeded = {} if protocol == "loocv" else {"seed": self.seed}
+            divisions[protocol] = _DIVIDERS[protocol](self._markers, **settings, **seeded)
+        return divisions
+
+    def add_transfer(self, classifier: Classifier, align: str, reference_samples: Sequence[str]) -> None:
+        trial = self.trial
+        moved = transfer(
+            trial.train,
+            trial.require_test(),
+            trial.panel,
+            classifier=classifier,
+            adjustment=trial.training.adjustment,
+            align=align,
+            reference_samples=reference_samples,
+            seed=self.seed,
+        )
+        self.writer.add_transfer(
+            moved,
+            prefix=None if self.is_brief else f"Trained on {trial.train.name}",
+            choosers=trial.choosers | trial.trained_on,
+            is_confounded=self._is_confounded(None),
+        )
+        self.add_other_diagnoses(classifier, is_uncalibrated=moved.frozen.is_uncalibrated)
+
+    def add_refit(self, classifier: Classifier, protocol: str, splits: Splits) -> None:
+        """The whole cohort's estimate and, for LOOCV, each stratum's."""
+        markers, panel, adjustment = self._markers, range(len(self.trial.panel)), self.trial.own_adjustment
+        found = [refit.refit(markers, panel, splits, protocol, classifier, adjustment, self.seed)]
+        if protocol == "loocv" and markers.strata is not None:
+            within = partial(refit.loocv, panel=panel, classifier=classifier, adjustment=adjustment, seed=self.seed)
+            strata = refit.per_stratum(markers.rows(markers.strata != NO_STRATUM), within)
+            found += strata.estimates
+            self.writer.run.messages += [f"Skipped the stratum {name}: {why}" for name, why in strata.skipped.items()]
+        for estimate in found:
+            is_confounded = self._is_confounded(None) or self._is_confounded(estimate.stratum)
+            self.writer.add(estimate, choosers=self.trial.choosers, is_confounded=is_confounded)
+
+    def add_other_diagnoses(self, classifier: Classifier, *, is_uncalibrated: bool) -> None:
+        trial, run = self.trial, self.writer.run
+        rows = ~trial.target.is_labelled & ~np.isin(trial.target.everyone.sample_ids, list(trial.trained_on))
+        others = trial.frozen_view(rows).columns(trial.panel)
+        if not rows.any() or np.isnan(others.values).all(axis=0).any():
+            return
+        called = other_diagnoses(
+            trial.train.columns(trial.panel),
+            others,
+            trial.target.labels[rows],
+            range(len(trial.panel)),
+            classifier=classifier,
+            adjustment=trial.training.adjustment,
+            seed=self.seed,
+        )
+        run.add(
+            "other_diagnoses",
+            vars(called),
+            panel=self.writer.panel,
+            cohort=trial.target.name,
+            classifier=classifier_name(classifier),
+            is_uncalibrated=is_uncalibrated,
+        )
+
+    def _is_confounded(self, stratum: str | None) -> bool:
+        """Of the whole cohort or of one stratum, which can be confounded where the whole is not."""
+        if stratum not in self._confounded:
+            warning = confounding(self._markers if stratum is None else self._markers.stratum(stratum), seed=self.seed)
+            self._confounded[stratum] = bool(warning)
+            self.writer.run.messages += filter(None, [warning])
+        return self._confounded[stratum]
 
 
 def _add_matches(writer: EstimateWriter, trial: Trial, features: Sequence[str]) -> None:

@@ -50,10 +50,11 @@ class Stored:
 
     @cached_property
     def included(self) -> Cohort:
-        """The cases and controls. Where nothing is corrected for, age and sex remain if all have them."""
+        """The cases and controls. Where nothing is corrected for, age and sex are covariates if all have them."""
         cohort = self.everyone if self.is_included.all() else self.everyone.rows(self.is_included)
         kept = self.corrected_for or [name for name, values in cohort.covariates.items() if _is_whole(values)]
-        return replace(cohort, covariates={name: cohort.covariates[name] for name in kept})
+        background = {name: values for name, values in cohort.covariates.items() if name not in kept}
+        return replace(cohort, covariates={name: cohort.covariates[name] for name in kept}, background=background)
 
     @cached_property
     def columns(self) -> dict[str, int]:

@@ -12,6 +12,8 @@ from panelhouse.analysis.estimates.transfer import Transfer
 from panelhouse.errors import WarehouseError
 from panelhouse.results.runs import Run
 
+OPTIMISTIC = " This is optimistic: some of these samples helped to choose or train a panel."
+
 
 @dataclass(frozen=True)
 class EstimateWriter:
@@ -49,13 +51,11 @@ class EstimateWriter:
                 "is_uncalibrated",
             )
         }
-        row["is_optimistic"] = estimate.protocol == "search"
+        row["is_optimistic"] = _is_optimistic(estimate, choosers)
         self.run.add("metrics", _metric_columns(estimate.metrics), estimate_id=number)
         if predictions is not None and estimate.confusion is not None:
-            rows = np.unique(predictions.sample, return_index=True)[1]
-            is_case = predictions.is_case[rows]
+            is_case = predictions.is_case[np.unique(predictions.sample, return_index=True)[1]]
             row |= asdict(estimate.confusion) | {"n_cases": is_case.sum(), "n_controls": (~is_case).sum()}
-            row["is_optimistic"] = any(sample in choosers for sample in predictions.sample_id[rows].tolist())
             columns = {k: v for k, v in vars(predictions).items() if v is not None and k not in ("sample", "subject")}
             self.run.add("predictions", columns, estimate_id=number)
             if is_case.any() and not is_case.all():
@@ -83,7 +83,9 @@ class EstimateWriter:
         if transfer.aligned is not None:
             self.add(transfer.aligned, choosers=choosers, is_confounded=is_confounded, alignment=transfer.alignment)
         if prefix:
-            self.run.messages.append(f"{prefix}: {transfer.headline}")
+            self.run.messages.append(
+                f"{prefix}: {transfer.headline}" + OPTIMISTIC * _is_optimistic(transfer.frozen, choosers)
+            )
             self.run.messages += [f"Note: {note}." for note in (transfer.aligned or transfer.frozen).notes]
 
     def _add_curves(self, estimate: Estimate, number: int) -> float | None:
@@ -102,6 +104,14 @@ class EstimateWriter:
         points = {name: values for name, values in vars(calibration).items() if name != "brier_score"}
         run.add("calibration_points", points, estimate_id=number)
         return calibration.brier_score
+
+
+def _is_optimistic(estimate: Estimate, choosers: Collection[str]) -> bool:
+    """Only a search has no predictions."""
+    if estimate.predictions is None:
+        return True
+    rows = np.unique(estimate.predictions.sample, return_index=True)[1]
+    return any(sample in choosers for sample in estimate.predictions.sample_id[rows].tolist())
 
 
 def _metric_columns(metrics: Metrics) -> dict[str, Any]:

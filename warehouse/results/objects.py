@@ -13,6 +13,7 @@ _MARKS = {
     "is_stale": "stale: an input has changed since. Run the command again.",
 }
 _FINDINGS_SHOWN = 3
+_MEMBERS_SHOWN = 25
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,9 @@ class Panel(Outcome):
     is_stale: bool
 
     def blocks(self) -> Iterable[Block]:
-        members = (f if g in (None, f) else f"{f} ({g})" for f, g in zip(self.features, self.genes, strict=True))
+        members = [f if g in (None, f) else f"{f} ({g})" for f, g in zip(self.features, self.genes, strict=True)]
+        if len(members) > _MEMBERS_SHOWN:
+            members[_MEMBERS_SHOWN:] = [f"... ({len(members):,} markers; the table panel_members has all)"]
         origin = f"{self.method} of {self.parent}" if self.parent else self.method
         yield f"Panel {self.name} ({origin}, on {self.cohort}{', stale' * self.is_stale}): {', '.join(members)}"
         yield from super().blocks()

@@ -8,6 +8,8 @@ from panelhouse.analysis.cohort import Cohort, Floats, Texts
 from panelhouse.analysis.pipeline.selection import Selection
 from panelhouse.results.runs import Run
 
+_LARGE_PANEL = 20
+
 
 def add_search(run: Run, cohort: Cohort, selection: Selection) -> None:
     """Whatever the selector has of scores, steps and an exact solution."""
@@ -36,6 +38,10 @@ def add_search(run: Run, cohort: Cohort, selection: Selection) -> None:
         run.add("selection_ties", {"feature_id": ids[ties], "preference": np.arange(len(ties)) + 1}, step=number)
     if hasattr(selector, "solution_"):
         _add_solution(run, selector.solution_, ids, cohort.sample_ids)
+        if selector.alpha is None and selector.max_size is None and len(selection.panel) > _LARGE_PANEL:
+            run.messages.append(
+                "The largest alpha takes many markers. For a small panel, give --max-size or --alpha 1."
+            )
 
 
 def add_test(

@@ -17,7 +17,7 @@ QUICK = Method("svmtfs", max_size=1)
 
 def test_a_real_marker_beats_every_shuffle():
     result = permutation_test(synthetic(effect=3.0), QUICK, permutations=19)
-    assert (result.p_value, len(result.null), result.stopped_early) == (0.05, 19, False)
+    assert (result.p_value, len(result.null)) == (0.05, 19)
 
 
 def test_noise_stops_early_at_the_same_place_on_any_number_of_threads():
@@ -26,7 +26,7 @@ def test_noise_stops_early_at_the_same_place_on_any_number_of_threads():
         with running_on(threads=threads):
             results.append(permutation_test(synthetic(markers=0, seed=3), QUICK))
     one, many = results
-    assert one.stopped_early
+    assert len(one.null) < 200
     assert one.p_value == many.p_value == 10 / len(one.null)
     assert np.sum(one.null >= one.observed - 1e-12) == 10
 

@@ -52,6 +52,17 @@ def test_noise_gives_a_high_search_score_and_a_chance_estimate():
     assert "not shown to be better than chance" in results[0].headline
 
 
+def test_the_headline_says_when_the_correction_costs_much():
+    cohort = synthetic(60, markers=0)
+    age = 70 + 6 * cohort.is_case + np.random.default_rng(1).normal(0, 6, 60)
+    cohort.values[:, 0] += age
+    result = nested(replace(cohort, covariates={"age": age}), Method("svmfs", max_size=1), repeats=1)
+    assert (
+        f"Without correction it is {result.uncorrected.metrics['auc']:.2f}, but that may be owed to age"
+        in result.headline
+    )
+
+
 def test_a_real_marker_is_found_stable_and_unconfounded():
     result = nested(synthetic(60, markers=1, effect=3.0, covariates=True), Method("svmfs", max_size=1))
     assert result.estimate.metrics["auc"] > 0.9

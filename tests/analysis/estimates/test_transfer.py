@@ -122,5 +122,5 @@ def test_each_other_diagnosis_has_its_share_of_positive_calls():
     train, others = pair()
     result = other_diagnoses(train, others, np.where(others.is_case, "alike", "unlike"), PANEL)
     frozen = transfer(train, others, PANEL).frozen.metrics
-    assert result.share == pytest.approx([frozen["sensitivity"], 1 - frozen["specificity"]])
+    assert result.share_positive == pytest.approx([frozen["sensitivity"], 1 - frozen["specificity"]])
     assert result.ci_low[0] == pytest.approx(frozen.with_interval("sensitivity")[1])
