@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from panelhouse.analysis.abk.solution import solve_feature_set
 from panelhouse.analysis.cohort import Bools
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.svm.inputs import column_indices, two_classes
+from panelhouse.analysis.inputs import column_indices, refusing_bad_input, two_classes
 
 MAX_SAMPLES = 5000
 
@@ -53,7 +53,8 @@ class AlphaBetaKSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Select from `X`, which may have gaps. No sample is held out, so `groups` has no effect."""
-        values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
+        with refusing_bad_input(type(self).__name__):
+            values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
         _, is_case = two_classes(labels)
         if len(values) > MAX_SAMPLES:
             raise AnalysisError(

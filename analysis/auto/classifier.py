@@ -18,7 +18,7 @@ from panelhouse.analysis.auto.terms import Shapes
 from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.splits import stratified_folds
-from panelhouse.analysis.svm.inputs import column_indices
+from panelhouse.analysis.inputs import column_indices
 
 FOLDS = 5
 LARGEST_SIZE = 200

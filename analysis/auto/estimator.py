@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.svm.inputs import two_classes
+from panelhouse.analysis.inputs import numbered, refusing_bad_input, two_classes
 
 LARGEST_VALUE = 1e100
 
@@ -42,28 +42,15 @@ class LogOddsClassifier(ClassifierMixin, BaseEstimator):
         values, labels = self._validated(X, y=y)
         if (np.abs(values) > LARGEST_VALUE).any():
             raise AnalysisError(f"X holds values beyond {LARGEST_VALUE:g}. Rescale it, or give gaps as NaN.")
-        if labels.dtype == object and len(set(map(type, labels))) > 1:
-            raise AnalysisError("The labels mix types or have gaps. Give each sample one of two labels.")
         self.classes_, is_case = two_classes(labels)
         n = len(values)
-        subjects = np.arange(n) if groups is None else _numbered(groups, n, "groups")
-        return values, is_case, subjects, np.zeros(n, np.intp) if sites is None else _numbered(sites, n, "sites")
+        subjects = np.arange(n) if groups is None else numbered(groups, n, name="groups")
+        return values, is_case, subjects, np.zeros(n, np.intp) if sites is None else numbered(sites, n, name="sites")
 
     def _new_data(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         return self._validated(X, reset=False)
 
     def _validated(self, X: ArrayLike, **options: Any) -> Any:
-        try:
+        with refusing_bad_input(type(self).__name__):
             return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", **options)
-        except ValueError as error:
-            raise AnalysisError(f"{type(self).__name__} cannot use this input. {error}") from error
-
-
-def _numbered(names: ArrayLike, n_samples: int, argument: str) -> Ints:
-    from pandas import factorize
-
-    column = np.asarray(names, dtype=object)
-    if column.shape != (n_samples,) or ((numbers := factorize(column)[0]) < 0).any():
-        raise AnalysisError(f"{argument} must hold one name for each of the {n_samples} samples, without gaps.")
-    return numbers

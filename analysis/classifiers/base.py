@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelhouse.analysis.cohort import Bools, Floats
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.inputs import refusing_bad_input, two_classes
 
 # An option means the same in every classifier that has it: its type, its open range, and both in words.
 _COUNT = (Integral, 0, np.inf, "a whole number of at least 1")
@@ -44,17 +44,15 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from samples by features `X`, without gaps, and labels `y` of two kinds."""
         self._check_options()
-        try:
+        with refusing_bad_input(type(self).__name__):
             values, labels = validate_data(self, X, y, dtype=np.float64, order="C", force_writeable=True)
-        except ValueError as error:
-            raise AnalysisError(f"{type(self).__name__} cannot learn from this input. {error}") from error
-        self.classes_ = _two_classes(labels)
+        self.classes_, is_case = two_classes(labels)
         if values.shape[1] > self.max_features:
             raise AnalysisError(
                 f"{type(self).__name__} takes at most {self.max_features:,} features, because its work grows "
                 f"with their square, and got {values.shape[1]:,}. Select a panel first."
             )
-        self._learn(values, labels == self.classes_[1])
+        self._learn(values, is_case)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -69,10 +67,8 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        try:
+        with refusing_bad_input(type(self).__name__):
             return validate_data(self, X, reset=False, dtype=np.float64, order="C", force_writeable=True)
-        except ValueError as error:
-            raise AnalysisError(f"{type(self).__name__} cannot predict this input. {error}") from error
 
     def _check_options(self) -> None:
         for option in _OPTIONS.keys() & vars(self).keys():
@@ -104,18 +100,3 @@ class LinearClassifier(TwoClassClassifier):
     def decision_function(self, X: ArrayLike) -> Floats:
         """The log-odds of being a case; for a support vector machine, the margin."""
         return self._score(self._checked(X))
-
-
-def _two_classes(labels: NDArray[Any]) -> NDArray[Any]:
-    try:
-        classes = np.unique(labels)
-    except TypeError as error:
-        raise AnalysisError("The labels mix types or have gaps. Give each sample one of two labels.") from error
-    if len(classes) == 1:
-        raise AnalysisError("The training samples are all of one class. Include both cases and controls.")
-    if len(classes) > 2:
-        raise AnalysisError(
-            f"Only binary classification is supported. The labels are {type_of_target(labels)}, with "
-            f"{len(classes)} different values. Label each sample as a case or a control."
-        )
-    return classes

@@ -8,7 +8,7 @@ from sklearn.utils import check_X_y
 
 from panelhouse.analysis.cohort import Floats
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.svm.inputs import column_indices, refusing_bad_input, two_classes
+from panelhouse.analysis.inputs import column_indices, refusing_bad_input, two_classes
 from panelhouse.analysis.svm.scoring import Problem, count_correct
 
 
@@ -24,7 +24,7 @@ def svm_loocv_accuracy(
 
     A panel is a list of column indices. With `groups`, all the samples of a subject are left out together.
     """
-    with refusing_bad_input():
+    with refusing_bad_input("The SVM"):
         values, labels = check_X_y(X, y, dtype=np.float64, ensure_all_finite="allow-nan")
     chosen = [column_indices(panel, values.shape[1], name="A panel") for panel in panels]
     if not all(chosen):

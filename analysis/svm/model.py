@@ -10,7 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelhouse.analysis.cohort import Floats
-from panelhouse.analysis.svm.inputs import refusing_bad_input, standardised_features, two_classes
+from panelhouse.analysis.inputs import refusing_bad_input, two_classes
+from panelhouse.analysis.svm.inputs import standardised_features
 from panelhouse.analysis.svm.solver import solve
 from panelhouse.analysis.svm.splits import split_scores
 
@@ -26,7 +27,7 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Standardise on these samples, with the n - 1 deviation, and fit."""
-        with refusing_bad_input():
+        with refusing_bad_input("The SVM"):
             values, labels = validate_data(self, X, y, dtype=np.float64)
         self.classes_, is_case = two_classes(labels)
         features, self.mean_, self.scale_ = standardised_features(values)
@@ -42,7 +43,7 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> Floats:
         """One decision value per sample."""
         check_is_fitted(self)
-        with refusing_bad_input():
+        with refusing_bad_input("The SVM"):
             values = validate_data(self, X, dtype=np.float64, reset=False)
         samples = (values - self.mean_) / self.scale_
         return self._kernel(samples, self.support_vectors_) @ self.dual_coef_ + self.intercept_

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.inputs import numbered
 from panelhouse.analysis.svm.compiled import padded_rows
 from panelhouse.analysis.svm.folds import score_panels
-from panelhouse.analysis.svm.inputs import standardised_features, subject_numbers
+from panelhouse.analysis.svm.inputs import standardised_features
 from panelhouse.analysis.svm.radial import fill_distances, fill_kernel
 from panelhouse.analysis.svm.solver import STATE_ROWS, solve
 from panelhouse.analysis.tasks import run_tasks
@@ -35,7 +36,7 @@ class Problem:
     @classmethod
     def of(cls, values: Floats, is_case: Bools, groups: ArrayLike | None = None) -> Self:
         """Standardise once over all the samples, as `e1071::svm(cross = n)` does."""
-        subjects = subject_numbers(groups, len(values))
+        subjects = np.arange(len(values)) if groups is None else numbered(groups, len(values), name="groups")
         if min(len(np.unique(subjects[side])) for side in (is_case, ~is_case)) < 2:
             unit = "samples" if groups is None else "subjects"
             raise AnalysisError(f"Leaving one out needs at least 2 {unit} in each class, and one class has 1.")

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.svm.inputs import column_indices, refusing_bad_input, two_classes
+from panelhouse.analysis.inputs import column_indices, refusing_bad_input, two_classes
 from panelhouse.analysis.svm.scoring import Leaders, Panel, Problem, best_additions, count_correct
 
 
@@ -46,7 +46,7 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Search. With `groups`, all the samples of a subject are left out together."""
-        with refusing_bad_input():
+        with refusing_bad_input("The SVM"):
             values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         problem = Problem.of(values, two_classes(labels)[1], groups)
         varies = np.asarray(problem.features.any(axis=1))

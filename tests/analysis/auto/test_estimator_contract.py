@@ -65,7 +65,7 @@ def test_constant_columns_are_never_chosen():
         (PanelClassifier(seed=-1), {}, "seed must be"),
         (PanelClassifier(), {"y": np.zeros(12)}, "one class"),
         (PanelClassifier(), {"y": np.arange(12) % 3}, "Only binary"),
-        (PanelClassifier(), {"y": np.array(["a", None] * 6)}, "mix types or have gaps"),
+        (PanelClassifier(), {"y": np.array(["a", None] * 6)}, "have a gap"),
         (PanelClassifier(), {"X": np.full((12, 3), np.inf)}, "infinity"),
         (PanelClassifier(), {"X": np.full((12, 3), 1e200)}, "Rescale"),
         (PanelClassifier(), {"groups": [1, 2]}, "groups"),

@@ -117,10 +117,10 @@ def test_linear_models_expose_their_line_on_the_raw_scale(name):
 @pytest.mark.parametrize(
     ("name", "options", "values", "labels", "message"),
     [
-        ("J48", {}, NOISE, np.ones(40), "all of one class"),
-        ("J48", {}, NOISE, np.arange(40) % 3, "3 different values"),
-        ("J48", {}, NOISE[:2], ["AD", None], "mix types or have gaps"),
-        ("J48", {}, NOISE * np.nan, HALVES, "J48 cannot learn.*NaN"),
+        ("J48", {}, NOISE, np.ones(40), "one class"),
+        ("J48", {}, NOISE, np.arange(40) % 3, "3 values"),
+        ("J48", {}, NOISE[:2], ["AD", None], "have a gap"),
+        ("J48", {}, NOISE * np.nan, HALVES, "J48 cannot use.*NaN"),
         ("J48", {"confidence": 2}, NOISE, HALVES, "confidence must be a number between"),
         ("RandomForest", {"n_trees": 0}, NOISE, HALVES, "n_trees must be a whole number"),
         ("LMT", {"seed": -1}, NOISE, HALVES, "seed must be a whole number"),

@@ -157,7 +157,7 @@ def test_progress_is_reported_for_each_stage():
         ({}, {"y": np.arange(24) == 0}, "at least 2 samples"),
         ({}, {"y": np.arange(24) < 4, "groups": np.arange(24) // 4}, "at least 2 subjects"),
         ({}, {"groups": [1, 2]}, "each of the 24 samples"),
-        ({}, {"groups": ["a", None] * 12}, "no subject for row 1"),
+        ({}, {"groups": ["a", None] * 12}, "no name for row 1"),
     ],
 )
 def test_bad_input_gets_a_message(options, changes, message):
