@@ -16,6 +16,7 @@ Texts = NDArray[np.str_]
 Columns = Sequence[int] | Ints
 
 BATCH = "batch"
+NO_STRATUM = "(none)"
 
 
 @dataclass(frozen=True)
@@ -62,18 +63,26 @@ class Cohort:
         chosen = np.asarray(columns) if len(columns) else np.empty(0, np.intp)
         return replace(self, feature_ids=self.feature_ids[chosen], values=self.values[:, chosen])
 
+    def stratum_names(self) -> list[str]:
+        """In sorted order. The samples that lack a stratum do not make one."""
+        return [] if self.strata is None else sorted(set(self.strata.tolist()) - {NO_STRATUM})
+
     def stratum(self, name: str) -> Self:
         """The samples of one stratum."""
         return replace(self.rows(np.asarray(self.strata == name)), name=f"{self.name} ({name})")
 
     def possible_confounders(self) -> dict[str, NDArray[Any]]:
-        """The covariates, background and batches. A missing number takes the mean; missing text is a level."""
+        """The covariates, background, batches and strata. A missing number takes the mean; missing text is a level."""
         known = {
             name: np.nan_to_num(column, nan=np.nanmean(column)) if is_numeric(column) else column
             for name, column in self.background.items()
             if not is_numeric(column) or np.isfinite(column).any()
         }
-        return known | dict(self.covariates) | ({} if self.batches is None else {BATCH: self.batches.astype(str)})
+        known |= self.covariates
+        for name, column in ((BATCH, self.batches), ("stratum", self.strata)):
+            if column is not None and len(set(column)) > 1 and not np.array_equal(column, known.get(BATCH, ())):
+                known[name] = column.astype(str)
+        return known
 
     def subject_codes(self) -> Ints:
         """Each sample's subject as a number from 0. Without subjects, each sample is its own."""

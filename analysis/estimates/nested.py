@@ -190,7 +190,7 @@ def _prior(model: object, train: Cohort, n_samples: int) -> Scores:
 
 
 def _covariates_only(cohort: Cohort, splits: Splits) -> Estimate | None:
-    """Logistic regression on the covariates, background and batches, over the same folds."""
+    """Logistic regression on the possible confounders, over the same folds."""
     from sklearn.linear_model import LogisticRegression
 
     if not learn_design(cohort.possible_confounders()).terms:
@@ -250,5 +250,5 @@ def _headline(cohort: Cohort, estimate: Estimate, uncorrected: Estimate | None, 
     elif baseline is not None and (alone := baseline.metrics["auc"]) >= auc:
         headline += f": no better than {_covariate_names(cohort)} alone ({alone:.2f})"
     if uncorrected is not None and (raw := uncorrected.metrics["auc"]) >= auc + COST_OF_CORRECTION:
-        headline += f". Without correction it is {raw:.2f}, but that may be owed to {_covariate_names(cohort)}"
+        headline += f". Without correction it is {raw:.2f}, but that may be owed to the covariates"
     return f"{headline}."

@@ -92,7 +92,7 @@ def blocks_to_shuffle(cohort: Cohort, permutations: int) -> Blocks:
     if not 19 <= permutations <= MAX_PERMUTATIONS:
         raise AnalysisError(f"The number of permutations must be from 19 to {MAX_PERMUTATIONS:,}, not {permutations}.")
     cohort.require(4, "A permutation test")
-    blocks, blocked_by = exchangeable_blocks(cohort), _block_columns(cohort)
+    blocks, blocked_by = exchangeable_blocks(cohort), cohort.possible_confounders()
     if (possible := blocks.count_shuffles()) < MIN_SHUFFLES:
         within = f" among subjects of like {' and '.join(blocked_by)}" if blocked_by else ""
         raise AnalysisError(
@@ -107,7 +107,7 @@ def exchangeable_blocks(cohort: Cohort) -> Blocks:
 
     The samples of a subject who has both labels swap among themselves.
     """
-    subjects, columns = cohort.subject_codes(), _block_columns(cohort).values()
+    subjects, columns = cohort.subject_codes(), cohort.possible_confounders().values()
     is_paired = np.isin(subjects, subjects[cohort.is_case]) & np.isin(subjects, subjects[~cohort.is_case])
     units = np.where(is_paired, len(subjects) + np.arange(len(subjects)), subjects)
     _, firsts, units = np.unique(units, return_index=True, return_inverse=True)
@@ -136,10 +136,6 @@ def _neighbourhoods(members: Ints, numbers: Floats) -> Iterator[Ints]:
     is_low = values <= levels[np.abs(np.cumsum(counts)[:-1] - len(values) / 2).argmin()]
     yield from _neighbourhoods(members[is_low], numbers)
     yield from _neighbourhoods(members[~is_low], numbers)
-
-
-def _block_columns(cohort: Cohort) -> dict[str, np.ndarray]:
-    return cohort.possible_confounders() | ({} if cohort.strata is None else {"stratum": cohort.strata.astype(str)})
 
 
 def _shuffled_auc(work: tuple[Cohort, Blocks, Procedure], number: int) -> float:

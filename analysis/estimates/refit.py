@@ -85,7 +85,7 @@ def per_stratum(cohort: Cohort, estimate: Callable[[Cohort], Estimate]) -> Strat
     if cohort.strata is None:
         raise AnalysisError(f"{cohort.name} has no strata. Define it with --stratum KEY.")
     estimates, skipped = [], {}
-    for stratum in np.unique(cohort.strata).tolist():
+    for stratum in cohort.stratum_names():
         part = cohort.stratum(stratum)
         try:
             found = estimate(part)

@@ -159,7 +159,7 @@ def leave_one_cohort_out(
 
 def strata_to_leave_out(pooled: Cohort) -> list[str]:
     """The strata, each of which must leave enough samples to select on."""
-    strata = [] if pooled.strata is None else np.unique(pooled.strata).tolist()
+    strata = pooled.stratum_names()
     if len(strata) < 2:
         raise AnalysisError(
             f"Leaving one cohort out needs two or more cohorts or strata in {pooled.name}. Define it with "

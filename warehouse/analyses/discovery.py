@@ -56,14 +56,11 @@ class Discovery:
         return select(self.cohort, self.method, **self._shared)
 
     def add_search(self, selection: Selection) -> None:
-        """Call it last: the nested estimate leads, and says whether the cohort is confounded."""
-        run = self.writer.run
-        if self.is_confounded is None and (warning := nested.confounding(self.cohort, seed=self.seed)):
-            self.is_confounded = True
-            run.messages.insert(0, warning)
+        """Call it last, as the nested estimate leads."""
+        is_confounded = self._is_confounded()
         if selection.search is not None:
-            self.writer.add(selection.search, is_confounded=bool(self.is_confounded))
-        add_search(run, self.cohort, selection)
+            self.writer.add(selection.search, is_confounded=is_confounded)
+        add_search(self.writer.run, self.cohort, selection)
 
     def nested(self, folds: int, repeats: int) -> Repetition:
         def add() -> None:
@@ -96,6 +93,7 @@ class Discovery:
             add_test(self.writer.run, test.observed, test.null, test.p_value, test="permutation", **self._tested)
             self.writer.run.messages.append(
                 f"Permutation test: p = {test.p_value:.3g} after {len(test.null)} shuffles."
+                + " In a confounded cohort it can be too small." * self._is_confounded()
             )
 
         permutation.blocks_to_shuffle(self.cohort, count)
@@ -114,6 +112,14 @@ class Discovery:
             baselines.draw_pools(self.training.cohort, self.columns, self.method, pools=count, seed=self.seed)[0]
         )
         return Repetition(nested.TEST_FOLDS * (count + 1), add)
+
+    def _is_confounded(self) -> bool:
+        """As the nested estimate found. Without one, the warning becomes the headline."""
+        if self.is_confounded is None:
+            warning = nested.confounding(self.cohort, seed=self.seed)
+            self.is_confounded = warning is not None
+            self.writer.run.messages[:0] = filter(None, [warning])
+        return self.is_confounded
 
     @property
     def _shared(self) -> dict[str, Any]:

@@ -18,7 +18,6 @@ from panelhouse.analysis.estimates.splits import Splits, leave_one_out, random_s
 from panelhouse.analysis.estimates.transfer import ALIGNMENTS, other_diagnoses, transfer
 from panelhouse.analysis.pipeline.models import Classifier, classifier_name
 from panelhouse.errors import WarehouseError, one_of
-from panelhouse.marts.arrays import NO_STRATUM
 from panelhouse.names import Texts, as_list
 from panelhouse.results.estimate_rows import EstimateWriter
 from panelhouse.results.objects import Outcome
@@ -164,7 +163,7 @@ class _Validation:
         found = [refit.refit(markers, panel, splits, protocol, classifier, adjustment, self.seed)]
         if protocol == "loocv" and markers.strata is not None:
             within = partial(refit.loocv, panel=panel, classifier=classifier, adjustment=adjustment, seed=self.seed)
-            strata = refit.per_stratum(markers.rows(markers.strata != NO_STRATUM), within)
+            strata = refit.per_stratum(markers, within)
             found += strata.estimates
             self.writer.run.messages += [f"Skipped the stratum {name}: {why}" for name, why in strata.skipped.items()]
         for estimate in found:

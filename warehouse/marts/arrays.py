@@ -9,14 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse import names
-from panelhouse.analysis.cohort import Bools, Cohort, Floats, Texts
+from panelhouse.analysis.cohort import NO_STRATUM, Bools, Cohort, Floats, Texts
 from panelhouse.analysis.pipeline.preprocessing import Adjustment
 from panelhouse.analysis.scale import to_scale
 from panelhouse.errors import WarehouseError
 from panelhouse.rows import records
 from panelhouse.store import Connection
-
-NO_STRATUM = "(none)"
 
 _VALUES_PER_BATCH = 2_000_000
 

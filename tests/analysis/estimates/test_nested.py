@@ -58,9 +58,15 @@ def test_the_headline_says_when_the_correction_costs_much():
     cohort.values[:, 0] += age
     result = nested(replace(cohort, covariates={"age": age}), Method("svmfs", max_size=1), repeats=1)
     assert (
-        f"Without correction it is {result.uncorrected.metrics['auc']:.2f}, but that may be owed to age"
+        f"Without correction it is {result.uncorrected.metrics['auc']:.2f}, but that may be owed to the covariates"
         in result.headline
     )
+
+
+def test_a_stratum_that_gives_the_label_confounds_it():
+    cohort = synthetic(markers=0)
+    assert "stratum alone" in confounding(replace(cohort, strata=np.where(cohort.is_case, "clinic", "blood bank")))
+    assert confounding(replace(cohort, strata=np.tile(["a", "b"], 20))) is None
 
 
 def test_a_real_marker_is_found_stable_and_unconfounded():

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier
 
+from panelhouse.analysis.cohort import NO_STRATUM
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.refit import holdout, kfold, loocv, per_stratum
 from panelhouse.analysis.estimates.splits import leave_one_out, random_splits, stratified_folds
@@ -98,13 +99,14 @@ def test_the_order_of_the_rows_changes_nothing():
 
 
 def test_each_stratum_is_validated_by_itself():
-    cohort = replace(synthetic(43), strata=np.repeat(["cortex", "hippocampus", "tiny"], [20, 20, 3]))
+    cohort = replace(synthetic(43), strata=np.repeat(["cortex", "hippocampus", "tiny", NO_STRATUM], [20, 20, 2, 1]))
     strata = per_stratum(cohort, lambda part: loocv(part, [0]))
     assert [(each.cohort, each.stratum) for each in strata.estimates] == [
         ("synthetic", "cortex"),
         ("synthetic", "hippocampus"),
     ]
     assert strata.estimates[0].confusion == loocv(cohort.rows(np.arange(20)), [0]).confusion
+    assert list(strata.skipped) == ["tiny"]
     assert "at least 3" in strata.skipped["tiny"]
 
 
