@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
-from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, header_kinds
+from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, header_kinds, is_whole_number
 from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.records import FEATURE_NAMES
 
@@ -25,6 +25,7 @@ _CONTROL_CELLS = {
 }
 # Prefixes that software gives to unnamed columns. Some of the results, such as X11 and F2, are gene names.
 _NUMBERED = re.compile(r"([A-Za-z]*[ _.]?)(\d+)")
+_NOT_NUMBERS = re.compile(r"[^\d\s.,;|/]")
 _LEAST_GENE_SHARE = 0.2
 
 
@@ -65,10 +66,10 @@ def names_from_ids(feature_ids: Sequence[str], *, header: str = "") -> pa.Table:
     """
     ids = [feature_id for feature_id in feature_ids if not is_control_id(feature_id)]
     if "entrez" in header_kinds(header) and not _are_serial(ids):
-        numbers = [(number, number, "entrez") for number in ids if number.isdecimal()]
+        numbers = [(number, number.removesuffix(".0"), "entrez") for number in ids if is_whole_number(number)]
     else:
         numbers = []
-    words = [] if _are_serial(ids) else [word for word in ids if not re.fullmatch(r"[\d\s.,;|/]+", word)]
+    words = [] if _are_serial(ids) else list(filter(_NOT_NUMBERS.search, ids))
     resolver = shipped_resolver()
     sample = words[:: len(words) // 500 + 1]
     if sum(bool(resolver.match(word, "any").genes) for word in sample) < _LEAST_GENE_SHARE * len(sample):

@@ -36,6 +36,11 @@ def gene_columns(headers: Sequence[str]) -> list[tuple[int, str]]:
     return [(at, kind) for kind in _HEADERS for at, found in enumerate(kinds) if kind in found]
 
 
+def is_whole_number(name: str) -> bool:
+    """Whether a name may be an Entrez id, which a data frame with gaps writes as 7157.0."""
+    return name.removesuffix(".0").isdecimal()
+
+
 def split_names(cell: str) -> list[str]:
     """The names in a cell such as `DDR1 /// MIR4640`, without the marks for none."""
     return [name for name in _SEPARATOR.split(cell.strip()) if name.lower() not in _NO_NAME]
@@ -50,10 +55,8 @@ def cell_names(cell: str, kind: str) -> list[tuple[str, str]]:
         bracketed = _BRACKETED_SYMBOL.search(cell)
         return [(bracketed[1], "symbol")] if bracketed else [(cell.strip(), "name")] * bool(split_names(cell))
     if kind == "entrez":
-        # Data frames with gaps write whole numbers as 7157.0.
-        numbers = (name.removesuffix(".0") for name in split_names(cell))
-        return [(number, kind) for number in numbers if number.isdecimal()]
+        return [(name.removesuffix(".0"), kind) for name in split_names(cell) if is_whole_number(name)]
     if kind == "any":
         # A comma may be part of a gene's full name, so the resolver gets the cell whole.
-        return [(cell.strip(), kind)] if split_names(cell) and not cell.strip().isdecimal() else []
+        return [(cell.strip(), kind)] if split_names(cell) and not is_whole_number(cell.strip()) else []
     return [(name, kind) for name in split_names(cell)]

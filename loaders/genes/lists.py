@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import Progress, decode, read_head, read_text, source_of
-from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, split_names
+from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, is_whole_number, split_names
 from panelhouse.loaders.genes.lookup import columns_of_genes, is_gene, local_file
 from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.records import GeneList
@@ -150,7 +150,7 @@ def _from_plain(grid: Grid) -> tuple[list[str], list[str]]:
     columns = list(zip(*rows, strict=True))
     chosen = columns_of_genes(columns) if len(columns) > 1 else []
     if chosen and len(rows) > 1:
-        is_numbers = all(cell.isdecimal() for cell in columns[chosen[0]] if cell)
+        is_numbers = all(is_whole_number(cell) for cell in columns[chosen[0]] if cell)
         rows = [[row[at] for at in (chosen[:1] if is_numbers else chosen)] for row in rows]
     names = [name for row in rows for cell in row for name in _plain_names(cell)]
     return names, [f"Left out as titles: {listed([' '.join(row).strip() for row in titles])}."] * bool(titles)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from panelhouse.loaders.download import fetch, is_url, refuse_web_page
 from panelhouse.loaders.files import Progress
+from panelhouse.loaders.genes.columns import is_whole_number
 from panelhouse.loaders.genes.resolver import shipped_resolver
 
 
@@ -25,7 +26,7 @@ def is_gene(name: str) -> bool:
 def columns_of_genes(columns: Sequence[Sequence[str]]) -> list[int]:
     """The columns that mostly name genes. Any whole number may be an Entrez id, so those come last."""
     samples = [[cell for cell in column[:: len(column) // 50 + 1] if cell] for column in columns]
-    for counts in (lambda cell: not cell.isdecimal() and is_gene(cell), str.isdecimal):
+    for counts in (lambda cell: not is_whole_number(cell) and is_gene(cell), is_whole_number):
         if found := [at for at, cells in enumerate(samples) if 2 * sum(map(counts, cells)) > len(cells)]:
             return found
     return []

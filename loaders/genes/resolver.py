@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from panelhouse.loaders.genes.columns import cell_names, split_names
+from panelhouse.loaders.genes.columns import cell_names, is_whole_number, split_names
 from panelhouse.loaders.genes.hgnc import HGNC, read_hgnc, shipped_hgnc
 
 __all__ = ["HGNC", "RESOLUTIONS", "Resolver", "read_hgnc", "resolve", "shipped_hgnc", "shipped_resolver"]
@@ -17,7 +17,7 @@ RESOLUTIONS = pa.schema([(name, pa.string()) for name in ("name", "kind", "gene_
 
 # Each pattern captures the accession without its version or isoform.
 _ACCESSION = re.compile(
-    r"(?P<entrez>\d+)|(?P<ensembl>ENSG\d{11})(?:\.\d+)?(?:_AT)?|(?P<hgnc>HGNC:\d+)"
+    r"(?P<entrez>\d+)(?:\.0)?|(?P<ensembl>ENSG\d{11})(?:\.\d+)?(?:_AT)?|(?P<hgnc>HGNC:\d+)"
     r"|(?P<refseq>[NX][MRG]_\d+)(?:\.\d+)?"
     r"|(?:(?:SP|TR)\|)?(?P<uniprot>[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})"
     r"(?:-\d+)?(?:\|\w+_HUMAN)?"
@@ -28,6 +28,7 @@ _DATE = re.compile(
 )
 # The s of a soluble form, and the suffix that software adds to keep names distinct.
 _DECORATION = re.compile(r"^s(?=[A-Z]{3})|[_.]1$")
+_UNIT = re.compile(r"(?i) ?[ _(\[][fpnuµμm]?(g|mol|i?u) ?[/_] ?[mdµμu]?l[)\]]?$")  # As in IL6 (pg/mL).
 _HOMODIMER = re.compile(r"[-_ ]([A-Z])\1$")  # PDGF-BB is two chains of PDGFB.
 _GREEK = {"ALPHA": "A", "BETA": "B", "GAMMA": "G", "DELTA": "D"}
 _GREEK |= dict(zip("\u0391\u0392\u0393\u0394", "ABGD", strict=True))
@@ -80,7 +81,7 @@ class Resolver:
         if kind == "assay":
             return self._by_spelling(name) or self._by_group(name, "any")
         if kind in ("symbol", "any"):
-            return self._by_any(name.strip(), numbers_are_entrez=kind == "any")
+            return self._by_any(_UNIT.sub("", name.strip()), numbers_are_entrez=kind == "any")
         return self._by_accession(key) or self._by_genbank(key) or self._by_group(key, kind)
 
     def is_exact(self, name: str) -> bool:
@@ -100,7 +101,7 @@ class Resolver:
             return _only(genes if is_symbol else _union([genes, self._index("alias").get(key, ())]), "symbol")
         if _DATE.fullmatch(key):
             return Match((), "date")
-        if key.isdecimal():
+        if is_whole_number(key):
             return (numbers_are_entrez and self._by_accession(key)) or _UNRESOLVED
         for column in ("previous", "alias"):
             if genes := self._index(column).get(key):

@@ -1,6 +1,5 @@
 """Finding the table on a sheet, below its titles and above its footnotes."""
 
-import re
 from itertools import compress
 
 import numpy as np
@@ -9,8 +8,7 @@ from numpy.typing import NDArray
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
-
-_SUMMARY = re.compile(r"(?i)(grand )?totals?|sum|mean|average|median|st\.? ?dev|std")
+from panelhouse.loaders.tables.vocabulary import is_summary
 
 
 def table_body(grid: Grid) -> tuple[Grid, list[str]]:
@@ -80,9 +78,9 @@ def _end(grid: Grid, counts: NDArray[np.intp], first: list[str]) -> int:
             break
         end = int(start)
     longest_id = max((name.count(" ") for name in compress(first[1:200], counts[1:200])), default=0)
-    while end > 2 and (
-        (not counts[end - 1] and first[end - 1].count(" ") > longest_id)
-        or (has_numbers and _SUMMARY.fullmatch(first[end - 1]))
-    ):
-        end -= 1
+    for row in range(end - 1, 1, -1):
+        if (not counts[row] and first[row].count(" ") > longest_id) or (has_numbers and is_summary(first[row])):
+            end = row
+        elif first[row].lower() not in ("max", "n", "count"):  # Summaries below a mean; elsewhere, genes.
+            break
     return end

@@ -13,6 +13,7 @@ from panelhouse.loaders.tables.grid import SEPARATOR, Grid, grid_of_rows, joined
 from panelhouse.loaders.tables.vocabulary import IdHeader, id_header, is_feature_id_header
 
 _SAMPLE_LINES = 60
+_NUMBER_THEN_ID = re.compile(rf"\d+{SEPARATOR}(?![-\d]*[.,]\d+{SEPARATOR})")
 
 
 def _lines(content: bytes, name: str) -> list[str]:
@@ -43,10 +44,11 @@ def _add_corner(rows: list[str]) -> None:
         and SEPARATOR in header[0]
         and {row.count(SEPARATOR) for row in below} == {header[0].count(SEPARATOR) + 1}
         and not all(row.endswith(SEPARATOR) for row in below)
-        and id_header(first := header[0].partition(SEPARATOR)[0]) < IdHeader.SAMPLE
-        and not is_feature_id_header(first)
     ):
-        rows[top] = SEPARATOR + rows[top]
+        first = header[0].partition(SEPARATOR)[0]
+        names_ids = id_header(first) == IdHeader.SAMPLE or is_feature_id_header(first)
+        if not names_ids or all(map(_NUMBER_THEN_ID.match, below)):
+            rows[top] = SEPARATOR + rows[top]
 
 
 def _delimiter(lines: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.genes.columns import header_key
+from panelhouse.loaders.genes.columns import header_key, header_kinds
 from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
@@ -14,8 +14,10 @@ from panelhouse.loaders.tables.vocabulary import (
     IdHeader,
     edge_positions,
     id_header,
+    is_annotation_header,
     is_fact_name,
     is_feature_id_header,
+    is_unnamed,
 )
 
 _ENDS_IN_ID = re.compile(r"(?i:(\b|_)(id|no|nr|code|barcode|title))\.?$|[a-z]I[Dd]$")
@@ -30,14 +32,50 @@ def counts_up(cells: Grid) -> bool:
 def with_ids_first(grid: Grid) -> Grid:
     """Some software writes row numbers before the ids, and some writes the feature ids after the values."""
     headers, body = grid.row(0), grid.part(slice(1, None))
-    is_counter = len(headers) > 2 and not headers[0] and counts_up(body.part(columns=[0]))
-    if is_counter and _are_distinct_words(body.part(columns=[1])):
-        return grid.part(columns=slice(1, None))
+    if (start := _row_number_columns(body, headers)) > 0:
+        return grid.part(columns=slice(start, None))
     if id_header(headers[0]) or is_feature_id_header(headers[0]) or (body.part(columns=[0]).kinds == TEXT).any():
         return grid
     for at in edge_positions(len(headers)):
-        if is_feature_id_header(headers[at]) and _are_distinct_words(body.part(columns=[at])):
-            return grid.part(columns=[at, *range(at), *range(at + 1, len(headers))])
+        if is_feature_id_header(headers[at]):
+            column = body.part(columns=[at])
+            is_entrez = "entrez" in header_kinds(headers[at]) and _are_whole(column)
+            if is_entrez or _are_distinct_words(column):
+                return grid.part(columns=[at, *range(at), *range(at + 1, len(headers))])
+    return grid
+
+
+def _row_number_columns(body: Grid, headers: list[str]) -> int:
+    """How many columns before the ids only number the rows. Each round trip through R or pandas adds one."""
+    count = 0
+    while count < min(len(headers) - 2, 5) and is_unnamed(headers[count]) and _are_whole(body.part(columns=[count])):
+        count += 1
+    if not count or id_header(headers[count]) == IdHeader.SAMPLE:
+        return count
+    numbers = body.part(columns=[0])
+    # After filtering or sorting they no longer count up, but they stay smaller than an array's probe ids.
+    is_index = counts_up(numbers) or (is_feature_id_header(headers[count]) and numbers.numbers.max() < 100_000)
+    return count if is_index and _are_distinct_words(body.part(columns=[count])) else 0
+
+
+def refuse_values_as_ids(column: Grid, header: str) -> None:
+    """Without feature ids, the first sample would give its values as such. A spectrum's axis is in order."""
+    numbers = column.numbers.ravel()
+    if np.isnan(numbers).all() or _are_whole(column) or (column.kinds == TEXT).any():
+        return
+    steps = np.diff(numbers)
+    if not (id_header(header) or is_annotation_header(header) or (steps > 0).all() or (steps < 0).all()):
+        raise LoadError(
+            f"{column.name} has no feature ids: its first column, '{header}', holds values. "
+            "Put a column of distinct ids first, under a header such as feature_id."
+        )
+
+
+def below_banners(grid: Grid) -> Grid:
+    """The grid from its row of distinct names on, if the rows above only group them, as an assay's panels do."""
+    for row in range(min(grid.shape[0] - 2, 3)):
+        if not are_labels(grid.row(row)[1:]):
+            return grid.part(slice(row, None)) if (grid.part([row], slice(1, None)).kinds <= TEXT).all() else grid
     return grid
 
 
@@ -76,7 +114,7 @@ def sample_id_column(
         if ranks[at] == IdHeader.PERSON:
             if _are_distinct(cells):
                 return at, counter
-        elif ranks[at] == IdHeader.SAMPLE or not _are_labels(cells):
+        elif ranks[at] == IdHeader.SAMPLE or not are_labels(cells):
             return at, sorted({*counter, at})
     return None, counter
 
@@ -102,7 +140,7 @@ def _header_of_samples(body: Grid, headers: list[str]) -> tuple[int | None, list
     """The file's header row; or, if that holds labels, a row of ids just under it."""
     cells = body.column(0)
     is_fact = is_fact_name(headers[0]) and not id_header(headers[0])
-    if not _are_labels(cells) and not (is_fact and not _are_distinct(cells)):
+    if not are_labels(cells) and not (is_fact and not _are_distinct(cells)):
         return 0, [0]
     for at in range(1, min(len(headers), 4)):
         if (id_header(headers[at]) or is_feature_id_header(headers[at])) and _are_distinct_words(
@@ -127,9 +165,15 @@ def _are_distinct(cells: list[str]) -> bool:
     return len(distinct := set(cells)) == len(cells) and "" not in distinct
 
 
+def _are_whole(column: Grid) -> bool:
+    numbers = column.numbers
+    return bool(numbers.size and (numbers == np.rint(numbers)).all())
+
+
 def _are_distinct_words(column: Grid) -> bool:
     return bool((column.kinds == TEXT).any()) and _are_distinct(column.column(0))
 
 
-def _are_labels(cells: list[str]) -> bool:
+def are_labels(cells: list[str]) -> bool:
+    """Whether a few names repeat."""
     return 2 * len(set(cells)) <= len(cells) > 2

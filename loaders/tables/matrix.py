@@ -10,9 +10,15 @@ from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
-from panelhouse.loaders.tables.ids import counts_up, feature_id_row, refuse_bad_ids, sample_id_column
+from panelhouse.loaders.tables.ids import (
+    counts_up,
+    feature_id_row,
+    refuse_bad_ids,
+    refuse_values_as_ids,
+    sample_id_column,
+)
 from panelhouse.loaders.tables.numbers import block_values
-from panelhouse.loaders.tables.roles import assign_roles, listed
+from panelhouse.loaders.tables.roles import assign_roles, is_measured, listed
 from panelhouse.loaders.tables.sheets import Facts, Sheet, text_sheet
 from panelhouse.loaders.tables.vocabulary import is_annotation_header, is_fact_name
 
@@ -50,6 +56,8 @@ def split_matrix(grid: Grid, hints: Hints) -> Matrix:
         raise LoadError(f"{grid.name} has a header but no samples. Check that this is the whole file.")
     naming = feature_id_row(grid, described, hints.features)
     headers, body = grid.row(naming), grid.part(rows)
+    if grid.is_transposed:
+        refuse_values_as_ids(grid.part([naming], slice(1, None)), headers[0])
     id_column, skipped = sample_id_column(body, headers, samples=hints.samples, features=hints.features)
     columns = np.setdiff1d(np.arange(grid.shape[1]), skipped)
     roles = assign_roles(
@@ -102,11 +110,14 @@ def _annotation_rows(grid: Grid, hints: Hints) -> list[int]:
     is_named = np.array([is_annotation_header(name) for name in names], bool)
     if grid.is_transposed:
         is_counter = [not name and counts_up(grid.part([row], slice(1, None))) for row, name in enumerate(names, 1)]
+        is_named |= np.isin(names, ("t", "B")) & ("logFC" in names)  # limma's statistics
         is_annotation = (texts > numbers) | is_named | is_counter
     else:
         # These follow the header. Further down, text is a sample that failed or a repeated header, and is refused.
-        is_text = (numbers == 0) & (texts > max(2, is_numeric.sum() / 2))
+        is_text = (numbers == 0) & (texts > is_numeric.sum() / 2) & ((texts > 2) | [not name for name in names])
         is_annotation = np.logical_and.accumulate(is_text | (is_named & (len(set(names)) == len(names))))
+    for row in np.flatnonzero(is_annotation & ~is_named & (texts > 0)).tolist():
+        is_annotation[row] = not is_measured(grid.part([row + 1], 1 + np.flatnonzero(is_numeric)).transposed())
     return [int(row) + 1 for row in np.flatnonzero(is_annotation) if names[row] not in hints.samples]
 
 

@@ -10,6 +10,7 @@ from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.ids import below_banners
 from panelhouse.loaders.tables.vocabulary import (
     IdHeader,
     edge_positions,
@@ -48,15 +49,20 @@ def find_orientation(grid: Grid, *, samples: Collection[str], features: Collecti
         across, down = (sum(name in known for name in names) for names in (header, first[1:]))
         if max(across, down) > 2 * min(across, down) and (known is features or max(across, down) > 1):
             return as_header if across > down else as_column
-    lead = _signs_of_rows(grid, header, first) - _signs_of_rows(grid.transposed(), first, header)
-    lead += 2 * (id_header(header[0]) >= IdHeader.PERSON)
-    lead -= 2 * is_feature_id_header(header[0])
-    if not lead:
+    # Repeated names above the header are the samples' labels, unless what lies below shows otherwise.
+    if (lower := below_banners(grid)).shape != grid.shape and _lead_of_rows(lower, lower.row(0), lower.column(0)) > 0:
+        return Orientation.ROWS
+    if not (lead := _lead_of_rows(grid, header, first)):
         raise LoadError(
             f"{grid.name} does not show whether its samples are the rows ({', '.join(first[1:4])}) or the "
             f"columns ({', '.join(header[1:4])}). Say which with --orientation rows or --orientation columns."
         )
     return Orientation.ROWS if lead > 0 else Orientation.COLUMNS
+
+
+def _lead_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
+    lead = _signs_of_rows(grid, header, first) - _signs_of_rows(grid.transposed(), first, header)
+    return lead + 2 * (id_header(header[0]) >= IdHeader.PERSON) - 2 * is_feature_id_header(header[0])
 
 
 def _signs_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
@@ -82,7 +88,7 @@ def _signs_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
         (3, _most(names, [name for name in names if _FEATURE_ID.fullmatch(name)])),
         (3, _most(names, [name for name in genes if resolver.is_known(name)])),
         (3, any(is_annotation_header(name) for name in first[1:6] if name.lower() != "target")),
-        (3, _has_labels(first[1:])),
+        (3, _has_labels(ids)),
         (1, width > max(1000, 5 * height)),
     )
     return sum(weight for weight, is_seen in signs if is_seen)

@@ -19,8 +19,9 @@ from panelhouse.loaders.tables.annotated import HDF5_MAGIC, read_anndata
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.cells import NUMBER
 from panelhouse.loaders.tables.grid import Grid
-from panelhouse.loaders.tables.ids import with_ids_first
+from panelhouse.loaders.tables.ids import below_banners, with_ids_first
 from panelhouse.loaders.tables.matrix import Hints, Matrix, split_matrix
+from panelhouse.loaders.tables.maxquant import with_one_quantity
 from panelhouse.loaders.tables.orientation import Orientation, find_orientation
 from panelhouse.loaders.tables.roles import listed
 from panelhouse.loaders.tables.sheets import Facts, Sheet, attribute_table, keyed_sheet
@@ -82,7 +83,7 @@ def _first_column(sheet: Opened | None) -> set[str]:
 
 
 def _read_matrix(opened: Opened, orientation: str | None, hints: Hints) -> tuple[Matrix, Source]:
-    grid = with_ids_first(opened.grid)
+    grid, chosen = with_one_quantity(with_ids_first(opened.grid))
     if min(grid.shape) < 2 and not (grid.shape[0] > 1 and grid.row(0)[0] in hints.features):
         raise LoadError(
             f"{grid.name} has only one {'row' if grid.shape[0] < 2 else 'column'}, which starts with "
@@ -102,13 +103,13 @@ def _read_matrix(opened: Opened, orientation: str | None, hints: Hints) -> tuple
         )
     side = orientation or find_orientation(grid, samples=hints.samples, features=hints.features)
     refuse_ragged(grid, short_too=bool((grid.kinds[1:, -1] >= NUMBER).any()))
-    matrix = split_matrix(grid if side == Orientation.ROWS else grid.transposed(), hints)
+    matrix = split_matrix(below_banners(grid) if side == Orientation.ROWS else grid.transposed(), hints)
     if ids := matrix.feature_ids:
         content = f"{len(ids):,} features from '{ids[0]}' to '{ids[-1]}'"
     else:
         content = "no values. To use it as a sample sheet, give it with --samples beside a table of values"
     read = f"Read {len(matrix.sample_ids):,} samples from the {side}, with {content}."
-    return replace(matrix, notes=(*opened.notes, read, *matrix.notes)), opened.source
+    return replace(matrix, notes=(*opened.notes, *chosen, read, *matrix.notes)), opened.source
 
 
 def _is_feature_sheet(grid: Grid) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from panelhouse.loaders.tables.vocabulary import is_fact_name
 # A column of these is a marker with faults to correct, however few of its cells are plain numbers.
 _MEASUREMENT = re.compile(
     r"(?i)[-+]?\d+([.,]\d+)?(e[-+]?\d+)? ?[%*]?|[<>\u2264\u2265].*|.*\b(l?lo[dq]|uloq|oor|bdl|blq)\b.*|n\.?d\.?"
-    r"|undetermined|n/?a|nan"
+    r"|undetermined|undetect.*|(not|below|above) (detect|quantif|limit|range).*|no data|failed|n/?a|nan"
 )
 # A word or a unit, which APOE, C9orf72, P02649 and 1007_s_at lack.
 _WORDY = re.compile(r"[a-z]{3}(?![A-Z\d])| [\[(]")
@@ -55,7 +56,7 @@ def assign_roles(block: Grid, headers: list[str], *, globs: Sequence[str], known
     is_chosen = named_by(block.name, headers, globs)
     is_text = (texts > numbers) & ~is_known
     for column in np.flatnonzero(is_text & ~is_named & ~is_chosen).tolist():
-        is_text[column] = not all(map(_MEASUREMENT.fullmatch, set(block.column(column)) - {""}))
+        is_text[column] = not is_measured(block.part(columns=[column]))
     is_attribute = is_named | is_chosen | is_text
     if not numbers[~is_attribute].any():  # In a sample sheet, a column of gaps is no feature.
         is_attribute = ~is_known
@@ -73,6 +74,12 @@ def assign_roles(block: Grid, headers: list[str], *, globs: Sequence[str], known
             )
         notes.append(f"Taken as markers, though they stand apart (see --attributes): {listed(doubts)}.")
     return Roles(features, np.flatnonzero(is_attribute), tuple(notes))
+
+
+def is_measured(column: Grid) -> bool:
+    """Whether a column that is mostly text holds measurements all the same, with a word for those that failed."""
+    words = set(compress(column.column(0), column.kinds.ravel() == TEXT))
+    return all(map(_MEASUREMENT.fullmatch, words)) or (len(words) == 1 and (column.numbers % 1 > 0).sum() > 1)
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
@@ -105,16 +112,21 @@ def _doubtful(
     apart = [int(at) for run in runs if run is not main and len(run) < few for at in run]
     # A trait is telling where the middle of the features lacks it. In a short panel only a code is.
     if len(main) < _MANY_FEATURES:
+        middle = main
         is_telling = np.array([not _traits(block, headers, main)[0].all(), False, False, False])
     else:
         middle = np.linspace(len(main) // 4, len(main) * 3 // 4, min(len(main) // 2, 100), dtype=int)
         is_telling = _traits(block, headers, main[middle]).mean(axis=1) <= 0.02
+    are_genes = np.mean([shipped_resolver().is_known(headers[at]) for at in middle]) > 0.7
     for edge in (main[:_EDGE], main[::-1][:_EDGE]):
         traits = _traits(block, headers, edge)
         # A gene's symbol vouches for its column; but whole numbers under APOE are as often its risk alleles.
         is_odd = traits[is_telling].any(axis=0) & [not _is_surely_feature(headers[at]) for at in edge]
         is_odd |= traits[:2][is_telling[:2]].any(axis=0) & [headers[at].upper() == "APOE" for at in edge]
-        apart += edge[np.logical_and.accumulate(is_odd)].tolist()
+        for at, odd in zip(edge.tolist(), is_odd, strict=True):
+            if not (odd or (are_genes and _is_no_gene(headers[at]))):
+                break
+            apart.append(at)
     # A column that does not vary can never be selected, so its role does not matter.
     return [at for at in sorted(set(apart)) if _varies(block.part(columns=[at]).numbers)[0]]
 
@@ -138,6 +150,12 @@ def _traits(block: Grid, headers: list[str], columns: NDArray[np.intp]) -> NDArr
             [not re.search(r"\d", headers[at]) for at in columns],
         ]
     )
+
+
+def _is_no_gene(name: str) -> bool:
+    """Clones and retired genes, which may not resolve either, have a number in their names."""
+    is_lettered = not re.search(r"\d", name) and not _is_surely_feature(name)
+    return is_lettered and shipped_resolver().match(name, "any").method == "unresolved"
 
 
 def _is_surely_feature(name: str) -> bool:

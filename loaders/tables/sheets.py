@@ -12,13 +12,23 @@ from panelhouse.loaders.records import ATTRIBUTES
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.cells import DECIMAL_COMMA, NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.maxquant import QUANTITIES
 from panelhouse.loaders.tables.roles import listed
-from panelhouse.loaders.tables.vocabulary import attribute_key, id_header, is_feature_id_header
+from panelhouse.loaders.tables.vocabulary import (
+    IdHeader,
+    attribute_key,
+    id_header,
+    is_fact_name,
+    is_feature_id_header,
+    is_unnamed,
+)
 from panelhouse.loaders.tables.workbook import cell_text
 
 # `None` and `?` stay: the first may be a treatment, and both are for the user to see.
 NO_VALUE = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
 _DECIMAL_COMMA = re.compile(r"^([-+]?\d*),(\d+(?:[eE][-+]?\d+)?)$")
+# What software puts around an id: MaxQuant's quantity, R's X, leading zeros, and the .0 of a number with gaps.
+_DECORATION = re.compile(rf"^(?:{'|'.join(QUANTITIES).lower()})|^(x(?=\d))?0*(?=\d)|(?<=\d)\.0$")
 _EXPONENTIAL = re.compile(r"[-+]?\d(\.\d+)?[eE][-+]\d+")
 
 # For each key, the value of each sample that has one.
@@ -83,14 +93,15 @@ def keyed_sheet(grid: Grid, ids: Sequence[str], what: str) -> tuple[list[str], S
     if overlap(sheet.headers[1:]) > max(overlaps):
         sheet = text_sheet(grid := grid.transposed())
         overlaps = list(map(overlap, sheet.columns))
-    # Row numbers match numbered ids as well as the real ids do, so the header breaks a tie.
-    ranks = [is_feature_id_header(h) if what == "feature" else h != "" and id_header(h) for h in sheet.headers]
-    best = max(range(len(overlaps)), key=lambda at: (overlaps[at], ranks[at]))
-    if not overlaps[best]:
+    if not any(overlaps):
         raise LoadError(
             f"No column of {grid.name} has the table's {what} ids, such as {listed(ids[:3])}. "
             f"Its first column has {listed(sheet.columns[0][:3]) or 'nothing'}. Add a column with those ids."
         )
+    if what == "sample":
+        best = _sample_column(sheet, overlaps, find)
+    else:  # Row numbers match numbered ids as well as the real ids do, so the header breaks a tie.
+        best = max(range(len(overlaps)), key=lambda at: (overlaps[at], is_feature_id_header(sheet.headers[at])))
     keys = [find(cell) for cell in sheet.columns[best]]
     rows: dict[str, tuple[str, ...]] = {}
     for position, (key, row) in enumerate(zip(keys, zip(*sheet.columns, strict=True), strict=True), 1):
@@ -100,6 +111,26 @@ def keyed_sheet(grid: Grid, ids: Sequence[str], what: str) -> tuple[list[str], S
                 "Keep one row for each sample."
             )
     return keys, sheet if what == "feature" else sheet.without(best)
+
+
+def _sample_column(sheet: Sheet, overlaps: list[int], find: Callable[[str], str]) -> int:
+    """Row numbers match numbered samples as well as their ids do, and would give each another's label."""
+    ranks = {
+        at: IdHeader.NONE if is_unnamed(header) else id_header(header)
+        for at, header in enumerate(sheet.headers)
+        if overlaps[at] == max(overlaps) or (2 * overlaps[at] > max(overlaps) and id_header(header) != IdHeader.PERSON)
+    }
+    best, *rivals = sorted((at for at in ranks if ranks[at] == max(ranks.values())), key=lambda at: -overlaps[at])
+    for rival in rivals:
+        pairs = zip(map(find, sheet.columns[best]), map(find, sheet.columns[rival]), strict=True)
+        if not is_fact_name(sheet.headers[rival]) and any(one and other and one != other for one, other in pairs):
+            raise LoadError(
+                f"{sheet.name} has the samples' ids, in different orders, under both "
+                f"{listed([sheet.headers[best], sheet.headers[rival]])}. Name the right column sample_id."
+            )
+    if find(sheet.headers[best]) and not ranks[best]:
+        raise LoadError(f"{sheet.name} starts with the sample '{sheet.headers[best]}'. Add a header row above it.")
+    return best
 
 
 def attribute_table(facts: Facts, sample_ids: Collection[str]) -> pa.Table:
@@ -118,4 +149,4 @@ def _finder(ids: Sequence[str]) -> Callable[[str], str]:
 
 
 def _loosely(id_: str) -> str:
-    return re.sub(r"[\W_]", ".", re.sub(r"^(x(?=\d))?0*(?=\d)", "", id_.lower()))
+    return re.sub(r"[\W_]", ".", _DECORATION.sub("", id_.lower()))
