@@ -2,10 +2,11 @@
 
 import os
 import re
+import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,27 @@ class HeldHereError(WarehouseError):
         )
 
 
+@contextmanager
+def _closing(connection: Connection) -> Iterator[Connection]:
+    """At Ctrl-C, DuckDB waits for its worker threads unless they are told to stop, then raises an error of its own."""
+    handler: Any = signal.getsignal(signal.SIGINT)
+
+    def interrupt(*arguments: object) -> None:
+        with suppress(duckdb.ConnectionException):
+            connection.interrupt()
+        handler(*arguments)
+
+    with connection, ExitStack() as afterwards:
+        if callable(handler) and threading.current_thread() is threading.main_thread():
+            afterwards.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
+        try:
+            yield connection
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":
+                raise KeyboardInterrupt from None
+            raise
+
+
 class Store:
     """A warehouse file. It is open only inside `reading` and `writing`."""
 
@@ -49,7 +71,7 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A read-only transaction, which other processes' readers can share."""
-        with self._turn(), self._checked() as connection:
+        with self._turn(), _closing(self._checked()) as connection:
             connection.execute("begin transaction read only")
             yield connection
 
@@ -70,7 +92,7 @@ class Store:
                     from panelhouse.schema.creation import create_file
 
                     create_file(self.path)
-                with closing(self.open_for_writing()) as connection:
+                with _closing(self.open_for_writing()) as connection:
                     if create:
                         discard_drafts(self.path)
                     yield connection
@@ -120,10 +142,6 @@ class Store:
         with _turns.setdefault(self.path, threading.RLock()):
             try:
                 yield
-            except RuntimeError as error:
-                if str(error) == "Query interrupted":
-                    raise KeyboardInterrupt from None
-                raise
             except duckdb.InvalidInputException as error:
                 if "surrogate" in str(error):  # as Python reads an argument that is not in the terminal's encoding
                     raise WarehouseError("An argument is not valid text. Set the terminal to UTF-8.") from error

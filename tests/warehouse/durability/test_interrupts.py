@@ -99,6 +99,7 @@ def test_in_python_an_interrupted_write_raises_keyboard_interrupt_and_is_rolled_
             threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
             connection.execute(ENDLESS_QUERY).fetchall()
 
-    with pytest.raises(KeyboardInterrupt):
-        write()
+    for _ in range(5):  # the query may run on this thread or on one of DuckDB's
+        with pytest.raises(KeyboardInterrupt):
+            write()
     assert rows(built, "select count(*) from datasets") == [(2,)]
