@@ -1,24 +1,28 @@
-"""Reading a file, gzipped or not, within the limits. Whatever goes wrong is a LoadError."""
+"""Reading a file, gzipped, zipped or plain, within the limits. Whatever goes wrong is a LoadError."""
 
 import hashlib
 import io
 import re
+import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from bs4.dammit import UnicodeDammit
 from isal import igzip, isal_zlib
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.records import Source
 
 # Called with what is being done, the bytes done so far, and the total (0 if it is not known).
 Progress = Callable[[str, int, int], None]
 
 BLOCK_BYTES = 1 << 20
-GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC, ZIP_MAGIC = b"\x1f\x8b", b"PK\x03\x04"
+_WORKBOOK_PARTS = frozenset({"[Content_Types].xml", "mimetype"})
 _WEB_PAGE = re.compile(rb"(?is)\W*(?:(?:\?xml|!--).{0,500}?>\s*<)?(?:!doctype\s+html|html|head|body)[\s>]")
 
 
@@ -38,18 +42,47 @@ def _opened(path: Path) -> Iterator[io.BufferedReader]:
             yield file
     except FileNotFoundError:
         raise LoadError(f"{path} does not exist. Check the path.") from None
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error, zipfile.BadZipFile, zlib.error) as error:  # type: ignore[misc]
         raise CutOffError(path, f"it cannot be unpacked ({error})") from None
     except OSError as error:
         raise LoadError(f"{path} cannot be read: {error.strerror}. Check the path and its permissions.") from None
 
 
+def _unpacking(file: io.BufferedReader, path: Path) -> IO[bytes] | igzip.IGzipFile:
+    start = file.peek(4)
+    if start.startswith(GZIP_MAGIC):
+        return igzip.IGzipFile(fileobj=file)
+    if start.startswith(ZIP_MAGIC):
+        try:
+            archive = zipfile.ZipFile(file)
+            if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+                return archive.open(_member(archive, path))
+        except LoadError:
+            raise
+        except (RuntimeError, ValueError) as error:  # A password, a newer version, or a damaged name.
+            raise LoadError(f"{path} cannot be unpacked here ({str(error)[:120]}). Unpack it first.") from None
+        file.seek(0)
+    return file
+
+
+def _member(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
+    """The only file in an archive; or the human one, where BioGRID packs one for each organism."""
+    files = [each for each in archive.infolist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", each.filename)]
+    files = [each for each in files if "-Homo_sapiens-" in each.filename] or files
+    # The other methods unpack without bound in a single read.
+    if len(files) != 1 or files[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise LoadError(
+            f"{path} is an archive of {listed([each.filename for each in files], 5) or 'nothing'}. "
+            "Unpack it, and give the file that you want."
+        )
+    return files[0]
+
+
 def read_chunks(path: Path, *, progress: Progress | None = None) -> Iterator[bytes]:
-    """The unpacked content, piece by piece. Gzip is recognised by content, not by name."""
+    """The unpacked content, piece by piece. Packing is recognised by content, not by name."""
     with _opened(path) as file:
         packed, unpacked = path.stat().st_size, 0
-        is_packed = file.peek(2).startswith(GZIP_MAGIC)
-        with igzip.IGzipFile(fileobj=file) if is_packed else file as stream:
+        with _unpacking(file, path) as stream:
             while chunk := stream.read(BLOCK_BYTES):
                 unpacked += len(chunk)
                 limits.check_unpacked(path, unpacked=unpacked, packed=packed)

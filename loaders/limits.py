@@ -13,7 +13,7 @@ MAX_UNPACKED_BYTES = 64 << 30
 MAX_HELD_BYTES = 2 << 30
 # Measurements pack 3 to 50 times. Filler packs 1,000 times, and is refused without unpacking it all.
 MAX_PACKING_RATIO = 300
-PACKING_RATIO_FROM_BYTES = 256 << 20
+PACKING_RATIO_FROM_BYTES = 32 << 20
 
 
 def check_shape(name: object, *, samples: int = 0, features: int = 0) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import Progress, decode, read_head, read_text, source_of
 from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, is_whole_number, split_names
 from panelhouse.loaders.genes.lookup import columns_of_genes, is_gene, local_file
@@ -19,7 +19,7 @@ from panelhouse.loaders.tables.body import refuse_ragged, table_body, without_em
 from panelhouse.loaders.tables.cells import NUMBER
 from panelhouse.loaders.tables.grid import Grid, grid_of_rows, joined
 from panelhouse.loaders.tables.numbers import block_values
-from panelhouse.loaders.tables.roles import is_match, listed
+from panelhouse.loaders.tables.roles import is_match
 from panelhouse.loaders.tables.sources import open_cells
 
 _GWAS_COLUMNS = ("reportedgenes", "mappedgene", "mappedgenes")

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from panelhouse.loaders.download import is_url
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import Progress, source_of
 from panelhouse.loaders.genes import interactions
 from panelhouse.loaders.genes.columns import header_key, split_names
@@ -19,7 +19,6 @@ from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.numbers import block_values
-from panelhouse.loaders.tables.roles import listed
 from panelhouse.loaders.tables.sources import open_table
 
 _END_HEADER = re.compile(

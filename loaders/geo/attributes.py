@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from panelhouse.loaders.geo.cells import text_array
+from panelhouse.loaders.arrays import text_array
 from panelhouse.loaders.geo.series import Fields, first
 from panelhouse.loaders.records import ATTRIBUTES
 

@@ -1,7 +1,4 @@
-"""Tab-separated rows to numbers and text, without a Python object for each cell.
-
-Arrow arrays are made from buffers throughout, because `pyarrow.array` imports pandas.
-"""
+"""Tab-separated rows to numbers and text, without a Python object for each cell."""
 
 import re
 from collections.abc import Sequence
@@ -12,14 +9,15 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from panelhouse.loaders import limits
+from panelhouse.loaders.arrays import number_array, text_array
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import decode
+from panelhouse.loaders.gaps import GAP
 from panelhouse.loaders.geo.lines import unquote
 
 _TAB, _LINE_FEED, _ZERO = b"\t\n0"
 _NUMBER = re.compile(r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)")
-_GAPS = {"", "null", "na", "n/a", "nan", "-nan", "none", "-", "--", "."}
-_SPREADSHEET_ERRORS = {"#n/a", "#num!", "#div/0!", "#value!", "#name?", "#ref!"}
+_GAP = re.compile(f"|{GAP}")
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,6 @@ class Layout:
     header: Sequence[str]
     value_columns: Sequence[int] | NDArray[np.intp] = ()
     is_ragged: bool = False
-
-
-def text_array(texts: Sequence[str]) -> pa.Array:
-    """An Arrow array of strings."""
-    encoded = [text.encode() for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
 def decode_ids(ids: pa.Array) -> list[str]:
@@ -89,9 +79,9 @@ def _text(lines: bytes) -> str:
 
 def _number(text: str) -> float | None:
     text = text.lower()
-    if text in _GAPS or text in _SPREADSHEET_ERRORS:
-        return np.nan
-    return float(text) if _NUMBER.fullmatch(text) else None
+    if _NUMBER.fullmatch(text):
+        return float(text)
+    return np.nan if _GAP.fullmatch(text) else None
 
 
 class _Cells:
@@ -128,8 +118,7 @@ class _Cells:
         return np.frombuffer(parsed.buffers()[1], np.float64, len(parsed))[::2].reshape(self.ends.shape).copy()
 
     def take(self, positions: NDArray[np.intp]) -> pa.Array:
-        slots = pa.py_buffer(2 * positions.astype(np.int64))
-        return self._array(pa.large_binary()).take(pa.Array.from_buffers(pa.int64(), len(positions), [None, slots]))
+        return self._array(pa.large_binary()).take(number_array(2 * positions))
 
     def column(self, position: int) -> pa.Array:
         return self.take(np.arange(position, self.ends.size, self.ends.shape[1]))

@@ -1,11 +1,12 @@
 """Telling GEO's formats apart by their content."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import Progress, read_chunks, read_head, refuse_web_page
+from panelhouse.loaders.files import Progress, decode, read_chunks, read_head, refuse_web_page
 from panelhouse.loaders.geo.lines import Lines
 from panelhouse.loaders.geo.matrix import read_matrix
 from panelhouse.loaders.geo.miniml import read_miniml
@@ -23,16 +24,16 @@ class Format(Enum):
     OTHER = auto()
 
 
-_LINE = rb"(?:\A(?:\xef\xbb\xbf)?|[\r\n])"
+_LINE = r"(?:\A|[\r\n])"
 _SIGNS = {
-    Format.ARCHIVE: rb"(?s)\A.{257}ustar",
-    Format.XML: rb"<MINiML[\s>]",
-    Format.SOFT: _LINE + rb"(?i:\^(?:DATABASE|SERIES|PLATFORM|SAMPLE|DATASET|Annotation)\b)",
-    Format.MATRIX: _LINE + rb'(?i: *"?!(?:Series|Sample)_)',
-    Format.COUNTS: _LINE + rb'"?GeneID"?\t"?GSM\d',
-    Format.PLATFORM_TABLE: _LINE + rb'"?#ID = ',
+    Format.XML: r"<MINiML[\s>]",
+    Format.SOFT: _LINE + r"(?i:\^(?:DATABASE|SERIES|PLATFORM|SAMPLE|DATASET|Annotation)\b)",
+    Format.MATRIX: _LINE + r'(?i: *"?!(?:Series|Sample)_)',
+    Format.COUNTS: _LINE + r'"?GeneID"?\t"?GSM\d',
+    Format.PLATFORM_TABLE: _LINE + r'"?#ID = ',
 }
 _SIGN_BYTES = 1 << 16
+_FIRST_FIELD = re.compile(r'(?i)!(?:series|sample)_\w+"? *([\t,;])')
 
 
 def format_of(path: Path) -> Format:
@@ -41,7 +42,21 @@ def format_of(path: Path) -> Format:
     head = read_head(path)[:_SIGN_BYTES]
     if not head:
         raise LoadError(f"{path} is empty. Download or copy it again.")
-    return next((kind for kind, sign in _SIGNS.items() if re.search(sign, head)), Format.OTHER)
+    if head.startswith(b"ustar", 257):
+        return Format.ARCHIVE
+    text = decode(head)
+    return next((kind for kind, sign in _SIGNS.items() if re.search(sign, text)), Format.OTHER)
+
+
+def _matrix_chunks(path: Path, progress: Progress | None) -> Iterator[bytes]:
+    """A series matrix as GEO writes it is streamed; one that was saved another way is first rewritten."""
+    head = read_head(path)[:_SIGN_BYTES]
+    field = _FIRST_FIELD.search(decode(head))
+    if not field or (field[1] == "\t" and field[0].encode() in head):
+        return read_chunks(path, progress=progress)
+    from panelhouse.loaders.geo.resaved import with_tabs
+
+    return with_tabs(path, field[1])
 
 
 def read_series(path: Path, progress: Progress | None = None) -> list[Series]:
@@ -60,9 +75,10 @@ def read_series(path: Path, progress: Progress | None = None) -> list[Series]:
     series = []
     if kind in (Format.ARCHIVE, Format.XML):
         series = read_miniml(path, is_archive=kind is Format.ARCHIVE, progress=progress)
-    elif kind in (Format.MATRIX, Format.SOFT):
-        read = read_matrix if kind is Format.MATRIX else read_soft
-        series = read(Lines(read_chunks(path, progress=progress), path))
+    elif kind is Format.MATRIX:
+        series = read_matrix(Lines(_matrix_chunks(path, progress), path))
+    elif kind is Format.SOFT:
+        series = read_soft(Lines(read_chunks(path, progress=progress), path))
     if not series:
         raise LoadError(
             f"{path} has no samples. If it describes a platform, give it beside a series: "

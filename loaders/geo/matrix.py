@@ -1,8 +1,12 @@
 """Series matrix files: a line for each field with a cell for each sample, then one table of values."""
 
+import re
 from collections import deque
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError
@@ -14,6 +18,8 @@ from panelhouse.loaders.geo.series import Fields, Series, check_ids, declared_ro
 from panelhouse.loaders.geo.values import read_wide_table
 
 _BOOKKEEPING = ("geo_accession", "channel_count", "data_row_count", "supplementary_file")
+_COMMA_IN_NUMBER = re.compile(rb'\t"?[-\d.]+,\d')
+_DECIMAL_POINT = re.compile(rb'\t"?-?\d*\.(\d\d?|\d{4,})"?[\t\n]')  # Three digits may be thousands.
 
 
 def read_matrix(lines: Lines) -> list[Series]:
@@ -25,7 +31,7 @@ def read_matrix(lines: Lines) -> list[Series]:
     blocks = lines.table("the table of values")
     if header:
         layout = Layout(str(lines.name), header, np.arange(1, len(header)))
-        feature_ids, values = read_wide_table(blocks, layout, expected_rows=expected)
+        feature_ids, values = _read_values(blocks, layout, expected)
     else:
         deque(blocks, maxlen=0)
         feature_ids, values = [], np.empty((0, len(samples)))
@@ -33,6 +39,16 @@ def read_matrix(lines: Lines) -> list[Series]:
         raise LoadError(f"{lines.name} holds several series matrices. Load each from its own file.")
     notes = shortfall("The table of values", len(feature_ids), expected)
     return [Series(fields, samples, feature_ids, values, notes=notes)]
+
+
+def _read_values(blocks: Iterator[bytes], layout: Layout, expected: int) -> tuple[list[str], NDArray[np.float64]]:
+    top = next(blocks, b"")
+    blocks = chain([top] if top else [], blocks)
+    if b"," in top and _COMMA_IN_NUMBER.search(top) and not _DECIMAL_POINT.search(top):
+        from panelhouse.loaders.geo.resaved import read_local_numbers
+
+        return read_local_numbers(blocks, layout)
+    return read_wide_table(blocks, layout, expected_rows=expected)
 
 
 def _read_descriptions(lines: Lines) -> tuple[Fields, list[tuple[str, str]]]:
@@ -64,7 +80,7 @@ def _samples(described: list[tuple[str, str]], columns: list[str], name: object)
     """Each sample's fields, in the order of the table's columns."""
     ids = next((split_cells(text) for field, text in described if field == "geo_accession"), columns)
     if not ids:
-        raise LoadError(f"{name} names no samples. A series matrix must be tab-separated, as GEO writes it.")
+        raise LoadError(f"{name} names no samples. Download it again.")
     limits.check_shape(name, samples=max(len(ids), len(columns)))
     check_ids(ids, "sample", name)
     check_ids(columns, "sample", name)

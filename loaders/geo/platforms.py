@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from panelhouse.loaders.arrays import text_array
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import Progress, gather, read_chunks
-from panelhouse.loaders.geo.cells import text_array
 from panelhouse.loaders.geo.formats import Format, format_of, read_series
 from panelhouse.loaders.geo.lines import Lines
 from panelhouse.loaders.geo.series import Platform, Series, some

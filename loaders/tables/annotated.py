@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import source_of
 from panelhouse.loaders.records import Source
 from panelhouse.loaders.tables.frames import read_frame
 from panelhouse.loaders.tables.matrix import Matrix
-from panelhouse.loaders.tables.roles import listed, named_by
+from panelhouse.loaders.tables.roles import named_by
 from panelhouse.loaders.tables.sheets import Sheet, text_sheet
 from panelhouse.loaders.tables.workbook import cell_text
 

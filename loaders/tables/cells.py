@@ -5,11 +5,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from panelhouse.loaders.gaps import GAP
+
 # From NUMBER on, a cell has a value. The last two are 1.234 and 1,234, whose mark may be decimal or may
 # group thousands; their value is the decimal reading until the cells around them decide.
 EMPTY, MISSING, TEXT, NUMBER, DECIMAL_COMMA, POINT_OR_GROUP, COMMA_OR_GROUP = range(7)
 
-_GAPS = r"[-.?\x{2013}\x{2014}]+|#?n/?a|<na>|-?nan|null|none|missing|filtered|#(div/0|value|num)!|[+-]?inf(inity)?"
 _EXPONENT = r"(e[+-]?\d+)?"
 # The form, its kind, and what to delete before reading it. The first form that fits decides.
 _FORMS = (
@@ -57,7 +58,7 @@ def classify(cells: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray[np.float
 def _classify_by_form(cells: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
     kinds = np.where(pc.binary_length(cells).to_numpy() > 0, TEXT, EMPTY).astype(np.uint8)
-    kinds[_matches(cells, _GAPS)] = MISSING
+    kinds[_matches(cells, GAP)] = MISSING
     values = np.full(len(cells), np.nan)
     undecided = np.flatnonzero(_matches(cells, r"[+-]?[\d.,].*"))
     for form, kind, grouping in _FORMS:

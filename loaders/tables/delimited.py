@@ -81,7 +81,7 @@ def _split_rows(lines: list[str], delimiter: str, name: str) -> tuple[list[str],
     for number, line in numbered:
         if delimiter == " " and ("  " in line or "\t" in line or line != line.strip()):
             line = " ".join(line.split())
-        if not line or line.startswith("```"):
+        if not line.lstrip(delimiter) or line.startswith("```"):
             continue
         numbers.append(number)
         if '"' not in line or line.startswith("#"):

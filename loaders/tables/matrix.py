@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.ids import (
@@ -17,8 +17,8 @@ from panelhouse.loaders.tables.ids import (
     refuse_values_as_ids,
     sample_id_column,
 )
-from panelhouse.loaders.tables.numbers import block_values
-from panelhouse.loaders.tables.roles import assign_roles, is_measured, listed
+from panelhouse.loaders.tables.numbers import block_values, refuse_text
+from panelhouse.loaders.tables.roles import assign_roles, is_measured
 from panelhouse.loaders.tables.sheets import Facts, Sheet, text_sheet
 from panelhouse.loaders.tables.vocabulary import is_annotation_header, is_fact_name
 
@@ -91,7 +91,7 @@ def split_matrix(grid: Grid, hints: Hints) -> Matrix:
     if others:
         notes.append(f"Read as descriptions of the features, not as samples: {listed(titles[1:])}.")
     block = body.part(columns=features).transposed()
-    _refuse_text(block, cells[0], sample_ids)
+    refuse_text(block, cells[0], sample_ids, may_be_attribute=True)
     return Matrix(sample_ids, block_values(block), facts, Sheet(grid.name, titles, cells), tuple(notes))
 
 
@@ -119,15 +119,3 @@ def _annotation_rows(grid: Grid, hints: Hints) -> list[int]:
     for row in np.flatnonzero(is_annotation & ~is_named & (texts > 0)).tolist():
         is_annotation[row] = not is_measured(grid.part([row + 1], 1 + np.flatnonzero(is_numeric)).transposed())
     return [int(row) + 1 for row in np.flatnonzero(is_annotation) if names[row] not in hints.samples]
-
-
-def _refuse_text(block: Grid, feature_ids: list[str], sample_ids: list[str]) -> None:
-    if not (is_text := block.kinds == TEXT).any():
-        return
-    feature, sample = (int(at) for at in np.unravel_index(is_text.argmax(), is_text.shape))
-    raise LoadError(
-        f"{block.name}, {block.place(feature, sample)}: '{block.part([feature], [sample]).row(0)[0][:60]}' is text "
-        f"among the numbers of '{feature_ids[feature]}', in sample '{sample_ids[sample]}' (cells with text: "
-        f"{is_text.sum():,}). Write a number or leave the cell empty; if this is not a marker, add "
-        f"--attributes '{feature_ids[feature]}'."
-    )

@@ -1,10 +1,12 @@
 """The values of a block of cells, under the one decimal mark that the block shows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.tables.cells import COMMA_OR_GROUP, DECIMAL_COMMA, NUMBER, POINT_OR_GROUP
+from panelhouse.loaders.tables.cells import COMMA_OR_GROUP, DECIMAL_COMMA, NUMBER, POINT_OR_GROUP, TEXT
 from panelhouse.loaders.tables.grid import Grid
 
 _CONVINCING_CELLS = 5
@@ -19,6 +21,21 @@ def block_values(block: Grid) -> NDArray[np.float64]:
         grouped = _grouped(block, kinds, values)
         values[grouped] = np.rint(values[grouped] * 1000)
     return values
+
+
+def refuse_text(
+    block: Grid, feature_ids: Sequence[str], sample_ids: Sequence[str], *, may_be_attribute: bool = False
+) -> None:
+    """Refuse the first cell of features by samples that is neither a number nor a gap."""
+    if not (is_text := block.kinds == TEXT).any():
+        return
+    feature, sample = (int(at) for at in np.unravel_index(is_text.argmax(), is_text.shape))
+    otherwise = f"; if this is not a marker, add --attributes '{feature_ids[feature]}'" if may_be_attribute else ""
+    raise LoadError(
+        f"{block.name}, {block.place(feature, sample)}: '{block.part([feature], [sample]).row(0)[0][:60]}' is text "
+        f"among the numbers of '{feature_ids[feature]}', in sample '{sample_ids[sample]}' (cells with text: "
+        f"{is_text.sum():,}). Write a number or leave the cell empty{otherwise}."
+    )
 
 
 def _grouped(block: Grid, kinds: NDArray[np.uint8], values: NDArray[np.float64]) -> NDArray[np.bool_]:

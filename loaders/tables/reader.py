@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import read_head
 from panelhouse.loaders.genes.annotation import feature_annotation, is_control_id, names_from_ids
 from panelhouse.loaders.genes.columns import header_kinds
@@ -23,7 +23,6 @@ from panelhouse.loaders.tables.ids import below_banners, with_ids_first
 from panelhouse.loaders.tables.matrix import Hints, Matrix, split_matrix
 from panelhouse.loaders.tables.maxquant import with_one_quantity
 from panelhouse.loaders.tables.orientation import Orientation, find_orientation
-from panelhouse.loaders.tables.roles import listed
 from panelhouse.loaders.tables.sheets import Facts, Sheet, attribute_table, keyed_sheet
 from panelhouse.loaders.tables.sources import Opened, TableSource, open_table
 from panelhouse.loaders.tables.vocabulary import IdHeader, id_header, is_annotation_header

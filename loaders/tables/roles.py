@@ -10,7 +10,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.genes.annotation import is_control_id
 from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.tables.cells import EMPTY, NUMBER, TEXT
@@ -80,12 +80,6 @@ def is_measured(column: Grid) -> bool:
     """Whether a column that is mostly text holds measurements all the same, with a word for those that failed."""
     words = set(compress(column.column(0), column.kinds.ravel() == TEXT))
     return all(map(_MEASUREMENT.fullmatch, words)) or (len(words) == 1 and (column.numbers % 1 > 0).sum() > 1)
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    """Some names, for a message."""
-    shown = ", ".join(f"'{name[:60]}'" for name in names[:most])
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
 def named_by(name: str, headers: list[str], globs: Sequence[str]) -> NDArray[np.bool_]:

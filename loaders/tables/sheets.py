@@ -7,13 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.records import ATTRIBUTES
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.cells import DECIMAL_COMMA, NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.maxquant import QUANTITIES
-from panelhouse.loaders.tables.roles import listed
 from panelhouse.loaders.tables.vocabulary import (
     IdHeader,
     attribute_key,

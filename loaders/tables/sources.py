@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import read_bytes, source_of
+from panelhouse.loaders.files import ZIP_MAGIC, read_bytes, source_of
 from panelhouse.loaders.records import Source
 from panelhouse.loaders.tables.body import table_body
 from panelhouse.loaders.tables.delimited import read_delimited
 from panelhouse.loaders.tables.frames import PARQUET_MAGIC, read_frame, read_parquet
 from panelhouse.loaders.tables.grid import Grid
-from panelhouse.loaders.tables.workbook import XLS_MAGIC, ZIP_MAGIC, read_workbook
+from panelhouse.loaders.tables.workbook import XLS_MAGIC, read_workbook
 
 if TYPE_CHECKING:
     from pandas import DataFrame

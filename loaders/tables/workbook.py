@@ -11,9 +11,10 @@ from python_calamine import CalamineWorkbook
 
 from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.files import ZIP_MAGIC
 from panelhouse.loaders.tables.grid import Grid, grid_of_rows, joined
 
-ZIP_MAGIC, XLS_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+XLS_MAGIC = b"\xd0\xcf\x11\xe0"
 # The library lays out the whole rectangle that a sheet's cells span, however empty it is.
 MAX_SHEET_CELLS = 100_000_000
 
@@ -91,5 +92,5 @@ def _damage_refused(name: str) -> Iterator[None]:
     except BaseException as error:  # A panic in the library's Rust code is no Exception.
         raise LoadError(
             f"{name} is not a workbook that can be read ({str(error)[:120]}). "
-            "Unpack it if it is an archive; otherwise save it again as xlsx, without a password, or as CSV."
+            "Save it again as xlsx, without a password, or as CSV."
         ) from None

@@ -1,4 +1,6 @@
 import hashlib
+import zipfile
+from contextlib import suppress
 from gzip import compress
 
 import pytest
@@ -68,3 +70,35 @@ def test_a_file_past_a_limit_is_refused_before_its_end(tmp_path, monkeypatch, li
     (tmp_path / "large").write_bytes(compress(filler * (1 << 20)) * 20 + b"a damaged end, never reached")
     with pytest.raises(LoadError, match=message):
         files.read_bytes(tmp_path / "large")
+
+
+def zipped(folder, *names):
+    with zipfile.ZipFile(folder / "download.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in names:
+            archive.writestr(name, name)
+    return folder / "download.zip"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["data/table.csv", "data/", "__MACOSX/data/._table.csv"],
+        ["BIOGRID-ORGANISM-Homo_sapiens-4.4.tab3.txt", "BIOGRID-ORGANISM-Bos_taurus-4.4.tab3.txt"],
+    ],
+)
+def test_a_zip_archive_gives_its_only_or_its_human_file(tmp_path, names):
+    assert files.read_text(zipped(tmp_path, *names)) == names[0]
+
+
+def test_a_zip_archive_of_several_files_is_refused_with_their_names(tmp_path):
+    with pytest.raises(LoadError, match=r"archive of 'a\.csv', 'b\.csv'"):
+        files.read_text(zipped(tmp_path, "a.csv", "b.csv"))
+
+
+def test_a_damaged_zip_archive_is_read_or_refused(tmp_path):
+    path = zipped(tmp_path, "table.csv")
+    content = path.read_bytes()
+    for position in range(4, len(content)):
+        path.write_bytes(content[:position] + b"\xff" + content[position + 1 :])
+        with suppress(LoadError):
+            assert files.read_text(path) == "table.csv"

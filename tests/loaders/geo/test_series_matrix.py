@@ -1,4 +1,7 @@
+import csv
 import hashlib
+import io
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -88,15 +91,51 @@ def test_gaps_are_missing_values(tmp_path, gap):
         (b'"GSM2"', b'"GSM1"', "sample GSM1 more than once"),
         (b'"ID_REF"\t"GSM1"', b'"ID_REF"\t"GSM9"', "differ in GSM1, GSM9"),
         (b"!Sample_title", b'!Sample_title\t"more"', "more cells than the 6 samples"),
-        (b"\t", b";", "tab-separated"),
         (b"!series_matrix_table_end\n", b"", "cut off"),
         (b"!series_matrix_table_end\n", b"!series_matrix_table_end\n" + MATRIX, "several series"),
     ],
-    ids=range(13),
+    ids=range(12),
 )
 def test_a_faulty_matrix_is_refused_with_the_place(tmp_path, old, new, message):
     with pytest.raises(LoadError, match=f"series.txt.*{message}"):
         read_one(tmp_path, MATRIX.replace(old, new))
+
+
+def resaved(separator, decimal, content=MATRIX):
+    """As a spreadsheet saves it: every row as wide as the widest, and quotes only where they are needed."""
+    text = re.sub(r"(?<=\d)\.(?=\d)", decimal, content.decode())
+    saved = io.StringIO()
+    rows = csv.reader(io.StringIO(text), delimiter="\t")
+    csv.writer(saved, delimiter=separator).writerows(row + [""] * (7 - len(row)) for row in rows)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("decimal", ".,")
+@pytest.mark.parametrize("separator", "\t,;")
+def test_a_matrix_that_a_spreadsheet_saved_again_reads_the_same(tmp_path, separator, decimal, encoding):
+    content = MATRIX.replace(b"synthetic blood", b"blood, whole; synthetic")
+    clean, dataset = (
+        read_one(tmp_path, content),
+        read_one(tmp_path, resaved(separator, decimal, content).encode(encoding)),
+    )
+    assert (dataset.title, dataset.feature_ids) == (clean.title, clean.feature_ids)
+    assert attribute_rows(dataset) == attribute_rows(clean)
+    np.testing.assert_array_equal(dataset.values, clean.values)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (resaved(";", ",", MATRIX.replace(CELL, b"high")), "'high' is text among the numbers of '1001_at'"),
+        (resaved(";", ",")[:-40], "cut off"),
+        (resaved(";", ",", series_matrix(replace(SERIES, values=np.full((5, 6), 1.234)))), "decimal or group"),
+    ],
+    ids=range(3),
+)
+def test_a_matrix_saved_again_is_refused_if_it_is_faulty_or_ambiguous(tmp_path, content, message):
+    with pytest.raises(LoadError, match=message):
+        read_one(tmp_path, content.encode())
 
 
 def test_an_id_that_looks_like_a_byte_order_mark_does_not_shift_the_rows(tmp_path):

@@ -30,7 +30,7 @@ def row(name, cell):
 
 
 def test_olinks_rows_around_the_samples_are_no_samples(write):
-    head = "NPX data\n" + row("Panel", "Neurology") + ",".join(["Assay", *GENES]) + "\n" + row("Unit", "NPX")
+    head = "NPX data\n" + row("Panel", "Neurology") + ",".join(["Assay", *GENES]) + "\n" + row("Uniprot ID", "P02649")
     foot = row("LOD", 0.5) + row("Missing Data freq.", "0%") + row("Normalization", "Intensity")
     assert_has_values(read_table(write(head + matrix().T.to_csv(header=False) + "\n" + foot)))
 

@@ -162,7 +162,8 @@ def test_every_float_is_read_exactly(tmp_path_factory, numbers):
         ("!Series_title\tx\n", "load geo"),
         ("<html><body>", "web page"),
         (b"\x89PNG\x00\x00", "not a table"),
-        (b"PK\x03\x04rubbish", "not a workbook"),
+        (b"PK\x03\x04rubbish", "cut off or damaged"),
+        (b"\xd0\xcf\x11\xe0rubbish", "not a workbook"),
         (b"PAR1\x00rubbish", "damaged"),
         (b"\x89HDFrubbish", "not an h5ad"),
     ],
@@ -179,7 +180,7 @@ def test_tables_past_the_limits_are_refused(write, tmp_path, monkeypatch):
     with pytest.raises(LoadError, match="spans more than the limit"):
         read_table(tmp_path / "sparse.xlsx")
     with pytest.raises(LoadError, match="far more than the other rows"):
-        read_table(write("a,b\n" * 1000 + "," * 100_000))
+        read_table(write("a,b\n" * 1000 + "," * 100_000 + "c"))
     monkeypatch.setattr(limits, "MAX_SAMPLES", 5)
     with pytest.raises(LoadError, match="limit of 5 samples"):
         read_table(cohort())
