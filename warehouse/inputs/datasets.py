@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from panelhouse.inputs.gene_names import resolution_note, resolve_new_names
 from panelhouse.inputs.slots import Loaded, make_room
+from panelhouse.loaders.arrays import number_array, text_array
 from panelhouse.loaders.records import Dataset
 from panelhouse.names import Texts, as_list
 from panelhouse.rows import checksum, insert, now
@@ -149,10 +150,14 @@ def _save_values(connection: Connection, name: str, dataset: Dataset) -> None:
             is_known = ~np.isnan(block)
             n_values[:] += is_known.sum(axis=0)
             value_sums[:] += block.sum(axis=0, where=is_known)
-            cells = pa.array(block.ravel(), mask=None if is_known.all() else ~is_known.ravel())
-            measured = pa.ListArray.from_arrays(np.arange(0, block.size + 1, n_samples, dtype=np.int32), cells)
-            positions = np.arange(start + 1, start + len(ids) + 1, dtype=np.int32)
-            yield pa.record_batch([positions, ids, [i in dataset.controls for i in ids], measured], schema=schema)
+            offsets = number_array(np.arange(0, block.size + 1, n_samples, dtype=np.int32))
+            columns = [
+                number_array(np.arange(start + 1, start + len(ids) + 1, dtype=np.int32)),
+                text_array(ids),
+                number_array(np.array([i in dataset.controls for i in ids])),
+                pa.ListArray.from_arrays(offsets, number_array(np.ascontiguousarray(block), is_known)),
+            ]
+            yield pa.RecordBatch.from_arrays(columns, schema=schema)
 
     insert(
         connection,
@@ -161,9 +166,9 @@ def _save_values(connection: Connection, name: str, dataset: Dataset) -> None:
         dataset=name,
     )
     samples = {
-        "sample_position": np.arange(1, n_samples + 1),
-        "sample_id": dataset.sample_ids,
-        "n_values": n_values,
-        "value_sum": value_sums,
+        "sample_position": number_array(np.arange(1, n_samples + 1)),
+        "sample_id": text_array(dataset.sample_ids),
+        "n_values": number_array(n_values),
+        "value_sum": number_array(value_sums),
     }
-    insert(connection, "ph_raw.dataset_samples", samples, dataset=name)
+    insert(connection, "ph_raw.dataset_samples", pa.Table.from_pydict(samples), dataset=name)
