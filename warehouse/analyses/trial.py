@@ -120,6 +120,9 @@ def set_up(
             f"{is_shared.sum()} samples of {on} share a specimen or subject with training and {fate}."
         )
     job.compare_scales(first, target)
+    for key in first.corrected_for:
+        if key not in (*target.everyone.covariates, "age", "sex") and key in target.attributes:
+            job.run.messages.append(f"Note: {on} has '{key}', but a transfer uses it only if defined as a --covariate.")
     own = job.linked(on)
     test = _frozen_view(training, target, groups, features, target.is_included)
     test = replace(test, subjects=own.subjects).rows(keep_shared | ~is_shared[target.is_included])

@@ -1,6 +1,7 @@
 """Optimism and confounding are marked however the cohorts came to be."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -26,7 +27,7 @@ def _file(_built_file, tmp_path_factory):
     ):
         warehouse.load_table(frame, name=name)
         warehouse.define(name, **LABELS, **options)
-    warehouse.define("adjusted", dataset="aged", **LABELS)
+    warehouse.define("adjusted", dataset="aged", **LABELS, covariates="site")
     genes = warehouse.path.with_name("genes.txt")
     genes.write_text("APOE\nCLU\nTNF\n")
     warehouse.load_genes(genes, name="genes")
@@ -74,6 +75,17 @@ def test_a_left_out_cohort_is_marked_by_its_own_covariates(built):
     built.select("first", name="p", pooled_with="adjusted", nested=False)
     query = "select stratum, is_confounded from estimates where protocol = 'transfer' order by 1"
     assert rows(built, query) == [("adjusted", True), ("first", False)]
+
+
+def test_a_covariate_that_the_target_has_but_does_not_declare_is_named(built):
+    built.panel_add("p", PLANTED, cohort="adjusted")
+    assert "second has 'site'" in str(built.validate("p", on="second", protocols="transfer"))
+
+
+def test_a_long_panel_is_printed_in_part(built):
+    panel = replace(built.panel_add("p", PLANTED, cohort="first"), features=("APOE",) * 600, genes=(None,) * 600)
+    assert str(panel).count("APOE") == 25
+    assert "600 markers" in str(panel)
 
 
 def test_a_new_panel_does_not_show_the_scores_of_its_namesake(built):
