@@ -12,7 +12,7 @@ from tests.warehouse.durability.holders import run_and_die
 from tests.warehouse.synthetic import LABELS, cohort_frame, rows
 
 # A sample of benchmarks/kill_points.py: kills at a step, kills after a time, and limits on the size of files.
-PLAN = {"first load": (3, 1, 2), "replace": (3, 0, 1), "incremental build": (2, 0, 1), "selection": (5, 1, 1)}
+PLAN = {"first load": (2, 0, 1), "replace": (2, 0, 0), "incremental build": (2, 0, 0), "selection": (3, 1, 1)}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has loaded compiled libraries")

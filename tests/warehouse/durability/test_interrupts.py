@@ -21,7 +21,7 @@ from panelhouse.analysis.tasks import run_tasks
 {set_up}
 
 def endless(*arguments, **options):
-    print(flush=True)
+    print("Waiting for Ctrl-C", flush=True)
     {work}
 
 import {module}
@@ -42,7 +42,7 @@ from scipy.optimize import milp
 weights = np.random.default_rng(0).integers(100, size=(8, 70))
 halves = (weights, *[weights.sum(axis=1) // 2] * 2)
 """
-SELECT = {"module": "panelhouse.analysis.pipeline.selection", "function": "select"}
+SELECT = {"module": "panelhouse.analyses.job", "function": "Job.training"}
 STORE = {"module": "panelhouse.inputs.cohorts", "function": "summarise"}
 DBT = {"module": "panelhouse.marts.correction", "function": "unbuilt"}
 SELECTING = ["select", "first", "--name", "p", "--threads", "2"]
@@ -60,7 +60,7 @@ def interrupted(warehouse, *arguments, ready="stdout"):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, text=True, preexec_fn=_take_interrupts, **pipes) as process:
         try:
-            assert getattr(process, ready).readline(), process.stderr.read()
+            assert getattr(process, ready).readline().startswith("Waiting for")
             time.sleep(0.3)
             process.send_signal(signal.SIGINT)
             return process.wait(timeout=60), process.stderr.read()

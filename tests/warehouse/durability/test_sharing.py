@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from panelhouse import Warehouse, WarehouseError
-from panelhouse.analysis.pipeline import selection
+from panelhouse.analyses.job import Job
 from panelhouse.marts import builds
 from panelhouse.schema import creation
 from tests.warehouse.durability.holders import holder, is_locked
@@ -20,10 +20,10 @@ QUICK = {"method": "svmfs", "max_size": 2, "nested": False}
 
 @pytest.fixture
 def while_computing(monkeypatch):
-    """Has a function called in the middle of each selection."""
+    """Has a function called in each selection, between reading its inputs and storing its results."""
 
-    def arrange(action, search=selection.select):
-        monkeypatch.setattr(selection, "select", lambda *given, **options: (action(), search(*given, **options))[1])
+    def arrange(action, training=Job.training):
+        monkeypatch.setattr(Job, "training", lambda *given, **options: (action(), training(*given, **options))[1])
 
     return arrange
 

@@ -67,7 +67,8 @@ def test_ids_keys_and_values_reach_the_marts_as_text(odd):
     assert stored("label", "samples", "cohort") == wanted
     assert stored("key", "sample_attributes", "dataset") >= {f"{text.lower()} key" for text in wanted}
     summaries = dict(rows(odd, "select cohort, n_cases + n_controls from cohort_summaries"))
-    assert summaries == dict.fromkeys(["first", "second", NAME, *PRINTABLE], 48)
+    # Two of the other diagnoses are the very texts that name the classes.
+    assert summaries == {"first": 48, "second": 48} | dict.fromkeys([NAME, *PRINTABLE], 50)
     assert set(odd.path.parents[1].rglob("*")) == {odd.path.parent, odd.path}
 
 
