@@ -26,6 +26,8 @@ _GWAS_COLUMNS = ("reportedgenes", "mappedgene", "mappedgenes")
 # A list is read by people too, so symbols come before the numbers that back them up.
 _KINDS = ("symbol", "assignment", "any", "entrez", "ensembl", "uniprot", "refseq")
 _TITLE_ROWS = 30
+# What a list pasted from Python, R or a document has around its names.
+_MARKUP = re.compile(r"""^(c\(|\[|[-*\u2022] )|['"](?!\w)|(?<!\w)['"]|\]$""")
 
 Where = Sequence[tuple[str, str]]
 Minimum = Sequence[tuple[str, float]]
@@ -159,7 +161,8 @@ def _from_plain(grid: Grid) -> tuple[list[str], list[str]]:
 def _plain_names(cell: str) -> list[str]:
     """Spaces separate names, unless they are part of one, as in TRAIL R4."""
     names = []
-    for name in split_names(cell.partition(" #")[0]):
+    for typed in split_names(_MARKUP.sub("", cell.partition(" #")[0])):
+        name = typed if "(" in typed else typed.removesuffix(")")
         words = name.split()
         is_several = len(words) > 1 and not is_gene(name) and 2 * sum(map(_is_symbol, words)) > len(words)
         names += words if is_several else [name]

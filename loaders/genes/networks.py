@@ -18,6 +18,7 @@ from panelhouse.loaders.records import EDGES, Network
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.ids import counts_up
 from panelhouse.loaders.tables.numbers import block_values
 from panelhouse.loaders.tables.sources import open_table
 
@@ -70,6 +71,9 @@ def _edge_list(grid: Grid) -> tuple[pa.Table, bool, str]:
     if grid.shape[1] < 2:
         raise LoadError(f"{grid.name} has one column. A network has two genes on each line.")
     refuse_ragged(grid, short_too=False)
+    # A header's empty first cell stands over the row numbers of R or pandas, which are no genes or scores.
+    if is_numbered := grid.shape[1] > 2 and not grid.row(0)[0] and counts_up(grid.part(slice(1, None), [0])):
+        grid = grid.part(columns=slice(1, None))
     first = grid.row(0)
     keys = [header_key(cell) for cell in first]
     ends = [at for at, key in enumerate(keys) if _END_HEADER.fullmatch(key)]
@@ -85,7 +89,7 @@ def _edge_list(grid: Grid) -> tuple[pa.Table, bool, str]:
         ends = [0, 1]
     ends = ends[:2]
     is_wordy = all(re.search("[a-z]{3}| ", first[at]) and not is_gene(first[at]) for at in ends)
-    has_header = has_header or is_wordy or any(key in _SCORE_HEADERS for key in keys)
+    has_header = has_header or is_numbered or is_wordy or any(key in _SCORE_HEADERS for key in keys)
     body = grid.part(slice(int(has_header), None))
     numeric = [int(at) for at in np.flatnonzero((body.kinds >= NUMBER).any(axis=0)) if at not in ends]
     named = [keys.index(header) for header in _SCORE_HEADERS if header in keys]

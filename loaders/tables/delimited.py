@@ -98,10 +98,13 @@ def _split_rows(lines: list[str], delimiter: str, name: str) -> tuple[list[str],
 
 
 def _unquoted(line: str, following: Iterator[str], delimiter: str) -> str:
+    # Often only the id is quoted, and the numbers after it need no parser.
+    close = line.find('"', 1)
+    if line[0] == '"' and line[close + 1 : close + 2] == delimiter and line.find('"', close + 1) < 0:
+        return line[1:close] + line[close + 1 :].replace(delimiter, SEPARATOR)
     if line.count('"') % 2:  # A quoted cell may go on over several lines.
         lines = chain([line], (f"\n{later}" for later in following))
         return joined(next(csv.reader(lines, delimiter=delimiter, strict=True)))
-    # Often only the id is quoted, and the numbers after it need no parser.
     end = line.find(delimiter, line.rfind('"'))
     head, tail = (line, "") if end < 0 else (line[:end], line[end:])
     cells = next(csv.reader([head], delimiter=delimiter, skipinitialspace=delimiter != " "))

@@ -75,6 +75,8 @@ def _has_no_text(frame: "DataFrame") -> bool:
 def _arrow_column(column: pa.ChunkedArray) -> Column:
     if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
         return column.to_numpy()
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        return list(column.fill_null("").to_pylist())
     return list(map(cell_text, column.to_pylist()))
 
 
@@ -96,6 +98,8 @@ def _grid(name: str, headers: list[str], columns: Sequence[Column]) -> Grid:
         return str(columns[column][row - 1]).removesuffix(".0" * int(is_typed[column])) if kinds[column, row] else ""
 
     def texts(rows: list[int], chosen: list[int]) -> list[str]:
+        if len(chosen) == 1 and isinstance(cells := columns[chosen[0]], list):
+            return [cells[row - 1] if row else headers[chosen[0]] for row in rows]
         return [text(row, column) for row in rows for column in chosen]
 
     return whole(Cells(name, kinds.T, numbers.T, texts, range(1, height + 1), np.full(height, len(columns))))

@@ -132,9 +132,11 @@ def grid_of_rows(name: str, rows: list[str], lines: Sequence[int], *, delimiter:
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         list(threads.map(read_batch, range(0, len(rows), step)))
 
+    first_cells = [row[: row.index(SEPARATOR)] for row in rows] if width > 1 else rows
+
     def texts(chosen: list[int], columns: list[int]) -> list[str]:
         if columns == [0]:
-            return [rows[row].partition(SEPARATOR)[0] for row in chosen]
+            return list(map(first_cells.__getitem__, chosen))
         if width > _NARROW:
             splits = max(columns) + 1
             return [cell for row in chosen for cell in map(rows[row].split(SEPARATOR, splits).__getitem__, columns)]

@@ -111,7 +111,7 @@ def _doubtful(
     else:
         middle = np.linspace(len(main) // 4, len(main) * 3 // 4, min(len(main) // 2, 100), dtype=int)
         is_telling = _traits(block, headers, main[middle]).mean(axis=1) <= 0.02
-    are_genes = np.mean([shipped_resolver().is_known(headers[at]) for at in middle]) > 0.7
+    are_genes = not block.is_transposed and np.mean([shipped_resolver().is_known(headers[at]) for at in middle]) > 0.7
     for edge in (main[:_EDGE], main[::-1][:_EDGE]):
         traits = _traits(block, headers, edge)
         # A gene's symbol vouches for its column; but whole numbers under APOE are as often its risk alleles.

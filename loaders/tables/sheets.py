@@ -28,6 +28,7 @@ NO_VALUE = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NUL
 _DECIMAL_COMMA = re.compile(r"^([-+]?\d*),(\d+(?:[eE][-+]?\d+)?)$")
 # What software puts around an id: MaxQuant's quantity, R's X, leading zeros, and the .0 of a number with gaps.
 _DECORATION = re.compile(rf"^(?:{'|'.join(QUANTITIES).lower()})|^(x(?=\d))?0*(?=\d)|(?<=\d)\.0$")
+_FRACTION = re.compile(r"\.(?!0$)")
 _EXPONENTIAL = re.compile(r"[-+]?\d(\.\d+)?[eE][-+]\d+")
 
 # For each key, the value of each sample that has one.
@@ -61,7 +62,7 @@ class Sheet:
 
 
 def text_sheet(grid: Grid) -> Sheet:
-    """The grid's first row as headers over the rest. 70,8 and 7.08E+01 become 70.8."""
+    """The grid's first row as headers over the rest. 70,8 and 7.08E+01 become 70.8, and codes 1.0 and 0.0 whole."""
     columns = grid.transposed().text_rows()
     kinds = grid.kinds
     has_commas = (kinds == DECIMAL_COMMA).any(axis=0) | (grid.cells.delimiter == ";")
@@ -72,6 +73,8 @@ def text_sheet(grid: Grid) -> Sheet:
             cells = [_DECIMAL_COMMA.sub(r"\1.\2", cell) for cell in cells]
         if is_numeric[at]:
             cells = [cell_text(float(cell)) if _EXPONENTIAL.fullmatch(cell) else cell for cell in cells]
+            if not any(map(_FRACTION.search, cells)):
+                cells = [cell.removesuffix(".0") for cell in cells]
         columns[at] = [header, *cells]
     return Sheet(grid.name, [column[0] for column in columns], [column[1:] for column in columns])
 
@@ -109,7 +112,11 @@ def keyed_sheet(grid: Grid, ids: Sequence[str], what: str) -> tuple[list[str], S
                 f"{grid.name} describes the sample '{key}' twice, differently ({grid.place(position, best)}). "
                 "Keep one row for each sample."
             )
-    return keys, sheet if what == "feature" else sheet.without(best)
+    others = sheet.without(best)
+    if what == "sample":
+        return keys, others
+    # The ids may name genes too. They come last, so that the genes beside them overrule them.
+    return keys, Sheet(sheet.name, [*others.headers, sheet.headers[best]], [*others.columns, sheet.columns[best]])
 
 
 def _sample_column(sheet: Sheet, overlaps: list[int], find: Callable[[str], str]) -> int:

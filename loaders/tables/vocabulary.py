@@ -68,14 +68,13 @@ def is_fact_name(name: str) -> bool:
     """Whether a name is that of a clinical or technical fact, such as `Age (years)` or `_t-tau`."""
     if name.startswith("_"):
         return not name.startswith("__")
-    if not _HAS_WORD.search(name):
+    if not _HAS_WORD.search(name) or shipped_resolver().is_exact(name):
         return False
     if id_header(name) >= IdHeader.PERSON or _FACT.fullmatch(name):
         return True
     # Both with and without the breaks of camel case: AgeAtVisit, but MoCA.
     readings = (set(_WORD.findall(name.lower())), set(" ".join(_WORD.findall(name)).lower().split()))
-    is_fact = any(words & _ALWAYS_WORDS or (words & _ALONE_WORDS and words <= _KNOWN_WORDS) for words in readings)
-    return is_fact and not shipped_resolver().is_exact(name)
+    return any(words & _ALWAYS_WORDS or (words & _ALONE_WORDS and words <= _KNOWN_WORDS) for words in readings)
 
 
 def id_header(header: str) -> IdHeader:

@@ -129,6 +129,17 @@ def test_a_network_that_cannot_be_filtered_is_refused(write, content, message):
         read_network(write(content), min_score=700)
 
 
+@pytest.mark.parametrize(
+    "content", ["['APOE', 'APP', 'CLU']", 'c("APOE", "APP", "CLU")', "- APOE\n* APP\n\u2022 CLU\n"]
+)
+def test_a_pasted_list_loses_its_quotes_brackets_and_bullets(write, content):
+    assert read_gene_list(write(content)).names == ["APOE", "APP", "CLU"]
+
+
+def test_row_numbers_are_no_scores(write):
+    assert edges(write(",a,b\n0,APOE,APP\n1,APP,CLU\n")) == {("APOE", "APP", None), ("APP", "CLU", None)}
+
+
 def test_lists_and_networks_come_from_addresses_with_their_checksums(tmp_path, monkeypatch):
     files = {"/targets.tsv": TARGETS, "/protein.links.txt": LINKS, "/protein.info.txt": INFO}
     with LoopbackGeo({path: text.encode() for path, text in files.items()}) as server:

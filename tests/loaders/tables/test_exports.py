@@ -101,6 +101,16 @@ def test_a_unit_in_a_markers_name_does_not_hide_its_gene():
     assert genes(read_table(cohort().rename(columns={gene: f"{gene} (pg/mL)" for gene in GENES}))) == GENES
 
 
+def test_a_feature_sheet_corrects_an_assay_name_that_resolves_by_itself(write):
+    assert "APP" not in genes(dataset := read_table(cohort(), features=write("assay,gene\nAPP,APLP1\n")))
+    assert "APLP1" in genes(dataset)
+
+
+def test_a_coded_label_with_a_gap_keeps_its_codes_whole(write):
+    dataset = read_table(write(cohort().assign(group=[1, 0] * 3 + [1, None]).to_csv(index=False)))
+    assert set(attribute(dataset, "group").values()) == {"0", "1"}
+
+
 def test_a_sample_sheet_is_never_joined_by_its_row_numbers(write):
     values = matrix().set_axis(range(1, 9), axis=1)
     sheet = pd.DataFrame({"sample": [8, 7, 6, 5, 4, 3, 1, 12], "group": list("hgfedcal")}, index=range(1, 9))
