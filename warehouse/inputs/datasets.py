@@ -40,7 +40,7 @@ def load_geo(
     from panelhouse.loaders.geo import read_geo
 
     with store.terminal.progress() as listener:
-        datasets = read_geo(os.fspath(source), platform=_path(platform), counts=_path(counts), progress=listener)
+        datasets = read_geo(with_home(source), platform=_path(platform), counts=_path(counts), progress=listener)
     stem = name or datasets[0].accession or Path(source).name.partition(".")[0]
     with _writing_values(store) as connection:
         return [
@@ -93,8 +93,13 @@ def _writing_values(store: Store) -> Iterator[Connection]:
                 connection.execute("reset memory_limit; reset checkpoint_threshold")
 
 
+def with_home(source: File) -> str:
+    """A path with its ~ written out. An address stays as it is."""
+    return os.path.expanduser(source)  # noqa: PTH111 (Path would fold an address's //, and fails on ~$book.xlsx)
+
+
 def _path(source: Any) -> Any:
-    return Path(source).expanduser() if isinstance(source, str | os.PathLike) else source
+    return Path(with_home(source)) if isinstance(source, str | os.PathLike) else source
 
 
 def save_dataset(connection: Connection, name: str, dataset: Dataset, replace: bool) -> Loaded:

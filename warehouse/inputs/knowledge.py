@@ -1,10 +1,9 @@
 """Loading gene lists, networks and the HGNC table."""
 
-import os
 from pathlib import Path
 
 from panelhouse.errors import WarehouseError
-from panelhouse.inputs.datasets import File
+from panelhouse.inputs.datasets import File, with_home
 from panelhouse.inputs.gene_names import resolution_note, resolve_new_names
 from panelhouse.inputs.slots import Loaded, make_room
 from panelhouse.loaders.files import source_of
@@ -34,7 +33,7 @@ def load_genes(
     bounds = [(key, _number(value)) for key, value in pairs("--min", minimum)]
     with store.terminal.progress() as listener:
         genes = read_gene_list(
-            os.fspath(source),
+            with_home(source),
             where=pairs("--where", where),
             minimum=bounds,
             column=column,
@@ -56,7 +55,7 @@ def load_network(
 ) -> Loaded:
     """Load gene-gene edges from a two-column list or a STRING or BioGRID download."""
     with store.terminal.progress() as listener:
-        network = read_network(os.fspath(source), min_score=min_score, progress=listener)
+        network = read_network(with_home(source), min_score=min_score, progress=listener)
     content = checksum(network.edges.sort_by([("name_a", "ascending"), ("name_b", "ascending")]).to_pydict())
     with store.writing(create=True) as connection:
         if is_changed := make_room(connection, "network", name, content, [network.source], replace=replace):
@@ -69,10 +68,11 @@ def load_network(
 
 def load_hgnc(store: Store, source: File, *, replace: bool = False) -> Loaded:
     """Use a current HGNC download in place of the shipped table, and resolve every gene name again."""
-    genes = read_hgnc(Path(source))
+    path = Path(with_home(source))
+    genes = read_hgnc(path)
     content = checksum(genes.to_pydict())
     with store.writing(create=True) as connection:
-        sources = [source_of(Path(source))]
+        sources = [source_of(path)]
         if is_changed := make_room(connection, "gene table", "hgnc", content, sources, replace=replace):
             insert(connection, "ph_raw.gene_tables", gene_table="hgnc", checksum=content, loaded_at=now())
             connection.execute("delete from ph_raw.gene_table_rows; delete from ph_raw.resolved_names")

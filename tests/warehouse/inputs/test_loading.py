@@ -113,3 +113,12 @@ def test_a_cohort_that_its_new_dataset_leaves_empty_is_refused_and_blocks_no_oth
         built.select("first", name="p")
     assert built.panel_add("p", "CLU", cohort="second").features == ("CLU",)
     assert built.define("first", **LABELS | {"case": "x", "control": "y"}).n_cases == 24
+
+
+def test_a_path_may_start_at_the_home_folder(empty, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (tmp_path / "genes.txt").write_text("APOE\nAPP\n")
+    assert empty.load_genes("~/genes.txt", name="home").summary == "2 names"
+    with pytest.raises(LoadError, match="does not exist"):
+        empty.load_table("~$book.xlsx", name="locked")
