@@ -26,11 +26,11 @@ def real(shared, tmp_path_factory):
     )
     warehouse.load_table(sister / "proteins.csv", name="sister", samples=sister / "samples.csv")
     warehouse.load_table(data / "bader2020/Alzheimer.xlsx", name="bader")
-    labels = {"label": "group", "case": "AD", "control": "control"}
+    labels = {"label": "group", "case": "AD", "control": "NDC"}
     warehouse.define("serum", **labels)
     warehouse.define("paper", dataset="serum", **labels, scale="floor-log2", reference="zero")
-    warehouse.define("sister", **labels)
-    warehouse.define("bader", label="_clinical AD diagnosis", case="AD", control="control")
+    warehouse.define("sister", **labels | {"control": "control"})
+    warehouse.define("bader", label="_clinical AD diagnosis", case="AD", control="non-AD")
     return warehouse
 
 

@@ -22,7 +22,7 @@ def test_each_method_finds_a_planted_marker_and_stores_a_nested_estimate(built, 
 
 
 def test_a_search_stores_scores_steps_ties_and_what_it_set_aside(built):
-    frame = cohort_frame(1).assign(APP=512.0, TWIN=lambda frame: frame.APOE)
+    frame = cohort_frame(1).assign(APP=512.0, APOC1=lambda frame: frame.APOE)
     frame.loc[:15, "MAPT"] = np.nan
     built.load_table(frame, name="d")
     built.define("d", **LABELS)
@@ -31,7 +31,7 @@ def test_a_search_stores_scores_steps_ties_and_what_it_set_aside(built):
     assert dict(rows(built, "select feature_id, reason from set_aside_features")).keys() == {"APP", "MAPT"}
     assert rows(built, "select count(loocv_accuracy) from feature_scores") == [(len(GENES) - 1,)]
     assert rows(built, "select is_forced from selection_steps order by step") == [(True,), (False,)]
-    assert {"APOE", "TWIN"} <= {row[0] for row in rows(built, "select feature_id from selection_ties where step = 2")}
+    assert {"APOE", "APOC1"} <= {row[0] for row in rows(built, "select feature_id from selection_ties where step = 2")}
 
 
 def test_threads_do_not_change_the_result(built):
