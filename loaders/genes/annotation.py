@@ -10,7 +10,7 @@ from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.records import FEATURE_NAMES
 
 _CONTROL_ID = re.compile(
-    r"AFFX[-_.]|ERCC-\d{5}|Internal_\d|Control~|REV__|\([+-]\)E1A_r60|(NEG|POS)_[A-H]\b|NegativeControl"
+    r"AFFX[-_.]|ERCC-\d{5}|Internal_\d|Control~|REV__|CON__|\([+-]\)E1A_r60|(NEG|POS)_[A-H]\b|NegativeControl"
     r"|(GE_)?(Bright|Dark)Corner|\(-\)3xSLv1|__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not)"
 )
 # For each group of headers, the cells that mark a control. Agilent writes FALSE, or pos, neg and ignore.

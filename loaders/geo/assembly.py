@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from panelhouse.loaders.errors import listed
 from panelhouse.loaders.genes.annotation import feature_annotation, is_control_id, names_from_ids
 from panelhouse.loaders.geo import addresses
 from panelhouse.loaders.geo.attributes import attribute_table
 from panelhouse.loaders.geo.platforms import is_foreign
-from panelhouse.loaders.geo.series import Platform, Series, first, some
+from panelhouse.loaders.geo.series import Platform, Series, first
 from panelhouse.loaders.records import FEATURE_NAMES, Dataset, Source
 
 _PROBE = re.compile(r"\d+(_[a-z])?_(at|st)|ILMN_\d+|A_\d+_P\d+|cg\d+|\d+")
@@ -57,7 +58,7 @@ def _without_empty_samples(series: Series) -> Series:
     narrow = values.reshape(-1)[: len(values) * len(kept)].reshape(-1, len(kept))
     for row in range(len(values)):  # In place, since the matrix may not fit in memory twice.
         narrow[row] = values[row, kept]
-    note = f"Samples without any value were left out: {some(empty)}."
+    note = f"Samples without any value were left out: {listed(empty)}."
     samples = {ids[column]: series.samples[ids[column]] for column in kept}
     return replace(series, samples=samples, values=narrow, notes=(*series.notes, note))
 
@@ -121,7 +122,7 @@ def _where_values_are(series: Series) -> str:
         if "://" in file
     ]
     if files:
-        note += f" The submitter's files are {some(files)} ."
+        note += f" The submitter's files are {' '.join(files[:5])} ."
     elif is_series:
         note += f" The submitter's files are listed at {addresses.page(accession)} ."
     return note + " Load the series again with --counts FILE and --replace, or the file with `load table`."

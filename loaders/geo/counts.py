@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import refuse_web_page
-from panelhouse.loaders.geo.series import Series, check_ids, some
+from panelhouse.loaders.geo.series import Series, check_ids
 from panelhouse.loaders.records import Dataset
 
 
@@ -42,13 +42,13 @@ def read_counts(path: Path, series: list[Series]) -> Counts:
     owners = _owners([name.lower() for name in table.sample_ids], series)
     if not owners:
         raise LoadError(
-            f"{path}: none of its columns ({some(table.sample_ids)}) is named by the accession, title or "
-            f"description of a sample ({some(list(series[0].samples))}). Give a table of this series, "
+            f"{path}: none of its columns ({listed(table.sample_ids)}) is named by the accession, title or "
+            f"description of a sample ({listed(list(series[0].samples))}). Give a table of this series, "
             "or use `panelhouse load table` with --samples."
         )
     check_ids(list(owners.values()), "sample", path)
     if others := [name for position, name in enumerate(table.sample_ids) if position not in owners]:
-        note = f"Columns that name no sample of the series were not loaded: {some(others)}."
+        note = f"Columns that name no sample of the series were not loaded: {listed(others)}."
         table = replace(table, notes=(*table.notes, note))
     return Counts(table, {sample_id: position for position, sample_id in owners.items()})
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import CutOffError, decode
 from panelhouse.loaders.geo.attributes import is_attribute
 from panelhouse.loaders.geo.cells import Layout
 from panelhouse.loaders.geo.lines import Lines, split_cells, unquote
-from panelhouse.loaders.geo.series import Fields, Series, check_ids, declared_rows, shortfall, some
+from panelhouse.loaders.geo.series import Fields, Series, check_ids, declared_rows, shortfall
 from panelhouse.loaders.geo.values import read_wide_table
 
 _BOOKKEEPING = ("geo_accession", "channel_count", "data_row_count", "supplementary_file")
@@ -87,7 +87,7 @@ def _samples(described: list[tuple[str, str]], columns: list[str], name: object)
     samples: dict[str, Fields] = {sample_id: {} for sample_id in ids}
     if columns and (unmatched := sorted(samples.keys() ^ set(columns))):
         raise LoadError(
-            f"{name}: the table's columns and the line !Sample_geo_accession differ in {some(unmatched)}. "
+            f"{name}: the table's columns and the line !Sample_geo_accession differ in {listed(unmatched)}. "
             "The file is cut off or was edited; download it again, and choose samples with `define --where`."
         )
     for field, text in described:

@@ -12,7 +12,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import (
     BLOCK_BYTES,
     CutOffError,
@@ -23,7 +23,7 @@ from panelhouse.loaders.files import (
     read_chunks,
 )
 from panelhouse.loaders.geo.lines import text_blocks
-from panelhouse.loaders.geo.series import Fields, Platform, Series, check_ids, declared_rows, first, some
+from panelhouse.loaders.geo.series import Fields, Platform, Series, check_ids, declared_rows, first
 from panelhouse.loaders.geo.soft import platform_of
 from panelhouse.loaders.geo.values import SampleTables, by_platform
 
@@ -77,7 +77,7 @@ def _tables(
         if name in awaited:
             yield awaited.pop(name), chunks
     if absent := [name for name, owner in awaited.items() if owner.tag.endswith("Sample")]:
-        raise LoadError(f"{path} lacks the tables {some(absent)}. Give the whole archive, family.xml.tgz.")
+        raise LoadError(f"{path} lacks the tables {listed(absent)}. Give the whole archive, family.xml.tgz.")
 
 
 class _Stream(io.RawIOBase):

@@ -5,11 +5,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from panelhouse.loaders.arrays import text_array
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import Progress, gather, read_chunks
 from panelhouse.loaders.geo.formats import Format, format_of, read_series
 from panelhouse.loaders.geo.lines import Lines
-from panelhouse.loaders.geo.series import Platform, Series, some
+from panelhouse.loaders.geo.series import Platform, Series
 from panelhouse.loaders.geo.soft import platform_of, read_soft_platforms
 
 
@@ -71,7 +71,7 @@ def misfit(path: Path, platforms: list[Platform], series: Series) -> LoadError:
     """The error for a platform file that describes none of the features."""
     given = platforms[0]
     return LoadError(
-        f"{path} ({given.accession or 'ids'}: {some(given.table.column(0)[:3].to_pylist())}) does not "
-        f"describe the features ({series.platform_id or 'ids'}: {some(series.feature_ids[:3])}). "
+        f"{path} ({given.accession or 'ids'}: {listed(given.table.column(0)[:3].to_pylist())}) does not "
+        f"describe the features ({series.platform_id or 'ids'}: {listed(series.feature_ids[:3])}). "
         "Give the file of the series' own platform."
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 
 # The lines that describe one entity, under SOFT's names without their prefix: {"title": ["..."]}.
 Fields = dict[str, list[str]]
@@ -73,11 +73,6 @@ def shortfall(what: str, found: int, declared: int) -> tuple[str, ...]:
     return (f"{what} was cut short: it has {found:,} of the {declared:,} rows that the file declares.",)
 
 
-def some(names: Sequence[str]) -> str:
-    """The first few names, for a message."""
-    return ", ".join(name[:200] for name in names[:5]) + (f" and {len(names) - 5:,} more" if names[5:] else "")
-
-
 def check_ids(ids: Sequence[str], kind: str, name: object) -> None:
     """Refuse ids that are empty or repeated."""
     distinct = set(ids)
@@ -85,4 +80,4 @@ def check_ids(ids: Sequence[str], kind: str, name: object) -> None:
         raise LoadError(f"{name}: {kind} number {ids.index('') + 1:,} has no id. Give it one or remove it.")
     if len(distinct) < len(ids):
         repeated = [each for each, count in Counter(ids).items() if count > 1]
-        raise LoadError(f"{name} has the {kind} {some(repeated)} more than once. Keep one of each.")
+        raise LoadError(f"{name} has the {kind} {listed(repeated)} more than once. Keep one of each.")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import CutOffError, decode, gather
 from panelhouse.loaders.geo.cells import Layout, parse_text
 from panelhouse.loaders.geo.lines import Lines
@@ -22,7 +22,6 @@ from panelhouse.loaders.geo.series import (
     declared_rows,
     first,
     shortfall,
-    some,
 )
 from panelhouse.loaders.geo.values import SampleTables, by_platform, read_wide_table
 
@@ -132,7 +131,7 @@ def read_soft(lines: Lines) -> list[Series]:
 def _check_whole(fields: Fields, samples: dict[str, Fields], tabled: set[str], name: object) -> None:
     """SOFT has no closing line, so a cut shows only in what was announced and did not come."""
     if absent := [sample_id for sample_id in fields.get("sample_id", ()) if sample_id not in samples]:
-        raise CutOffError(name, f"it lacks the samples {some(absent)}, which the family SOFT file has")
+        raise CutOffError(name, f"it lacks the samples {listed(absent)}, which the family SOFT file has")
     if fields and not samples:
         raise CutOffError(name, "it ends before its first sample")
     if samples and (last_id := next(reversed(samples))) not in tabled:

@@ -8,11 +8,15 @@ _NAMES = ("Protein IDs", "Majority protein IDs", "Gene names")
 
 
 def with_one_quantity(grid: Grid) -> tuple[Grid, list[str]]:
-    """The proteins' names and one column for each sample; taking more would count a specimen twice."""
+    """The proteins' names and one column for each sample, with a note; any other table as it is, without one.
+
+    Taking more quantities would count a specimen twice.
+    """
     headers = grid.row(0)
     if headers[0] in _NAMES:
         for prefix in QUANTITIES:
             if any(header.startswith(prefix) for header in headers):
                 kept = [at for at, header in enumerate(headers) if header in _NAMES or header.startswith(prefix)]
-                return grid.part(columns=kept), [f"Of MaxQuant's columns, those named '{prefix}...' are the samples."]
+                note = f"Of MaxQuant's columns, those named '{prefix}...' are the samples, and their zeros are gaps."
+                return grid.part(columns=kept), [note]
     return grid, []

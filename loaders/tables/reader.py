@@ -82,7 +82,7 @@ def _first_column(sheet: Opened | None) -> set[str]:
 
 
 def _read_matrix(opened: Opened, orientation: str | None, hints: Hints) -> tuple[Matrix, Source]:
-    grid, chosen = with_one_quantity(with_ids_first(opened.grid))
+    grid, maxquant = with_one_quantity(with_ids_first(opened.grid))
     if min(grid.shape) < 2 and not (grid.shape[0] > 1 and grid.row(0)[0] in hints.features):
         raise LoadError(
             f"{grid.name} has only one {'row' if grid.shape[0] < 2 else 'column'}, which starts with "
@@ -103,12 +103,14 @@ def _read_matrix(opened: Opened, orientation: str | None, hints: Hints) -> tuple
     side = orientation or find_orientation(grid, samples=hints.samples, features=hints.features)
     refuse_ragged(grid, short_too=bool((grid.kinds[1:, -1] >= NUMBER).any()))
     matrix = split_matrix(below_banners(grid) if side == Orientation.ROWS else grid.transposed(), hints)
+    if maxquant:  # It writes 0 for a protein that it could not quantify.
+        matrix.values[matrix.values == 0] = np.nan
     if ids := matrix.feature_ids:
         content = f"{len(ids):,} features from '{ids[0]}' to '{ids[-1]}'"
     else:
         content = "no values. To use it as a sample sheet, give it with --samples beside a table of values"
     read = f"Read {len(matrix.sample_ids):,} samples from the {side}, with {content}."
-    return replace(matrix, notes=(*opened.notes, *chosen, read, *matrix.notes)), opened.source
+    return replace(matrix, notes=(*opened.notes, *maxquant, read, *matrix.notes)), opened.source
 
 
 def _is_feature_sheet(grid: Grid) -> bool:

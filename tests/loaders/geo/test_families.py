@@ -92,7 +92,7 @@ def test_tables_named_by_the_xml_are_not_looked_for_on_disk(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     for name, data in MEMBERS.items():
         (tmp_path / name).write_bytes(data)
-    with pytest.raises(LoadError, match="lacks the tables GSM1-tbl-1"):
+    with pytest.raises(LoadError, match="lacks the tables 'GSM1-tbl-1"):
         read_geo("GSE1001_family.xml")
 
 
@@ -115,10 +115,10 @@ def test_tables_inside_the_xml_are_read(tmp_path):
         (WITH_GENES["miniml"][:3100], "cut off"),
         (
             synthetic.tar_archive({k: v for k, v in MEMBERS.items() if "GSM3" not in k}),
-            "lacks the tables GSM3",
+            "lacks the tables 'GSM3",
         ),
         (b'<!DOCTYPE MINiML [<!ENTITY a "b">]><MINiML>&a;</MINiML>', "document type"),
-        (FAMILY.replace(b"^SAMPLE = GSM2", b"^SAMPLE = GSM1"), "GSM1 more than once"),
+        (FAMILY.replace(b"^SAMPLE = GSM2", b"^SAMPLE = GSM1"), "'GSM1' more than once"),
         (FAMILY + FAMILY, "several series"),
     ],
     ids=range(11),

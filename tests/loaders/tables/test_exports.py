@@ -41,9 +41,11 @@ def test_summary_rows_are_left_out_but_the_gene_max_is_not(write):
     assert read_table(write(matrix().to_csv().replace("GRN", "Max"))).feature_ids[-1] == "Max"
 
 
-def test_maxquant_gives_each_specimen_once(write):
+def test_maxquant_gives_each_specimen_once_and_its_zeros_as_gaps(write):
     counts = pd.DataFrame({"Protein IDs": GENES, "Peptides P00": 3, "Score": 20.5, "Intensity": 9e6}, index=GENES)
-    table = pd.concat([counts, (2 * matrix()).add_prefix("Intensity "), matrix().add_prefix("LFQ intensity ")], axis=1)
+    table = pd.concat(
+        [counts, (2 * matrix()).add_prefix("Intensity "), matrix().fillna(0).add_prefix("LFQ intensity ")], axis=1
+    )
     dataset = read_table(write(table.to_csv(sep="\t", index=False)), samples=cohort()[["sample_id", "group"]])
     np.testing.assert_array_equal(dataset.values, matrix())
     assert attribute(dataset, "group")["LFQ intensity P01"] == "control"
