@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from panelhouse.analysis.cohort import Bools, Ints
+from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 
 
@@ -19,6 +19,27 @@ def refusing_bad_input(user: str) -> Iterator[None]:
         yield
     except ValueError as error:
         raise AnalysisError(f"{user} cannot use this input. {error}") from error
+
+
+def validated(estimator: Any, X: ArrayLike, *, allow_nan: bool = False, **given: Any) -> Any:
+    """scikit-learn's `validate_data`: the values and labels if `y` is given, else new values for a fitted estimator."""
+    # Its checks cost more than a small fit, and an estimate makes thousands from arrays that would pass them unchanged.
+    if _is_plain(X) and not hasattr(estimator, "feature_names_in_"):
+        if "y" not in given and X.shape[1] == estimator.n_features_in_:
+            return np.array(X, order="C")
+        if type(y := given.get("y")) is np.ndarray and y.dtype.kind in "bi" and y.shape == X.shape[:1]:
+            estimator.n_features_in_ = X.shape[1]
+            return np.array(X, order="C"), y
+    from sklearn.utils.validation import validate_data
+
+    options = {"dtype": np.float64, "order": "C", "force_writeable": True, "reset": "y" in given}
+    with refusing_bad_input(type(estimator).__name__):
+        return validate_data(estimator, X, ensure_all_finite="allow-nan" if allow_nan else True, **options, **given)
+
+
+def _is_plain(X: ArrayLike) -> TypeGuard[Floats]:
+    is_small = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and 0 < X.size <= 100_000
+    return is_small and bool(np.isfinite(X).all())
 
 
 def two_classes(y: ArrayLike) -> tuple[NDArray[Any], Bools]:

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.inputs import numbered, refusing_bad_input, two_classes
+from panelhouse.analysis.inputs import numbered, two_classes, validated
 
 LARGEST_VALUE = 1e100
 
@@ -39,7 +39,7 @@ class LogOddsClassifier(ClassifierMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, sites: ArrayLike | None
     ) -> tuple[Floats, Bools, Ints, Ints]:
         """The values, which samples are cases, and the numbers of their subjects and sites."""
-        values, labels = self._validated(X, y=y)
+        values, labels = validated(self, X, y=y, allow_nan=True)
         if (np.abs(values) > LARGEST_VALUE).any():
             raise AnalysisError(f"X holds values beyond {LARGEST_VALUE:g}. Rescale it, or give gaps as NaN.")
         self.classes_, is_case = two_classes(labels)
@@ -49,8 +49,4 @@ class LogOddsClassifier(ClassifierMixin, BaseEstimator):
 
     def _new_data(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return self._validated(X, reset=False)
-
-    def _validated(self, X: ArrayLike, **options: Any) -> Any:
-        with refusing_bad_input(type(self).__name__):
-            return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", **options)
+        return validated(self, X, allow_nan=True)

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from panelhouse.analysis.cohort import Bools, Floats
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.inputs import refusing_bad_input, two_classes
+from panelhouse.analysis.inputs import two_classes, validated
 
 # An option means the same in every classifier that has it: its type, its open range, and both in words.
 _COUNT = (Integral, 0, np.inf, "a whole number of at least 1")
@@ -44,8 +44,7 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from samples by features `X`, without gaps, and labels `y` of two kinds."""
         self._check_options()
-        with refusing_bad_input(type(self).__name__):
-            values, labels = validate_data(self, X, y, dtype=np.float64, order="C", force_writeable=True)
+        values, labels = validated(self, X, y=y)
         self.classes_, is_case = two_classes(labels)
         if values.shape[1] > self.max_features:
             raise AnalysisError(
@@ -67,8 +66,7 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        with refusing_bad_input(type(self).__name__):
-            return validate_data(self, X, reset=False, dtype=np.float64, order="C", force_writeable=True)
+        return validated(self, X)
 
     def _check_options(self) -> None:
         for option in _OPTIONS.keys() & vars(self).keys():

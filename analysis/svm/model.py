@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from panelhouse.analysis.cohort import Floats
-from panelhouse.analysis.inputs import refusing_bad_input, two_classes
+from panelhouse.analysis.inputs import two_classes, validated
 from panelhouse.analysis.svm.inputs import standardised_features
 from panelhouse.analysis.svm.solver import solve
 from panelhouse.analysis.svm.splits import split_scores
@@ -27,8 +27,7 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Standardise on these samples, with the n - 1 deviation, and fit."""
-        with refusing_bad_input("The SVM"):
-            values, labels = validate_data(self, X, y, dtype=np.float64)
+        values, labels = validated(self, X, y=y)
         self.classes_, is_case = two_classes(labels)
         features, self.mean_, self.scale_ = standardised_features(values)
         samples = features[:, : len(values)].T
@@ -43,8 +42,7 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> Floats:
         """One decision value per sample."""
         check_is_fitted(self)
-        with refusing_bad_input("The SVM"):
-            values = validate_data(self, X, dtype=np.float64, reset=False)
+        values = validated(self, X)
         samples = (values - self.mean_) / self.scale_
         return self._kernel(samples, self.support_vectors_) @ self.dual_coef_ + self.intercept_
 

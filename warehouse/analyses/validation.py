@@ -77,6 +77,8 @@ def validate(
         if reference_samples or without_conflicts_of or align != "auto" or "transfer" in protocols:
             trial.require_test()
         wanted = protocols or _default_protocols(trial, is_all)
+        if (folds, repeats) != (10, 10) and "kfold" not in wanted:
+            raise WarehouseError("--folds and --repeats set up the protocol kfold. Give --protocol kfold too.")
         job.run.messages.insert(0, f"Panel {panel} on {trial.own.name}.")
         settings: dict[str, dict[str, Any]] = {
             "loocv": {},

@@ -152,6 +152,12 @@ def _without_repeats(definition: Definition) -> Definition:
             f"'{definition.label_key}' is the label, and correcting for it would erase the signal. "
             "Leave it out of --covariate."
         )
+    roles = {"age": definition.age_key, "sex": definition.sex_key, "batch": definition.batch_key}
+    for role, key in roles.items():
+        if role in definition.covariate_keys and key not in (None, role):
+            raise WarehouseError(
+                f"The cohort's {role} is '{key}', so another covariate cannot be called '{role}'. Rename that column."
+            )
     repeated = {definition.age_key, definition.sex_key} if definition.is_adjusted else set()
     return replace(definition, covariate_keys=sorted(set(definition.covariate_keys) - repeated))
 

@@ -31,6 +31,7 @@ def define(tmp_path):
         ({"where": "site"}, "NAME=VALUE"),
         ({"covariates": "diagnosis"}, "erase the signal"),
         ({"covariates": "sample_id"}, "too many to correct for"),
+        ({"sex": "site", "covariates": "sex"}, "cannot be called 'sex'"),
         ({"scale": "ln"}, "floor-log2"),
         ({"expect_cases": 25}, "25 cases"),
         ({"dataset": "third"}, "Unknown dataset"),
