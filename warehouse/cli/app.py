@@ -7,12 +7,23 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from panelhouse.api import Warehouse
 
 _PLAIN: dict[str, Any] = {"rich_markup_mode": None, "no_args_is_help": True}
+_ORDER_OF_USE = (
+    *("demo", "load", "describe", "define", "pool", "select", "panel", "validate", "baseline", "compare", "audit"),
+    *("sql", "report", "figure", "export", "predict", "init", "run", "remove", "build", "dbt", "dbt-project"),
+)
 
-app = typer.Typer(pretty_exceptions_enable=False, add_completion=False, **_PLAIN)
+
+class _InOrderOfUse(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(self.commands, key=_ORDER_OF_USE.index)
+
+
+app = typer.Typer(cls=_InOrderOfUse, pretty_exceptions_enable=False, add_completion=False, **_PLAIN)
 load = typer.Typer(help="Load a dataset, gene list, network or HGNC table.", **_PLAIN)
 panel = typer.Typer(help="Enter a panel, or derive one from another.", **_PLAIN)
 app.add_typer(load, name="load")
@@ -73,7 +84,8 @@ def command(group: typer.Typer, name: str, **settings: Any) -> Callable[[Callabl
         ]
         run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
         run.__annotations__ = {each.name: each.annotation for each in [*own, *added]}
-        return group.command(name, **settings)(run)
+        summary = str(function.__doc__).splitlines()[0]  # whole, where the list of commands would cut it short
+        return group.command(name, short_help=summary, **settings)(run)
 
     return register
 

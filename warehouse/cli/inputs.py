@@ -114,7 +114,9 @@ def define(
     case: Annotated[list[str], option("A label of the cases.", metavar="GLOB")],
     control: Annotated[list[str], option("A label of the controls.", metavar="GLOB")],
     dataset: Annotated[str | None, option("The dataset. [default: the cohort's name]", "--from")] = None,
-    where: Annotated[Many, option("Keep the samples that match.", metavar="KEY=GLOB")] = None,
+    where: Annotated[
+        Many, option("Keep the samples that match; repeat a key for either value.", metavar="KEY=GLOB")
+    ] = None,
     age: Annotated[str | None, option("The age attribute, if it is not found.", metavar="KEY")] = None,
     sex: Annotated[str | None, option("The sex attribute, if it is not found.", metavar="KEY")] = None,
     covariates: Annotated[Many, option("Correct for this too.", "--covariate", metavar="KEY")] = None,

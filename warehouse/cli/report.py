@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from panelhouse.api import Warehouse
-from panelhouse.cli.app import app, argument, command, option
+from panelhouse.cli.app import app, argument, command, given, option
 from panelhouse.display import Table, printable
 from panelhouse.errors import WarehouseError
 
@@ -13,13 +13,13 @@ from panelhouse.errors import WarehouseError
 def report(
     warehouse: Warehouse,
     study: Annotated[str | None, argument("A study that has run. [default: the whole warehouse]")] = None,
-    output: Annotated[Path, option("The HTML file to write.")] = Path("report.html"),
+    output: Annotated[Path | None, option("The HTML file to write. [default: report.html]")] = None,
 ) -> Any:
     """Write the results as one self-contained HTML file, and print its path.
 
     Example: panelhouse report ravetti2008 --output ravetti.html
     """
-    return printable(str(warehouse.report(study, output=output)))
+    return printable(str(warehouse.report(**given(locals()))))
 
 
 @command(app, "figure")
