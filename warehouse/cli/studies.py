@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from panelhouse.api import Warehouse
 from panelhouse.cli.app import Scheduler, Threads, app, argument, command, given, option
+from panelhouse.display import printable
 
 
 @command(app, "demo")
@@ -17,12 +18,14 @@ def demo(warehouse: Warehouse, threads: Threads = None) -> Any:
 
 
 @command(app, "init")
-def init(warehouse: Warehouse, file: Annotated[Path, argument("[default: study.toml]")] = Path("study.toml")) -> Any:
+def init(
+    warehouse: Warehouse, file: Annotated[Path | None, argument("The file to write. [default: study.toml]")] = None
+) -> Any:
     """Write a commented study file to start from.
 
     Example: panelhouse init arthritis.toml
     """
-    return f"Wrote {warehouse.init(file)}. Edit it, then give it to 'panelhouse run'."
+    return f"Wrote {warehouse.init(**given(locals()))}. Edit it, then give it to 'panelhouse run'."
 
 
 @command(app, "run")
@@ -37,4 +40,7 @@ def run(
 
     Example: panelhouse run ravetti2008 --data downloads
     """
-    return warehouse.run(**given(locals()))
+    outcome = warehouse.run(**given(locals()))
+    from panelhouse.studies.outcome import command_line  # too heavy for --help
+
+    return [outcome, printable(f"For its report: {command_line('report', outcome.name, warehouse=warehouse.path)}")]

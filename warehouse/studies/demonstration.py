@@ -1,8 +1,5 @@
 """The demo: a shipped study on a real cohort, then queries to try and the report."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +7,7 @@ from pathlib import Path
 from panelhouse.display import Block, Shown
 from panelhouse.report.commands import report
 from panelhouse.store import Store
-from panelhouse.studies.outcome import StudyOutcome
+from panelhouse.studies.outcome import StudyOutcome, command_line
 from panelhouse.studies.running import DEMO, run
 
 QUERIES = (
@@ -35,11 +32,8 @@ class Demo(Shown):
     def blocks(self) -> Iterable[Block]:
         yield _INTRODUCTION
         yield from self.study.blocks()
-        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        where = "" if self.warehouse == Store().path else f" --db {join([str(self.warehouse)])}"
-        yield "\n".join(
-            [f"It is all in {self.warehouse}. Try:", *(f'  panelhouse sql{where} "{query}"' for query in QUERIES)]
-        )
+        sql = command_line("sql", warehouse=self.warehouse)
+        yield "\n".join([f"It is all in {self.warehouse}. Try:", *(f'  {sql} "{query}"' for query in QUERIES)])
         yield f"The report is at {self.report}"
 
 

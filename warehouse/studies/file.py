@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from inspect import signature
 from itertools import product
 from pathlib import Path
@@ -27,6 +28,7 @@ SERIES = re.compile(r"(?i)(GSE|GDS)[0-9]+")
 MAX_BYTES = 1_000_000
 MAX_STEPS = 10_000
 REFUSALS = WarehouseError, LoadError, AnalysisError
+_HIDDEN = ("store", *RUNNER_KEYS)
 
 Thing = tuple[str, str]
 """A kind, such as cohort, and a name."""
@@ -98,7 +100,7 @@ def placed(place: str) -> Iterator[None]:
 
 
 def read_study(study: str | os.PathLike[str]) -> Study:
-    """`study` is a file, or else the name of a shipped study."""
+    """`study` is a file, or else the name of a shipped study, or else a file without its ending."""
     path = _find(study)
     if path.stat().st_size > MAX_BYTES:
         raise WarehouseError(f"{path} is over {MAX_BYTES:,} bytes, so it is no study file. Give the TOML file.")
@@ -142,6 +144,8 @@ def _find(study: str | os.PathLike[str]) -> Path:
         return path.absolute()
     if str(study).lower() in shipped:
         return shipped[str(study).lower()]
+    if (named := Path(f"{path}.toml")).is_file():
+        return named.absolute()
     raise WarehouseError(
         f"There is no study file {path}. The shipped studies are {listed(shipped)}; 'panelhouse init' starts your own."
     )
@@ -159,7 +163,8 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
     command, function = COMMANDS[method], getattr(Warehouse, method)
     if not isinstance(is_optional := table.pop("optional", False), bool):
         raise WarehouseError("The key 'optional' takes true or false, without quotes.")
-    arguments = checked(function, table, hidden=("store", *RUNNER_KEYS), lists=(*command.each, "label"))
+    _require_own_keys(method, table)
+    arguments = checked(function, table, hidden=_HIDDEN, lists=(*command.each, "label"))
     if "seed" in signature(function).parameters:
         arguments.setdefault("seed", seed)
     if method == "define":
@@ -175,3 +180,16 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
         raise WarehouseError(f"The key '{key}' is an empty list. Give at least one name.")
     for values in product(*several.values()):
         yield Step(method, arguments | dict(zip(several, values, strict=True)), place, is_optional)
+
+
+def _require_own_keys(method: str, table: Mapping[str, Any]) -> None:
+    """Where a header is left out or still commented out, its keys fall under the one above."""
+    for key in (key for key in table if key not in _keys(method)):
+        if headers := [f"[[{other}]]" for other in COMMANDS if key in _keys(other)]:
+            remedy = f"It is a key of {' or '.join(headers)}; check the header above it."
+            raise unknown("key", key, _keys(method), remedy=remedy)
+
+
+@cache
+def _keys(method: str) -> frozenset[str]:
+    return frozenset(signature(getattr(Warehouse, method)).parameters).difference(_HIDDEN)

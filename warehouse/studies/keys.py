@@ -36,6 +36,7 @@ _EXPECTED = {
     "bool_type": "true or false, without quotes",
     "list_type": "a list",
 }
+_EXAMPLES = {"where": '["site=Berlin"]', "minimum": '["score=0.3"]', "stratum_names": '["HIP=hippo*"]'}
 
 
 def checked(
@@ -54,6 +55,8 @@ def checked(
         if first["type"] == "missing":
             raise WarehouseError(f"The key '{key}' is missing. Add it.") from None
         expected = _EXPECTED.get(first["type"], first["msg"])
+        if key in _EXAMPLES:
+            expected += f", as in {_EXAMPLES[key]}"
         raise WarehouseError(f"The key '{key}' takes {expected}, not {first['input']!r:.60}.") from None
     for key, value in given.items():
         try:

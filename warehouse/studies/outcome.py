@@ -1,11 +1,16 @@
 """What a study found, as it is shown."""
 
+import os
+import shlex
+import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
+from pathlib import Path
 
 from panelhouse.display import Block, Shown, Table
 from panelhouse.results.objects import Finding, Outcome, Panel
+from panelhouse.store import Store
 from panelhouse.studies.figures import Figure
 
 _MAX_ESTIMATES = 10
@@ -39,6 +44,12 @@ class StudyOutcome(Shown):
             yield f"The table published_figures has all {len(self.figures):,} figures, with notes on the differences."
         counts = f"Study {self.name}: {len(self.done)} steps run, {len(self.unchanged)} unchanged."
         yield "\n".join([*self.skipped, counts])
+
+
+def command_line(*arguments: str, warehouse: Path) -> str:
+    """A command to paste into this system's shell. It names the warehouse unless that is the default one."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["panelhouse", *arguments, *(() if warehouse == Store().path else ("--db", str(warehouse)))])
 
 
 def _briefly(panel: Panel) -> Panel:

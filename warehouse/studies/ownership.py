@@ -24,6 +24,10 @@ def contents(connection: Connection) -> dict[Thing, str]:
     return {(kind, name): content for kind, name, content in connection.execute(_CONTENTS).fetchall()}
 
 
+def _count_runs(connection: Connection) -> int:
+    return int(column(connection, "select count(*) from ph_history.runs")[0])
+
+
 class StudyStore(Store):
     """The warehouse as one study writes to it.
 
@@ -34,12 +38,14 @@ class StudyStore(Store):
     def __init__(self, store: Store, study: str) -> None:
         super().__init__(store.path, quiet=store.terminal.quiet)
         self._study = study
+        self.n_runs_written = 0
 
     @contextmanager
     def writing(self, *, create: bool = False) -> Iterator[Connection]:
         with super().writing(create=create) as connection:
-            before = contents(connection)
+            before, n_runs = contents(connection), _count_runs(connection)
             yield connection
+            self.n_runs_written += _count_runs(connection) - n_runs
             for (kind, name), content in contents(connection).items() - before.items():
                 if (kind, name) in before:
                     self._require_own(connection, (kind, name), before[kind, name])

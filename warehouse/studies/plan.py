@@ -97,4 +97,6 @@ def _require(step: Step, absent: Sequence[tuple[str, Thing]], available: Collect
             )
     for key, (kind, name) in absent:
         known = [other for other_kind, other in available if other_kind == kind]
-        raise unknown(kind, name, known, remedy=f"Correct the key '{key}', or add the step that makes it.")
+        is_default = key == "dataset" and name == step.arguments["cohort"]
+        remedy = "Name the cohort's dataset with the key 'dataset'" if is_default else f"Correct the key '{key}'"
+        raise unknown(kind, name, known, remedy=f"{remedy}, or add the step that makes it.")

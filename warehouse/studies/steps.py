@@ -21,9 +21,9 @@ def run_step(store: StudyStore, step: Step, resources: Mapping[str, Any]) -> boo
     accepted = signature(function).parameters
     settings = {key: value for key, value in {**resources, "reuse": True, "replace": True}.items() if key in accepted}
     if "reuse" in accepted:
-        with store.reading() as connection:
-            [last_run] = column(connection, "select coalesce(max(run_id), 0) from ph_history.runs")
-        return bool(function(store, **step.arguments, **settings).run_id > last_run)
+        before = store.n_runs_written
+        function(store, **step.arguments, **settings)
+        return store.n_runs_written > before
     fingerprint = _fingerprint(store, step)
     if store.path.exists() and _is_finished(store, fingerprint):
         return False

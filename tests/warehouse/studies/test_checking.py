@@ -15,6 +15,9 @@ from tests.warehouse.studies.shipped import blocks
 EDITS = [
     ("max_size", "maxsize", r"\[\[select\]\] number 1: Unknown key 'maxsize'. Did you mean 'max_size'"),
     ("[[validate]]", "[[validation]]", "Unknown key 'validation'. Did you mean 'validate'"),
+    ("nested = false", 'on = "second"', r"Unknown key 'on'.*a key of \[\[validate\]\].*check the header"),
+    ('case = "AD"', 'case = "AD"\nwhere = { site = "A" }', r"'where' takes text in quotes, as in \[.site=Berlin"),
+    ('cohort = "first"', 'cohort = "third"', "Unknown dataset 'third'.*Name the cohort's dataset with the key"),
     ("title =", "titel =", "Did you mean 'title'"),
     ("max_size = 2", 'max_size = "two"', "'max_size' takes a whole number, not 'two'"),
     ("nested = false", 'nested = "no"', "'nested' takes true or false"),
@@ -64,6 +67,11 @@ def test_what_is_no_study_is_refused(empty, study, tmp_path):
     ]:
         with pytest.raises(WarehouseError, match=message):
             empty.run(given, **options)
+
+
+def test_a_study_file_is_found_without_its_ending(study):
+    path = study()
+    assert read_study(path.with_suffix("")).path == path
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
