@@ -66,8 +66,9 @@ class Design:
             if name not in covariates:
                 notes.append(f"{name} is absent, so every sample takes its training mean")
             elif unknown := int((~self._is_known(name, covariates[name])).sum()):
+                or_new = " or has a level not seen in training" * (name in self.levels)
                 notes.append(
-                    f"{name} is missing or has a level not seen in training in {unknown} of "
+                    f"{name} is missing{or_new} in {unknown} of "
                     f"{len(covariates[name])} samples, which take its training mean"
                 )
         return tuple(notes)

@@ -56,8 +56,9 @@ def predict(
     are as in `load_table`, and `age`, `sex` and `scale` as in `define`. `output` is a CSV, JSON or Parquet file.
     """
     job, gene_table = None, None
-    if output is not None:
-        _require_new(Path(output).expanduser(), model, source, samples, features)
+    path = None if output is None else Path(output).expanduser()
+    if path:
+        _require_new(path, model, source, samples, features)
     if _is_panel(store, model):
         options = {"panel": model, "classifier": classifier, "age": age, "sex": sex, "scale": scale, "sheet": sheet}
         job = Job("predict", {"store": store, "seed": seed, **options})
@@ -73,8 +74,8 @@ def predict(
     found, notes = as_samples(locked, dataset, scale=scale, keys={"age": age, "sex": sex}, gene_table=gene_table)
     scored = score(locked, found)
     table, messages, run_id = _as_table(dataset.sample_ids, scored), (*notes, *scored.messages), None
-    if output is not None:
-        with duckdb.connect() as connection, rows_file(store, Path(output).expanduser()) as (file, format):
+    if path:
+        with duckdb.connect() as connection, rows_file(store, path) as (file, format):
             write_rows(connection.register("scored", table), "from scored", file, format)
     if job:
         origin = dataset.sources[0]
@@ -88,7 +89,7 @@ def predict(
             source_checksum=origin.checksum,
         )
         run_id = job.save()
-    return Predictions(locked, table, messages, run_id)
+    return Predictions(locked, table, messages, run_id, path)
 
 
 def _train(job: Job, panel: str, classifier: str | None) -> LockedModel:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHOWN_ROWS = 200
+SHOWN_ROWS_IF_SAVED = 20
 
 
 def _summary(model: LockedModel) -> str:
@@ -45,6 +46,7 @@ class Predictions(Shown):
     table: pa.Table
     messages: tuple[str, ...]
     run_id: int | None
+    output: Path | None
 
     @property
     def frame(self) -> "pd.DataFrame":
@@ -53,10 +55,12 @@ class Predictions(Shown):
 
     def blocks(self) -> Iterator[Block]:
         yield _summary(self.model)
-        columns = self.table.slice(0, SHOWN_ROWS).to_pydict()
+        limit = SHOWN_ROWS_IF_SAVED if self.output else SHOWN_ROWS
+        columns = self.table.slice(0, limit).to_pydict()
         columns["predicted_case"] = [{True: "case", False: "control"}.get(call) for call in columns["predicted_case"]]
         shown = {name.removesuffix("_case"): cells for name, cells in columns.items() if set(cells) != {None}}
         yield Table(list(shown), list(zip(*shown.values(), strict=True)))
-        if self.table.num_rows > SHOWN_ROWS:
-            yield f"These are the first {SHOWN_ROWS} of {self.table.num_rows:,} samples. --output FILE gets all."
-        yield "\n".join([*self.messages, NOTICE])
+        if self.table.num_rows > limit:
+            rest = "The file has all." if self.output else "--output FILE gets all."
+            yield f"These are the first {limit} of {self.table.num_rows:,} samples. {rest}"
+        yield "\n".join([*self.messages, f"Wrote {self.output}. {NOTICE}" if self.output else NOTICE])

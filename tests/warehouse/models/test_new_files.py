@@ -116,7 +116,8 @@ def test_a_whole_assay_of_logarithms_is_refused_even_for_a_dim_marker(trained):
 
 
 def test_the_output_is_text_and_never_an_input(predict, tmp_path):
-    predict(ONE.replace("\nx,", "\n=1+1,"), output=tmp_path / "calls.csv")
+    predicted = predict(ONE.replace("\nx,", "\n=1+1,"), output=tmp_path / "calls.csv")
+    assert f"Wrote {tmp_path / 'calls.csv'}." in str(predicted)
     assert (tmp_path / "calls.csv").read_text().splitlines()[1].startswith("'=1+1,")
     with pytest.raises(ValueError, match="would be overwritten"):
         predict(ONE, output=tmp_path / "new.csv")
