@@ -1,11 +1,15 @@
-"""The demo and the two shipped studies, each as a whole process: from nothing, and again with nothing to do."""
+"""The demo, the two shipped studies, a report and predictions, each as a whole process with its start-up."""
 
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
+from importlib.resources import files
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 from benchmarks.harness import SHARED, Comparison, timed
 from panelhouse import Warehouse
@@ -23,9 +27,28 @@ def measure() -> Iterator[Comparison]:
 def demo() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as compiled:
         for state, limit in (("compiling", 60), ("compiled code cached", 30)):
-            with tempfile.TemporaryDirectory() as folder:
-                seconds = _process(folder, {"NUMBA_CACHE_DIR": compiled}, "demo")
+            folder = tempfile.mkdtemp(dir=compiled)
+            seconds = _process(folder, {"NUMBA_CACHE_DIR": compiled}, "demo")
             yield Comparison(f"panelhouse demo, {state}", seconds, note=f"The aim is under {limit} s.")
+        yield Comparison("Report of the demo", _process(folder, {}, "report", "demo"))
+        yield from predictions(folder, {"NUMBA_CACHE_DIR": compiled})
+
+
+def predictions(folder: str, settings: Mapping[str, str]) -> Iterator[Comparison]:
+    """`folder` has the demo's warehouse."""
+    warehouse = _warehouse(folder)
+    warehouse.export("demo_panel", output=Path(folder) / "model.json")
+    source = str(files("panelhouse.loaders") / "data" / "demo_csf.csv.gz")
+    transfer = warehouse.sql("select sample_id, score from predictions where protocol = 'transfer'")
+    for origin, model in (("a model file", "model.json"), ("the warehouse", "demo_panel")):
+        seconds = _process(folder, settings, "predict", model, source, "--output", "calls.parquet")
+        scores = pd.read_parquet(Path(folder) / "calls.parquet").set_index("sample_id").score
+        yield Comparison(
+            f"Predict the demo's {len(scores)} samples from {origin}",
+            seconds,
+            agrees=np.allclose(scores[transfer.sample_id], transfer.score, rtol=0, atol=1e-9),
+            note="It agrees if the held-out samples get their transfer's scores.",
+        )
 
 
 def ravetti2008() -> Iterator[Comparison]:
@@ -37,6 +60,7 @@ def ravetti2008() -> Iterator[Comparison]:
         note = f"The eight mean errors are within {gap:.2f} of the paper's."
         yield Comparison("Study ravetti2008 on Ray's workbook", seconds, agrees=bool(gap <= 1), note=note)
         yield Comparison("Study ravetti2008 again, unchanged", _process(folder, {}, *arguments))
+        yield Comparison("Report of ravetti2008", _process(folder, {}, "report", "ravetti2008"))
 
 
 def long2016() -> Iterator[Comparison]:
