@@ -83,21 +83,11 @@ def _dataset(connection: Connection, name: str) -> Iterable[Block]:
             ]
         if len(counts) > _VALUES_SHOWN:
             shown = counts[: _VALUES_SHOWN if counts[0][1] > 1 else 3]
-            counts = [
-                *shown,
-                (
-                    f"... and {len(counts) - len(shown):,} other values",
-                    sum(n for _, n in counts[len(shown) :]),
-                ),
-            ]
+            others = counts[len(shown) :]
+            counts = [*shown, (f"... and {len(others):,} other values", sum(n for _, n in others))]
         for index, (value, n) in enumerate(counts):
-            rows.append(
-                (
-                    "" if index else key,
-                    n,
-                    value if len(value) <= _VALUE_WIDTH else f"{value[:_VALUE_WIDTH]}...",
-                )
-            )
+            text = value if len(value) <= _VALUE_WIDTH else f"{value[:_VALUE_WIDTH]}..."
+            rows.append(("" if index else key, n, text))
     yield Table(("attribute", "samples", "value"), rows) if rows else "It has no attributes but sample_id."
 
 

@@ -16,9 +16,8 @@ from panelhouse.report.exhibits import Rows
 from panelhouse.report.wording import marks_of
 
 # Okabe and Ito's palette for colour-blind readers, without the yellow, which is lost on white.
-BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK = PALETTE = (
-    "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000",
-)  # fmt: skip
+BLUE, VERMILION, GREEN, SKY = "#0072B2", "#D55E00", "#009E73", "#56B4E9"
+PALETTE = BLUE, VERMILION, GREEN, "#E69F00", "#CC79A7", SKY, "#000000"
 INK, GREY, RULE, WASH = "#1c2530", "#5f6b78", "#d5dae0", "#f2f5f8"
 
 WIDTH = 7.2

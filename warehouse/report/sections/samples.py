@@ -33,7 +33,7 @@ order by {in_order("cohort", cohorts)}, n_samples desc, exclusion_reason""",
         )
     yield Listing(
         "The cohorts",
-        "Included samples by class. Any age is the median, with the range.",
+        "Included samples by class. Age, where it is known, is the median with the range.",
         f"""select cohort, scale, n_candidates, is_case, string_agg(distinct label, ', ' order by label) as labels,
   count(*) as n_samples, median(age) as age, min(age) as age_low, max(age) as age_high,
   avg((sex = 'female')::integer) as share_female
