@@ -110,7 +110,7 @@ class Cohort:
         if min(cases, controls) < per_class:
             unit = "" if self.subjects is None else ", counted by subject"
             raise AnalysisError(
-                f"{purpose} needs at least {per_class} case(s) and {per_class} control(s), and "
+                f"{purpose} needs at least {per_class} each of cases and controls, and "
                 f"{self.name} has {cases} and {controls}{unit}. Define a cohort with more samples."
             )
 

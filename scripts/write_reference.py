@@ -71,10 +71,10 @@ def _schema(built: Warehouse) -> Iterator[str]:
     yield _table(["Name", "Holds"], internal)
 
 
-def _commands(group: Any, prefix: str = "panelhouse") -> Iterator[tuple[str, Any]]:
+def commands(group: Any, prefix: str = "panelhouse") -> Iterator[tuple[str, Any]]:
     for name, command in sorted(group.commands.items()):
         if hasattr(command, "commands"):
-            yield from _commands(command, f"{prefix} {name}")
+            yield from commands(command, f"{prefix} {name}")
         else:
             yield f"{prefix} {name}", command
 
@@ -85,7 +85,7 @@ def _cli() -> Iterator[str]:
         "Every command takes `--db PATH`, which defaults to `$PANELHOUSE_DB` and then to `panelhouse.duckdb`. "
         "An option marked `...` is given once for each value."
     )
-    for name, command in _commands(typer.main.get_command(app)):
+    for name, command in commands(typer.main.get_command(app)):
         summary, _, example = inspect.cleandoc(command.help).partition("Example:")
         yield f"## {name}\n\n{summary.strip()}\n\n```sh\n{example.strip()}\n```"
         if rows := [_parameter(each) for each in command.params if each.name != "db"]:

@@ -119,9 +119,7 @@ class LoopbackGeo:
         if path in self.files:
             found = self.files[path]
             return found if isinstance(found, Reply) else Reply(body=found)
-        names = [
-            name.removeprefix(path) for name in self.files if path.endswith("/") and name.startswith(path)
-        ]
+        names = [name.removeprefix(path) for name in self.files if path.endswith("/") and name.startswith(path)]
         if names:
             links = "".join(f'<a href="{name}">{name}</a>\n' for name in names)
             return Reply(body=f"<html><h1>Index of {path}</h1><pre>{links}</pre></html>".encode())

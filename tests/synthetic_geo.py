@@ -129,9 +129,7 @@ def gds_soft(series, symbols, accession="GDS12"):
         lines += [f"^SUBSET = {accession}_{number}", f"!subset_description = {value}"]
         lines += [f"!subset_sample_id = {','.join(members)}", f"!subset_type = {kind}"]
     lines.append(f"^DATASET = {accession}")
-    lines += [
-        f"#{each} = Value for {each}: synthetic {each}; src: synthetic blood" for each in series.sample_ids
-    ]
+    lines += [f"#{each} = Value for {each}: synthetic {each}; src: synthetic blood" for each in series.sample_ids]
     lines += ["!dataset_table_begin", "\t".join(["ID_REF", "IDENTIFIER", *series.sample_ids])]
     ids = [f"{name}\t{symbol}" for name, symbol in zip(series.feature_ids, symbols, strict=True)]
     return _lines([*lines, *_rows(ids, series.values), "!dataset_table_end"])
@@ -152,9 +150,7 @@ def miniml_members(series, genes):
 
     members = {}
     rows = ["\t".join(pair) for pair in genes.items()]
-    xml = [
-        f'<Platform iid="{series.platform}">{table(series.platform, ["ID", "Gene Symbol"], rows)}</Platform>'
-    ]
+    xml = [f'<Platform iid="{series.platform}">{table(series.platform, ["ID", "Gene Symbol"], rows)}</Platform>']
     for position, sample_id in enumerate(series.sample_ids):
         pairs = (line.split(": ") for line in series.characteristics[position])
         xml += [
@@ -200,10 +196,7 @@ def write_large_matrix(path, *, samples, features, decimals=6, seed=0):
                 numbers, digits = np.divmod(numbers, 10)
                 cells[..., place] = digits + ord("0")
             file.write(
-                b"".join(
-                    b'"%b"%b\n' % (name.encode(), row.tobytes())
-                    for name, row in zip(names, cells, strict=True)
-                )
+                b"".join(b'"%b"%b\n' % (name.encode(), row.tobytes()) for name, row in zip(names, cells, strict=True))
             )
         file.write(b"!series_matrix_table_end\n")
     return total / 10**decimals

@@ -32,5 +32,7 @@ def test_the_analysis_layer_touches_no_files():
 
 
 def test_the_command_line_computes_nothing():
-    modules = {name for _, name in imports("warehouse/cli") if name.startswith(("panelhouse.analys", "panelhouse.load"))}
+    modules = {
+        name for _, name in imports("warehouse/cli") if name.startswith(("panelhouse.analys", "panelhouse.load"))
+    }
     assert modules == {"panelhouse.analysis.errors.AnalysisError", "panelhouse.loaders.errors.LoadError"}

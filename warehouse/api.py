@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from panelhouse import describe, query
     from panelhouse.analyses import audit, comparisons, panels, selection, validation
     from panelhouse.inputs import cohorts, datasets, knowledge, pools, removal
-    from panelhouse.marts import builds, projects
+    from panelhouse.marts import builds, dbt_runs, projects
     from panelhouse.models import commands as locked
     from panelhouse.report import commands as reporting
     from panelhouse.results import reading
@@ -41,8 +41,8 @@ else:
     cohorts, datasets, knowledge, pools, removal = (
         _Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")
     )
-    builds, reading = _Deferred("marts.builds"), _Deferred("results.reading")
-    projects = _Deferred("marts.projects")
+    builds, dbt_runs, projects = (_Deferred(f"marts.{name}") for name in ("builds", "dbt_runs", "projects"))
+    reading = _Deferred("results.reading")
     locked = _Deferred("models.commands")
     reporting = _Deferred("report.commands")
     demonstration, running, starter = (_Deferred(f"studies.{name}") for name in ("demonstration", "running", "starter"))
@@ -66,7 +66,7 @@ class Warehouse(Store):
     remove = removal.remove
 
     build = builds.build
-    dbt = builds.dbt
+    dbt = dbt_runs.dbt
     dbt_project = projects.dbt_project
 
     select = selection.select

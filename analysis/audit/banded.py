@@ -156,7 +156,7 @@ def _findings(markers: Sequence[BandedMarker], correlations: Sequence[MarkerCorr
             message += f" The side that a case is on follows {marker.follows}, so the band may be an artefact."
         elif partners:
             message += (
-                f" It correlates with {partners} other banded marker(s) at 0.7 or more: the cases form two "
+                f" It correlates with {partners} of the other banded markers at 0.7 or more: the cases form two "
                 "groups, which may be subtypes or unrecorded batches."
             )
         if len(markers) > _MOST_FINDINGS and marker is markers[0]:

@@ -82,7 +82,7 @@ def _match_findings(matches: Sequence[SampleMatch], cohort: Cohort, other: Cohor
         named = ", ".join(f"{match.sample_id} and {match.other_sample_id}" for match in pairs[:_MOST_NAMED])
         more = f"; {len(pairs) - _MOST_NAMED:,} more" if len(pairs) > _MOST_NAMED else ""
         message = (
-            f"{len(pairs):,} pair(s) of samples {where} {claim} ({named}{more}). "
+            f"{'Two' if len(pairs) == 1 else f'{len(pairs):,} pairs of'} samples {where} {claim} ({named}{more}). "
             "Testing on one after training on the other overstates accuracy."
         )
         if conflicts := sum(cohort.is_case[match.row] != other.is_case[match.other_row] for match in pairs):

@@ -96,8 +96,9 @@ def blocks_to_shuffle(cohort: Cohort, permutations: int) -> Blocks:
     if (possible := blocks.count_shuffles()) < MIN_SHUFFLES:
         within = f" among subjects of like {' and '.join(blocked_by)}" if blocked_by else ""
         raise AnalysisError(
-            f"The labels of {cohort.name} can be shuffled in only {possible} way(s){within}, and a "
-            f"permutation test needs {MIN_SHUFFLES}. It takes more cases and controls that are alike."
+            f"The labels of {cohort.name} have only {possible} possible arrangement{'s' * (possible > 1)}"
+            f"{within}, and a permutation test needs {MIN_SHUFFLES}. "
+            "It takes more cases and controls that are alike."
         )
     return blocks
 

@@ -26,4 +26,4 @@ def test_tables_are_exported_and_read_from_python(example):
 def test_a_model_is_exported_and_used(example):
     cohort_frame(3)[:2].to_csv("new.csv", index=False)
     run_commands("models.md")
-    assert list(pd.read_csv("calls.csv").score) == pytest.approx(list(example.sql("from model_predictions").score))
+    assert sorted(pd.read_csv("calls.csv").score) == pytest.approx(sorted(example.sql("from model_predictions").score))

@@ -3,9 +3,8 @@ import typer
 
 from panelhouse import Warehouse
 from panelhouse.cli import app
-from scripts.write_reference import pages
+from scripts.write_reference import commands, pages
 from tests.docs.pages import DOCS
-from tests.warehouse.commands import commands
 
 pytestmark = pytest.mark.xdist_group("docs")
 
@@ -18,6 +17,6 @@ def test_the_references_are_up_to_date(example):
 def test_every_command_option_and_method_is_documented():
     page = (DOCS / "cli.md").read_text(encoding="utf-8")
     for name, command in commands(typer.main.get_command(app)):
-        assert f"## panelhouse {name}\n" in page
+        assert f"## {name}\n" in page
         assert all(parameter.help for parameter in command.params), name
     assert [name for name in vars(Warehouse) if not name.startswith("_") and not getattr(Warehouse, name).__doc__] == []

@@ -7,7 +7,7 @@ import typer
 
 from panelhouse import Warehouse
 from panelhouse.cli import app
-from tests.warehouse.commands import commands
+from scripts.write_reference import commands
 
 
 def test_a_query_prints_its_rows(built, cli):
@@ -45,8 +45,9 @@ print(sorted({{"pandas", "numba", "sklearn", "dbt", "sqlalchemy", "scipy", "pyar
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("[]\n")
 
 
-@pytest.mark.parametrize(("name", "command"), commands(typer.main.get_command(app)))
+@pytest.mark.parametrize(("name", "command"), [*commands(typer.main.get_command(app))])
 def test_each_command_mirrors_a_method_and_has_an_example(name, command):
+    name = name.removeprefix("panelhouse ")
     method = inspect.signature(
         getattr(Warehouse, {"sql": "sql_to"}.get(name, name.replace(" ", "_").replace("-", "_")))
     )

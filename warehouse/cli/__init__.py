@@ -1,5 +1,6 @@
 """The command line. Each command parses its arguments, calls one `Warehouse` method and prints."""
 
+import gc
 import io
 import os
 import sys
@@ -16,6 +17,7 @@ from panelhouse.loaders.errors import LoadError
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing dbt or scikit-learn would set off hundreds of fruitless collections
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal spells out what it cannot show. A pipe or file gets UTF-8, as --output does.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")

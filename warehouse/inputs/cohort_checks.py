@@ -52,7 +52,7 @@ class CohortSummary(Shown):
     def blocks(self) -> Iterable[Block]:
         yield f"Cohort {self.name}: {self.n_cases} cases, {self.n_controls} controls, {self.n_excluded} excluded."
         yield self.groups
-        floored = f"; {self.share_floored:.2%} of the values were raised to a floor" * self.scale.endswith("log2")
+        floored = f"; {100 * self.share_floored:.2g}% of the values were raised to a floor" * (self.share_floored > 0)
         corrected = f"Corrected for {', '.join(self.covariates)}." if self.covariates else "Not corrected."
         yield "\n".join([f"Scale: {_SCALES[self.scale]}{floored}.", corrected, *self.notes])
 

@@ -1,25 +1,15 @@
-"""Running dbt on a warehouse, and knowing when that is needed."""
+"""Building the marts, and knowing when that is needed."""
 
 import hashlib
-import os
-import threading
-from argparse import ArgumentParser
-from collections.abc import Iterator, Sequence
-from contextlib import chdir, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
-from importlib.metadata import version
-from itertools import pairwise
 from pathlib import Path
 
-import panelhouse.dbt_project
 from panelhouse import names
 from panelhouse.errors import WarehouseError, listed
+from panelhouse.marts.dbt_runs import PROJECT, invoke
 from panelhouse.store import Connection, Store
-
-PROJECT = Path(panelhouse.dbt_project.__file__).parent
-
-# dbt keeps its flags and its adapter in global state.
-_one_at_a_time = threading.Lock()
 
 _PER_COHORT = (
     "samples",
@@ -48,7 +38,7 @@ def build(store: Store, *, full_refresh: bool = False) -> list[str]:
             connection.execute("delete from ph_raw.mart_builds")
         store.terminal.say("Building the marts with dbt.")
         scope = ["--select", "config.materialized:incremental"] if is_current else ["--full-refresh"]
-        if failure := _invoke(store, connection, ["run", "--log-level", "none", "--no-write-json", *scope]):
+        if failure := invoke(store, connection, ["run", "--log-level", "none", "--no-write-json", *scope]):
             raise WarehouseError(f"dbt could not build the marts of {store.path}: {failure}")
         with store.writing() as after:
             _drop_leftovers(after)
@@ -57,28 +47,6 @@ def build(store: Store, *, full_refresh: bool = False) -> list[str]:
             if unbuilt := set(_unbuilt_cohorts(after)).intersection(stale):
                 raise WarehouseError(f"dbt left {listed(unbuilt)} unbuilt. Run 'panelhouse build --full-refresh'.")
     return stale
-
-
-def dbt(store: Store, *arguments: str) -> None:
-    """Run any dbt command on this warehouse, as in `dbt("build", "--select", "samples")`.
-
-    The project is the one given with `--project-dir`, else the current folder if `dbt_project` made it, else ours.
-    """
-    parser = ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--project-dir", nargs="?", type=Path)
-    known, rest = parser.parse_known_args(arguments)
-    here = Path() if Path("dbt_packages", "panelhouse").exists() else PROJECT
-    project = (known.project_dir or here).expanduser().resolve()
-    if {"--version", "-V"} & set(rest):  # dbt's own answer asks a package index for newer releases
-        print(f"dbt-core {version('dbt-core')}, dbt-duckdb {version('dbt-duckdb')}")
-        return
-    if {"--help", "-h"} & set(rest) or ("docs", "serve") in pairwise(rest) or rest[:1] == ["deps"]:
-        failure = _run(store, "warehouse", project, rest)
-    else:
-        with store.holding() as connection:
-            failure = _invoke(store, connection, rest, project)
-    if failure:
-        raise WarehouseError(f"dbt failed: {failure}")
 
 
 @contextmanager
@@ -152,71 +120,3 @@ def _has_outdated(connection: Connection) -> bool:
 def _versions(operator: str) -> str:
     """Every table counts: a build that was cut short may have dropped a version that has since been defined again."""
     return f" {operator} ".join(f"select cohort_version from {table}" for table in _PER_COHORT)
-
-
-def target_for(store: Store, connection: Connection) -> str:
-    """The profile's target that can open this file."""
-    from dbt.adapters.duckdb.credentials import DuckDBCredentials
-
-    [(name,)] = connection.execute("select current_database()").fetchall()
-    can_join = name == DuckDBCredentials.path_derived_database_name(store.path) and not set(name) & set("'\"")
-    return "warehouse" if can_join else "attached"
-
-
-def _invoke(store: Store, held: Connection, arguments: Sequence[str], project: Path = PROJECT) -> str | None:
-    """Run dbt in this process, where it joins the `held` database. Returns what went wrong, if anything."""
-    if target_for(store, held) == "warehouse":
-        return _run(store, "warehouse", project, arguments)
-    # Attaching the file again would mean letting go of the lock. An alias lasts only while the file is open.
-    [(name,)] = held.execute("select replace(current_database(), '\"', '\"\"')").fetchall()
-    held.execute(f'alter database "{name}" set alias to joined')
-    try:
-        return _run(store, "joined", project, arguments)
-    finally:
-        held.execute(f'alter database joined set alias to "{name}"')
-
-
-def _run(store: Store, target: str, project: Path, arguments: Sequence[str]) -> str | None:
-    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-    from dbt.cli.main import dbtRunner
-
-    # Some of dbt's commands change the current folder.
-    with _one_at_a_time, _environment(store, target, project), chdir(Path.cwd()):
-        try:
-            outcome = dbtRunner().invoke(list(arguments))
-        finally:
-            DuckDBConnectionManager.close_all_connections()
-    if isinstance(outcome.exception, KeyboardInterrupt):
-        raise outcome.exception
-    if outcome.success:
-        return None
-    results = getattr(outcome.result, "results", [])
-    failed = [f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")]
-    return "\n".join(failed) or str(outcome.exception)
-
-
-@contextmanager
-def _environment(store: Store, target: str, project: Path) -> Iterator[None]:
-    import platformdirs
-
-    cache_folder = Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse"))
-    scratch = cache_folder / "dbt" / hashlib.sha256(os.fsencode(f"{store.path}\0{project}")).hexdigest()[:16]
-    settings = {
-        "PANELHOUSE_DB": str(store.path),
-        "DBT_TARGET": target,
-        "DBT_PROJECT_DIR": str(project),
-        "DBT_PROFILES_DIR": str(PROJECT),
-        "DBT_TARGET_PATH": str(scratch),
-        "DBT_LOG_PATH": str(scratch),
-        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
-    }
-    before = dict(os.environ)
-    for name in before:
-        if name.startswith("DBT_"):  # they are meant for the user's other projects
-            del os.environ[name]
-    os.environ.update(settings)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)

@@ -7,7 +7,8 @@ from typing import Any
 
 import jinja2
 
-from panelhouse.marts.builds import PROJECT, model_files
+from panelhouse.marts.builds import model_files
+from panelhouse.marts.dbt_runs import PROJECT
 from panelhouse.store import Connection
 
 

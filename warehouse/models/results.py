@@ -21,7 +21,7 @@ def _summary(model: LockedModel) -> str:
     origin = model.origin
     corrected = f", corrected for {', '.join(each.name for each in model.covariates)}" if model.covariates else ""
     return (
-        f"Panel {origin.panel}: {model.classifier.name} on {len(model.markers)} marker(s){corrected}. Trained on "
+        f"Panel {origin.panel}: {model.classifier.name} on a panel of {len(model.markers)}{corrected}. Trained on "
         f"{origin.n_cases} cases ({', '.join(origin.case_labels)}) and {origin.n_controls} controls "
         f"({', '.join(origin.control_labels)}) of {'+'.join(origin.cohorts)}."
     )

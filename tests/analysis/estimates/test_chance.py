@@ -54,7 +54,7 @@ def test_subjects_move_whole_and_pairs_swap_within():
 
 def test_labels_that_follow_the_batch_cannot_be_tested():
     cohort = synthetic()
-    with pytest.raises(AnalysisError, match=r"only 1 way.* like batch"):
+    with pytest.raises(AnalysisError, match=r"only 1 possible arrangement among.* like batch"):
         permutation_test(replace(cohort, batches=cohort.is_case.astype(str)), QUICK)
 
 

@@ -124,7 +124,7 @@ def test_two_first_loads_both_end_up_in_one_file(tmp_path, monkeypatch, cli, mom
 
 def test_a_build_that_achieves_nothing_is_not_tried_for_ever(built, monkeypatch):
     built.remove("second", kind="cohort", confirm=True)
-    monkeypatch.setattr(builds, "_invoke", lambda *arguments: None)
+    monkeypatch.setattr(builds, "invoke", lambda *arguments: None)
     with pytest.raises(WarehouseError, match="--full-refresh"):
         built.sql("from expression")
 

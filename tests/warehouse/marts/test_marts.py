@@ -11,7 +11,8 @@ import statsmodels.api as sm
 from panelhouse import Warehouse
 from panelhouse.analysis.pipeline.preprocessing import learn_preprocessing
 from panelhouse.marts.arrays import read_cohort
-from panelhouse.marts.builds import PROJECT, reading_marts
+from panelhouse.marts.builds import reading_marts
+from panelhouse.marts.dbt_runs import PROJECT
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
 
 

@@ -36,8 +36,8 @@ def test_a_rerun_from_another_folder_writes_nothing(finished, study):
 
 
 def test_adding_cohorts_runs_only_what_they_add_with_one_build(finished, study, monkeypatch):
-    calls, invoke = [], builds._invoke
-    monkeypatch.setattr(builds, "_invoke", lambda *arguments: calls.append(1) or invoke(*arguments))
+    calls, invoke = [], builds.invoke
+    monkeypatch.setattr(builds, "invoke", lambda *arguments: calls.append(1) or invoke(*arguments))
     north = DEFINE.replace('cohort = "first"', 'cohort = "north"\ndataset = "second"\nwhere = "site=north"')
     transfer = '[[validate]]\npanel = "chosen"\non = "second"\nprotocols = "transfer"'
     outcome = finished.run(study(STUDY + SECOND + north + transfer))

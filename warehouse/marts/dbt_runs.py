@@ -1,0 +1,124 @@
+"""Running dbt on a warehouse, inside this process."""
+
+import hashlib
+import os
+import threading
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
+from importlib.metadata import version
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import panelhouse.dbt_project
+from panelhouse.errors import WarehouseError
+from panelhouse.store import Connection, Store
+
+PROJECT = Path(panelhouse.dbt_project.__file__).parent
+
+# dbt keeps its flags and its adapter in global state.
+_one_at_a_time = threading.Lock()
+
+# Parsing the shipped project takes longer than building a cohort, and depends on the database's name alone.
+_manifests: dict[str, Any] = {}
+
+
+def dbt(store: Store, *arguments: str) -> None:
+    """Run any dbt command on this warehouse, as in `dbt("build", "--select", "samples")`.
+
+    The project is the one given with `--project-dir`, else the current folder if `dbt_project` made it, else ours.
+    """
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--project-dir", nargs="?", type=Path)
+    known, rest = parser.parse_known_args(arguments)
+    here = Path() if Path("dbt_packages", "panelhouse").exists() else PROJECT
+    project = (known.project_dir or here).expanduser().resolve()
+    if {"--version", "-V"} & set(rest):  # dbt's own answer asks a package index for newer releases
+        print(f"dbt-core {version('dbt-core')}, dbt-duckdb {version('dbt-duckdb')}")
+        return
+    if {"--help", "-h"} & set(rest) or ("docs", "serve") in pairwise(rest) or rest[:1] == ["deps"]:
+        failure = _run(store, "warehouse", project, rest)
+    else:
+        with store.holding() as connection:
+            failure = invoke(store, connection, rest, project)
+    if failure:
+        raise WarehouseError(f"dbt failed: {failure}")
+
+
+def target_for(store: Store, connection: Connection) -> str:
+    """The profile's target that can open this file."""
+    from dbt.adapters.duckdb.credentials import DuckDBCredentials
+
+    [(name,)] = connection.execute("select current_database()").fetchall()
+    can_join = name == DuckDBCredentials.path_derived_database_name(store.path) and not set(name) & set("'\"")
+    return "warehouse" if can_join else "attached"
+
+
+def invoke(store: Store, held: Connection, arguments: Sequence[str], project: Path | None = None) -> str | None:
+    """Run dbt where it joins the `held` database. Returns what went wrong, if anything.
+
+    Without a `project` it is the shipped one, which is parsed once for each name of a database.
+    """
+    [(name,)] = held.execute("select replace(current_database(), '\"', '\"\"')").fetchall()
+    settings = project or PROJECT, arguments, None if project else name
+    if target_for(store, held) == "warehouse":
+        return _run(store, "warehouse", *settings)
+    # Attaching the file again would mean letting go of the lock. An alias lasts only while the file is open.
+    held.execute(f'alter database "{name}" set alias to joined')
+    try:
+        return _run(store, "joined", *settings)
+    finally:
+        held.execute(f'alter database joined set alias to "{name}"')
+
+
+def _run(store: Store, target: str, project: Path, arguments: Sequence[str], database: str | None = None) -> str | None:
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    from dbt.cli.main import dbtRunner
+
+    key = f"{target} {database}"
+    # Some of dbt's commands change the current folder.
+    with _one_at_a_time, _environment(store, target, project), chdir(Path.cwd()):
+        try:
+            if database and not _manifests.get(key):
+                parsed = dbtRunner().invoke(["parse", "--log-level", "none", "--no-write-json"])
+                if isinstance(parsed.exception, KeyboardInterrupt):
+                    raise parsed.exception
+                _manifests[key] = parsed.result
+            outcome = dbtRunner(manifest=_manifests.get(key)).invoke(list(arguments))
+        finally:
+            DuckDBConnectionManager.close_all_connections()
+    if isinstance(outcome.exception, KeyboardInterrupt):
+        raise outcome.exception
+    if outcome.success:
+        return None
+    results = getattr(outcome.result, "results", [])
+    failed = [f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")]
+    return "\n".join(failed) or str(outcome.exception)
+
+
+@contextmanager
+def _environment(store: Store, target: str, project: Path) -> Iterator[None]:
+    import platformdirs
+
+    cache_folder = Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse"))
+    scratch = cache_folder / "dbt" / hashlib.sha256(os.fsencode(f"{store.path}\0{project}")).hexdigest()[:16]
+    settings = {
+        "PANELHOUSE_DB": str(store.path),
+        "DBT_TARGET": target,
+        "DBT_PROJECT_DIR": str(project),
+        "DBT_PROFILES_DIR": str(PROJECT),
+        "DBT_TARGET_PATH": str(scratch),
+        "DBT_LOG_PATH": str(scratch),
+        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    }
+    before = dict(os.environ)
+    for name in before:
+        if name.startswith("DBT_"):  # they are meant for the user's other projects
+            del os.environ[name]
+    os.environ.update(settings)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
