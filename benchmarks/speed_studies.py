@@ -1,17 +1,17 @@
 """The demo, the two shipped studies, a report and predictions, each as a whole process with its start-up."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import SHARED, Comparison, timed
+from benchmarks.harness import SHARED, Comparison
+from benchmarks.processes import panelhouse
 from panelhouse import Warehouse
 from tests.loopback_geo import LoopbackGeo
 from tests.warehouse.studies import synthetic_long
@@ -28,9 +28,9 @@ def demo() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as compiled:
         for state, limit in (("compiling", 60), ("compiled code cached", 30)):
             folder = tempfile.mkdtemp(dir=compiled)
-            seconds = _process(folder, {"NUMBA_CACHE_DIR": compiled}, "demo")
-            yield Comparison(f"panelhouse demo, {state}", seconds, note=f"The aim is under {limit} s.")
-        yield Comparison("Report of the demo", _process(folder, {}, "report", "demo"))
+            done = _process(f"panelhouse demo, {state}", folder, {"NUMBA_CACHE_DIR": compiled}, "demo")
+            yield replace(done, note=f"The aim is under {limit} s.")
+        yield _process("Report of the demo", folder, {}, "report", "demo")
         yield from predictions(folder, {"NUMBA_CACHE_DIR": compiled})
 
 
@@ -41,11 +41,11 @@ def predictions(folder: str, settings: Mapping[str, str]) -> Iterator[Comparison
     source = str(files("panelhouse.loaders") / "data" / "demo_csf.csv.gz")
     transfer = warehouse.sql("select sample_id, score from predictions where protocol = 'transfer'")
     for origin, model in (("a model file", "model.json"), ("the warehouse", "demo_panel")):
-        seconds = _process(folder, settings, "predict", model, source, "--output", "calls.parquet")
+        work = f"Predict the demo's samples from {origin}"
+        done = _process(work, folder, settings, "predict", model, source, "--output", "calls.parquet")
         scores = pd.read_parquet(Path(folder) / "calls.parquet").set_index("sample_id").score
-        yield Comparison(
-            f"Predict the demo's {len(scores)} samples from {origin}",
-            seconds,
+        yield replace(
+            done,
             agrees=np.allclose(scores[transfer.sample_id], transfer.score, rtol=0, atol=1e-9),
             note="It agrees if the held-out samples get their transfer's scores.",
         )
@@ -55,12 +55,12 @@ def ravetti2008() -> Iterator[Comparison]:
     query = "select max(abs(measured - published)) from published_figures where figure like 'Mean errors on the %'"
     arguments = "run", "ravetti2008", "--data", str(SHARED / "data" / "ray2007")
     with tempfile.TemporaryDirectory() as folder:
-        seconds = _process(folder, {}, *arguments)
+        done = _process("Study ravetti2008 on Ray's workbook", folder, {}, *arguments)
         gap = _warehouse(folder).sql(query).iat[0, 0]
         note = f"The eight mean errors are within {gap:.2f} of the paper's."
-        yield Comparison("Study ravetti2008 on Ray's workbook", seconds, agrees=bool(gap <= 1), note=note)
-        yield Comparison("Study ravetti2008 again, unchanged", _process(folder, {}, *arguments))
-        yield Comparison("Report of ravetti2008", _process(folder, {}, "report", "ravetti2008"))
+        yield replace(done, agrees=bool(gap <= 1), note=note)
+        yield _process("Study ravetti2008 again, unchanged", folder, {}, *arguments)
+        yield _process("Report of ravetti2008", folder, {}, "report", "ravetti2008")
 
 
 def long2016() -> Iterator[Comparison]:
@@ -68,29 +68,28 @@ def long2016() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as folder, LoopbackGeo(synthetic_long.geo_files()) as geo:
         synthetic_long.write_gene_lists(Path(folder))
         settings = geo.environment(Path(folder) / "cache")
-        seconds = _process(folder, settings, "run", "long2016")
+        done = _process("Study long2016 on synthetic series of the true sizes", folder, settings, "run", "long2016")
         picks = _warehouse(folder).sql(query)
-        yield Comparison(
-            "Study long2016 on synthetic series of the true sizes",
-            seconds,
+        yield replace(
+            done,
             agrees=picks.panel.nunique() == 4 and set(picks.gene_symbol) <= set(synthetic_long.PLANTED),
             note="It agrees if the first pick of each of the four searches is a planted marker.",
         )
-        yield Comparison("Study long2016 again, unchanged", _process(folder, settings, "run", "long2016"))
+        yield _process("Study long2016 again, unchanged", folder, settings, "run", "long2016")
 
 
 def long2016_subset() -> Iterator[Comparison]:
     study = Path(__file__).with_name("long2016_subset.toml")
     with tempfile.TemporaryDirectory() as folder:
-        seconds = _process(folder, {}, "run", str(study), "--data", str(SHARED / "data"))
-    yield Comparison("The discovery half of long2016 on 40 real arrays", seconds)
+        arguments = "run", str(study), "--data", str(SHARED / "data")
+        yield _process("The discovery half of long2016 on 40 real arrays", folder, {}, *arguments)
 
 
 def _warehouse(folder: str) -> Warehouse:
     return Warehouse(Path(folder) / "study.duckdb")
 
 
-def _process(folder: str, settings: Mapping[str, str], *arguments: str) -> float:
-    command = [sys.executable, "-m", "panelhouse", *arguments, "--db", str(_warehouse(folder).path)]
+def _process(work: str, folder: str, settings: Mapping[str, str], *arguments: str) -> Comparison:
     environment = {**os.environ, "PANELHOUSE_CACHE": str(Path(folder) / "cache"), **settings}
-    return timed(lambda: subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True))[0]
+    done = panelhouse(_warehouse(folder).path, *arguments, cwd=folder, env=environment)
+    return Comparison(work, done.seconds, peak_mb=done.peak_mb)
