@@ -1,9 +1,9 @@
 """What audits find, and how each feature differs between the classes."""
 
-from panelhouse.schema.declaration import COHORT, FEATURE, INTEGER, NUMBER, SAMPLE, TEXT, Parent, result
+from panelhouse.schema.declaration import COHORT, FEATURE, INTEGER, NUMBER, SAMPLE, TEXT, Declared, Parent, result
 
 _FDR = NUMBER, "Benjamini and Hochberg's false discovery rate over all features."
-_PAIR = {
+_PAIR: dict[str, Declared] = {
     "sample_id": SAMPLE,
     "other_cohort": (TEXT, "The other sample's cohort, which can be the same one."),
     "other_sample_id": (TEXT, "The other sample's id."),
