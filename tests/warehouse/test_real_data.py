@@ -7,8 +7,6 @@ import pytest
 from panelhouse import Warehouse
 from tests.warehouse.synthetic import rows
 
-pytestmark = pytest.mark.xdist_group("real")
-
 
 @pytest.fixture(scope="module")
 def real(shared, tmp_path_factory):

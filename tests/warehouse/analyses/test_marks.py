@@ -9,8 +9,6 @@ from panelhouse import Warehouse
 from panelhouse.analyses import discovery, selection
 from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
 
-pytestmark = pytest.mark.xdist_group("marks")
-
 
 @pytest.fixture(scope="module")
 def _file(_built_file, tmp_path_factory):
