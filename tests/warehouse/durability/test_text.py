@@ -46,7 +46,7 @@ def odd(_built_file, tmp_path_factory):
     facts = frame.drop(columns=GENES)
     for text in TEXTS:
         facts[f"{text} key"] = [(NAME, text)[row % 2] for row in range(len(frame))]
-    values = cohort_frame(4, others=len(TEXTS))[GENES].join(frame[GENES], rsuffix="2").iloc[:, : len(TEXTS)]
+    values = cohort_frame(4, others=len(TEXTS))[GENES].join(frame[GENES].add_suffix("2")).iloc[:, : len(TEXTS)]
     values = values.set_axis(TEXTS, axis=1).set_index(frame.sample_id)
     warehouse.load_table(values, name=NAME, samples=facts, orientation="rows")
     classes = {"label": "diagnosis", "case": PRINTABLE[0], "control": PRINTABLE[1], "dataset": NAME}

@@ -53,7 +53,7 @@ def test_ages_and_sexes_are_read_as_people_write_them(define):
     frame.loc[12:16, "Gender"] = list(sexes)
     summary, samples = define(frame)
     np.testing.assert_allclose(samples.age[:12], [*ages.values(), *[np.nan] * 5])
-    assert samples.sex[12:17].tolist() == list(sexes.values())
+    assert samples.sex[12:17].fillna("").tolist() == [sex or "" for sex in sexes.values()]
     assert samples.exclusion_reason[7:12].tolist() == [
         "age is missing",
         "age is missing",
