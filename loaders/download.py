@@ -1,7 +1,6 @@
 """Downloads into a cache that only ever holds whole, checked files."""
 
 import hashlib
-import os
 import re
 import tempfile
 from collections import deque
@@ -11,9 +10,9 @@ from pathlib import Path
 from time import sleep, time
 
 import httpx
-import platformdirs
 
 from panelhouse.loaders import limits
+from panelhouse.loaders.cache import cache_folder
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import CutOffError, Progress, read_chunks, refuse_web_page
 
@@ -38,10 +37,9 @@ class _PassingError(LoadError):
 
 
 def cache_path(url: str) -> Path:
-    """Where the copy of `url` is kept: under PANELHOUSE_CACHE, or in the user's cache folder."""
-    folder = Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse"))
+    """Where the copy of `url` is kept."""
     label = re.sub(r"[^A-Za-z0-9_.-]+", "_", re.split("[/=]", url.rstrip("/"))[-1])[-60:].strip("._")
-    return folder / "downloads" / f"{hashlib.sha256(ascii(url).encode()).hexdigest()[:16]}-{label or 'file'}"
+    return cache_folder() / "downloads" / f"{hashlib.sha256(ascii(url).encode()).hexdigest()[:16]}-{label or 'file'}"
 
 
 def is_url(source: object) -> bool:

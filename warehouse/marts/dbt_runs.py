@@ -99,10 +99,9 @@ def _run(store: Store, target: str, project: Path, arguments: Sequence[str], dat
 
 @contextmanager
 def _environment(store: Store, target: str, project: Path) -> Iterator[None]:
-    import platformdirs
+    from panelhouse.loaders.cache import cache_folder
 
-    cache_folder = Path(os.environ.get("PANELHOUSE_CACHE") or platformdirs.user_cache_dir("panelhouse"))
-    scratch = cache_folder / "dbt" / hashlib.sha256(os.fsencode(f"{store.path}\0{project}")).hexdigest()[:16]
+    scratch = cache_folder() / "dbt" / hashlib.sha256(os.fsencode(f"{store.path}\0{project}")).hexdigest()[:16]
     settings = {
         "PANELHOUSE_DB": str(store.path),
         "DBT_TARGET": target,
