@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from benchmarks.auto_data import DATA, read_tasks
+from panelhouse.analysis.audit import match_within
 from panelhouse.analysis.cohort import Bools, Cohort, Floats
 from panelhouse.analysis.correction import apply_floors, learn_floors
 from panelhouse.analysis.estimates.transfer import transfer
@@ -23,12 +24,14 @@ PLATFORM = DATA / "geo" / "GPL96.txt.gz"
 
 
 def pairs() -> Iterator[tuple[Cohort, Cohort]]:
-    """The tasks that come with a test set of their own, without the arrays' control probes."""
+    """The tasks with a test set of their own, as in a warehouse: no control probes, and matching samples linked."""
     for task in read_tasks():
         if task.is_test.any():
             is_absent = np.isnan(task.cohort.values[task.is_test]).all(axis=0)
             cohort = task.cohort.columns(~is_absent & ~np.char.startswith(task.cohort.feature_ids, "AFFX"))
-            yield cohort.rows(~task.is_test), cohort.rows(task.is_test)
+            train = cohort.rows(~task.is_test)
+            matches = [(match.row, match.other_row) for match in match_within(train)]
+            yield train.linked(matches), cohort.rows(task.is_test)
 
 
 def draw(test: Cohort, share: float, rng: np.random.Generator) -> Cohort:
