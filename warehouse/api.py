@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import sqlalchemy
 
     from panelhouse import describe, query
-    from panelhouse.analyses import audit, comparisons, panels, selection, validation
+    from panelhouse.commands import audit, comparisons, panels, selection, validation
     from panelhouse.inputs import cohorts, datasets, knowledge, pools, removal
     from panelhouse.marts import builds, dbt_runs, projects
     from panelhouse.models import commands as locked
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 else:
     describe, query = _Deferred("describe"), _Deferred("query")
     audit, comparisons, panels, selection, validation = (
-        _Deferred(f"analyses.{name}") for name in ("audit", "comparisons", "panels", "selection", "validation")
+        _Deferred(f"commands.{name}") for name in ("audit", "comparisons", "panels", "selection", "validation")
     )
     cohorts, datasets, knowledge, pools, removal = (
         _Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")

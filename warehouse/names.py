@@ -19,15 +19,15 @@ _MADE_BY = {
 
 KINDS = tuple(_MADE_BY)
 
-Texts = str | Iterable[str]
+OneOrMany = str | Iterable[str]
 
 
-def as_list(texts: Texts) -> list[str]:
+def as_list(texts: OneOrMany) -> list[str]:
     """An option that takes several values, given one or many."""
     return [texts] if isinstance(texts, str) else list(dict.fromkeys(texts))
 
 
-def pairs(option: str, texts: Texts) -> list[tuple[str, str]]:
+def pairs(option: str, texts: OneOrMany) -> list[tuple[str, str]]:
     """The two sides of each KEY=VALUE."""
     split = [text.partition("=") for text in as_list(texts)]
     for key, equals, value in split:

@@ -25,7 +25,7 @@ LARGEST_SIZE = 200
 
 
 @dataclass(frozen=True)
-class Step:
+class SearchStep:
     """The column that entered the path at one size, and the expected AUC of the panel up to it."""
 
     feature: int
@@ -71,7 +71,7 @@ class PanelClassifier(LogOddsClassifier):
             scores[~is_train] = fold.discriminant.standard_score(fold.weights(len(fold.markers)))[0][~is_train]
 
         is_banded = (path.terms.bend != 0).tolist()
-        self.steps_ = tuple(map(Step, path.markers.tolist(), expected_auc(separations).tolist(), is_banded))
+        self.steps_ = tuple(map(SearchStep, path.markers.tolist(), expected_auc(separations).tolist(), is_banded))
         self.panel_, self.score_ = path.markers[:size], self.steps_[size - 1].score
         self.feature_weights_ = path.evidence
         self.model_ = PanelModel(

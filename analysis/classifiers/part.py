@@ -10,7 +10,7 @@ from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
-class Rule:
+class DecisionRule:
     """The way to a leaf: each split, with the side taken (0 for low, 1 for high)."""
 
     conditions: tuple[tuple[Split, int], ...]
@@ -27,7 +27,7 @@ class PART(J48):
 
     def _learn(self, values: Floats, is_case: Bools) -> None:
         builder, rows = self._builder(values, is_case), np.arange(len(values))
-        self.rules_: list[Rule] = []
+        self.rules_: list[DecisionRule] = []
         while len(rows):
             self.rules_.append(_best_rule(builder, rows))
             rows = np.setdiff1d(rows, self.rules_[-1].covered(values, rows), assume_unique=True)
@@ -39,12 +39,12 @@ class PART(J48):
         return shares
 
 
-def _best_rule(builder: TreeBuilder, rows: Ints) -> Rule:
+def _best_rule(builder: TreeBuilder, rows: Ints) -> DecisionRule:
     """Expand the purer side first, and stop at the first subtree that does not prune back to a leaf."""
     leaf = builder.leaf(rows)
     split = builder.splitter.best(rows) if leaf_errors(leaf) else None
     if not split:
-        return Rule((), leaf)
+        return DecisionRule((), leaf)
     parts = split.divide(builder.values, rows)
     leaves = [builder.leaf(part) for part in parts]
     rules = {}
@@ -55,6 +55,6 @@ def _best_rule(builder: TreeBuilder, rows: Ints) -> Rule:
             break
     else:
         if builder.expected_errors(leaf) <= sum(map(builder.expected_errors, leaves)) + PRUNING_SLACK:
-            return Rule((), leaf)
+            return DecisionRule((), leaf)
     side = max(sorted(rules), key=lambda side: rules[side].leaf.size)
-    return Rule(((split, side), *rules[side].conditions), rules[side].leaf)
+    return DecisionRule(((split, side), *rules[side].conditions), rules[side].leaf)

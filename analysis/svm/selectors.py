@@ -20,7 +20,7 @@ from panelhouse.analysis.svm.scoring import Leaders, Panel, Problem, best_additi
 
 
 @dataclass(frozen=True)
-class Step:
+class SearchStep:
     """One round of a search, counted from 1. The scores are those of the panel with `feature` added.
 
     `ties` holds every candidate that did as well as `feature`, in the order of preference, `feature` first.
@@ -60,7 +60,7 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
             self.feature_scores_[candidates] = correct / problem.n
 
         panel: Panel = ()
-        steps: list[Step] = []
+        steps: list[SearchStep] = []
         best = -1
         while len(candidates) and len(panel) != self.max_size:
             is_forced = len(panel) < len(forced)
@@ -70,7 +70,7 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
                 leaders = self._best(problem, panel, [forced[len(panel)]])
             else:
                 leaders = self._next(problem, panel, candidates)
-            step = Step(
+            step = SearchStep(
                 step=len(panel) + 1,
                 feature=leaders.features[0],
                 correct=leaders.correct,

@@ -8,7 +8,7 @@ import sys
 import duckdb
 
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.cli import analyses, inputs, models, outputs, report, studies  # noqa: F401 (they register the commands)
+from panelhouse.cli import inputs, models, outputs, panels, report, studies  # noqa: F401 (they register the commands)
 from panelhouse.cli.app import app
 from panelhouse.cli.interrupts import stopping_at_ctrl_c
 from panelhouse.display import printable

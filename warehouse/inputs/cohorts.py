@@ -11,14 +11,14 @@ from panelhouse.inputs.cohort_checks import CohortSummary, check_labels, summari
 from panelhouse.inputs.keys import Keys
 from panelhouse.inputs.removal import clear
 from panelhouse.marts.preview import Preview
-from panelhouse.names import Texts, as_list, pairs
+from panelhouse.names import OneOrMany, as_list, pairs
 from panelhouse.rows import checksum, column, insert, records
 from panelhouse.store import Connection, Store
 
 SCALES = ("auto", "log2", "floor-log2", "counts", "none")
 
 
-class Rule(NamedTuple):
+class MatchRule(NamedTuple):
     purpose: str
     key: str
     pattern: str
@@ -26,7 +26,7 @@ class Rule(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Definition:
+class CohortDefinition:
     """A row of `cohort_definitions`."""
 
     cohort: str
@@ -48,19 +48,19 @@ def define(
     cohort: str,
     *,
     label: str,
-    case: Texts,
-    control: Texts,
+    case: OneOrMany,
+    control: OneOrMany,
     dataset: str | None = None,
-    where: Texts = (),
+    where: OneOrMany = (),
     age: str | None = None,
     sex: str | None = None,
-    covariates: Texts = (),
+    covariates: OneOrMany = (),
     adjust: bool = True,
     reference: str = "mean",
     subject: str | None = None,
     batch: str | None = None,
     stratum: str | None = None,
-    stratum_names: Texts = (),
+    stratum_names: OneOrMany = (),
     scale: str = "auto",
     overrides: str | os.PathLike[str] | None = None,
     expect_cases: int | None = None,
@@ -83,7 +83,7 @@ def define(
         _require_values(connection, dataset)
         _require_samples(connection, dataset, corrections, overrides)
         keys = Keys(connection, dataset, {row["key"] for row in corrections})
-        definition = Definition(
+        definition = CohortDefinition(
             cohort,
             dataset,
             label_key=keys.named(label),
@@ -98,10 +98,13 @@ def define(
             scale=one_of("scale", scale, SCALES),
         )
         rules = [
-            *(Rule("case", definition.label_key, pattern) for pattern in as_list(case)),
-            *(Rule("control", definition.label_key, pattern) for pattern in as_list(control)),
-            *(Rule("where", keys.named(key), pattern) for key, pattern in pairs("--where", where)),
-            *(Rule("stratum", str(definition.stratum_key), p, n) for n, p in pairs("--stratum-name", stratum_names)),
+            *(MatchRule("case", definition.label_key, pattern) for pattern in as_list(case)),
+            *(MatchRule("control", definition.label_key, pattern) for pattern in as_list(control)),
+            *(MatchRule("where", keys.named(key), pattern) for key, pattern in pairs("--where", where)),
+            *(
+                MatchRule("stratum", str(definition.stratum_key), p, n)
+                for n, p in pairs("--stratum-name", stratum_names)
+            ),
         ]
         definition = _without_repeats(definition)
         preview = _save(connection, definition, rules, corrections)
@@ -145,7 +148,7 @@ def _require_samples(connection: Connection, dataset: str, corrections: list[dic
             raise unknown("sample", row["sample_id"], known, remedy=f"Correct it in {path}.")
 
 
-def _without_repeats(definition: Definition) -> Definition:
+def _without_repeats(definition: CohortDefinition) -> CohortDefinition:
     """The label is never corrected for, and nothing is corrected for twice."""
     if definition.label_key in definition.covariate_keys:
         raise WarehouseError(
@@ -163,8 +166,8 @@ def _without_repeats(definition: Definition) -> Definition:
 
 
 def _with_usable_facts(
-    connection: Connection, preview: Preview, definition: Definition, *, is_age_given: bool
-) -> tuple[Definition, list[str]]:
+    connection: Connection, preview: Preview, definition: CohortDefinition, *, is_age_given: bool
+) -> tuple[CohortDefinition, list[str]]:
     """An age or sex column in which nothing can be read must not exclude every sample."""
     counts = "count(age) as ages, count(sex) as sexes, count(sex_problem) as codes, min(age_problem) as problem"
     [read] = records(connection, f"select {counts} from {preview.table('int_sample_facts')} where is_labelled")
@@ -191,7 +194,7 @@ def _with_usable_facts(
 
 
 def _save(
-    connection: Connection, definition: Definition, rules: list[Rule], corrections: list[dict[str, Any]]
+    connection: Connection, definition: CohortDefinition, rules: list[MatchRule], corrections: list[dict[str, Any]]
 ) -> Preview:
     cohort = definition.cohort
     clear(connection, "cohort", cohort)

@@ -15,7 +15,7 @@ from panelhouse.inputs.gene_names import resolution_note, resolve_new_names
 from panelhouse.inputs.slots import Loaded, make_room
 from panelhouse.loaders.arrays import number_array, text_array
 from panelhouse.loaders.records import Dataset
-from panelhouse.names import Texts, as_list
+from panelhouse.names import OneOrMany, as_list
 from panelhouse.rows import checksum, insert, now
 from panelhouse.store import Connection, Store
 
@@ -57,7 +57,7 @@ def load_table(
     sheet: str | None = None,
     samples: Any = None,
     features: Any = None,
-    attributes: Texts = (),
+    attributes: OneOrMany = (),
     orientation: str | None = None,
     replace: bool = False,
 ) -> Loaded:

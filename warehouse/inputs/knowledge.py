@@ -10,7 +10,7 @@ from panelhouse.loaders.files import source_of
 from panelhouse.loaders.genes.hgnc import read_hgnc
 from panelhouse.loaders.genes.lists import read_gene_list
 from panelhouse.loaders.genes.networks import read_network
-from panelhouse.names import Texts, pairs
+from panelhouse.names import OneOrMany, pairs
 from panelhouse.rows import checksum, insert, now
 from panelhouse.store import Store
 
@@ -20,8 +20,8 @@ def load_genes(
     source: File,
     *,
     name: str,
-    where: Texts = (),
-    minimum: Texts = (),
+    where: OneOrMany = (),
+    minimum: OneOrMany = (),
     column: str | None = None,
     sheet: str | None = None,
     replace: bool = False,

@@ -8,7 +8,7 @@ from panelhouse.display import Block, Shown, Table
 from panelhouse.errors import WarehouseError
 from panelhouse.inputs.removal import clear
 from panelhouse.marts.builds import reading_marts
-from panelhouse.names import Texts, as_list
+from panelhouse.names import OneOrMany, as_list
 from panelhouse.rows import column, insert
 from panelhouse.store import Store
 
@@ -27,7 +27,9 @@ class Pool(Shown):
             yield self.coverage
 
 
-def pool(store: Store, name: str, lists: Texts = (), *, neighbours_of: Texts = (), network: str | None = None) -> Pool:
+def pool(
+    store: Store, name: str, lists: OneOrMany = (), *, neighbours_of: OneOrMany = (), network: str | None = None
+) -> Pool:
     """Define a pool as the union of gene lists, plus `neighbours_of` and their first neighbours in `network`."""
     names.check_new("pool", name)
     seeds = as_list(neighbours_of)

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from panelhouse import names
-from panelhouse.analyses.job import Job
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.scoring import Scored, score
+from panelhouse.commands.job import Job
 from panelhouse.errors import WarehouseError, one_of
 from panelhouse.models.files import as_json, read_model
 from panelhouse.models.results import Exported, Predictions

@@ -14,11 +14,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from panelhouse.analyses.matching import Group, match, named_absent, projected
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.locked.model import Covariate, LockedModel
 from panelhouse.analysis.locked.plausibility import require_same_assay
 from panelhouse.analysis.scale import to_scale
+from panelhouse.commands.matching import Group, match, named_absent, projected
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.inputs.datasets import save_dataset
 from panelhouse.inputs.keys import Keys

@@ -4,10 +4,10 @@ from importlib.metadata import version
 
 import numpy as np
 
-from panelhouse.analyses.job import Job
-from panelhouse.analyses.trial import read_panels, set_up
 from panelhouse.analysis.locked.locking import lock
 from panelhouse.analysis.locked.model import LockedModel, Origin
+from panelhouse.commands.job import Job
+from panelhouse.commands.trial import read_panels, set_up
 from panelhouse.models.files import as_json
 from panelhouse.results.runs import Run
 from panelhouse.rows import records

@@ -31,7 +31,7 @@ class Metric:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class StoredEstimate:
     """A row of `estimates`, with its `metrics` by name."""
 
     run_id: int
@@ -51,20 +51,20 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Finding:
+class StoredFinding:
     cohort: str
     kind: str
     message: str
 
 
 @dataclass(frozen=True)
-class Outcome(Shown):
+class Result(Shown):
     """What a run found: its headlines and notes, its estimates, and the audit's findings on its cohorts."""
 
     run_id: int
     messages: tuple[str, ...]
-    estimates: tuple[Estimate, ...]
-    findings: tuple[Finding, ...]
+    estimates: tuple[StoredEstimate, ...]
+    findings: tuple[StoredFinding, ...]
 
     def blocks(self) -> Iterable[Block]:
         yield "\n".join(self.messages)
@@ -75,7 +75,7 @@ class Outcome(Shown):
 
 
 @dataclass(frozen=True)
-class Panel(Outcome):
+class Panel(Result):
     """A panel with every estimate that is stored for it. `genes` has an entry for each of `features`."""
 
     name: str
@@ -95,7 +95,7 @@ class Panel(Outcome):
         yield from super().blocks()
 
 
-def _estimate_table(estimates: Sequence[Estimate]) -> Table:
+def _estimate_table(estimates: Sequence[StoredEstimate]) -> Table:
     """Columns in which all rows agree are left out, but for the protocol."""
     keys: dict[str, Sequence[object]] = {
         "protocol": [e.protocol + (f" ({e.alignment})" if e.alignment else "") for e in estimates],
@@ -110,7 +110,7 @@ def _estimate_table(estimates: Sequence[Estimate]) -> Table:
     return Table(list(columns), list(zip(*columns.values(), strict=True)))
 
 
-def _finding_list(findings: Sequence[Finding]) -> str:
+def _finding_list(findings: Sequence[StoredFinding]) -> str:
     lines = []
     for kind in dict.fromkeys(finding.kind for finding in findings):
         alike = [finding.message for finding in findings if finding.kind == kind]

@@ -4,7 +4,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from panelhouse import names
-from panelhouse.results.objects import Estimate, Finding, Metric, Outcome, Panel
+from panelhouse.results.objects import Metric, Panel, Result, StoredEstimate, StoredFinding
 from panelhouse.rows import column, records
 from panelhouse.store import Connection, Store
 
@@ -55,10 +55,10 @@ def read_panel(connection: Connection, name: str) -> Panel:
     )
 
 
-def read_outcome(store: Store, run_id: int) -> Outcome:
+def read_result(store: Store, run_id: int) -> Result:
     with store.reading() as connection:
         estimates = _estimates(connection, "run_id", run_id)
-        return Outcome(run_id, _messages(connection, run_id), estimates, _findings(connection, run_id))
+        return Result(run_id, _messages(connection, run_id), estimates, _findings(connection, run_id))
 
 
 def _frame(store: Store, panel: str, query: str) -> "pd.DataFrame":
@@ -71,18 +71,20 @@ def _messages(connection: Connection, run_id: int) -> tuple[str, ...]:
     return tuple(column(connection, "select messages from ph_history.runs where run_id = ?", run_id)[0])
 
 
-def _estimates(connection: Connection, key: str, value: object) -> tuple[Estimate, ...]:
-    plain = ", ".join(field.name for field in fields(Estimate) if field.name != "metrics")
+def _estimates(connection: Connection, key: str, value: object) -> tuple[StoredEstimate, ...]:
+    plain = ", ".join(field.name for field in fields(StoredEstimate) if field.name != "metrics")
     rows = records(
         connection,
         f"""select {plain}, list((metric, value, ci_low, ci_high)) as metrics from metrics where {key} = ?
         group by {plain}, estimate_id order by is_stale, run_id, estimate_id""",
         value,
     )
-    return tuple(Estimate(**row | {"metrics": {name: Metric(*rest) for name, *rest in row["metrics"]}}) for row in rows)
+    return tuple(
+        StoredEstimate(**row | {"metrics": {name: Metric(*rest) for name, *rest in row["metrics"]}}) for row in rows
+    )
 
 
-def _findings(connection: Connection, run_id: int) -> tuple[Finding, ...]:
+def _findings(connection: Connection, run_id: int) -> tuple[StoredFinding, ...]:
     """Those about the cohorts that the run read."""
     rows = connection.execute(
         """with used as (select name from ph_history.run_inputs where run_id = ? and kind = 'cohort')
@@ -91,4 +93,4 @@ def _findings(connection: Connection, run_id: int) -> tuple[Finding, ...]:
         order by run_id, finding_id""",
         [run_id],
     ).fetchall()
-    return tuple(Finding(*row) for row in rows)
+    return tuple(StoredFinding(*row) for row in rows)

@@ -7,7 +7,7 @@ from pathlib import Path
 from panelhouse.display import Block, Shown
 from panelhouse.report.commands import report
 from panelhouse.store import Store
-from panelhouse.studies.outcome import StudyOutcome, command_line
+from panelhouse.studies.result import StudyResult, command_line
 from panelhouse.studies.running import DEMO, run
 
 QUERIES = (
@@ -25,7 +25,7 @@ _INTRODUCTION = (
 
 @dataclass(frozen=True)
 class Demo(Shown):
-    study: StudyOutcome
+    study: StudyResult
     warehouse: Path
     report: Path
 

@@ -35,7 +35,7 @@ Thing = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Step:
+class StudyStep:
     """One call of a `Warehouse` method. `place` says where the file has it."""
 
     method: str
@@ -85,7 +85,7 @@ class Study:
     path: Path
     text: str
     heading: Heading
-    steps: tuple[Step, ...]
+    steps: tuple[StudyStep, ...]
     published: tuple[tuple[str, Published], ...]
 
 
@@ -120,7 +120,7 @@ def read_study(study: str | os.PathLike[str]) -> Study:
         heading = Heading(**checked(Heading, {"name": path.stem} | top))
         check_new("study", heading.name)
         check_seed(heading.seed)
-    steps: list[Step] = []
+    steps: list[StudyStep] = []
     for method in COMMANDS:
         for place, table in _tables(path, content, method):
             with placed(place):
@@ -159,7 +159,7 @@ def _tables(path: Path, content: Mapping[str, Any], section: str) -> Iterator[tu
         yield f"{path.name}, [[{section}]] number {number}", table
 
 
-def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterator[Step]:
+def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterator[StudyStep]:
     command, function = COMMANDS[method], getattr(Warehouse, method)
     if not isinstance(is_optional := table.pop("optional", False), bool):
         raise WarehouseError("The key 'optional' takes true or false, without quotes.")
@@ -179,7 +179,7 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
     for key in (key for key, values in several.items() if not values):
         raise WarehouseError(f"The key '{key}' is an empty list. Give at least one name.")
     for values in product(*several.values()):
-        yield Step(method, arguments | dict(zip(several, values, strict=True)), place, is_optional)
+        yield StudyStep(method, arguments | dict(zip(several, values, strict=True)), place, is_optional)
 
 
 def _require_own_keys(method: str, table: Mapping[str, Any]) -> None:

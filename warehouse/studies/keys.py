@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, cr
 
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.errors import WarehouseError, one_of, unknown
-from panelhouse.names import Texts, as_list
+from panelhouse.names import OneOrMany, as_list
 
 
 def _as_text(value: object) -> object:
@@ -24,7 +24,7 @@ _Texts = Annotated[list[_Text], BeforeValidator(lambda value: value if isinstanc
 
 _CHOICES = {
     "method": "analysis.pipeline.selection:METHODS",
-    "protocols": "analyses.validation:PROTOCOLS",
+    "protocols": "commands.validation:PROTOCOLS",
     "align": "analysis.estimates.transfer:ALIGNMENTS",
     "scale": "inputs.cohorts:SCALES",
 }
@@ -78,7 +78,7 @@ def _model(function: Callable[..., Any], hidden: Collection[str], lists: Collect
 
 def _in_toml(annotation: Any) -> Any:
     """A path, table or classifier can only be text in a file."""
-    if annotation == Texts:
+    if annotation == OneOrMany:
         return _Texts
     if annotation in (Any, str, str | None) or {Any, PathLike[str]} & set(get_args(annotation)):
         return _Text

@@ -8,7 +8,7 @@ from panelhouse.errors import WarehouseError
 from panelhouse.names import as_list
 from panelhouse.rows import column, delete, insert
 from panelhouse.store import Connection, Store
-from panelhouse.studies.file import Step, Thing
+from panelhouse.studies.file import StudyStep, Thing
 
 # A cohort's and a pool's versions change with their inputs; here only their own definitions count.
 _CONTENTS = """
@@ -53,7 +53,7 @@ class StudyStore(Store):
                 delete(connection, "ph_raw.study_claims", kind=kind, name=name)
                 insert(connection, "ph_raw.study_claims", study=self._study, kind=kind, name=name, checksum=content)
 
-    def check_panel(self, connection: Connection, step: Step, content: str) -> None:
+    def check_panel(self, connection: Connection, step: StudyStep, content: str) -> None:
         """Refuse before the work, not after it, if the step's panel exists and was asked for in another way."""
         assert step.made
         query = "select parameters from runs inner join panels using (run_id) where panel = ?"

@@ -9,18 +9,18 @@ from pathlib import Path
 
 from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.loaders.download import is_url
-from panelhouse.studies.file import SERIES, Step, Thing, placed
+from panelhouse.studies.file import SERIES, StudyStep, Thing, placed
 
 
 @dataclass(frozen=True)
 class Plan:
     """`steps` have their files as `Path`s. `skipped` says why each of the others cannot run."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[StudyStep, ...]
     skipped: tuple[str, ...]
 
 
-def plan(steps: Sequence[Step], folder: Path, present: Collection[Thing]) -> Plan:
+def plan(steps: Sequence[StudyStep], folder: Path, present: Collection[Thing]) -> Plan:
     """Files are looked for in `folder`. A step may use what the warehouse has `present` as well."""
     makers = _makers(steps)
     planned, skipped = [], []
@@ -44,8 +44,8 @@ def plan(steps: Sequence[Step], folder: Path, present: Collection[Thing]) -> Pla
     return Plan(tuple(planned), tuple(skipped))
 
 
-def _makers(steps: Sequence[Step]) -> dict[Thing, Step]:
-    makers: dict[Thing, Step] = {}
+def _makers(steps: Sequence[StudyStep]) -> dict[Thing, StudyStep]:
+    makers: dict[Thing, StudyStep] = {}
     for step in steps:
         if step.made and (first := makers.setdefault(step.made, step)) is not step:
             with placed(step.place):
@@ -53,9 +53,9 @@ def _makers(steps: Sequence[Step]) -> dict[Thing, Step]:
     return makers
 
 
-def _in_order(steps: Sequence[Step], makers: dict[Thing, Step]) -> list[Step]:
+def _in_order(steps: Sequence[StudyStep], makers: dict[Thing, StudyStep]) -> list[StudyStep]:
     """The order given, except that a derived panel waits for its parent."""
-    ordered: list[Step] = []
+    ordered: list[StudyStep] = []
     made: set[Thing | None] = set()
     waiting = [step for step in steps if step.made]
     while waiting:
@@ -76,7 +76,7 @@ def _whole(thing: Thing) -> Thing:
     return (kind, re.sub(r"-GPL[0-9]+$", "", name)) if kind == "dataset" else thing
 
 
-def _located(step: Step, folder: Path) -> dict[str, Path]:
+def _located(step: StudyStep, folder: Path) -> dict[str, Path]:
     """An accession stays text. So does an address, unless the folder has a file of its name."""
     found = {}
     for key in (key for key in step.command.files if key in step.arguments):
@@ -89,7 +89,7 @@ def _located(step: Step, folder: Path) -> dict[str, Path]:
     return found
 
 
-def _require(step: Step, absent: Sequence[tuple[str, Thing]], available: Collection[Thing]) -> None:
+def _require(step: StudyStep, absent: Sequence[tuple[str, Thing]], available: Collection[Thing]) -> None:
     for key, path in step.arguments.items():
         if isinstance(path, Path) and not isfile(path):
             raise WarehouseError(

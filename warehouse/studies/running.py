@@ -10,15 +10,15 @@ import panelhouse.loaders
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.builds import reading_marts
 from panelhouse.names import version_of
-from panelhouse.results.reading import read_outcome, read_panel
+from panelhouse.results.reading import read_panel, read_result
 from panelhouse.results.runs import Run, save
 from panelhouse.rows import checksum, column
 from panelhouse.store import Store
 from panelhouse.studies.figures import Figure, measure
-from panelhouse.studies.file import REFUSALS, SHIPPED, Step, Study, Thing, placed, read_study
-from panelhouse.studies.outcome import StudyOutcome
+from panelhouse.studies.file import REFUSALS, SHIPPED, Study, StudyStep, Thing, placed, read_study
 from panelhouse.studies.ownership import StudyStore, contents
 from panelhouse.studies.plan import Plan, plan
+from panelhouse.studies.result import StudyResult
 from panelhouse.studies.steps import run_step
 
 DEMO = SHIPPED / "demo.toml"
@@ -31,7 +31,7 @@ def run(
     data: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
-) -> StudyOutcome:
+) -> StudyResult:
     """Run a study file, or the shipped `long2016` or `ravetti2008`. Steps whose results are current are skipped.
 
     Its files are looked for in `data`; by default beside the study file, or for a shipped study in this folder.
@@ -44,10 +44,10 @@ def run(
     run_id, figures = _finish(store, read, members, skipped)
     with store.reading() as connection:
         panels = tuple(read_panel(connection, name) for kind, name in members if kind == "panel")
-    findings = read_outcome(store, run_id).findings
+    findings = read_result(store, run_id).findings
     done = tuple(str(step) for step, is_new in finished if is_new)
     unchanged = tuple(str(step) for step, is_new in finished if not is_new)
-    return StudyOutcome(read.heading.name, run_id, done, unchanged, skipped, panels, findings, figures)
+    return StudyResult(read.heading.name, run_id, done, unchanged, skipped, panels, findings, figures)
 
 
 def _folder(study: Study, data: str | os.PathLike[str] | None) -> Path:
@@ -74,8 +74,8 @@ def _plan(store: StudyStore, study: Study, folder: Path) -> Plan:
 
 
 def _run_steps(
-    store: StudyStore, steps: Sequence[Step], resources: Mapping[str, Any]
-) -> tuple[list[tuple[Step, bool]], list[str]]:
+    store: StudyStore, steps: Sequence[StudyStep], resources: Mapping[str, Any]
+) -> tuple[list[tuple[StudyStep, bool]], list[str]]:
     """The finished steps, each with whether it had work to do, and why the others were skipped."""
     finished, skipped = [], []
     lost: set[Thing | None] = set()
@@ -95,7 +95,7 @@ def _run_steps(
     return finished, skipped
 
 
-def _members(steps: Sequence[Step]) -> list[Thing]:
+def _members(steps: Sequence[StudyStep]) -> list[Thing]:
     things = [step.made for step in steps if step.made]
     things += [thing for step in steps for _, thing in step.used]
     return [(kind, name) for kind, name in dict.fromkeys(things) if kind in ("cohort", "panel")]

@@ -11,11 +11,11 @@ from panelhouse.api import Warehouse
 from panelhouse.inputs.slots import Loaded
 from panelhouse.loaders.files import source_of
 from panelhouse.rows import checksum, column, delete, insert
-from panelhouse.studies.file import Step
+from panelhouse.studies.file import StudyStep
 from panelhouse.studies.ownership import StudyStore, contents
 
 
-def run_step(store: StudyStore, step: Step, resources: Mapping[str, Any]) -> bool:
+def run_step(store: StudyStore, step: StudyStep, resources: Mapping[str, Any]) -> bool:
     """Whether there was anything to do. `resources` are the threads and the scheduler."""
     function = getattr(Warehouse, step.method)
     accepted = signature(function).parameters
@@ -45,7 +45,7 @@ def _with_one_label(store: StudyStore, arguments: Mapping[str, Any]) -> Mapping[
     return {**arguments, "label": next((label for label in labels if label.lower() in keys), labels[0])}
 
 
-def _fingerprint(store: StudyStore, step: Step) -> str:
+def _fingerprint(store: StudyStore, step: StudyStep) -> str:
     """Files count by their bytes, wherever they lie. An address counts as it is written, as in the download cache."""
     arguments = {key: source_of(v).checksum if isinstance(v, Path) else v for key, v in step.arguments.items()}
     inputs = []

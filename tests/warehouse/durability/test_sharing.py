@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from panelhouse import Warehouse, WarehouseError
-from panelhouse.analyses.job import Job
+from panelhouse.commands.job import Job
 from panelhouse.marts import builds
 from panelhouse.schema import creation
 from tests.warehouse.durability.holders import holder, is_locked

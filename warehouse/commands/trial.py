@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from panelhouse import names
-from panelhouse.analyses.job import Job, Training
-from panelhouse.analyses.matching import Group, match, projected, require_all
-from panelhouse.analyses.panel_rows import Definition, read_definition
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.pipeline.preprocessing import Adjustment
+from panelhouse.commands.job import Job, Training
+from panelhouse.commands.matching import Group, match, projected, require_all
+from panelhouse.commands.panel_rows import PanelDefinition, read_definition
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.arrays import Stored
 from panelhouse.rows import column
@@ -54,7 +54,7 @@ class Trial:
 
 def read_panels(
     job: Job, connection: Connection, panels: Sequence[str], on: str | None
-) -> tuple[list[Definition], int | None]:
+) -> tuple[list[PanelDefinition], int | None]:
     """The panels' definitions, and the earlier run to reuse if there is one."""
     definitions = [read_definition(connection, panel) for panel in panels]
     job.use(connection, "panel", *panels)
@@ -77,7 +77,7 @@ def read_conflicts(job: Job, connection: Connection, panel: str | None) -> list[
 
 def set_up(
     job: Job,
-    definition: Definition,
+    definition: PanelDefinition,
     on: str | None,
     *,
     keep_shared: bool = False,
@@ -140,7 +140,7 @@ def set_up(
     )
 
 
-def _choosers(job: Job, definition: Definition, target: Stored) -> set[str]:
+def _choosers(job: Job, definition: PanelDefinition, target: Stored) -> set[str]:
     return set().union(*(job.related(*choosers, target) for choosers in definition.choosers))
 
 

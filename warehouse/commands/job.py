@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from panelhouse import names
-from panelhouse.analyses.auditing import Pairs, audit_cohorts, stored_matches
-from panelhouse.analyses.matching import matched, projected
 from panelhouse.analysis import progress
 from panelhouse.analysis.cohort import Cohort, pool_cohorts
 from panelhouse.analysis.pipeline.preprocessing import Adjustment
 from panelhouse.analysis.tasks import running_on
+from panelhouse.commands.auditing import Pairs, audit_cohorts, stored_matches
+from panelhouse.commands.matching import matched, projected
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.marts.arrays import Stored, read_cohort
 from panelhouse.marts.builds import reading_marts

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from panelhouse import names
-from panelhouse.analyses.discovery import Discovery
-from panelhouse.analyses.job import Job, pool_features
-from panelhouse.analyses.panel_rows import Choosers, Definition, find_features
 from panelhouse.analysis.pipeline import selection as selecting
 from panelhouse.analysis.tasks import task_slots
+from panelhouse.commands.discovery import Discovery
+from panelhouse.commands.job import Job, pool_features
+from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_features
 from panelhouse.errors import WarehouseError, one_of
-from panelhouse.names import Texts, as_list
+from panelhouse.names import OneOrMany, as_list
 from panelhouse.results.estimate_rows import EstimateWriter
 from panelhouse.results.objects import Panel
 from panelhouse.results.reading import panel as read_back
@@ -29,8 +29,8 @@ def select(
     method: str = "auto",
     pool: str | None = None,
     max_size: int | None = None,
-    force: Texts = (),
-    pooled_with: Texts = (),
+    force: OneOrMany = (),
+    pooled_with: OneOrMany = (),
     adjust_batches: bool | None = None,
     alpha: int | None = None,
     beta: int | None = None,
@@ -85,7 +85,7 @@ def select(
         for repetition in repetitions:
             repetition.run()
         discovery.add_search(selection)
-    Definition(
+    PanelDefinition(
         name,
         cohort,
         chosen.name,

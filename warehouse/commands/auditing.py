@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from panelhouse.analyses.matching import Group, matched, projected
 from panelhouse.analysis.audit import Audit, audit, audit_pair
 from panelhouse.analysis.differential import differential
 from panelhouse.analysis.pipeline.preprocessing import UNCORRECTED
+from panelhouse.commands.matching import Group, matched, projected
 from panelhouse.marts.arrays import Stored
 from panelhouse.results.runs import Run
 from panelhouse.store import Connection

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from panelhouse.analyses.job import Job, pool_features
-from panelhouse.analyses.trial import read_panels, set_up
 from panelhouse.analysis.estimates.baselines import random_signatures
 from panelhouse.analysis.estimates.roc import compare_aucs
 from panelhouse.analysis.estimates.transfer import transfer
 from panelhouse.analysis.pipeline.models import Classifier
+from panelhouse.commands.job import Job, pool_features
+from panelhouse.commands.trial import read_panels, set_up
 from panelhouse.results.estimate_rows import OPTIMISTIC
-from panelhouse.results.objects import Outcome
-from panelhouse.results.reading import read_outcome
+from panelhouse.results.objects import Result
+from panelhouse.results.reading import read_result
 from panelhouse.results.search_rows import add_test
 from panelhouse.store import Store
 
@@ -28,7 +28,7 @@ def baseline(
     threads: int | None = None,
     scheduler: str | None = None,
     reuse: bool = False,
-) -> Outcome:
+) -> Result:
     """Place a panel among random signatures of its `size`, drawn from all features or from `pool`.
 
     Each is tested `on` a second cohort, or else by ten folds. The default classifier is a forest of 150 trees.
@@ -39,7 +39,7 @@ def baseline(
         [definition], earlier = read_panels(job, connection, [panel], on)
         allowed = pool_features(connection, pool, definition.cohort) if pool else None
     if earlier:
-        return read_outcome(store, earlier)
+        return read_result(store, earlier)
     with job.computing():
         trial = set_up(job, definition, on)
         test = None if trial.test is None else trial.require_test()
@@ -79,7 +79,7 @@ def baseline(
         + OPTIMISTIC
         * is_optimistic
     )
-    return read_outcome(store, job.save())
+    return read_result(store, job.save())
 
 
 def compare(
@@ -91,13 +91,13 @@ def compare(
     classifier: Classifier = None,
     seed: int = 0,
     reuse: bool = False,
-) -> Outcome:
+) -> Result:
     """DeLong's paired test of two panels' AUCs, each trained on its own cohort and applied, frozen, `on` a third."""
     job = Job("compare", locals())
     with job.reading() as connection:
         definitions, earlier = read_panels(job, connection, [panel, other], on)
     if earlier:
-        return read_outcome(store, earlier)
+        return read_result(store, earlier)
     with job.computing():
         trials = [set_up(job, definition, on) for definition in definitions]
         tests = [trial.require_test() for trial in trials]
@@ -137,4 +137,4 @@ def compare(
         f"{difference.value:.3f} (95% interval {difference.ci_low:.3f} to {difference.ci_high:.3f}); "
         f"DeLong's paired p = {difference.p_value:.3g}." + OPTIMISTIC * is_optimistic
     )
-    return read_outcome(store, job.save())
+    return read_result(store, job.save())

@@ -27,7 +27,7 @@ class Choosers(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Definition:
+class PanelDefinition:
     panel: str
     cohort: str
     method: str
@@ -52,7 +52,7 @@ class Definition:
             return self.classifier
         return new_classifier(self.classifier, 0).set_params(**json.loads(self.model_settings))
 
-    def derived(self, name: str, method: str, features: Sequence[str]) -> "Definition":
+    def derived(self, name: str, method: str, features: Sequence[str]) -> "PanelDefinition":
         return replace(self, panel=name, method=method, parent=self.panel, features=features, model_settings=None)
 
     def add_to(self, run: Run, genes: Mapping[str, tuple[str, ...]], *, stability_index: float | None = None) -> None:
@@ -72,7 +72,7 @@ class Definition:
             run.add("panel_choosers", {"sample_id": sample_ids}, chosen_on=cohort, dataset=dataset)
 
 
-def read_definition(connection: Connection, panel: str) -> Definition:
+def read_definition(connection: Connection, panel: str) -> PanelDefinition:
     names.version_of(connection, "panel", panel)
     plain = "panel, cohort, method, classifier, model_settings, pooled_with, pool, parent, adjusts_batches"
     [row] = records(connection, f"select {plain} from panels where panel = ?", panel)
@@ -82,7 +82,7 @@ def read_definition(connection: Connection, panel: str) -> Definition:
         where panel = ? group by all order by all""",
         [panel],
     ).fetchall()
-    return Definition(**row, features=features, choosers=[Choosers(*each) for each in choosers])
+    return PanelDefinition(**row, features=features, choosers=[Choosers(*each) for each in choosers])
 
 
 def find_features(connection: Connection, stored: Stored, given: Sequence[str], notes: list[str]) -> list[str]:

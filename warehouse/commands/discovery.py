@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from panelhouse.analyses.job import Training
 from panelhouse.analysis.cohort import Cohort, Ints
 from panelhouse.analysis.estimates import baselines, nested, permutation, transfer
 from panelhouse.analysis.pipeline.selection import Method, Selection, select
+from panelhouse.commands.job import Training
 from panelhouse.results.estimate_rows import EstimateWriter
 from panelhouse.results.search_rows import add_search, add_test
 

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from panelhouse.analyses.job import Job
-from panelhouse.analyses.trial import Trial, read_conflicts, read_panels, set_up
 from panelhouse.analysis import progress
 from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS
 from panelhouse.analysis.errors import AnalysisError
@@ -17,11 +15,13 @@ from panelhouse.analysis.estimates.nested import confounding
 from panelhouse.analysis.estimates.splits import Splits, leave_one_out, random_splits, stratified_folds
 from panelhouse.analysis.estimates.transfer import ALIGNMENTS, other_diagnoses, transfer
 from panelhouse.analysis.pipeline.models import Classifier, classifier_name
+from panelhouse.commands.job import Job
+from panelhouse.commands.trial import Trial, read_conflicts, read_panels, set_up
 from panelhouse.errors import WarehouseError, one_of
-from panelhouse.names import Texts, as_list
+from panelhouse.names import OneOrMany, as_list
 from panelhouse.results.estimate_rows import EstimateWriter
-from panelhouse.results.objects import Outcome
-from panelhouse.results.reading import read_outcome
+from panelhouse.results.objects import Result
+from panelhouse.results.reading import read_result
 from panelhouse.store import Store
 
 _DIVIDERS: dict[str, Callable[..., Splits]] = {
@@ -38,13 +38,13 @@ def validate(
     *,
     on: str | None = None,
     classifier: Classifier = None,
-    protocols: Texts = (),
+    protocols: OneOrMany = (),
     splits: int = 5000,
     train_per_class: int | None = None,
     folds: int = 10,
     repeats: int = 10,
     align: str = "auto",
-    reference_samples: Texts = (),
+    reference_samples: OneOrMany = (),
     keep_shared: bool = False,
     without_conflicts_of: str | None = None,
     specificity: float = 0.9,
@@ -53,7 +53,7 @@ def validate(
     threads: int | None = None,
     scheduler: str | None = None,
     reuse: bool = False,
-) -> Outcome:
+) -> Result:
     """Estimate a fixed panel in its own cohort, or `on` another.
 
     By default that is transfer (with `on`), LOOCV, LOOCV in each stratum, and `splits` random splits.
@@ -68,7 +68,7 @@ def validate(
         conflicts = read_conflicts(job, connection, without_conflicts_of)
         [definition], earlier = read_panels(job, connection, [panel], on)
     if earlier:
-        return read_outcome(store, earlier)
+        return read_result(store, earlier)
     is_all = isinstance(classifier, str) and classifier.lower() == "all"
     classifiers = list(PAPER_CLASSIFIERS) if is_all else [definition.classifier if classifier is None else classifier]
     classifier_name(classifiers[0])
@@ -100,7 +100,7 @@ def validate(
         raise WarehouseError(" ".join(job.run.messages[1:]))
     _add_matches(writer, trial, definition.features)
     job.run.messages = list(dict.fromkeys(job.run.messages))
-    return read_outcome(store, job.save())
+    return read_result(store, job.save())
 
 
 def _default_protocols(trial: Trial, is_all: bool) -> list[str]:

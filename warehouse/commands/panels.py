@@ -1,19 +1,19 @@
 """Panels that are entered from a paper, or derived from another."""
 
 from panelhouse import names
-from panelhouse.analyses.job import Job
-from panelhouse.analyses.panel_rows import Choosers, Definition, find_features, read_definition
+from panelhouse.commands.job import Job
+from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_features, read_definition
 from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.inputs.gene_names import resolve_typed
 from panelhouse.marts.arrays import read_genes
-from panelhouse.names import Texts, as_list
+from panelhouse.names import OneOrMany, as_list
 from panelhouse.results.objects import Panel
 from panelhouse.results.reading import panel as read_back
 from panelhouse.store import Connection, Store
 
 
 def panel_add(
-    store: Store, panel: str, features: Texts, *, cohort: str, selected_on: Texts = (), reuse: bool = False
+    store: Store, panel: str, features: OneOrMany, *, cohort: str, selected_on: OneOrMany = (), reuse: bool = False
 ) -> Panel:
     """Enter a panel by feature ids or gene names.
 
@@ -33,7 +33,7 @@ def panel_add(
         Choosers(stored.name, stored.dataset, sorted(stored.everyone.sample_ids[stored.is_labelled].tolist()))
         for stored in map(job.cohorts.__getitem__, sorted(selected_on))
     ]
-    Definition(panel, cohort, "given", members, choosers=choosers).add_to(job.run, job.cohorts[cohort].genes)
+    PanelDefinition(panel, cohort, "given", members, choosers=choosers).add_to(job.run, job.cohorts[cohort].genes)
     job.save()
     return read_back(store, panel)
 
@@ -78,7 +78,7 @@ def panel_core(store: Store, panel: str, *, network: str, name: str, reuse: bool
     return read_back(store, name)
 
 
-def panel_drop(store: Store, panel: str, features: Texts, *, name: str, reuse: bool = False) -> Panel:
+def panel_drop(store: Store, panel: str, features: OneOrMany, *, name: str, reuse: bool = False) -> Panel:
     """Derive a panel without some members, named by feature id or gene."""
     features = as_list(features)
     job = Job("panel drop", locals())
@@ -106,7 +106,9 @@ def panel_drop(store: Store, panel: str, features: Texts, *, name: str, reuse: b
     return read_back(store, name)
 
 
-def _parent(job: Job, connection: Connection, panel: str, name: str) -> tuple[Definition, dict[str, tuple[str, ...]]]:
+def _parent(
+    job: Job, connection: Connection, panel: str, name: str
+) -> tuple[PanelDefinition, dict[str, tuple[str, ...]]]:
     names.check_new("panel", name)
     if name == panel:
         raise WarehouseError(f"A derived panel needs a name of its own, not '{panel}'.")

@@ -1,14 +1,14 @@
 """The audit as a command of its own."""
 
-from panelhouse.analyses.job import Job
-from panelhouse.results.objects import Outcome
-from panelhouse.results.reading import read_outcome
+from panelhouse.commands.job import Job
+from panelhouse.results.objects import Result
+from panelhouse.results.reading import read_result
 from panelhouse.store import Store
 
 
 def audit(
     store: Store, cohort: str, other: str | None = None, *, threads: int | None = None, reuse: bool = False
-) -> Outcome:
+) -> Result:
     """Look for confounding, shared samples, banded markers and outliers in a cohort, or in two and across them.
 
     It also stores each feature's differential statistics.
@@ -18,10 +18,10 @@ def audit(
     with job.reading() as connection:
         job.use(connection, "cohort", *cohorts)
         if earlier := job.read_or_reuse(connection):
-            return read_outcome(store, earlier)
+            return read_result(store, earlier)
     with job.computing():
         for name in cohorts:
             job.matches(name, name)
         job.matches(cohorts[0], cohorts[-1])
     job.run.messages.append(f"Audited {' and '.join(cohorts)}. The table findings has what was found, if anything.")
-    return read_outcome(store, job.save())
+    return read_result(store, job.save())

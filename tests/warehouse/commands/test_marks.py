@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from panelhouse import Warehouse
-from panelhouse.analyses import discovery, selection
+from panelhouse.commands import discovery, selection
 from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
 
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from panelhouse.display import Block, Shown, Table
-from panelhouse.results.objects import Finding, Outcome, Panel
+from panelhouse.results.objects import Panel, Result, StoredFinding
 from panelhouse.store import Store
 from panelhouse.studies.figures import Figure
 
@@ -18,7 +18,7 @@ _MAX_FIGURES = 14
 
 
 @dataclass(frozen=True)
-class StudyOutcome(Shown):
+class StudyResult(Shown):
     """`done` and `unchanged` are steps. `skipped` are optional steps, each with the reason."""
 
     name: str
@@ -27,13 +27,13 @@ class StudyOutcome(Shown):
     unchanged: tuple[str, ...]
     skipped: tuple[str, ...]
     panels: tuple[Panel, ...]
-    findings: tuple[Finding, ...]
+    findings: tuple[StoredFinding, ...]
     figures: tuple[Figure, ...]
 
     def blocks(self) -> Iterable[Block]:
         for panel in self.panels:
             yield from _briefly(panel).blocks()
-        yield from Outcome(self.run_id, (), (), self.findings).blocks()
+        yield from Result(self.run_id, (), (), self.findings).blocks()
         groups = [list(group) for _, group in groupby(self.figures, lambda each: (each.source, each.query))]
         if shown := [figure for group in groups if len(group) <= _MAX_FIGURES for figure in group]:
             rows = [

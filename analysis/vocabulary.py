@@ -1,0 +1,65 @@
+"""The closed sets of names that are stored in tables and typed by users. Importing this module costs nothing."""
+
+from enum import StrEnum
+
+
+class Scale(StrEnum):
+    """What is done to measured values before they are analysed."""
+
+    LOG2 = "log2"
+    FLOOR_LOG2 = "floor-log2"
+    COUNTS = "counts"
+    NONE = "none"
+
+
+class Reference(StrEnum):
+    """The sample that values are corrected to: the average one, or one of age 0 and the reference levels."""
+
+    MEAN = "mean"
+    ZERO = "zero"
+
+
+class Protocol(StrEnum):
+    """How an estimate was made, from the least to the most telling."""
+
+    SEARCH = "search"
+    LOOCV = "loocv"
+    HOLDOUT = "holdout"
+    KFOLD = "kfold"
+    NESTED = "nested"
+    TRANSFER = "transfer"
+    TRANSFER_ALIGNED = "transfer_aligned"
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether one model predicts samples of a cohort that it was not trained on."""
+        return self in (Protocol.TRANSFER, Protocol.TRANSFER_ALIGNED)
+
+
+VALIDATIONS = (Protocol.TRANSFER, Protocol.LOOCV, Protocol.HOLDOUT, Protocol.KFOLD)
+"""The protocols that can be asked of a fixed panel."""
+
+
+class Align(StrEnum):
+    """The alignment that a transfer is asked for."""
+
+    AUTO = "auto"
+    LEVELS = "levels"
+    PAPER = "paper"
+    NONE = "none"
+
+
+class Alignment(StrEnum):
+    """The alignment that a transfer made."""
+
+    LEVELS = "levels"
+    REFERENCE = "reference"
+    PAPER = "paper"
+
+
+class Provenance(StrEnum):
+    """How a panel came about if no method selected it."""
+
+    GIVEN = "given"
+    CORE = "core"
+    DROP = "drop"
