@@ -1,6 +1,6 @@
 name: panelhouse
 profile: panelhouse
-require-dbt-version: [">=1.11.0", "<1.12.0"]
+require-dbt-version: [">=1.11.0", "<1.13.0"]
 
 # The project is installed with the package, so nothing may be written beside it.
 target-path: "{{ env_var('HOME', env_var('USERPROFILE', '.')) }}/.cache/panelhouse/dbt"
