@@ -95,11 +95,11 @@ def _summarise(shared: tuple[Cohort, Adjustment, str], block: slice) -> Floats:
 
 def false_discovery_rates(p_values: Floats) -> Floats:
     """Benjamini and Hochberg's (1995) adjusted p-values. A NaN stays, and does not count as a test."""
+    from scipy.stats import false_discovery_control
+
     is_tested: Bools = ~np.isnan(p_values)
-    order = np.argsort(p_values)[: is_tested.sum()]
     rates = np.full(len(p_values), np.nan)
-    scaled = p_values[order] * len(order) / np.arange(1, len(order) + 1)
-    rates[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    rates[is_tested] = false_discovery_control(p_values[is_tested])
     return rates
 
 

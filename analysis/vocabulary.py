@@ -57,6 +57,29 @@ class Alignment(StrEnum):
     PAPER = "paper"
 
 
+class FindingKind(StrEnum):
+    """What an audit can find."""
+
+    CONFOUNDING = "confounding"
+    SHARED_SAMPLES = "shared_samples"
+    SIMILAR_SAMPLES = "similar_samples"
+    BANDED_MARKER = "banded_marker"
+    OUTLIER_SAMPLE = "outlier_sample"
+    SCALE_SHIFT = "scale_shift"
+
+
+class Measure(StrEnum):
+    """What the effect of a finding is."""
+
+    AUC = "AUC"
+    CRAMERS_V = "Cramér's V"
+    PAIRS = "pairs"
+    SHARE_OUTSIDE = "share of cases outside"
+    SHARE_MISSING = "share missing"
+    DISTANCE_RATIO = "distance ratio"
+    SHARE_SHIFTED = "share of features shifted"
+
+
 class Provenance(StrEnum):
     """How a panel came about if no method selected it."""
 

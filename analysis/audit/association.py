@@ -1,16 +1,13 @@
 """How strongly a two-way split of samples follows an attribute."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
 
 from panelhouse.analysis.audit.attributes import Attribute
 from panelhouse.analysis.cohort import Bools, Floats, Ints, Texts
-from panelhouse.analysis.estimates.metrics import fisher_exact
-
-AUC = "AUC"
-CRAMERS_V = "Cramér's V"
+from panelhouse.analysis.vocabulary import Measure
 
 _SHUFFLES = 9999
 
@@ -19,18 +16,23 @@ _SHUFFLES = 9999
 class Association:
     """`effect` is an AUC of 0.5 or more for numbers, and Cramér's V for categories."""
 
-    measure: str
+    measure: Measure
     effect: float
     p_value: float
 
     @property
     def strength(self) -> float:
         """0 for no association and 1 for a complete one, whatever the measure."""
-        return 2 * self.effect - 1 if self.measure == AUC else self.effect
+        return 2 * self.effect - 1 if self.measure is Measure.AUC else self.effect
 
 
-def associate(attribute: Attribute, split: Bools, rows: Bools) -> Association | None:
-    """Test `split` against the attribute among `rows`; None if either does not vary there."""
+def associations(attributes: Sequence[Attribute], split: Bools, rows: Bools) -> list[tuple[Attribute, Association]]:
+    """Test `split` against each attribute among `rows`. There is no test where either does not vary."""
+    tested = [(attribute, _associate(attribute, split, rows)) for attribute in attributes]
+    return [(attribute, association) for attribute, association in tested if association is not None]
+
+
+def _associate(attribute: Attribute, split: Bools, rows: Bools) -> Association | None:
     rows = rows & attribute.is_known
     if not 0 < split[rows].sum() < rows.sum():
         return None
@@ -47,31 +49,36 @@ def associate(attribute: Attribute, split: Bools, rows: Bools) -> Association | 
 
 def _with_numbers(numbers: Floats, split: Bools) -> Association:
     """Mann and Whitney's test, in the normal approximation with corrections for ties and continuity."""
-    _, codes, counts = np.unique(numbers, return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(counts) - (counts - 1) / 2)[codes]
-    n, pairs = len(numbers), split.sum() * (~split).sum()
-    excess = abs(ranks[split].sum() - split.sum() * (n + 1) / 2)
-    variance = pairs / 12 * (n + 1 - (counts**3 - counts).sum() / (n * (n - 1)))
-    p_value = min(1.0, 2 * ndtr(-(excess - 0.5) / np.sqrt(variance)))
-    return Association(AUC, float(0.5 + excess / pairs), float(p_value))
+    from scipy.stats import mannwhitneyu
+
+    test = mannwhitneyu(numbers[split], numbers[~split], method="asymptotic")
+    pairs = split.sum() * (~split).sum()
+    excess = abs(test.statistic - pairs / 2)
+    return Association(Measure.AUC, float(0.5 + excess / pairs), float(test.pvalue))
 
 
 def _with_categories(levels: Texts, split: Bools) -> Association:
     """Fisher's test for two categories, else chi-squared against shuffles, as small cells rule out its table."""
+    from scipy.stats import fisher_exact, monte_carlo_test
+
     _, codes, totals = np.unique(levels, return_inverse=True, return_counts=True)
-    inside, n, share = np.bincount(codes[split], minlength=len(totals)), len(split), split.mean()
+    inside = np.bincount(codes[split], minlength=len(totals))
+    n, share = len(split), split.mean()
 
-    def chi_squared(counts: Ints) -> Floats:
-        return ((counts - share * totals) ** 2 / totals).sum(axis=-1) / (share * (1 - share))
+    def chi_squared(counts: Ints, axis: int = -1) -> Floats:
+        return ((counts - share * totals) ** 2 / totals).sum(axis=axis) / (share * (1 - share))
 
-    observed = float(chi_squared(inside))
+    def shuffled(size: tuple[int, int]) -> Ints:
+        return np.random.default_rng(0).multivariate_hypergeometric(totals, split.sum(), size=size[0])
+
+    explained = float(chi_squared(inside)) / n
     if len(totals) == 2:
-        p_value = fisher_exact(*inside.tolist(), *(totals - inside).tolist())
-        return Association(CRAMERS_V, float(np.sqrt(observed / n)), p_value)
+        test = fisher_exact([inside, totals - inside])
+        return Association(Measure.CRAMERS_V, float(np.sqrt(explained)), float(test.pvalue))
     if len(totals) == n:
-        return Association(CRAMERS_V, 0.0, 1.0)
-    shuffled = np.random.default_rng(0).multivariate_hypergeometric(totals, split.sum(), size=_SHUFFLES)
-    p_value = (1 + (chi_squared(shuffled) >= observed - 1e-9).sum()) / (1 + _SHUFFLES)
+        return Association(Measure.CRAMERS_V, 0.0, 1.0)
+    test = monte_carlo_test(inside, shuffled, chi_squared, n_resamples=_SHUFFLES, alternative="greater")
     # Many small categories explain a share of any split by chance, which is taken off.
     chance = (len(totals) - 1) / (n - 1)
-    return Association(CRAMERS_V, float(np.sqrt(max(0, observed / n - chance) / (1 - chance))), float(p_value))
+    effect = np.sqrt(max(0, explained - chance) / (1 - chance))
+    return Association(Measure.CRAMERS_V, float(effect), float(test.pvalue))

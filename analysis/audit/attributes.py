@@ -85,7 +85,8 @@ def _parse(name: str, column: Texts, *, is_declared: bool) -> Attribute:
     is_known = ~np.isin(texts, _UNKNOWN)
     levels, codes = np.unique(texts[is_known], return_inverse=True)
     numbers = np.full(len(texts), np.nan)
-    if days := _days(levels.tolist()):
+    days = _days(levels.tolist())
+    if days:
         numbers[is_known] = np.array(days)[codes]
         return Attribute(name, is_known, texts, numbers, is_declared)
     # A few distinct numbers are names of batches; many are a measurement or a running order.

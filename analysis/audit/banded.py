@@ -9,14 +9,15 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-from scipy.special import betaln
 
-from panelhouse.analysis.audit.association import associate
+from panelhouse.analysis.audit.association import associations
 from panelhouse.analysis.audit.attributes import Attribute
-from panelhouse.analysis.audit.records import BandedMarker, Finding, MarkerCorrelation
+from panelhouse.analysis.audit.records import MarkerCorrelation
 from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints
 from panelhouse.analysis.correction import apply_floors, learn_floors
 from panelhouse.analysis.differential import false_discovery_rates
+from panelhouse.analysis.findings import Band, BandedMarker
+from panelhouse.analysis.vocabulary import Measure
 
 MAX_FDR = 0.05
 MIN_SIDE = 0.1
@@ -24,6 +25,7 @@ MIN_OUTSIDE = 0.5
 STRAY_SHARE = 0.05
 MOST_DETAILED = 50
 _MOST_FINDINGS = 10
+_PARTNER_CORRELATION = 0.7
 _MIN_CONTROLS = 5
 _FULL_SIDE = 0.001
 _BLOCK_VALUES = 2**21
@@ -31,7 +33,7 @@ _BLOCK_VALUES = 2**21
 
 def find_banded(
     cohort: Cohort, attributes: Sequence[Attribute], rows: Bools
-) -> tuple[list[Finding], list[BandedMarker], list[MarkerCorrelation]]:
+) -> tuple[list[BandedMarker], list[Band], list[MarkerCorrelation]]:
     """The banded markers among `rows`, least p first. The first 50 are correlated and checked against batches."""
     is_case = cohort.is_case & rows
     is_control = ~cohort.is_case & rows
@@ -57,7 +59,7 @@ def find_banded(
         cases, controls = (feature[group & ~np.isnan(feature)] for group in (is_case, is_control))
         lower, upper = _thresholds(cases, controls, int(strays[column]))
         below, above = int((cases < lower).sum()), int((cases > upper).sum())
-        marker = BandedMarker(
+        marker = Band(
             str(cohort.feature_ids[column]), lower, upper, below, len(cases) - below - above, above,
             int(((controls < lower) | (controls > upper)).sum()), float(p_value[column]), float(rates[column]), None,
         )  # fmt: skip
@@ -98,14 +100,13 @@ def _test(cases: Floats, controls: Floats) -> Floats:
 
 
 def _beta_binomial_tail(least: Ints, trials: Ints, a: Ints, b: Ints) -> Floats:
-    """The chance of `least` or more successes."""
+    """The chance of `least` or more successes. scipy's `sf` takes 1 - cdf, which loses tails this small."""
+    from scipy.stats import betabinom
+
     distinct, index = np.unique(np.c_[least, trials, a, b], axis=0, return_inverse=True)
-    tails = np.empty(len(distinct))
-    for row, (start, n, first, second) in enumerate(distinct):
-        k = np.arange(start, n + 1)
-        log_ways = -np.log(n + 1) - betaln(k + 1, n - k + 1)
-        tails[row] = np.exp(log_ways + betaln(k + first, n - k + second) - betaln(first, second)).sum()
-    return tails[index]
+    start, n, first, second = np.hsplit(distinct, 4)
+    successes = start + np.arange((n - start).max(initial=0) + 1)
+    return betabinom.pmf(successes, n, first, second).sum(axis=1)[index]
 
 
 def _thresholds(cases: Floats, controls: Floats, strays: int) -> tuple[float, float]:
@@ -118,15 +119,13 @@ def _thresholds(cases: Floats, controls: Floats, strays: int) -> tuple[float, fl
 def _deciding_attribute(attributes: Sequence[Attribute], is_above: Bools, rows: Bools) -> str | None:
     found = [
         (association.strength, attribute.name)
-        for attribute in attributes
-        if (association := associate(attribute, is_above, rows))
-        and association.p_value * len(attributes) <= MAX_FDR
-        and association.strength >= 0.6
+        for attribute, association in associations(attributes, is_above, rows)
+        if association.p_value * len(attributes) <= MAX_FDR and association.strength >= 0.6
     ]
     return max(found)[1] if found else None
 
 
-def _correlations(markers: Sequence[BandedMarker], values: Floats) -> list[MarkerCorrelation]:
+def _correlations(markers: Sequence[Band], values: Floats) -> list[MarkerCorrelation]:
     found = []
     for first, second in combinations(range(len(markers)), 2):
         pair = values[:, [first, second]]
@@ -137,38 +136,22 @@ def _correlations(markers: Sequence[BandedMarker], values: Floats) -> list[Marke
     return found
 
 
-def _findings(markers: Sequence[BandedMarker], correlations: Sequence[MarkerCorrelation]) -> list[Finding]:
+def _findings(markers: Sequence[Band], correlations: Sequence[MarkerCorrelation]) -> list[BandedMarker]:
     findings = []
-    for marker in markers[:_MOST_FINDINGS]:
-        outside = marker.cases_below + marker.cases_above
-        n_cases = outside + marker.cases_inside
-        controls = f"all but {marker.controls_outside} of the" if marker.controls_outside else "all"
-        message = (
-            f"{marker.feature_id} is banded: {controls} controls lie between {marker.lower:.4g} and "
-            f"{marker.upper:.4g}, and of {n_cases} cases {marker.cases_below} lie below and {marker.cases_above} "
-            f"above (p = {marker.p_value:.2g}, FDR {marker.fdr:.2g})."
+    reported = markers[:_MOST_FINDINGS]
+    close = [pair for pair in correlations if abs(pair.correlation) >= _PARTNER_CORRELATION]
+    for rank, band in enumerate(reported, 1):
+        finding = BandedMarker(
+            subject=band.feature_id,
+            measure=Measure.SHARE_OUTSIDE,
+            effect=(band.cases_below + band.cases_above) / band.n_cases,
+            p_value=band.p_value,
+            band=band,
+            rank=rank,
+            n_banded=len(markers),
+            n_reported=len(reported),
+            n_partners=sum(band.feature_id in (pair.feature_id, pair.other_feature_id) for pair in close),
+            partner_correlation=_PARTNER_CORRELATION,
         )
-        partners = sum(
-            abs(pair.correlation) >= 0.7 and marker.feature_id in (pair.feature_id, pair.other_feature_id)
-            for pair in correlations
-        )
-        if marker.follows:
-            message += f" The side that a case is on follows {marker.follows}, so the band may be an artefact."
-        elif partners:
-            message += (
-                f" It correlates with {partners} of the other banded markers at 0.7 or more: the cases form two "
-                "groups, which may be subtypes or unrecorded batches."
-            )
-        if len(markers) > _MOST_FINDINGS and marker is markers[0]:
-            message += f" {len(markers):,} markers are banded; the first {_MOST_FINDINGS} are named."
-        findings.append(
-            Finding(
-                "banded_marker",
-                message,
-                marker.feature_id,
-                "share of cases outside",
-                outside / n_cases,
-                marker.p_value,
-            )
-        )
+        findings.append(finding)
     return findings

@@ -8,14 +8,14 @@ from panelhouse.analysis.audit.attributes import possible_confounders
 from panelhouse.analysis.audit.banded import find_banded
 from panelhouse.analysis.audit.confounding import find_confounding
 from panelhouse.analysis.audit.outliers import find_outliers
-from panelhouse.analysis.audit.records import Audit, Finding, SampleMatch
+from panelhouse.analysis.audit.records import Audit, SampleMatch
 from panelhouse.analysis.audit.shared_samples import match_across, match_within
 from panelhouse.analysis.cohort import Bools, Cohort, Texts
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.findings import Finding, ScaleShift, SharedSamples, SimilarSamples
 from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment
 from panelhouse.analysis.pipeline.shift import cohort_shift
-
-_MOST_NAMED = 3
+from panelhouse.analysis.vocabulary import Measure
 
 
 def audit(cohort: Cohort, *, candidates: Mapping[str, Texts] | None = None) -> Audit:
@@ -54,12 +54,16 @@ def audit_pair(cohort: Cohort, other: Cohort, *, adjustment: Adjustment = CORREC
     findings = _match_findings(matches, cohort, other)
     shift = cohort_shift(cohort, other, adjustment=adjustment)
     if shift.is_detected:
-        message = (
-            f"{shift.is_shifted.sum():,} of {len(shift.size):,} features sit at other levels in {other.name} than "
-            f"in {cohort.name}, by a median of {np.median(np.abs(shift.size[shift.is_shifted])):.1f} standard "
-            "deviations. A threshold learned in one will not hold in the other; the AUC may."
+        finding = ScaleShift(
+            subject=other.name,
+            measure=Measure.SHARE_SHIFTED,
+            effect=shift.share,
+            cohort=cohort.name,
+            n_shifted=int(shift.is_shifted.sum()),
+            n_features=len(shift.size),
+            median_size=float(np.median(np.abs(shift.size[shift.is_shifted]))),
         )
-        findings.append(Finding("scale_shift", message, other.name, "share of features shifted", shift.share))
+        findings.append(finding)
     return Audit(tuple(findings), matches)
 
 
@@ -70,22 +74,19 @@ def _independent_rows(cohort: Cohort) -> Bools:
 
 
 def _match_findings(matches: Sequence[SampleMatch], cohort: Cohort, other: Cohort) -> list[Finding]:
-    where = f"in {cohort.name}" if other is cohort else f"across {cohort.name} and {other.name}"
-    findings = []
-    for kind, is_same, claim in (
-        ("shared_samples", True, "are one specimen, judging by their values"),
-        ("similar_samples", False, "are alike enough to come from one donor"),
-    ):
+    findings: list[Finding] = []
+    for note, is_same in ((SharedSamples, True), (SimilarSamples, False)):
         pairs = [match for match in matches if match.is_same_specimen == is_same]
         if not pairs:
             continue
-        named = ", ".join(f"{match.sample_id} and {match.other_sample_id}" for match in pairs[:_MOST_NAMED])
-        more = f"; {len(pairs) - _MOST_NAMED:,} more" if len(pairs) > _MOST_NAMED else ""
-        message = (
-            f"{'Two' if len(pairs) == 1 else f'{len(pairs):,} pairs of'} samples {where} {claim} ({named}{more}). "
-            "Testing on one after training on the other overstates accuracy."
+        finding = note(
+            subject=other.name,
+            measure=Measure.PAIRS,
+            effect=float(len(pairs)),
+            cohort=cohort.name,
+            other_cohort=None if other is cohort else other.name,
+            pairs=tuple((match.sample_id, match.other_sample_id) for match in pairs),
+            n_conflicts=sum(bool(cohort.is_case[match.row] != other.is_case[match.other_row]) for match in pairs),
         )
-        if conflicts := sum(cohort.is_case[match.row] != other.is_case[match.other_row] for match in pairs):
-            message += f" In {conflicts:,} of them one is a case and the other a control."
-        findings.append(Finding(kind, message, other.name, "pairs", float(len(pairs))))
+        findings.append(finding)
     return findings

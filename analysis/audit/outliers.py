@@ -3,10 +3,11 @@
 import numpy as np
 
 from panelhouse.analysis.audit.profiles import profiles
-from panelhouse.analysis.audit.records import Finding
 from panelhouse.analysis.cohort import Cohort, Floats
 from panelhouse.analysis.correction import NORMAL_MAD
+from panelhouse.analysis.findings import OutlierSample
 from panelhouse.analysis.pipeline.preprocessing import column_medians
+from panelhouse.analysis.vocabulary import Measure
 
 MIN_RATIO = 2.0
 MIN_Z = 4.0
@@ -15,31 +16,35 @@ _MIN_CLASS = 5
 _MIN_FEATURES = 10
 
 
-def find_outliers(cohort: Cohort) -> list[Finding]:
+def find_outliers(cohort: Cohort) -> list[OutlierSample]:
     """Samples at least twice as far from their class's medians as is typical, or with many more gaps."""
     (values,) = profiles(cohort.values)
-    findings: list[Finding] = []
+    findings: list[OutlierSample] = []
     if values.shape[1] < _MIN_FEATURES:
         return findings
-    for name, rows in (("case", cohort.is_case), ("control", ~cohort.is_case)):
+    for among_cases in (True, False):
+        rows = cohort.is_case == among_cases
         if rows.sum() < _MIN_CLASS:
             continue
         gaps = 1 - np.isfinite(values[rows]).mean(axis=1)
-        typical = np.median(gaps)
-        is_sparse = gaps >= typical + MIN_EXTRA_GAPS
+        typical_gaps = np.median(gaps)
+        is_sparse = gaps >= typical_gaps + MIN_EXTRA_GAPS
         ratios = _distance_ratios(values[rows])
         spread = np.median(np.abs(np.log(ratios))) / NORMAL_MAD
         is_far = (ratios >= MIN_RATIO) & (np.log(ratios) >= MIN_Z * spread)
         for row in np.flatnonzero(is_sparse | is_far):
-            sample = str(cohort.sample_ids[rows][row])
             if is_sparse[row]:
-                measure, effect = "share missing", gaps[row]
-                fact = f"has a gap or a zero in {effect:.0%} of the usual features, a typical {name} in {typical:.0%}"
+                measure, effect, typical = Measure.SHARE_MISSING, gaps[row], typical_gaps
             else:
-                measure, effect = "distance ratio", ratios[row]
-                fact = f"lies {effect:.1f} times as far from the other {name}s as a typical one does"
-            message = f"Sample {sample} {fact}. Check its quality; it has not been removed."
-            findings.append(Finding("outlier_sample", message, sample, measure, float(effect)))
+                measure, effect, typical = Measure.DISTANCE_RATIO, ratios[row], 1.0
+            outlier = OutlierSample(
+                subject=str(cohort.sample_ids[rows][row]),
+                measure=measure,
+                effect=float(effect),
+                among_cases=among_cases,
+                typical=float(typical),
+            )
+            findings.append(outlier)
     return findings
 
 

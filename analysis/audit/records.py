@@ -2,21 +2,7 @@
 
 from dataclasses import dataclass
 
-
-@dataclass(frozen=True)
-class Finding:
-    """One thing to know about a cohort.
-
-    `kind` is `confounding`, `shared_samples`, `similar_samples`, `banded_marker`, `outlier_sample` or
-    `scale_shift`. `subject` is the attribute, feature, sample or cohort concerned. `measure` names `effect`.
-    """
-
-    kind: str
-    message: str
-    subject: str
-    measure: str
-    effect: float
-    p_value: float | None = None
+from panelhouse.analysis.findings import Band, Finding
 
 
 @dataclass(frozen=True)
@@ -36,25 +22,6 @@ class SampleMatch:
 
 
 @dataclass(frozen=True)
-class BandedMarker:
-    """A feature whose controls lie between `lower` and `upper`, and whose cases lie on both sides.
-
-    `follows` names the batch or other attribute that decides which side a case is on, if one does.
-    """
-
-    feature_id: str
-    lower: float
-    upper: float
-    cases_below: int
-    cases_inside: int
-    cases_above: int
-    controls_outside: int
-    p_value: float
-    fdr: float
-    follows: str | None
-
-
-@dataclass(frozen=True)
 class MarkerCorrelation:
     """Pearson's correlation of two banded markers, over cases and controls."""
 
@@ -69,5 +36,5 @@ class Audit:
 
     findings: tuple[Finding, ...]
     matches: tuple[SampleMatch, ...] = ()
-    banded_markers: tuple[BandedMarker, ...] = ()
+    banded_markers: tuple[Band, ...] = ()
     marker_correlations: tuple[MarkerCorrelation, ...] = ()

@@ -107,7 +107,8 @@ def _deviations(values: Floats) -> Floats:
         result = np.where(is_known, result - moments(result)[1], np.nan)
         result -= moments(result.T)[1][:, None]
         # Arrays are rescaled in normalisation, which adds a multiple of the average profile to a sample.
-        if spread := profile @ profile:
+        spread = profile @ profile
+        if spread:
             result -= np.outer(np.nan_to_num(result) @ profile / spread, profile)
             profile = np.zeros_like(profile)
         count, _, squares = moments(result)

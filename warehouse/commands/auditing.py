@@ -4,15 +4,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-import numpy as np
-
 from panelhouse.analysis.audit import Audit, audit, audit_pair
 from panelhouse.analysis.differential import differential
+from panelhouse.analysis.findings import NothingInCommon
 from panelhouse.analysis.pipeline.preprocessing import UNCORRECTED
 from panelhouse.commands.matching import Group, matched, projected
 from panelhouse.marts.arrays import Stored
 from panelhouse.results.runs import Run
 from panelhouse.store import Connection
+from panelhouse.wording import word
 
 Pairs = list[tuple[str, str]]
 
@@ -24,7 +24,17 @@ def audit_cohorts(first: Stored, second: Stored) -> tuple[Run, Pairs]:
     run.inputs = {("cohort", each.name): each.version for each in (first, second)}
     found = _audit_one(run, first) if first is second else _audit_two(run, first, second)
     run.add("audits", cohort=first.name, other_cohort=other)
-    run.add("findings", _columns(found.findings) | {"finding_id": np.arange(len(found.findings)) + 1})
+    for number, finding in enumerate(found.findings, 1):
+        run.add(
+            "findings",
+            finding_id=number,
+            kind=finding.kind,
+            message=word(finding),
+            subject=finding.subject,
+            measure=finding.measure,
+            effect=finding.effect,
+            p_value=finding.p_value,
+        )
     run.add("banded_markers", _columns(found.banded_markers))
     run.add("marker_correlations", _columns(found.marker_correlations))
     for match in found.matches:
@@ -79,7 +89,7 @@ def _audit_two(run: Run, first: Stored, second: Stored) -> Audit:
         name, earlier = merged.get(group, (feature, ()))
         merged[group] = name, earlier + columns
     if not merged:
-        run.messages.append(f"{first.name} and {second.name} have no feature or gene in common to compare.")
+        run.messages.append(word(NothingInCommon(first.name, second.name)))
         return Audit(())
     ids, groups = zip(*merged.values(), strict=True)
     one, other = (

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from panelhouse.analysis.audit import audit, audit_pair
+from panelhouse.wording import word
 from tests.analysis.cohorts import synthetic
 
 
@@ -41,8 +42,9 @@ def test_bands_are_correlated_and_traced_to_a_batch():
     cohort, is_high = with_bands(12)
     found = audit(cohort)
     assert len(found.banded_markers) == 12
-    assert "12 markers are banded" in found.findings[0].message
-    assert "unrecorded batches" in found.findings[0].message
+    assert (found.findings[0].n_banded, found.findings[0].n_partners) == (12, 11)
+    assert "12 markers are banded" in word(found.findings[0])
+    assert "unrecorded batches" in word(found.findings[0])
     pair = found.marker_correlations[0]
     both = cohort.values[:, np.isin(cohort.feature_ids, [pair.feature_id, pair.other_feature_id])]
     assert pair.correlation == pytest.approx(stats.pearsonr(*both.T).statistic)

@@ -6,6 +6,7 @@ import pytest
 
 from panelhouse.analysis.audit import audit, audit_pair, match_across, match_within
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.wording import word
 from tests.analysis.audit.nagele import deposit
 from tests.analysis.cohorts import ray, synthetic
 
@@ -71,7 +72,7 @@ def test_a_repeat_within_a_cohort_is_reported_with_its_conflicting_label(n, feat
     found = audit(cohort)
     assert rows(found.matches) == [tuple(sorted((case, control)))]
     (finding,) = (each for each in found.findings if each.kind == "shared_samples")
-    assert "one is a case and the other a control" in finding.message
+    assert "one is a case and the other a control" in word(finding)
 
 
 def test_two_draws_from_one_donor_are_similar_and_no_news_if_declared():
