@@ -103,6 +103,11 @@ def _parameter(parameter: Any) -> list[str]:
 
 def _documented(name: str, thing: Any) -> str:
     """With the signature as it is written, so that the page is the same in every version of Python."""
+    if hasattr(thing, "__signature__"):
+        own = inspect.signature(thing)
+        bare = [each.replace(annotation=each.empty) for each in own.parameters.values()][1:]
+        call = textwrap.fill(f"{name}{inspect.Signature(bare)} -> {own.return_annotation.__name__}", 116)
+        return f"### {name}\n\n```python\n{call}\n```\n\n{inspect.getdoc(thing).partition('Parameters')[0].strip()}"
     function = thing.__init__ if inspect.isclass(thing) else thing
     [definition] = ast.parse(textwrap.dedent(inspect.getsource(function))).body
     assert isinstance(definition, ast.FunctionDef)

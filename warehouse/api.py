@@ -1,26 +1,13 @@
 """The Python interface. Each command is a method, and each method is a function in the module that it names."""
 
 from functools import cached_property
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from panelhouse.binding import Command, Deferred
+from panelhouse.options.estimates import AuditOptions, BaselineOptions, CompareOptions, ValidateOptions
+from panelhouse.options.models import ExportOptions, PredictOptions
+from panelhouse.options.panels import PanelAddOptions, PanelCoreOptions, PanelDropOptions, SelectOptions
 from panelhouse.store import Store
-
-
-class _Deferred:
-    """Stands for a module, or a function in it, until it is used. Most take seconds to import."""
-
-    def __init__(self, module: str, function: str = "") -> None:
-        self._module, self._function = module, function
-
-    def __getattr__(self, function: str) -> "_Deferred":
-        if function.startswith("_"):
-            raise AttributeError(function)
-        return _Deferred(self._module, function)
-
-    def __get__(self, instance: object, owner: type) -> Any:
-        return getattr(import_module(f"panelhouse.{self._module}"), self._function).__get__(instance, owner)
-
 
 if TYPE_CHECKING:
     import sqlalchemy
@@ -34,18 +21,18 @@ if TYPE_CHECKING:
     from panelhouse.results import reading
     from panelhouse.studies import demonstration, running, starter
 else:
-    describe, query = _Deferred("describe"), _Deferred("query")
+    describe, query = Deferred("describe"), Deferred("query")
     audit, comparisons, panels, selection, validation = (
-        _Deferred(f"commands.{name}") for name in ("audit", "comparisons", "panels", "selection", "validation")
+        Deferred(f"commands.{name}") for name in ("audit", "comparisons", "panels", "selection", "validation")
     )
     cohorts, datasets, knowledge, pools, removal = (
-        _Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")
+        Deferred(f"inputs.{name}") for name in ("cohorts", "datasets", "knowledge", "pools", "removal")
     )
-    builds, dbt_runs, projects = (_Deferred(f"marts.{name}") for name in ("builds", "dbt_runs", "projects"))
-    reading = _Deferred("results.reading")
-    locked = _Deferred("models.commands")
-    reporting = _Deferred("report.commands")
-    demonstration, running, starter = (_Deferred(f"studies.{name}") for name in ("demonstration", "running", "starter"))
+    builds, dbt_runs, projects = (Deferred(f"marts.{name}") for name in ("builds", "dbt_runs", "projects"))
+    reading = Deferred("results.reading")
+    locked = Deferred("models.commands")
+    reporting = Deferred("report.commands")
+    demonstration, running, starter = (Deferred(f"studies.{name}") for name in ("demonstration", "running", "starter"))
 
 
 class Warehouse(Store):
@@ -69,16 +56,16 @@ class Warehouse(Store):
     dbt = dbt_runs.dbt
     dbt_project = projects.dbt_project
 
-    select = selection.select
-    panel_add = panels.panel_add
-    panel_core = panels.panel_core
-    panel_drop = panels.panel_drop
-    validate = validation.validate
-    baseline = comparisons.baseline
-    compare = comparisons.compare
-    audit = audit.audit
-    export = locked.export
-    predict = locked.predict
+    select = Command(SelectOptions, selection.select)
+    panel_add = Command(PanelAddOptions, panels.panel_add)
+    panel_core = Command(PanelCoreOptions, panels.panel_core)
+    panel_drop = Command(PanelDropOptions, panels.panel_drop)
+    validate = Command(ValidateOptions, validation.validate)
+    baseline = Command(BaselineOptions, comparisons.baseline)
+    compare = Command(CompareOptions, comparisons.compare)
+    audit = Command(AuditOptions, audit.audit)
+    export = Command(ExportOptions, locked.export)
+    predict = Command(PredictOptions, locked.predict)
 
     run = running.run
     init = starter.init

@@ -1,6 +1,7 @@
 """The names that users give to things, and looking them up."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 
 from panelhouse.display import printable
 from panelhouse.errors import WarehouseError, unknown
@@ -8,16 +9,31 @@ from panelhouse.store import Connection
 
 MAX_NAME_LENGTH = 200
 
+
+class Kind(StrEnum):
+    """The kinds of things that have a name and a checksum."""
+
+    DATASET = "dataset"
+    COHORT = "cohort"
+    GENE_LIST = "gene list"
+    NETWORK = "network"
+    POOL = "pool"
+    PANEL = "panel"
+    GENE_TABLE = "gene table"
+    GENE_NAMES = "gene names"
+
+
 _MADE_BY = {
-    "dataset": "'panelhouse load geo' or 'load table' adds one.",
-    "cohort": "'panelhouse define' makes one from a dataset.",
-    "gene list": "'panelhouse load genes' adds one.",
-    "network": "'panelhouse load network' adds one.",
-    "pool": "'panelhouse pool' makes one from gene lists.",
-    "panel": "'panelhouse select' or 'panel add' makes one.",
+    Kind.DATASET: "'panelhouse load geo' or 'load table' adds one.",
+    Kind.COHORT: "'panelhouse define' makes one from a dataset.",
+    Kind.GENE_LIST: "'panelhouse load genes' adds one.",
+    Kind.NETWORK: "'panelhouse load network' adds one.",
+    Kind.POOL: "'panelhouse pool' makes one from gene lists.",
+    Kind.PANEL: "'panelhouse select' or 'panel add' makes one.",
 }
 
 KINDS = tuple(_MADE_BY)
+"""Those that users name."""
 
 OneOrMany = str | Iterable[str]
 
@@ -52,7 +68,7 @@ def version_of(connection: Connection, kind: str, name: str) -> str:
     """The checksum of one thing, which must exist."""
     known = versions(connection, kind)
     if name not in known:
-        raise unknown(kind, name, known, remedy=_MADE_BY[kind])
+        raise unknown(kind, name, known, remedy=_MADE_BY[Kind(kind)])
     return known[name]
 
 

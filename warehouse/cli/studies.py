@@ -41,6 +41,6 @@ def run(
     Example: panelhouse run ravetti2008 --data downloads
     """
     outcome = warehouse.run(**given(locals()))
-    from panelhouse.studies.outcome import command_line  # too heavy for --help
+    from panelhouse.studies.result import command_line  # too heavy for --help
 
     return [outcome, printable(f"For its report: {command_line('report', outcome.name, warehouse=warehouse.path)}")]

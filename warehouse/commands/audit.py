@@ -1,20 +1,19 @@
 """The audit as a command of its own."""
 
 from panelhouse.commands.job import Job
+from panelhouse.options.estimates import AuditOptions
 from panelhouse.results.objects import Result
 from panelhouse.results.reading import read_result
 from panelhouse.store import Store
 
 
-def audit(
-    store: Store, cohort: str, other: str | None = None, *, threads: int | None = None, reuse: bool = False
-) -> Result:
+def audit(store: Store, options: AuditOptions) -> Result:
     """Look for confounding, shared samples, banded markers and outliers in a cohort, or in two and across them.
 
     It also stores each feature's differential statistics.
     """
-    job = Job("audit", locals())
-    cohorts = list(dict.fromkeys(name for name in (cohort, other) if name is not None))
+    job = Job(store, options)
+    cohorts = list(dict.fromkeys(name for name in (options.cohort, options.other) if name is not None))
     with job.reading() as connection:
         job.use(connection, "cohort", *cohorts)
         if earlier := job.read_or_reuse(connection):

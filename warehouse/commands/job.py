@@ -1,11 +1,10 @@
 """The three phases of an analysis: read the inputs, compute with the file closed, store the results."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -19,12 +18,12 @@ from panelhouse.commands.matching import matched, projected
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.marts.arrays import Stored, read_cohort
 from panelhouse.marts.builds import reading_marts
+from panelhouse.options.declaration import Options
 from panelhouse.results.runs import Run, save
 from panelhouse.rows import column
 from panelhouse.store import Connection, Store
 
 _GEO_SAMPLE = re.compile(r"GSM\d+")
-_NOT_PARAMETERS = ("store", "seed", "threads", "scheduler", "reuse")
 
 
 @dataclass(frozen=True)
@@ -45,15 +44,14 @@ class Training:
 
 
 class Job:
-    """One command's run, with the audits that it sets off. `arguments` are the command's `locals()`."""
+    """One command's run, with the audits that it sets off."""
 
-    def __init__(self, kind: str, arguments: Mapping[str, Any]) -> None:
-        self.store: Store = arguments["store"]
-        parameters = {name: value for name, value in arguments.items() if name not in _NOT_PARAMETERS}
-        self.run = Run(kind, parameters, arguments.get("seed"))
+    def __init__(self, store: Store, options: Options) -> None:
+        self.store = store
+        self.run = Run(options.command, options.parameters(), getattr(options, "seed", None))
         self.cohorts: dict[str, Stored] = {}
-        self._running_on = {name: arguments.get(name) for name in ("threads", "scheduler")}
-        self._may_reuse = arguments.get("reuse", False)
+        self._running_on = {name: getattr(options, name, None) for name in ("threads", "scheduler")}
+        self._may_reuse = getattr(options, "reuse", False)
         self._matches: dict[tuple[str, str], Pairs] = {}
         self._audits: list[Run] = []
 

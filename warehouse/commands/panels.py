@@ -6,59 +6,58 @@ from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_featu
 from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.inputs.gene_names import resolve_typed
 from panelhouse.marts.arrays import read_genes
-from panelhouse.names import OneOrMany, as_list
+from panelhouse.options.panels import PanelAddOptions, PanelCoreOptions, PanelDropOptions
 from panelhouse.results.objects import Panel
 from panelhouse.results.reading import panel as read_back
 from panelhouse.store import Connection, Store
 
 
-def panel_add(
-    store: Store, panel: str, features: OneOrMany, *, cohort: str, selected_on: OneOrMany = (), reuse: bool = False
-) -> Panel:
+def panel_add(store: Store, options: PanelAddOptions) -> Panel:
     """Enter a panel by feature ids or gene names.
 
     `selected_on` names the cohorts on which it was found, so that its scores there are marked as optimistic.
     """
-    features, selected_on = as_list(features), as_list(selected_on)
-    job = Job("panel add", locals())
-    names.check_new("panel", panel)
-    if not features:
-        raise WarehouseError(f"The panel '{panel}' needs at least one feature or gene.")
+    job = Job(store, options)
+    names.check_new("panel", options.panel)
+    if not options.features:
+        raise WarehouseError(f"The panel '{options.panel}' needs at least one feature or gene.")
     with job.reading() as connection:
-        job.use(connection, "cohort", cohort, *selected_on)
+        job.use(connection, "cohort", options.cohort, *options.selected_on)
         if job.read_or_reuse(connection):
-            return read_back(store, panel)
-        members = find_features(connection, job.cohorts[cohort], features, job.run.messages)
+            return read_back(store, options.panel)
+        members = find_features(connection, job.cohorts[options.cohort], options.features, job.run.messages)
     choosers = [
         Choosers(stored.name, stored.dataset, sorted(stored.everyone.sample_ids[stored.is_labelled].tolist()))
-        for stored in map(job.cohorts.__getitem__, sorted(selected_on))
+        for stored in map(job.cohorts.__getitem__, sorted(options.selected_on))
     ]
-    PanelDefinition(panel, cohort, "given", members, choosers=choosers).add_to(job.run, job.cohorts[cohort].genes)
+    PanelDefinition(options.panel, options.cohort, "given", members, choosers=choosers).add_to(
+        job.run, job.cohorts[options.cohort].genes
+    )
     job.save()
-    return read_back(store, panel)
+    return read_back(store, options.panel)
 
 
-def panel_core(store: Store, panel: str, *, network: str, name: str, reuse: bool = False) -> Panel:
+def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
     """Derive the literature core: the members whose genes form a maximum clique in `network`."""
-    job = Job("panel core", locals())
+    job = Job(store, options)
     from panelhouse.analysis.cliques import maximum_cliques
 
     with job.reading() as connection:
-        parent, genes = _parent(job, connection, panel, name)
-        job.use(connection, "network", network)
+        parent, genes = _parent(job, connection, options.panel, options.name)
+        job.use(connection, "network", options.network)
         job.use(connection, "gene names", "hgnc")
-        if reuse and job.run.earlier(connection):
-            return read_back(store, name)
+        if options.reuse and job.run.earlier(connection):
+            return read_back(store, options.name)
         own = sorted({gene for feature in parent.features for gene in genes.get(feature, ())})
         edges = connection.execute(
             "select gene_a, gene_b from network_edges where network = $1 and gene_a in $2 and gene_b in $2",
-            [network, own],
+            [options.network, own],
         ).fetchall()
     core = maximum_cliques(own, edges)
     if not core.cliques:
         raise WarehouseError(
-            f"The network '{network}' has no edge among the genes of '{panel}' ({listed(own) or 'none is known'}), "
-            "so there is no core. Try a denser network."
+            f"The network '{options.network}' has no edge among the genes of '{options.panel}' "
+            f"({listed(own) or 'none is known'}), so there is no core. Try a denser network."
         )
     run = job.run
     if unmapped := [feature for feature in parent.features if feature not in genes]:
@@ -70,24 +69,23 @@ def panel_core(store: Store, panel: str, *, network: str, name: str, reuse: bool
     run.add(
         "core_edges",
         dict(zip(("gene_a", "gene_b"), zip(*core.edges, strict=True), strict=True)),
-        network=network,
+        network=options.network,
     )
     members = [feature for feature in parent.features if set(genes.get(feature, ())) & set(core.cliques[0])]
-    parent.derived(name, "core", members).add_to(run, genes)
+    parent.derived(options.name, "core", members).add_to(run, genes)
     job.save()
-    return read_back(store, name)
+    return read_back(store, options.name)
 
 
-def panel_drop(store: Store, panel: str, features: OneOrMany, *, name: str, reuse: bool = False) -> Panel:
+def panel_drop(store: Store, options: PanelDropOptions) -> Panel:
     """Derive a panel without some members, named by feature id or gene."""
-    features = as_list(features)
-    job = Job("panel drop", locals())
+    job = Job(store, options)
     with job.reading() as connection:
-        parent, genes = _parent(job, connection, panel, name)
-        if reuse and job.run.earlier(connection):
-            return read_back(store, name)
+        parent, genes = _parent(job, connection, options.panel, options.name)
+        if options.reuse and job.run.earlier(connection):
+            return read_back(store, options.name)
         dropped: set[str] = set()
-        for given in features:
+        for given in options.features:
             named = [feature for feature in parent.features if feature.casefold() == given.casefold()]
             meant = set() if named else set(resolve_typed(connection, given))
             named += [feature for feature in parent.features if meant.intersection(genes.get(feature, ()))]
@@ -96,14 +94,14 @@ def panel_drop(store: Store, panel: str, features: OneOrMany, *, name: str, reus
                     *parent.features,
                     *(gene for each in parent.features for gene in genes.get(each, ())),
                 ]
-                raise unknown(f"member of '{panel}':", given, known)
+                raise unknown(f"member of '{options.panel}':", given, known)
             dropped.update(named)
     members = [feature for feature in parent.features if feature not in dropped]
     if not (members and dropped):
-        raise WarehouseError(f"Drop at least one member of '{panel}', and keep at least one.")
-    parent.derived(name, "drop", members).add_to(job.run, genes)
+        raise WarehouseError(f"Drop at least one member of '{options.panel}', and keep at least one.")
+    parent.derived(options.name, "drop", members).add_to(job.run, genes)
     job.save()
-    return read_back(store, name)
+    return read_back(store, options.name)
 
 
 def _parent(

@@ -2,8 +2,6 @@
 
 import json
 import time
-from collections.abc import Mapping
-from typing import Any
 
 from panelhouse import names
 from panelhouse.analysis.pipeline import selection as selecting
@@ -11,8 +9,8 @@ from panelhouse.analysis.tasks import task_slots
 from panelhouse.commands.discovery import Discovery
 from panelhouse.commands.job import Job, pool_features
 from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_features
-from panelhouse.errors import WarehouseError, one_of
-from panelhouse.names import OneOrMany, as_list
+from panelhouse.errors import WarehouseError
+from panelhouse.options.panels import SelectOptions
 from panelhouse.results.estimate_rows import EstimateWriter
 from panelhouse.results.objects import Panel
 from panelhouse.results.reading import panel as read_back
@@ -21,63 +19,35 @@ from panelhouse.store import Store
 LONG_MINUTES = 10
 
 
-def select(
-    store: Store,
-    cohort: str,
-    *,
-    name: str,
-    method: str = "auto",
-    pool: str | None = None,
-    max_size: int | None = None,
-    force: OneOrMany = (),
-    pooled_with: OneOrMany = (),
-    adjust_batches: bool | None = None,
-    alpha: int | None = None,
-    beta: int | None = None,
-    time_limit: float | None = None,
-    nested: bool = True,
-    folds: int = 5,
-    repeats: int = 3,
-    leave_out_strata: bool = False,
-    permutations: int = 0,
-    random_pools: int = 0,
-    specificity: float = 0.9,
-    prevalence: float | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    reuse: bool = False,
-) -> Panel:
-    """Select a panel with `method` (auto, svmfs, svmtfs or abk), and estimate it by nested cross-validation.
+def select(store: Store, options: SelectOptions) -> Panel:
+    """Select a panel with `method`, and estimate it by nested cross-validation.
 
     `force` names features or genes that must be in it. `pooled_with` adds cohorts to discover on; each is then
     a batch that is adjusted for, and is also left out in turn. `permutations` repeats all of it on shuffled
     labels, and `random_pools` on random pools of the size of `pool`. `reuse` returns an identical earlier run.
     """
-    force, pooled_with = as_list(force), as_list(pooled_with)
-    job = Job("select", locals())
-    names.check_new("panel", name)
-    writer = EstimateWriter(job.run, name, specificity, prevalence)
-    options = {"alpha": alpha, "beta": beta, "time_limit": time_limit}
-    chosen = _method(one_of("method", method, selecting.METHODS), max_size, options)
-    if random_pools and not pool:
+    job = Job(store, options)
+    names.check_new("panel", options.name)
+    writer = EstimateWriter(job.run, options.name, options.specificity, options.prevalence)
+    chosen = _method(options)
+    if options.random_pools and not options.pool:
         raise WarehouseError("--random-pools compares a pool with random ones. Give --pool too.")
     with job.reading() as connection:
-        job.use(connection, "cohort", cohort, *pooled_with)
-        job.use(connection, "pool", pool)
+        job.use(connection, "cohort", options.cohort, *options.pooled_with)
+        job.use(connection, "pool", options.pool)
         if job.read_or_reuse(connection):
-            return read_back(store, name)
-        allowed = pool_features(connection, pool, cohort) if pool else None
-        forced = find_features(connection, job.cohorts[cohort], force, job.run.messages)
+            return read_back(store, options.name)
+        allowed = pool_features(connection, options.pool, options.cohort) if options.pool else None
+        forced = find_features(connection, job.cohorts[options.cohort], options.force, job.run.messages)
     with job.computing():
-        adjusts_batches = bool(pooled_with) if adjust_batches is None else adjust_batches
-        training = job.training([cohort, *pooled_with], adjusts_batches=adjusts_batches)
-        discovery = Discovery.of(training, chosen, allowed=allowed, forced=forced, writer=writer, seed=seed)
+        adjusts_batches = bool(options.pooled_with) if options.adjust_batches is None else options.adjust_batches
+        training = job.training([options.cohort, *options.pooled_with], adjusts_batches=adjusts_batches)
+        discovery = Discovery.of(training, chosen, allowed=allowed, forced=forced, writer=writer, seed=options.seed)
         repetitions = [
-            *([discovery.nested(folds, repeats)] if nested else []),
-            *([discovery.leaving_out()] if pooled_with or leave_out_strata else []),
-            *([discovery.permutations(permutations)] if permutations else []),
-            *([discovery.random_pools(random_pools, str(pool))] if random_pools else []),
+            *([discovery.nested(options.folds, options.repeats)] if options.nested else []),
+            *([discovery.leaving_out()] if options.pooled_with or options.leave_out_strata else []),
+            *([discovery.permutations(options.permutations)] if options.permutations else []),
+            *([discovery.random_pools(options.random_pools, str(options.pool))] if options.random_pools else []),
         ]
         started = time.perf_counter()
         selection = discovery.select()
@@ -86,26 +56,23 @@ def select(
             repetition.run()
         discovery.add_search(selection)
     PanelDefinition(
-        name,
-        cohort,
+        options.name,
+        options.cohort,
         chosen.name,
         discovery.cohort.feature_ids[selection.panel].tolist(),
         classifier=chosen.classifier,
         model_settings=None if isinstance(selection.classifier, str) else json.dumps(selection.classifier.get_params()),
-        pooled_with=pooled_with,
-        pool=pool,
+        pooled_with=list(options.pooled_with),
+        pool=options.pool,
         adjusts_batches=adjusts_batches,
         choosers=[Choosers(p.name, p.dataset, sorted(p.included.sample_ids.tolist())) for p in training.parts],
-    ).add_to(job.run, job.cohorts[cohort].genes, stability_index=discovery.stability_index)
+    ).add_to(job.run, job.cohorts[options.cohort].genes, stability_index=discovery.stability_index)
     job.save()
-    return read_back(store, name)
+    return read_back(store, options.name)
 
 
-def _method(name: str, max_size: int | None, options: Mapping[str, Any]) -> selecting.Method:
-    given = {option: value for option, value in options.items() if value is not None}
-    if given and name != "abk":
-        raise WarehouseError(f"--{next(iter(given)).replace('_', '-')} belongs to --method abk, not to {name}.")
-    return selecting.Method(name, max_size, options=given)
+def _method(options: SelectOptions) -> selecting.Method:
+    return selecting.Method(options.method, options.max_size, options=options.for_method())
 
 
 def _forecast(store: Store, seconds: float, selections: int) -> None:

@@ -13,12 +13,12 @@ from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates import refit
 from panelhouse.analysis.estimates.nested import confounding
 from panelhouse.analysis.estimates.splits import Splits, leave_one_out, random_splits, stratified_folds
-from panelhouse.analysis.estimates.transfer import ALIGNMENTS, other_diagnoses, transfer
+from panelhouse.analysis.estimates.transfer import other_diagnoses, transfer
 from panelhouse.analysis.pipeline.models import Classifier, classifier_name
 from panelhouse.commands.job import Job
 from panelhouse.commands.trial import Trial, read_conflicts, read_panels, set_up
-from panelhouse.errors import WarehouseError, one_of
-from panelhouse.names import OneOrMany, as_list
+from panelhouse.errors import WarehouseError
+from panelhouse.options.estimates import ValidateOptions
 from panelhouse.results.estimate_rows import EstimateWriter
 from panelhouse.results.objects import Result
 from panelhouse.results.reading import read_result
@@ -29,68 +29,53 @@ _DIVIDERS: dict[str, Callable[..., Splits]] = {
     "holdout": random_splits,
     "kfold": stratified_folds,
 }
-PROTOCOLS = ("transfer", *_DIVIDERS)
 
 
-def validate(
-    store: Store,
-    panel: str,
-    *,
-    on: str | None = None,
-    classifier: Classifier = None,
-    protocols: OneOrMany = (),
-    splits: int = 5000,
-    train_per_class: int | None = None,
-    folds: int = 10,
-    repeats: int = 10,
-    align: str = "auto",
-    reference_samples: OneOrMany = (),
-    keep_shared: bool = False,
-    without_conflicts_of: str | None = None,
-    specificity: float = 0.9,
-    prevalence: float | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    reuse: bool = False,
-) -> Result:
+def validate(store: Store, options: ValidateOptions) -> Result:
     """Estimate a fixed panel in its own cohort, or `on` another.
 
     By default that is transfer (with `on`), LOOCV, LOOCV in each stratum, and `splits` random splits.
     `classifier` is a name, a scikit-learn classifier, or "all" for the 24 of Gomez Ravetti and Moscato, which
     default to transfer with `on` and to 10 x 10 folds without. `reuse` returns an identical earlier run.
     """
-    protocols = [one_of("protocol", protocol, PROTOCOLS) for protocol in as_list(protocols)]
-    reference_samples, align = as_list(reference_samples), one_of("alignment", align, ALIGNMENTS)
-    job = Job("validate", locals())
-    writer = EstimateWriter(job.run, panel, specificity, prevalence)
+    job = Job(store, options)
+    writer = EstimateWriter(job.run, options.panel, options.specificity, options.prevalence)
     with job.reading() as connection:
-        conflicts = read_conflicts(job, connection, without_conflicts_of)
-        [definition], earlier = read_panels(job, connection, [panel], on)
+        conflicts = read_conflicts(job, connection, options.without_conflicts_of)
+        [definition], earlier = read_panels(job, connection, [options.panel], options.on)
     if earlier:
         return read_result(store, earlier)
-    is_all = isinstance(classifier, str) and classifier.lower() == "all"
-    classifiers = list(PAPER_CLASSIFIERS) if is_all else [definition.classifier if classifier is None else classifier]
+    is_all = isinstance(options.classifier, str) and options.classifier.lower() == "all"
+    classifiers = (
+        list(PAPER_CLASSIFIERS)
+        if is_all
+        else [definition.classifier if options.classifier is None else options.classifier]
+    )
     classifier_name(classifiers[0])
     with job.computing():
-        trial = set_up(job, definition, on, keep_shared=keep_shared, untrained=conflicts)
-        if reference_samples or without_conflicts_of or align != "auto" or "transfer" in protocols:
+        trial = set_up(job, definition, options.on, keep_shared=options.keep_shared, untrained=conflicts)
+        if (
+            options.reference_samples
+            or options.without_conflicts_of
+            or options.align != "auto"
+            or "transfer" in options.protocols
+        ):
             trial.require_test()
-        wanted = protocols or _default_protocols(trial, is_all)
-        if (folds, repeats) != (10, 10) and "kfold" not in wanted:
+        wanted = options.protocols or _default_protocols(trial, is_all)
+        if (options.folds, options.repeats) != (10, 10) and "kfold" not in wanted:
             raise WarehouseError("--folds and --repeats set up the protocol kfold. Give --protocol kfold too.")
-        job.run.messages.insert(0, f"Panel {panel} on {trial.own.name}.")
+        job.run.messages.insert(0, f"Panel {options.panel} on {trial.own.name}.")
         settings: dict[str, dict[str, Any]] = {
             "loocv": {},
-            "holdout": {"splits": splits, "train_per_class": train_per_class},
-            "kfold": {"folds": folds, "repeats": repeats},
+            "holdout": {"splits": options.splits, "train_per_class": options.train_per_class},
+            "kfold": {"folds": options.folds, "repeats": options.repeats},
         }
         refits = {protocol: settings[protocol] for protocol in wanted if protocol in settings}
-        validation = _Validation(trial, writer, seed, is_brief=is_all)
-        divisions = validation.divide(refits, may_skip=not protocols)
+        validation = _Validation(trial, writer, options.seed, is_brief=is_all)
+        divisions = validation.divide(refits, may_skip=not options.protocols)
         for done, each in enumerate(classifiers, 1):
             if "transfer" in wanted:
-                validation.add_transfer(definition.frozen_classifier(each), align, reference_samples)
+                validation.add_transfer(definition.frozen_classifier(each), options.align, options.reference_samples)
             elif trial.test is None:
                 validation.add_other_diagnoses(definition.frozen_classifier(each), is_uncalibrated=False)
             for protocol, divided in divisions.items():

@@ -12,66 +12,55 @@ from panelhouse import names
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.scoring import Scored, score
 from panelhouse.commands.job import Job
-from panelhouse.errors import WarehouseError, one_of
+from panelhouse.errors import WarehouseError
 from panelhouse.models.files import as_json, read_model
 from panelhouse.models.results import Exported, Predictions
 from panelhouse.models.samples import as_samples, read_file
+from panelhouse.options.models import ExportOptions, PredictOptions
+from panelhouse.options.shared import File
 from panelhouse.query import replacing, rows_file, write_rows
 from panelhouse.store import Store
 
-File = str | os.PathLike[str]
 
-
-def export(store: Store, panel: str, *, output: File, classifier: str | None = None, seed: int = 0) -> Exported:
+def export(store: Store, options: ExportOptions) -> Exported:
     """Write a panel's fitted pipeline as JSON, and store it for scoring in SQL.
 
     `classifier` is SVM, auto or a linear one; by default it is the panel's own.
     """
-    job, path = Job("export", locals() | {"output": os.fspath(output)}), Path(output).expanduser()
+    job, path = Job(store, options), Path(options.output).expanduser()
     with replacing(store, path) as draft:
-        model = _train(job, panel, classifier)
+        model = _train(job, options.panel, options.classifier)
         draft.write_text(as_json(model), encoding="utf-8")
     job.save()
     return Exported(path, model)
 
 
-def predict(
-    store: Store,
-    model: File,
-    source: Any,
-    *,
-    samples: Any = None,
-    features: Any = None,
-    sheet: str | None = None,
-    age: str | None = None,
-    sex: str | None = None,
-    scale: str | None = None,
-    classifier: str | None = None,
-    seed: int = 0,
-    output: File | None = None,
-) -> Predictions:
+def predict(store: Store, options: PredictOptions) -> Predictions:
     """Score the samples of a table, GEO file or DataFrame. `model` is a panel or a model file.
 
     A panel's model and predictions are stored; a model file needs no warehouse. `samples`, `features` and `sheet`
     are as in `load_table`, and `age`, `sex` and `scale` as in `define`. `output` is a CSV, JSON or Parquet file.
     """
     job, gene_table = None, None
-    path = None if output is None else Path(output).expanduser()
+    path = None if options.output is None else Path(options.output).expanduser()
     if path:
-        _require_new(path, model, source, samples, features)
-    if _is_panel(store, model):
-        options = {"panel": model, "classifier": classifier, "age": age, "sex": sex, "scale": scale, "sheet": sheet}
-        job = Job("predict", {"store": store, "seed": seed, **options})
-        locked = _train(job, str(model), classifier)
+        _require_new(path, options.model, options.source, options.samples, options.features)
+    if _is_panel(store, options.model):
+        job = Job(store, options)
+        locked = _train(job, str(options.model), options.classifier)
         with store.reading() as connection:
             gene_table = connection.sql("from ph_raw.gene_table_rows").to_arrow_table()
-    elif classifier:
-        raise WarehouseError(f"{model} has its classifier locked in. Leave out --classifier, or export another model.")
+    elif options.classifier:
+        raise WarehouseError(
+            f"{options.model} has its classifier locked in. Leave out --classifier, or export another model."
+        )
     else:
-        locked = read_model(Path(model).expanduser())
-    scale = one_of("scale", scale or locked.scale, ("log2", "floor-log2", "counts", "none"))
-    dataset = read_file(locked, source, samples=samples, features=features, sheet=sheet)
-    found, notes = as_samples(locked, dataset, scale=scale, keys={"age": age, "sex": sex}, gene_table=gene_table)
+        locked = read_model(Path(options.model).expanduser())
+    scale = options.scale or locked.scale
+    dataset = read_file(locked, options.source, samples=options.samples, features=options.features, sheet=options.sheet)
+    found, notes = as_samples(
+        locked, dataset, scale=scale, keys={"age": options.age, "sex": options.sex}, gene_table=gene_table
+    )
     scored = score(locked, found)
     table, messages, run_id = _as_table(dataset.sample_ids, scored), (*notes, *scored.messages), None
     if path:
@@ -83,7 +72,7 @@ def predict(
         job.run.add(
             "model_predictions",
             dict(zip(table.column_names, table.columns, strict=True)),
-            panel=model,
+            panel=options.model,
             classifier=locked.classifier.name,
             source=origin.location,
             source_checksum=origin.checksum,

@@ -28,7 +28,7 @@ SERIES = re.compile(r"(?i)(GSE|GDS)[0-9]+")
 MAX_BYTES = 1_000_000
 MAX_STEPS = 10_000
 REFUSALS = WarehouseError, LoadError, AnalysisError
-_HIDDEN = ("store", *RUNNER_KEYS)
+_HIDDEN = ("self", "store", *RUNNER_KEYS)
 
 Thing = tuple[str, str]
 """A kind, such as cohort, and a name."""

@@ -23,9 +23,9 @@ _Text = Annotated[str, BeforeValidator(_as_text)]
 _Texts = Annotated[list[_Text], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 _CHOICES = {
-    "method": "analysis.pipeline.selection:METHODS",
-    "protocols": "commands.validation:PROTOCOLS",
-    "align": "analysis.estimates.transfer:ALIGNMENTS",
+    "method": "options.panels:METHODS",
+    "protocols": "analysis.vocabulary:VALIDATIONS",
+    "align": "analysis.vocabulary:Align",
     "scale": "inputs.cohorts:SCALES",
 }
 _EXPECTED = {

@@ -1,0 +1,195 @@
+"""The options of the commands that load, define and describe."""
+
+from dataclasses import KW_ONLY
+from enum import StrEnum
+from typing import Any
+
+from panelhouse.analysis.vocabulary import Reference, Scale
+from panelhouse.names import Kind
+from panelhouse.options import shared
+from panelhouse.options.declaration import InStudy, Location, Many, Options, Parsed, declared, option
+from panelhouse.options.shared import File
+
+
+class Detected(StrEnum):
+    """In place of a choice that the data are to settle."""
+
+    AUTO = "auto"
+
+
+@declared
+class LoadGeoOptions(Options):
+    """Load a GEO series or DataSet.
+
+    Example: panelhouse load geo GSE55457_series_matrix.txt.gz --platform GPL96.txt.gz
+    """
+
+    command = "load geo"
+    makes = Kind.DATASET
+
+    source: File = option(
+        "An accession, or a series matrix, SOFT or MINiML file.",
+        metavar="ACCESSION|FILE",
+        location=Location.FILE_OR_ACCESSION,
+    )
+    _: KW_ONLY
+    name: str | None = option("The dataset's name. [default: the accession]", default=None)
+    platform: File | None = option("Platform table that maps features to genes.", default=None, location=Location.FILE)
+    counts: File | None = option("NCBI's RNA-seq counts for the series.", default=None, location=Location.FILE)
+    replace: bool = shared.REPLACE
+
+
+@declared
+class LoadTableOptions(Options):
+    """Load a table of values, in either orientation.
+
+    Example: panelhouse load table plasma.xlsx --name plasma --attributes 'MMSE*'
+    """
+
+    command = "load table"
+    makes = Kind.DATASET
+
+    source: Any = option("CSV, TSV, xls, xlsx, Parquet or h5ad.", metavar="FILE", location=Location.FILE)
+    _: KW_ONLY
+    name: str = option("The name to store it under.")
+    sheet: str | None = shared.SHEET
+    samples: Any = option("A sheet with one row per sample.", default=None, location=Location.FILE)
+    features: Any = option("A sheet with one row per feature, such as its gene.", default=None, location=Location.FILE)
+    attributes: Many = option("Columns that describe samples and are never markers.", default=(), metavar="GLOB")
+    orientation: str | None = option("Whether samples are in rows or columns, if it cannot be told.", default=None)
+    replace: bool = shared.REPLACE
+
+
+@declared
+class LoadGenesOptions(Options):
+    """Load a gene list: plain, GMT, or a table such as an Open Targets export.
+
+    Example: panelhouse load genes targets.tsv --name targets --min globalScore=0.3
+    """
+
+    command = "load genes"
+    makes = Kind.GENE_LIST
+
+    source: File = option("A path or an address.", metavar="FILE|URL", location=Location.FILE_OR_URL)
+    _: KW_ONLY
+    name: str = option("The name to store it under.")
+    where: Many = option("Keep the rows that match.", default=(), metavar="COLUMN=GLOB", example='["site=Berlin"]')
+    minimum: Many = option(
+        "Keep the rows that reach this.", default=(), flag="--min", metavar="COLUMN=X", example='["score=0.3"]'
+    )
+    column: str | None = option("The column with the genes, if it cannot be told.", default=None)
+    sheet: str | None = shared.SHEET
+    replace: bool = shared.REPLACE
+
+
+@declared
+class LoadNetworkOptions(Options):
+    """Load gene-gene edges: two columns, STRING or BioGRID.
+
+    Example: panelhouse load network string.tsv.gz --name string --min-score 700
+    """
+
+    command = "load network"
+    makes = Kind.NETWORK
+
+    source: File = option("A path or an address.", metavar="FILE|URL", location=Location.FILE_OR_URL)
+    _: KW_ONLY
+    name: str = option("The name to store it under.")
+    min_score: float | None = option("Keep the edges that reach this score.", default=None)
+    replace: bool = shared.REPLACE
+
+
+@declared
+class LoadHgncOptions(Options):
+    """Use a current HGNC table in place of the shipped one.
+
+    Example: panelhouse load hgnc hgnc_complete_set.txt
+    """
+
+    command = "load hgnc"
+    makes = Kind.GENE_TABLE
+
+    source: File = option("HGNC's complete set.", metavar="FILE", location=Location.FILE)
+    _: KW_ONLY
+    replace: bool = shared.REPLACE
+
+
+@declared
+class DefineOptions(Options):
+    """Say who is case and who is control. Repeat an option to give it several values.
+
+    Example: panelhouse define GSE55457 --label 'clinical status' --case 'rheum*' --control 'normal*'
+    """
+
+    command = "define"
+    makes = Kind.COHORT
+    named_by = "cohort"
+
+    cohort: str = option("The cohort's name.")
+    _: KW_ONLY
+    label: str = option("The attribute that gives the class.", metavar="KEY", in_study=InStudy.ALTERNATIVES)
+    case: Many = option("A label of the cases.", metavar="GLOB")
+    control: Many = option("A label of the controls.", metavar="GLOB")
+    dataset: str | None = option(
+        "The dataset. [default: the cohort's name]", default=None, flag="--from", uses=Kind.DATASET
+    )
+    where: Many = option(
+        "Keep the samples that match; repeat a key for either value.",
+        default=(),
+        metavar="KEY=GLOB",
+        example='["site=Berlin"]',
+    )
+    age: str | None = shared.AGE
+    sex: str | None = shared.SEX
+    covariates: Many = option("Correct for this too.", default=(), flag="--covariate", metavar="KEY")
+    adjust: bool = option("Correct for age and sex.", default=True)
+    reference: Parsed[str, Reference] = option(
+        "The sample to correct to: {choices}. Long et al. use the last.", default=Reference.MEAN, choices=Reference
+    )
+    subject: str | None = option("The attribute that names the person.", default=None, metavar="KEY")
+    batch: str | None = option("The attribute that names the batch.", default=None, metavar="KEY")
+    stratum: str | None = option("The attribute that names the stratum.", default=None, metavar="KEY")
+    stratum_names: Many = option(
+        "Give matching strata one name.",
+        default=(),
+        flag="--stratum-name",
+        metavar="NAME=GLOB",
+        example='["HIP=hippo*"]',
+    )
+    scale: Parsed[str, Scale | Detected] = option("{choices}.", default=Detected.AUTO, choices=(*Detected, *Scale))
+    overrides: File | None = option("A file of corrected attributes.", default=None, location=Location.FILE)
+    expect_cases: int | None = option("Refuse any other number of cases.", default=None)
+    expect_controls: int | None = option("Refuse any other number of controls.", default=None)
+
+
+@declared
+class PoolOptions(Options):
+    """Make a pool of genes to select from.
+
+    Example: panelhouse pool alzheimer targets gwas --neighbours-of gwas --network biogrid
+    """
+
+    command = "pool"
+    makes = Kind.POOL
+
+    name: str = option("The pool's name.")
+    lists: Many = option("Gene lists to unite.", default=(), uses=Kind.GENE_LIST)
+    _: KW_ONLY
+    neighbours_of: Many = option(
+        "Add this list with its first neighbours.", default=(), metavar="LIST", uses=Kind.GENE_LIST
+    )
+    network: str | None = option("The network that has the neighbours.", default=None, uses=Kind.NETWORK)
+
+
+@declared
+class DescribeOptions(Options):
+    """List the warehouse, or show a dataset's attributes, a cohort, a pool or a panel.
+
+    Example: panelhouse describe GSE55457
+    """
+
+    command = "describe"
+
+    name: str | None = option("What to describe.", default=None)
+    _: KW_ONLY
+    kind: Parsed[str | None, Kind | None] = shared.KIND

@@ -1,0 +1,70 @@
+"""The options of the commands that lock a model and use it."""
+
+from dataclasses import KW_ONLY
+from typing import Any
+
+from panelhouse.analysis.vocabulary import Scale
+from panelhouse.names import Kind
+from panelhouse.options import shared
+from panelhouse.options.declaration import Location, Options, Parsed, Record, declared, option
+from panelhouse.options.shared import File
+
+_CLASSIFIER = option("SVM, auto, Logistic, SimpleLogistic, SMO or PAM. [default: the panel's]", default=None)
+
+
+@declared
+class ExportOptions(Options):
+    """Write a panel's fitted pipeline as JSON, and store it for SQL. For research, not diagnosis.
+
+    Example: panelhouse export plasma3 --output plasma3.json
+    """
+
+    command = "export"
+
+    panel: str = option("The panel.", uses=Kind.PANEL)
+    _: KW_ONLY
+    output: File = option("The JSON file to write.", location=Location.FILE)
+    classifier: str | None = _CLASSIFIER
+    seed: int = shared.SEED
+
+
+@declared
+class PredictOptions(Options):
+    """Score new samples, which need no labels. For research, not diagnosis.
+
+    Example: panelhouse predict plasma3.json new.csv --output calls.csv
+    """
+
+    command = "predict"
+
+    model: File = option("A panel, or a file from export, which needs no warehouse.", metavar="PANEL|MODEL_FILE")
+    source: Any = option(
+        "A table or GEO file of one or more samples.", metavar="FILE", location=Location.FILE, record=Record.NEVER
+    )
+    _: KW_ONLY
+    samples: Any = option(
+        "A sheet with each sample's age, sex and other covariates.",
+        default=None,
+        location=Location.FILE,
+        record=Record.NEVER,
+    )
+    features: Any = option(
+        "A sheet or GEO platform with each feature's gene.", default=None, location=Location.FILE, record=Record.NEVER
+    )
+    sheet: str | None = shared.SHEET
+    age: str | None = shared.AGE
+    sex: str | None = shared.SEX
+    scale: Parsed[str | None, Scale | None] = option(
+        "{choices}, for this file. [default: as trained]", default=None, choices=Scale
+    )
+    classifier: str | None = _CLASSIFIER
+    seed: int = shared.SEED
+    output: File | None = option(
+        "Also write a .csv, .json or .parquet file.", default=None, location=Location.FILE, record=Record.NEVER
+    )
+
+    def parameters(self) -> dict[str, Any]:
+        """A run is stored only if the model is a panel's."""
+        parameters = super().parameters()
+        parameters["panel"] = parameters.pop("model")
+        return parameters

@@ -1,0 +1,24 @@
+"""The options that several commands have."""
+
+import os
+from typing import Any
+
+from panelhouse.names import KINDS
+from panelhouse.options.declaration import InStudy, Record, option
+
+File = str | os.PathLike[str]
+
+_RUNNERS: dict[str, Any] = {"in_study": InStudy.NOTHING, "record": Record.NEVER}
+
+SEED = option("Seed of everything random.", default=0, record=Record.NEVER)  # `runs` has a column for it
+THREADS = option("Threads to use. [default: every core]", default=None, **_RUNNERS)
+SCHEDULER = option("Run on the Dask cluster at this address.", default=None, metavar="ADDRESS", **_RUNNERS)
+REUSE = option("Return an identical earlier run, if there is one.", default=False, is_on_command_line=False, **_RUNNERS)
+REPLACE = option("Replace other content of this name; its results become stale.", default=False, **_RUNNERS)
+
+KIND = option("{choices}, if the name is several.", default=None, choices=KINDS)
+SHEET = option("The workbook's sheet.", default=None)
+AGE = option("The age attribute, if it is not found.", default=None, metavar="KEY")
+SEX = option("The sex attribute, if it is not found.", default=None, metavar="KEY")
+SPECIFICITY = option("Store the sensitivity at this specificity.", default=0.9)
+PREVALENCE = option("Store PPV and NPV at this prevalence.", default=None)
