@@ -13,6 +13,8 @@ import pyarrow as pa
 
 from panelhouse.errors import WarehouseError
 from panelhouse.rows import checksum, column, insert, now
+from panelhouse.schema import TABLES
+from panelhouse.schema.typed_rows import typed_rows
 from panelhouse.store import Connection, HeldHereError, Store
 
 _PACKAGES = ("panelhouse", "duckdb", "dbt-core", "numpy", "numba", "scipy", "scikit-learn")
@@ -37,12 +39,18 @@ class Run:
         return checksum(self.kind, self.parameters, self.seed, sorted(self.inputs.items()), version("panelhouse"))
 
     def add(self, table: str, columns: Mapping[str, Any] | None = None, /, **constants: Any) -> None:
-        """Rows for `ph_history.<table>`: `columns` with `constants` in each row, or else one row. NaN is null."""
-        arrays = {name: pa.array(values, from_pandas=True) for name, values in (columns or {}).items()}
-        size = 1 if columns is None else max(map(len, arrays.values()), default=0)
-        if size:
-            repeated = {name: pa.repeat(pa.scalar(value, from_pandas=True), size) for name, value in constants.items()}
-            self._tables[table].append(pa.table(arrays | repeated))
+        """Rows for `ph_history.<table>`: `columns` with `constants` in each row, or else one row. NaN is null.
+
+        Raises `TypeError` unless they fit the table's declaration. Columns that are left out are null.
+        """
+        declared = TABLES.get(f"ph_history.{table}")
+        if declared is None:
+            raise TypeError(f"No result table '{table}' is declared in panelhouse.schema.")
+        rows = typed_rows(declared, columns, constants)
+        if "run_id" in rows.column_names:
+            raise TypeError("A run numbers its own rows when it is stored. Leave run_id out.")
+        if rows.num_rows:
+            self._tables[table].append(rows)
 
     def count(self, table: str) -> int:
         return sum(part.num_rows for part in self._tables.get(table, ()))
@@ -81,7 +89,7 @@ class Run:
         for (kind, name), content in (self.inputs | self.made).items():
             insert(connection, "ph_history.run_inputs", run_id=run_id, kind=kind, name=name, checksum=content)
         for table, parts in self._tables.items():
-            rows = pa.concat_tables(parts, promote_options="permissive")
+            rows = pa.concat_tables(parts, promote_options="default")
             insert(connection, f"ph_history.{table}", rows, run_id=run_id)
         return int(run_id)
 

@@ -6,13 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 import duckdb
-import sqlalchemy as sa
-from duckdb_sqlalchemy import Dialect
 
 from panelhouse.drafts import drafting
 from panelhouse.errors import WarehouseError
-from panelhouse.schema import estimates, findings, inputs, models, panels, runs, studies  # noqa: F401 (declarations)
-from panelhouse.schema.declaration import METADATA
+from panelhouse.schema.declaration import TABLES, Table
 from panelhouse.schema.views import views
 from panelhouse.store import FORMAT_VERSION, Connection
 
@@ -61,16 +58,19 @@ def create_schema(connection: Connection) -> None:
 
 
 def _create_tables(connection: Connection) -> None:
-    dialect = Dialect()
-    for table in METADATA.tables.values():
+    for table in TABLES.values():
         connection.execute(f"create schema if not exists {table.schema}")
-        connection.execute(str(sa.schema.CreateTable(table).compile(dialect=dialect)))
-        columns = {column.name: str(column.comment) for column in table.columns}
-        _describe(connection, "table", table.fullname, str(table.comment), columns)
+        columns = ", ".join(f'"{name}" {column.type.sql}' for name, column in table.columns.items())
+        connection.execute(f"create table {table.qualified_name} ({columns})")
+        _describe(connection, "table", table.qualified_name, table.description, _descriptions(table))
+
+
+def _descriptions(table: Table) -> dict[str, str]:
+    return {name: column.description for name, column in table.columns.items()}
 
 
 def _create_views(connection: Connection) -> None:
-    described = {name: {c.name: str(c.comment) for c in table.columns} for name, table in METADATA.tables.items()}
+    described = {name: _descriptions(table) for name, table in TABLES.items()}
     for view in views():
         connection.execute(f"create view {view.name} as {view.query}")
         known: dict[str, str] = {}

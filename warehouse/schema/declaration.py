@@ -1,45 +1,81 @@
-"""A short way to declare a described table."""
+"""A short way to declare a described table. Every command reads these objects, so they import nothing heavy."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-import sqlalchemy as sa
-from sqlalchemy.types import TypeEngine
 
-METADATA = sa.MetaData()
+class Type(NamedTuple):
+    """A column's type, as DuckDB and as Arrow name it. For a list, `arrow` is the type of its items."""
 
-TEXT = sa.String()
-INTEGER = sa.Integer()
-BIGINT = sa.BigInteger()
-NUMBER: TypeEngine[float] = sa.Double()
-FLAG = sa.Boolean()
-MOMENT = sa.DateTime()
-TEXTS = sa.ARRAY(TEXT)
-NUMBERS = sa.ARRAY(NUMBER)
+    sql: str
+    arrow: str
 
-Declared = tuple[TypeEngine, str]
+    @property
+    def is_list(self) -> bool:
+        return self.sql.endswith("[]")
+
+
+TEXT = Type("VARCHAR", "string")
+INTEGER = Type("INTEGER", "int32")
+BIGINT = Type("BIGINT", "int64")
+NUMBER = Type("DOUBLE", "float64")
+FLAG = Type("BOOLEAN", "bool")
+MOMENT = Type("TIMESTAMP", "timestamp[us]")
+TEXTS = Type("VARCHAR[]", "string")
+NUMBERS = Type("DOUBLE[]", "float64")
+
+
+class Earlier(NamedTuple):
+    """The value of a column in the rows that were written before it was declared. Without one, they have null."""
+
+    value: str | float | bool | list[str] | list[float] | None
+
+
+class Column(NamedTuple):
+    type: Type
+    description: str
+    earlier: Earlier = Earlier(None)
+
+
+Declared = tuple[Type, str] | tuple[Type, str, Earlier]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table with `latest_by` or a `parent` holds results, and has a view under its bare name."""
+
+    schema: str
+    name: str
+    description: str
+    columns: dict[str, Column]
+    latest_by: str | None = None
+    parent: "Parent | None" = None
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.schema}.{self.name}"
+
+
+# By qualified name. Importing `panelhouse.schema` fills it.
+TABLES: dict[str, Table] = {}
 
 DATASET = TEXT, "Name of the dataset."
 COHORT = TEXT, "Name of the cohort."
 SAMPLE = TEXT, "The sample's id in its dataset."
 FEATURE = TEXT, "The feature's id in its dataset."
 GENE = TEXT, "Current HGNC symbol."
-
-
-def table(qualified_name: str, description: str, /, **columns: Declared) -> sa.Table:
-    schema, name = qualified_name.split(".")
-    declared = (sa.Column(column, kind, comment=text) for column, (kind, text) in columns.items())
-    return sa.Table(name, METADATA, *declared, schema=schema, comment=description)
-
-
 RUN = INTEGER, "The run that wrote the row."
 PANEL = TEXT, "Name of the panel."
 
 
-def result(name: str, description: str, /, *, latest_by: str, **columns: Declared) -> sa.Table:
+def table(qualified_name: str, description: str, /, **columns: Declared) -> Table:
+    schema, name = qualified_name.split(".")
+    return _register(Table(schema, name, description, _columns(**columns)))
+
+
+def result(name: str, description: str, /, *, latest_by: str, **columns: Declared) -> Table:
     """A table of `ph_history`. Its bare name shows, for each value of the columns `latest_by`, the last run."""
-    declared = table(f"ph_history.{name}", description, run_id=RUN, **columns)
-    declared.info["latest_by"] = latest_by
-    return declared
+    return _register(Table("ph_history", name, description, _columns(run_id=RUN, **columns), latest_by=latest_by))
 
 
 @dataclass(frozen=True)
@@ -50,9 +86,16 @@ class Parent:
     carried: str
     keys: tuple[str, ...] = ()
 
-    def detail(self, name: str, description: str, /, **columns: Declared) -> sa.Table:
-        own = METADATA.tables[f"ph_history.{self.name}"].columns
-        keys = {key: (own[key].type, str(own[key].comment)) for key in self.keys}
-        declared = table(f"ph_history.{name}", description, run_id=RUN, **keys, **columns)
-        declared.info["parent"] = self
-        return declared
+    def detail(self, name: str, description: str, /, **columns: Declared) -> Table:
+        own = TABLES[f"ph_history.{self.name}"].columns
+        keys = {key: own[key] for key in ("run_id", *self.keys)}
+        return _register(Table("ph_history", name, description, keys | _columns(**columns), parent=self))
+
+
+def _columns(**columns: Declared) -> dict[str, Column]:
+    return {name: Column(*declared) for name, declared in columns.items()}
+
+
+def _register(declared: Table) -> Table:
+    TABLES[declared.qualified_name] = declared
+    return declared

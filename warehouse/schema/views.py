@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import sqlalchemy as sa
-
-from panelhouse.schema.declaration import METADATA
+from panelhouse.schema.declaration import TABLES, Parent, Table
 
 _WRITTEN = re.compile(r"((?:^--.*\n)+)create view (\S+) as\n([^;]+);", re.MULTILINE)
 _COLUMN_COMMENT = re.compile(r"^-- `(\w+)`: (.+)$", re.MULTILINE)
@@ -28,13 +26,15 @@ def views() -> Iterator[View]:
         for comment, name, query in _WRITTEN.findall(file.read_text(encoding="utf-8")):
             summary = " ".join(_COLUMN_COMMENT.sub("", comment).replace("--", "").split())
             yield View(name, query, summary, dict(_COLUMN_COMMENT.findall(comment)))
-    for table in METADATA.tables.values():
-        if table.info:
-            query = _latest(table) if "latest_by" in table.info else _details(table)
-            yield View(table.name, query, f"{table.comment} From the latest run; {table.fullname} has all.", {})
+    for table in TABLES.values():
+        summary = f"{table.description} From the latest run; {table.qualified_name} has all."
+        if table.latest_by:
+            yield View(table.name, _latest(table), summary, {})
+        elif table.parent:
+            yield View(table.name, _details(table, table.parent), summary, {})
 
 
-def _latest(table: sa.Table) -> str:
+def _latest(table: Table) -> str:
     is_kept = (
         """where not exists (
             select 1 from ph_raw.panel_removals as removals
@@ -44,17 +44,16 @@ def _latest(table: sa.Table) -> str:
         else ""
     )
     return f"""select stored.*, runs.is_stale
-        from {table.fullname} as stored
+        from {table.qualified_name} as stored
         inner join runs on stored.run_id = runs.run_id
         {is_kept}
-        qualify stored.run_id = max(stored.run_id) over (partition by {table.info["latest_by"]})"""
+        qualify stored.run_id = max(stored.run_id) over (partition by {table.latest_by})"""
 
 
-def _details(table: sa.Table) -> str:
-    parent = table.info["parent"]
+def _details(table: Table, parent: Parent) -> str:
     keys = ["run_id", *parent.keys]
-    own = [f'stored."{column.name}"' for column in table.columns if column.name not in keys]
+    own = [f'stored."{name}"' for name in table.columns if name not in keys]
     carried = [f"parent.{name}" for name in parent.carried.split(", ")]
     return f"""select {", ".join([*carried, *own, *(f"stored.{key}" for key in keys)])}, parent.is_stale
-        from {table.fullname} as stored
+        from {table.qualified_name} as stored
         inner join {parent.name} as parent using ({", ".join(keys)})"""

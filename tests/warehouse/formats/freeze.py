@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from panelhouse import Warehouse
-from panelhouse.schema.creation import METADATA
+from panelhouse.schema import TABLES
 from panelhouse.store import FORMAT_VERSION
 from tests.warehouse.studies.example import STUDY, write_files
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
@@ -71,7 +71,7 @@ def main():
         warehouse = Warehouse("synthetic.duckdb", quiet=True)
         fill(warehouse)
         warehouse.sql("update ph_raw.sources set location = parse_filename(location)", write=True)
-        empty = [table for table in METADATA.tables if not rows(warehouse, f"from {table} limit 1")]
+        empty = [table for table in TABLES if not rows(warehouse, f"from {table} limit 1")]
         size = frozen_file(FORMAT_VERSION).write_bytes(lzma.compress(warehouse.path.read_bytes()))
     print(
         f"Wrote {frozen_file(FORMAT_VERSION).name}: {size:,} bytes. Tables without rows: {', '.join(empty) or 'none'}."
