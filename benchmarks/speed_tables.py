@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.harness import SHARED, Comparison, timed
-from panelhouse.loaders.genes.resolver import resolve, shipped_hgnc, shipped_resolver
+from panelhouse.loaders.genes.hgnc import shipped_hgnc
+from panelhouse.loaders.genes.resolver import resolve, shipped_resolver
 from panelhouse.loaders.tables import read_table
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pyarrow.parquet
 
-from panelhouse.loaders.genes.hgnc import SHIPPED, read_hgnc
+from panelhouse.loaders.genes.hgnc import SHIPPED
+from panelhouse.loaders.knowledge.hgnc_downloads import read_hgnc
 
 if __name__ == "__main__":
     with zipfile.ZipFile(sys.argv[1]) as wheel, tempfile.TemporaryDirectory() as folder:

@@ -9,9 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from panelhouse.loaders.genes.columns import cell_names, is_whole_number, split_names
-from panelhouse.loaders.genes.hgnc import HGNC, read_hgnc, shipped_hgnc
-
-__all__ = ["HGNC", "RESOLUTIONS", "Resolver", "read_hgnc", "resolve", "shipped_hgnc", "shipped_resolver"]
+from panelhouse.loaders.genes.hgnc import shipped_hgnc
 
 RESOLUTIONS = pa.schema([(name, pa.string()) for name in ("name", "kind", "gene_symbol", "method", "candidates")])
 

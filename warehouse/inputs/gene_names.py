@@ -3,7 +3,8 @@
 import pyarrow as pa
 
 from panelhouse.errors import WarehouseError, listed
-from panelhouse.loaders.genes.resolver import HGNC, resolve, shipped_hgnc
+from panelhouse.loaders.genes.hgnc import HGNC, shipped_hgnc
+from panelhouse.loaders.genes.resolver import resolve
 from panelhouse.rows import column, insert
 from panelhouse.store import Connection
 

@@ -7,9 +7,9 @@ from panelhouse.inputs.datasets import File, with_home
 from panelhouse.inputs.gene_names import resolution_note, resolve_new_names
 from panelhouse.inputs.slots import Loaded, make_room
 from panelhouse.loaders.files import source_of
-from panelhouse.loaders.genes.hgnc import read_hgnc
-from panelhouse.loaders.genes.lists import read_gene_list
-from panelhouse.loaders.genes.networks import read_network
+from panelhouse.loaders.knowledge.hgnc_downloads import read_hgnc
+from panelhouse.loaders.knowledge.lists import read_gene_list
+from panelhouse.loaders.knowledge.networks import read_network
 from panelhouse.names import OneOrMany, pairs
 from panelhouse.rows import checksum, insert, now
 from panelhouse.store import Store

@@ -4,7 +4,9 @@ import pytest
 
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.genes.annotation import feature_annotation, is_control_id
-from panelhouse.loaders.genes.resolver import HGNC, read_hgnc, resolve, shipped_hgnc
+from panelhouse.loaders.genes.hgnc import HGNC, shipped_hgnc
+from panelhouse.loaders.genes.resolver import resolve
+from panelhouse.loaders.knowledge.hgnc_downloads import read_hgnc
 
 
 def resolved(name, kind="any", hgnc=None):

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.genes.hgnc import read_hgnc
-from panelhouse.loaders.genes.lists import read_gene_list
-from panelhouse.loaders.genes.networks import read_network
+from panelhouse.loaders.knowledge.hgnc_downloads import read_hgnc
+from panelhouse.loaders.knowledge.lists import read_gene_list
+from panelhouse.loaders.knowledge.networks import read_network
 from panelhouse.loaders.tables import read_overrides, read_table
 from tests.loaders.tables.synthetic_table import cohort, matrix
 

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from panelhouse.loaders.genes.resolver import resolve, shipped_hgnc
+from panelhouse.loaders.genes.hgnc import shipped_hgnc
+from panelhouse.loaders.genes.resolver import resolve
 from panelhouse.loaders.tables import read_table
 from tests.loaders.tables.synthetic_table import attribute, keys
 

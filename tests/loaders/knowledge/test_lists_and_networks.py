@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.genes.lists import read_gene_list
-from panelhouse.loaders.genes.networks import read_network
+from panelhouse.loaders.knowledge.lists import read_gene_list
+from panelhouse.loaders.knowledge.networks import read_network
 from tests.loopback_geo import LoopbackGeo
 
 TARGETS = "symbol\tglobalScore\ttrait\nAPOE\t0.9\tAD\nAPP\t0.3\tMCI\nCLU\t0.1\tAD\nTNF\tNo data\tRA\n"

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import Progress, decode, read_head, read_text, source_of
 from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, is_whole_number, split_names
-from panelhouse.loaders.genes.lookup import columns_of_genes, is_gene, local_file
 from panelhouse.loaders.genes.resolver import shipped_resolver
+from panelhouse.loaders.knowledge.lookup import columns_of_genes, is_gene, local_file
 from panelhouse.loaders.records import GeneList
 from panelhouse.loaders.tables.body import refuse_ragged, table_body, without_empty
 from panelhouse.loaders.tables.cells import NUMBER

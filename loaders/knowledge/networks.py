@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from panelhouse.loaders.download import is_url
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import Progress, source_of
-from panelhouse.loaders.genes import interactions
 from panelhouse.loaders.genes.columns import header_key, split_names
-from panelhouse.loaders.genes.lookup import columns_of_genes, is_gene, local_file
+from panelhouse.loaders.knowledge import interactions
+from panelhouse.loaders.knowledge.lookup import columns_of_genes, is_gene, local_file
 from panelhouse.loaders.records import EDGES, Network
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.cells import NUMBER, TEXT

@@ -1,0 +1,1 @@
+../../../warehouse/__init__.py
