@@ -15,6 +15,7 @@ from isal import igzip, isal_zlib
 
 from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError, listed
+from panelhouse.loaders.locks import is_database
 from panelhouse.loaders.records import Source
 
 # Called with what is being done, the bytes done so far, and the total (0 if it is not known).
@@ -38,6 +39,8 @@ def _opened(path: Path) -> Iterator[io.BufferedReader]:
     try:
         if path.exists() and not path.is_file():
             raise LoadError(f"{path} is a folder, pipe or device. Give the path of a file.")
+        if is_database(path):
+            raise LoadError(f"{path} is a DuckDB database. Name a warehouse with --db, and give the data's file here.")
         with path.open("rb") as file:
             yield file
     except FileNotFoundError:

@@ -17,6 +17,7 @@ import duckdb
 from panelhouse.display import Table, printable
 from panelhouse.drafts import drafting
 from panelhouse.errors import WarehouseError, one_of
+from panelhouse.loaders.locks import is_database
 from panelhouse.marts.builds import build, model_files, reading_marts
 from panelhouse.store import Connection, Store
 
@@ -74,8 +75,10 @@ def rows_file(store: Store, path: Path) -> Iterator[tuple[TextIO, str]]:
 @contextmanager
 def replacing(store: Store, path: Path) -> Iterator[Path]:
     """A draft that takes the place of `path` once it is whole."""
-    if path.resolve() == store.path:
+    if path.resolve() in (store.path, Path(f"{store.path}.wal")):
         raise WarehouseError(f"{path} is the warehouse itself. Give another --output.")
+    if is_database(path):
+        raise WarehouseError(f"{path} is a DuckDB database, and would be overwritten. Give another --output.")
     try:
         with drafting(path) as folder:
             draft = folder / path.name

@@ -14,6 +14,7 @@ import duckdb
 
 from panelhouse.drafts import discard_drafts
 from panelhouse.errors import WarehouseError
+from panelhouse.loaders.locks import OPENING, descriptor_of
 from panelhouse.terminal import Terminal
 
 FORMAT_VERSION = 1
@@ -34,9 +35,30 @@ class HeldHereError(WarehouseError):
 
     def __init__(self, path: Path) -> None:
         super().__init__(
-            f"This Python process has another connection to {path}, read-only, attached or with settings of its own. "
-            "Close or detach it, or use Warehouse.engine or Warehouse.sql in its place."
+            f"This Python process has another connection to {path}: read-only, attached, under another name or with "
+            "settings of its own. Close or detach it, or use Warehouse.engine or Warehouse.sql in its place."
         )
+
+
+def _connect_keeping_locks(path: Path, read_only: bool, config: dict[str, Any]) -> Connection:
+    """Refuse a file that is open here unless DuckDB will join that database: opening it again would drop its lock."""
+    with OPENING:
+        # The second look is for a connection that another thread was closing.
+        if descriptor_of(path) is not None and not _can_join(path) and descriptor_of(path) is not None:
+            raise HeldHereError(path)
+        return duckdb.connect(path, read_only=read_only, config=config)
+
+
+def _can_join(path: Path) -> bool:
+    """Whether `duckdb.connect` has this path open. DuckDB has no call that says so, but an impossible setting does.
+
+    The setting conflicts with those of an open database, and stops a new one before it touches the file.
+    """
+    try:
+        duckdb.connect(path, config={"block_allocator_memory": "1000000TB"}).close()
+    except duckdb.Error as error:
+        return isinstance(error, duckdb.ConnectionException)
+    return False
 
 
 @contextmanager
@@ -192,7 +214,7 @@ class Store:
         told = False
         while True:
             try:
-                connection = duckdb.connect(self.path, read_only=read_only, config=config)
+                connection = _connect_keeping_locks(self.path, read_only, config)
             except duckdb.IOException as error:
                 if not _LOCKED.search(str(error)):
                     raise

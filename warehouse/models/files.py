@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from panelhouse.analysis.locked.model import FORMAT, VERSION, LockedModel
 from panelhouse.errors import WarehouseError
+from panelhouse.loaders.locks import is_database
 
 MAX_BYTES = 500_000_000
 
@@ -18,6 +19,8 @@ def as_json(model: LockedModel) -> str:
 
 
 def read_model(path: Path) -> LockedModel:
+    if is_database(path):
+        raise WarehouseError(f"{path} is a DuckDB database, not a model file. {_REMEDY}")
     try:
         if path.stat().st_size > MAX_BYTES:
             raise WarehouseError(f"{path} is over {MAX_BYTES:,} bytes, which no model is. {_REMEDY}")

@@ -23,8 +23,8 @@ def holder(path, *, read_only):
 
 def is_locked(path):
     """Whether another process would be kept from writing."""
-    command = [sys.executable, "-c", _HOLD, path, "False"]
-    return subprocess.run(command, input=b"", capture_output=True).returncode != 0
+    script = "import fcntl, sys; fcntl.lockf(open(sys.argv[1], 'r+'), fcntl.LOCK_EX | fcntl.LOCK_NB)"
+    return b"BlockingIOError" in subprocess.run([sys.executable, "-S", "-c", script, path], capture_output=True).stderr
 
 
 def run_and_die(path, statement):

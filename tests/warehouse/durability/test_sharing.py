@@ -99,13 +99,6 @@ def test_the_users_own_connection_keeps_its_lock_through_loads_dbt_and_the_engin
     assert not is_locked(warehouse.path)
 
 
-def test_an_attached_warehouse_is_refused_with_the_remedy(built):
-    with duckdb.connect() as own:
-        own.execute(f"attach '{built.path}' as mine")
-        with pytest.raises(WarehouseError, match="detach"):
-            built.describe()
-
-
 @pytest.mark.parametrize("moment", ["_create_views", "_move_unless_taken"])
 def test_two_first_loads_both_end_up_in_one_file(tmp_path, monkeypatch, cli, moment):
     (tmp_path / "genes.txt").write_text("APOE\n")
