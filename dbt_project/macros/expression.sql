@@ -1,6 +1,6 @@
 {% macro on_scale(measured, scale, floor, library_size) -%}
     case
-        when {{ measured }} is null then null
+        when {{ measured }} is null or isinf({{ measured }}) then null
         when {{ scale }} = 'log2' then log2(greatest({{ measured }}, {{ floor }}))
         when {{ scale }} = 'floor-log2' then log2(greatest({{ measured }}, 1))
         when {{ scale }} = 'counts'

@@ -8,7 +8,7 @@
         select
             *,
             case
-                when scale = 'log2' and measured <= 0 then '-inf'::double
+                when isinf(measured) or (scale = 'log2' and measured <= 0) then '-inf'::double
                 else {{ on_scale('measured', 'scale', 0, 'library_size') }}
             end as value
         from {{ readings }}

@@ -7,11 +7,11 @@ import pyarrow as pa
 
 from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, header_kinds, is_whole_number
 from panelhouse.loaders.genes.resolver import shipped_resolver
-from panelhouse.loaders.records import FEATURE_NAMES
+from panelhouse.loaders.records import FEATURE_NAMES, READ_COUNTER
 
 _CONTROL_ID = re.compile(
     r"AFFX[-_.]|ERCC-\d{5}|Internal_\d|Control~|REV__|CON__|\([+-]\)E1A_r60|(NEG|POS)_[A-H]\b|NegativeControl"
-    r"|(GE_)?(Bright|Dark)Corner|\(-\)3xSLv1|__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not)"
+    r"|(GE_)?(Bright|Dark)Corner|\(-\)3xSLv1"
 )
 # For each group of headers, the cells that mark a control. Agilent writes FALSE, or pos, neg and ignore.
 _CONTROL_CELLS = {
@@ -31,7 +31,7 @@ _LEAST_GENE_SHARE = 0.2
 
 def is_control_id(feature_id: str) -> bool:
     """Whether the id alone marks a control feature, as AFFX and ERCC ids do."""
-    return _CONTROL_ID.match(feature_id) is not None
+    return bool(_CONTROL_ID.match(feature_id) or READ_COUNTER.fullmatch(feature_id))
 
 
 def feature_annotation(table: pa.Table, id_column: str) -> tuple[pa.Table, frozenset[str]]:

@@ -5,11 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from panelhouse.loaders.gaps import GAP
+from panelhouse.loaders.gaps import BELOW_DETECTION, GAP
 
 # From NUMBER on, a cell has a value. The last two are 1.234 and 1,234, whose mark may be decimal or may
 # group thousands; their value is the decimal reading until the cells around them decide.
-EMPTY, MISSING, TEXT, NUMBER, DECIMAL_COMMA, POINT_OR_GROUP, COMMA_OR_GROUP = range(7)
+EMPTY, MISSING, BELOW, TEXT, NUMBER, DECIMAL_COMMA, POINT_OR_GROUP, COMMA_OR_GROUP = range(8)
 
 _EXPONENT = r"(e[+-]?\d+)?"
 # The form, its kind, and what to delete before reading it. The first form that fits decides.
@@ -59,6 +59,7 @@ def _classify_by_form(cells: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
     kinds = np.where(pc.binary_length(cells).to_numpy() > 0, TEXT, EMPTY).astype(np.uint8)
     kinds[_matches(cells, GAP)] = MISSING
+    kinds[_matches(cells, BELOW_DETECTION)] = BELOW
     values = np.full(len(cells), np.nan)
     undecided = np.flatnonzero(_matches(cells, r"[+-]?[\d.,].*"))
     for form, kind, grouping in _FORMS:

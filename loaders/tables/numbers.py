@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.tables.cells import COMMA_OR_GROUP, DECIMAL_COMMA, NUMBER, POINT_OR_GROUP, TEXT
+from panelhouse.loaders.tables.cells import BELOW, COMMA_OR_GROUP, DECIMAL_COMMA, NUMBER, POINT_OR_GROUP, TEXT
 from panelhouse.loaders.tables.grid import Grid
 
 _CONVINCING_CELLS = 5
@@ -14,12 +14,13 @@ _REMEDY = "Save the file with decimal points and no thousands separators."
 
 
 def block_values(block: Grid) -> NDArray[np.float64]:
-    """A new C-ordered array, with NaN for whatever is not a finite number."""
+    """A new C-ordered array, with minus infinity below detection and NaN for whatever else is no finite number."""
     values, kinds = np.array(block.numbers, order="C"), block.kinds
     values[np.isinf(values)] = np.nan
     if block.cells.delimiter == ";" or (kinds == DECIMAL_COMMA).any() or (kinds == COMMA_OR_GROUP).any():
         grouped = _grouped(block, kinds, values)
         values[grouped] = np.rint(values[grouped] * 1000)
+    values[kinds == BELOW] = -np.inf
     return values
 
 

@@ -138,7 +138,7 @@ def _content_checksum(dataset: Dataset) -> str:
 
 def _save_values(connection: Connection, name: str, dataset: Dataset) -> None:
     n_samples = len(dataset.sample_ids)
-    n_values, value_sums = np.zeros(n_samples, dtype=np.int64), np.zeros(n_samples)
+    n_values = np.zeros(n_samples, dtype=np.int64)
     schema = pa.schema(
         {
             "feature_position": pa.int32(),
@@ -153,8 +153,7 @@ def _save_values(connection: Connection, name: str, dataset: Dataset) -> None:
         for start in range(0, len(dataset.feature_ids), height):
             ids, block = dataset.feature_ids[start : start + height], dataset.values[start : start + height]
             is_known = ~np.isnan(block)
-            n_values[:] += is_known.sum(axis=0)
-            value_sums[:] += block.sum(axis=0, where=is_known)
+            n_values[:] += np.isfinite(block).sum(axis=0)
             offsets = number_array(np.arange(0, block.size + 1, n_samples, dtype=np.int32))
             columns = [
                 number_array(np.arange(start + 1, start + len(ids) + 1, dtype=np.int32)),
@@ -174,6 +173,6 @@ def _save_values(connection: Connection, name: str, dataset: Dataset) -> None:
         "sample_position": number_array(np.arange(1, n_samples + 1)),
         "sample_id": text_array(dataset.sample_ids),
         "n_values": number_array(n_values),
-        "value_sum": number_array(value_sums),
+        "value_sum": number_array(dataset.library_sizes()),
     }
     insert(connection, "ph_raw.dataset_samples", pa.Table.from_pydict(samples), dataset=name)

@@ -74,7 +74,7 @@ def as_samples(
         covariates, problems = _read_covariates(connection, model, keys)
     used = sorted({index for group in groups for index in group})
     ids = np.array(dataset.sample_ids)
-    values = to_scale(dataset.values[used].T.copy(), scale, np.nansum(dataset.values, axis=0))
+    values = to_scale(dataset.values[used].T.copy(), scale, dataset.library_sizes())
     found = Cohort(name, ids, np.array(dataset.feature_ids)[used], values, np.zeros(len(ids), bool), covariates)
     samples = projected(found, [tuple(np.searchsorted(used, group)) for group in groups], model.feature_ids)
     if empty := samples.feature_ids[np.isnan(samples.values).all(axis=0)].tolist():

@@ -59,7 +59,7 @@ table(
     sample_position=(INTEGER, "The sample's place in the file, from 1."),
     sample_id=SAMPLE,
     n_values=(INTEGER, "Features that have a value in this sample."),
-    value_sum=(NUMBER, "Sum of the sample's values: its library size, if they are read counts."),
+    value_sum=(NUMBER, "Sum of the sample's values, without counter rows: its library size, if they are read counts."),
 )
 table(
     "ph_raw.dataset_features",
@@ -68,7 +68,7 @@ table(
     feature_position=(INTEGER, "The feature's place in the file, from 1."),
     feature_id=FEATURE,
     is_control=(FLAG, "Whether this is one of the array's control features."),
-    measured=(NUMBERS, "The values as the file has them, by sample position; null for a gap."),
+    measured=(NUMBERS, "The values by sample position; null for a gap, minus infinity below detection."),
 )
 table(
     "ph_raw.dataset_attributes",

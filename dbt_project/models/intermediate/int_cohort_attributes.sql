@@ -10,7 +10,7 @@ feature_columns as (
     select
         used.cohort,
         used.key,
-        features.measured
+        [nullif(cell, '-inf') for cell in features.measured] as measured  -- noqa: RF02
     from {{ source('raw', 'dataset_features') }} as features
     inner join used on features.dataset = used.dataset and features.feature_position = used.feature_position
 ),

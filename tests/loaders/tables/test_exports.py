@@ -66,7 +66,7 @@ def test_other_numbers_beside_genes_do_not_slip_in(name):
         assert read_table(frame).feature_ids == GENES
 
 
-@pytest.mark.parametrize("word", ["n.d.", "not detected", "NF"])
+@pytest.mark.parametrize("word", ["failed", "Undetermined", "NF"])
 def test_a_sample_or_marker_that_mostly_failed_is_refused_and_not_dropped(word):
     table = matrix().astype(object)
     table.iloc[:8, 4] = word

@@ -74,7 +74,7 @@ def test_a_glob_that_matches_nothing_lists_the_near_columns():
         read_table(cohort(), attributes=["TRM2"])
 
 
-@pytest.mark.parametrize("cells", [["high", *range(7)], ["<LOD"] * 6 + [1.5, 2.5], ["12%"] * 8])
+@pytest.mark.parametrize("cells", [["high", *range(7)], [">ULOQ"] * 6 + [1.5, 2.5], ["12%"] * 8])
 def test_text_among_numbers_is_refused_with_its_place(write, cells):
     path = write(cohort().assign(APP=cells).to_csv(index=False))
     with pytest.raises(LoadError, match=f"row 2, column 6: '{cells[0]}' is text among the numbers of 'APP'"):

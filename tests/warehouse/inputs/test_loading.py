@@ -24,6 +24,13 @@ def test_the_first_three_tables_answer_straight_after_a_load(empty):
     assert rows(empty, "select gene_symbol from feature_genes where feature_id = 'IL6'") == [("IL6",)]
 
 
+def test_a_value_below_detection_is_stored_apart_and_shown_as_a_gap(empty):
+    empty.load_table(cohort_frame(1).assign(CLU=["<LOD", None, *range(2, 54)]), name="d", attributes="none")
+    stored = "select measured[1], measured[2] is null from ph_raw.dataset_features where feature_id = 'CLU'"
+    assert rows(empty, stored) == [(-np.inf, True)]
+    assert rows(empty, "select count(value), min(value) from measurements where feature_id = 'CLU'") == [(52, 2)]
+
+
 def test_the_same_content_changes_nothing_however_it_was_saved(empty, tmp_path):
     frame = cohort_frame(1)
     frame.to_csv(tmp_path / "plain.csv", index=False)

@@ -1,11 +1,11 @@
 -- One row per dataset, sample and feature, as the file has it.
--- `value`: The measured value; null for a gap.
+-- `value`: The measured value; null for a gap, also one below detection.
 create view measurements as
 select
     features.dataset,
     unnest(ids.sample_ids) as sample_id,
     features.feature_id,
-    unnest(features.measured) as value
+    unnest([nullif(cell, '-inf') for cell in features.measured]) as value
 from ph_raw.dataset_features as features
 inner join (
     select

@@ -25,9 +25,9 @@ summaries as (
     select
         cohort_version,
         feature_position,
-        count(measured) as n_values,
-        count(*) filter (where measured <= 0) as n_not_positive,
-        count(*) filter (where measured < 1) as n_below_one,
+        count(*) filter (where isfinite(measured)) as n_values,
+        count(*) filter (where measured <= 0 and isfinite(measured)) as n_not_positive,
+        count(*) filter (where measured < 1 and isfinite(measured)) as n_below_one,
         coalesce(min(measured) filter (where measured > 0) / 2, 1) as floor
     from cells
     group by cohort_version, feature_position

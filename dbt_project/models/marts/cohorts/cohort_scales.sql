@@ -26,6 +26,7 @@ shapes as (
         min(measured) = 0 and max(measured) > 100 and bool_and(measured = floor(measured))
         and avg((measured = 0)::integer) >= 0.005 as is_tally
     from cells
+    where isfinite(measured)
     group by cohort_version
 ),
 
