@@ -18,5 +18,8 @@ models:
     +persist_docs: {relation: true, columns: true}
     staging:
       +schema: ph_staging
+      +materialized: ephemeral
     intermediate:
       +schema: ph_staging
+      given:
+        +materialized: ephemeral

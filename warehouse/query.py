@@ -18,7 +18,8 @@ from panelhouse.display import Table, printable
 from panelhouse.drafts import drafting
 from panelhouse.errors import WarehouseError, one_of
 from panelhouse.loaders.locks import is_database
-from panelhouse.marts.builds import build, model_files, reading_marts
+from panelhouse.marts.builds import build, reading_marts
+from panelhouse.marts.shipped import model_files
 from panelhouse.store import Connection, Store
 
 if TYPE_CHECKING:

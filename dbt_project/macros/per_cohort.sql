@@ -1,5 +1,5 @@
 {#
-  Every incremental model is keyed by `cohort_version`, which changes with the cohort's definition and with its
+  A table of cohorts is keyed by `cohort_version`, which changes with the cohort's definition and with its
   dataset. A build adds the versions that the model lacks and drops those that are gone, in one transaction.
   A version waits until the models in `after` have it, so running models out of order stores nothing wrong.
 #}

@@ -22,3 +22,17 @@
 {% macro as_number(text) -%}
     try_cast(replace({{ text }}, ',', '.') as double)
 {%- endmacro %}
+
+{# female, male, or null for a text that says neither or both. #}
+{% macro as_sex(text) -%}
+    {%- set says_female -%}
+        regexp_matches(lower({{ text }}), '^[fw]\.?$|\b(females?|fem|wom[ae]n|girl|weiblich)\b')
+    {%- endset -%}
+    {%- set says_male -%}
+        regexp_matches(lower({{ text }}), '^m\.?$|\b(males?|m[ae]n|boy|männlich)\b')
+    {%- endset -%}
+    case
+        when {{ says_female }} and not {{ says_male }} then 'female'
+        when {{ says_male }} and not {{ says_female }} then 'male'
+    end
+{%- endmacro %}

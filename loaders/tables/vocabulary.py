@@ -77,6 +77,16 @@ def is_fact_name(name: str) -> bool:
     return any(words & _ALWAYS_WORDS or (words & _ALONE_WORDS and words <= _KNOWN_WORDS) for words in readings)
 
 
+def fact_pattern() -> str:
+    """The rule of `is_fact_name` as one regular expression for SQL, which has no gene table to overrule it."""
+    always, alone, known = (f"(?:{'|'.join(sorted(words))})" for words in (_ALWAYS_WORDS, _ALONE_WORDS, _KNOWN_WORDS))
+    gap = "[^a-z0-9]"
+    has_telling_word = f"(?:.*[^a-z])?{always}(?:{gap}.*)?"
+    has_only_known_words = f"{gap}*(?:{known}{gap}+)*{alone}(?:{gap}+{known})*{gap}*"
+    ids = f"{_SAMPLE_ID.pattern}|{_PERSON_ID.pattern}"
+    return f"_[^_].*|{_FACT.pattern}|(?i:{has_telling_word}|{has_only_known_words}|{ids})"
+
+
 def id_header(header: str) -> IdHeader:
     key = header_key(header)
     patterns = {IdHeader.SAMPLE: _SAMPLE_ID, IdHeader.PERSON: _PERSON_ID, IdHeader.PLAIN: _PLAIN_ID}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from panelhouse import Warehouse
-from panelhouse.marts.dbt_runs import PROJECT
+from panelhouse.marts.shipped import PROJECT
 from tests.docs.pages import run, run_commands
 
 pytestmark = pytest.mark.xdist_group("docs")

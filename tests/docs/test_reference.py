@@ -3,7 +3,7 @@ import typer
 
 from panelhouse import Warehouse
 from panelhouse.cli import app
-from scripts.write_reference import commands, pages
+from scripts.write_reference import SOURCES, commands, pages, sources
 from tests.docs.pages import DOCS
 
 pytestmark = pytest.mark.xdist_group("docs")
@@ -12,6 +12,10 @@ pytestmark = pytest.mark.xdist_group("docs")
 def test_the_references_are_up_to_date(example):
     outdated = [page for page, text in pages(example).items() if (DOCS / page).read_text(encoding="utf-8") != text]
     assert outdated == [], "Run: python scripts/write_reference.py"
+
+
+def test_every_declared_table_is_a_dbt_source():
+    assert SOURCES.read_text(encoding="utf-8") == sources(), "Run: python scripts/write_reference.py"
 
 
 def test_every_command_option_and_method_is_documented():

@@ -94,10 +94,10 @@ def check_labels(connection: Connection, preview: Preview, cohort: str) -> None:
 
 def summarise(connection: Connection, preview: Preview, cohort: str, notes: list[str]) -> CohortSummary:
     samples = preview.table("samples")
-    included = f"(from {samples} where exclusion_reason is null)"
+    included = f"(from {samples} where exclusion_code is null)"
     [(n_cases, n_controls, n_excluded)] = connection.execute(
-        f"""select count(*) filter (exclusion_reason is null and is_case),
-        count(*) filter (exclusion_reason is null and not is_case), count(exclusion_reason) from {samples}"""
+        f"""select count(*) filter (exclusion_code is null and is_case),
+        count(*) filter (exclusion_code is null and not is_case), count(exclusion_code) from {samples}"""
     ).fetchall()
     scales = connection.execute(f"select scale, share_floored from {preview.table('cohort_scales')}").fetchall()
     scale, floored = scales[0] if scales else ("none", 0.0)
@@ -147,7 +147,7 @@ def _groups(connection: Connection, samples: str) -> Table:
     return Table.of(
         connection.execute(
             f"""select
-                if(exclusion_reason is null, if(is_case, 'case', 'control'), 'excluded') as role,
+                if(exclusion_code is null, if(is_case, 'case', 'control'), 'excluded') as role,
                 count(*) as n, {first_few("label", 3)} as label, exclusion_reason as why,
                 {first_few("sample_id", 4)} as samples
             from {samples} group by role, why order by role, why"""

@@ -9,7 +9,7 @@ from panelhouse.store import Connection
 _WHOSE = r"(?:(?:patient|donor|subject|participant|sample|reported|biological|baseline) )?"
 # Age at onset or at diagnosis is not among them: only cases have one.
 _WHEN = r"(?: at (?:[a-z]+ )?(?:death|collection|draw|sampling|visit|exam|baseline|enroll?ment|surgery|biopsy|lp))?"
-_USUAL = {
+USUAL_KEYS = {
     "age": re.compile(rf"{_WHOSE}age{_WHEN}(?: (?:in )?(?:years?|yrs?|y|months?|weeks?|days?))?"),
     "sex": re.compile(rf"{_WHOSE}(?:sex|gender)(?: m f| f m| male female)?"),
 }
@@ -34,7 +34,7 @@ class Keys:
 
     def usual(self, fact: str, *, label: str) -> str | None:
         """The key under which the dataset has `fact`, which is age or sex, unless that is the label."""
-        found = [key for key in self._known if _USUAL[fact].fullmatch(re.sub(r"[\W_]+", " ", key).strip())]
+        found = [key for key in self._known if USUAL_KEYS[fact].fullmatch(re.sub(r"[\W_]+", " ", key).strip())]
         if self.named(label) in found:
             return None
         if fact in found:

@@ -13,6 +13,7 @@ from panelhouse.analysis.cohort import NO_STRATUM, Bools, Cohort, Floats, Texts
 from panelhouse.analysis.pipeline.preprocessing import Adjustment
 from panelhouse.analysis.scale import to_scale
 from panelhouse.errors import WarehouseError
+from panelhouse.marts.exclusions import SampleExclusion
 from panelhouse.rows import records
 from panelhouse.store import Connection
 
@@ -77,9 +78,11 @@ def read_cohort(connection: Connection, name: str) -> Stored:
     rows = records(
         connection,
         """from samples where cohort = ? and label is not null
-        and (is_case is not null or exclusion_reason = 'is neither case nor control')
-        and exclusion_reason is distinct from 'has no values' order by sample_position""",
+        and (is_case is not null or exclusion_code = ?) and exclusion_code is distinct from ?
+        order by sample_position""",
         name,
+        SampleExclusion.OTHER_LABEL,
+        SampleExclusion.NO_VALUES,
     )
     samples = {key: [row[key] for row in rows] for key in rows[0]}
     ids = samples["sample_id"]
@@ -109,7 +112,7 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         facts["reference"],
         everyone,
         is_labelled=np.array([is_case is not None for is_case in samples["is_case"]]),
-        is_included=np.array([reason is None for reason in samples["exclusion_reason"]]),
+        is_included=np.array([code is None for code in samples["exclusion_code"]]),
         labels=np.array(labels),
         corrected_for=tuple(corrected_for),
         genes=read_genes(connection, name),
@@ -125,7 +128,7 @@ def read_genes(connection: Connection, cohort: str) -> dict[str, tuple[str, ...]
 
 
 def _read_values(connection: Connection, cohort: str, dataset: str, positions: NDArray[Any]) -> tuple[Texts, Floats]:
-    query = "select feature_position, feature_id from cohort_features where cohort = ? and exclusion_reason is null"
+    query = "select feature_position, feature_id from cohort_features where cohort = ? and exclusion_code is null"
     features = connection.execute(f"{query} order by 1", [cohort]).fetchnumpy()
     [(n_samples, n_features)] = connection.execute(
         "select n_samples, n_features from datasets where dataset = ?", [dataset]

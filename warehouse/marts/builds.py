@@ -1,24 +1,14 @@
 """Building the marts, and knowing when that is needed."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
 
 from panelhouse import names
 from panelhouse.errors import WarehouseError, listed
-from panelhouse.marts.dbt_runs import PROJECT, invoke
+from panelhouse.marts.dbt_runs import invoke
+from panelhouse.marts.shipped import code_checksum, model_files
+from panelhouse.rows import checksum, column
 from panelhouse.store import Connection, Store
-
-_PER_COHORT = (
-    "samples",
-    "cohort_features",
-    "cohort_scales",
-    "ph_staging.int_correction_designs",
-    "corrections",
-    "cohort_summaries",
-)
 
 
 def build(store: Store, *, full_refresh: bool = False) -> list[str]:
@@ -32,18 +22,18 @@ def build(store: Store, *, full_refresh: bool = False) -> list[str]:
     with store.holding() as connection:
         if _is_built(connection) and not full_refresh:  # by the process that we waited for
             return []
-        is_current = _is_current(connection) and not full_refresh
-        stale = _unbuilt_cohorts(connection) if is_current else _all_cohorts(connection)
-        if not is_current:
+        is_incremental = is_current(connection) and not full_refresh
+        stale = _unbuilt_cohorts(connection) if is_incremental else _all_cohorts(connection)
+        if not is_incremental:
             connection.execute("delete from ph_raw.mart_builds")
         store.terminal.say("Building the marts with dbt.")
-        scope = ["--select", "config.materialized:incremental"] if is_current else ["--full-refresh"]
+        scope = ["--select", "config.materialized:incremental"] if is_incremental else ["--full-refresh"]
         if failure := invoke(store, connection, ["run", "--log-level", "none", "--no-write-json", *scope]):
             raise WarehouseError(f"dbt could not build the marts of {store.path}: {failure}")
         with store.writing() as after:
             _drop_leftovers(after)
             after.execute("delete from ph_raw.mart_builds")
-            after.execute("insert into ph_raw.mart_builds values (?)", [_project_checksum()])
+            after.execute("insert into ph_raw.mart_builds values (?)", [_build_checksum(after)])
             if unbuilt := set(_unbuilt_cohorts(after)).intersection(stale):
                 raise WarehouseError(f"dbt left {listed(unbuilt)} unbuilt. Run 'panelhouse build --full-refresh'.")
     return stale
@@ -67,35 +57,36 @@ def reading_marts(store: Store) -> Iterator[Connection]:
         built_for = wanted
 
 
-@cache
-def model_files() -> dict[str, Path]:
-    return {path.stem: path for path in (PROJECT / "models").rglob("*") if path.suffix in (".sql", ".py")}
+def is_current(connection: Connection) -> bool:
+    """Whether this release's code made the marts, and all of them are still there."""
+    return column(connection, "select project_checksum from ph_raw.mart_builds") == [_build_checksum(connection)]
 
 
-@cache
-def _project_checksum() -> str:
-    files = sorted([*model_files().values(), *PROJECT.glob("macros/*.sql"), *PROJECT.rglob("*.yml")])
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+def _build_checksum(connection: Connection) -> str:
+    present = sorted(name for _, name, _ in _relations(connection) if name in model_files())
+    return checksum(code_checksum(), present)
+
+
+def _relations(connection: Connection) -> list[tuple[str, str, str]]:
+    """The schema, name and kind of each table and view where dbt writes."""
+    query = """select table_schema, table_name, if(table_type = 'VIEW', 'view', 'table') from information_schema.tables
+        where table_catalog = current_database() and table_schema in ('main', 'ph_staging')"""
+    return connection.execute(query).fetchall()
 
 
 def _is_built(connection: Connection) -> bool:
-    return _is_current(connection) and not _unbuilt_cohorts(connection) and not _has_outdated(connection)
-
-
-def _is_current(connection: Connection) -> bool:
-    """Whether this release's models made the marts, and all of them are still there."""
-    built = connection.execute("select project_checksum from ph_raw.mart_builds").fetchall()
-    relations = connection.execute("select table_name from information_schema.tables").fetchall()
-    return built == [(_project_checksum(),)] and set(model_files()) <= {name for (name,) in relations}
+    if not is_current(connection):
+        return False
+    return not (_unbuilt_cohorts(connection) or _has_outdated(connection) or _has_unscored_models(connection))
 
 
 def _drop_leftovers(connection: Connection) -> None:
-    """dbt stages a Python model's rows outside its transaction, under a name that it never uses again."""
-    query = """select schema_name || '.' || table_name from duckdb_tables()
-        where database_name = current_database() and regexp_full_match(schema_name || '.' || table_name, ?)"""
-    staged = rf"(main|ph_staging)\.({'|'.join(model_files())})__dbt_\w+"
-    for (table,) in connection.execute(query, [staged]).fetchall():
-        connection.execute(f"drop table {table}")
+    """An earlier release's models, and the tables in which dbt stages a Python model outside its transaction."""
+    for schema, name, kind in _relations(connection):
+        model, is_staged, _ = name.partition("__dbt_")
+        is_retired = schema == "ph_staging" and name.startswith(("stg_", "int_")) and name not in model_files()
+        if name.isidentifier() and (is_retired or (is_staged and model in model_files())):
+            connection.execute(f"drop {kind} {schema}.{name}")
 
 
 def _all_cohorts(connection: Connection) -> list[str]:
@@ -105,18 +96,30 @@ def _all_cohorts(connection: Connection) -> list[str]:
 def _unbuilt_cohorts(connection: Connection) -> list[str]:
     """A cohort that a replaced dataset has left without samples ends at `samples`."""
     query = f"""select cohort from ph_staging.stg_cohorts
-        anti join ({_versions("intersect")}) using (cohort_version)
+        anti join ({_versions(connection, "intersect")}) using (cohort_version)
         anti join (
-            select cohort_version from samples group by 1 having count(exclusion_reason) = count(*)
+            select cohort_version from samples group by 1 having count(exclusion_code) = count(*)
         ) using (cohort_version)"""
     return [name for (name,) in connection.execute(query).fetchall()]
 
 
 def _has_outdated(connection: Connection) -> bool:
-    query = f"from ({_versions('union')}) anti join ph_staging.stg_cohorts using (cohort_version)"
+    query = f"from ({_versions(connection, 'union')}) anti join ph_staging.stg_cohorts using (cohort_version)"
     return bool(connection.execute(query).fetchall())
 
 
-def _versions(operator: str) -> str:
+def _has_unscored_models(connection: Connection) -> bool:
+    query = """select document from ph_staging.stg_models
+        where run_id not in (select run_id from ph_staging.int_model_limits) or run_id in (
+            select run_id from ph_staging.int_model_cohorts anti join ph_staging.int_model_scores using (scores_version)
+        )"""
+    return bool(column(connection, query))
+
+
+def _versions(connection: Connection, operator: str) -> str:
     """Every table counts: a build that was cut short may have dropped a version that has since been defined again."""
-    return f" {operator} ".join(f"select cohort_version from {table}" for table in _PER_COHORT)
+    query = """select schema_name || '.' || table_name from duckdb_tables()
+        where database_name = current_database() and schema_name in ('main', 'ph_staging')
+        and table_name in ? and sql like '%cohort_version%'"""
+    tables = column(connection, query, list(model_files()))
+    return f" {operator} ".join(f"select cohort_version from {table}" for table in tables)

@@ -11,11 +11,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import panelhouse.dbt_project
 from panelhouse.errors import WarehouseError
+from panelhouse.marts.shipped import PROJECT
 from panelhouse.store import Connection, Store
-
-PROJECT = Path(panelhouse.dbt_project.__file__).parent
 
 # dbt keeps its flags and its adapter in global state.
 _one_at_a_time = threading.Lock()
@@ -85,7 +83,9 @@ def _run(store: Store, target: str, project: Path, arguments: Sequence[str], dat
                 if isinstance(parsed.exception, KeyboardInterrupt):
                     raise parsed.exception
                 _manifests[key] = parsed.result
-            outcome = dbtRunner(manifest=_manifests.get(key)).invoke(list(arguments))
+            # Compiling marks a model as having its ephemeral inputs, so a second run would leave them out.
+            manifest = _manifests[key].deepcopy() if _manifests.get(key) else None
+            outcome = dbtRunner(manifest=manifest).invoke(list(arguments))
         finally:
             DuckDBConnectionManager.close_all_connections()
     if isinstance(outcome.exception, KeyboardInterrupt):

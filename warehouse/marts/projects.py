@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 from panelhouse.errors import WarehouseError
-from panelhouse.marts.dbt_runs import PROJECT, dbt, target_for
+from panelhouse.marts.dbt_runs import dbt, target_for
+from panelhouse.marts.shipped import PROJECT
 from panelhouse.store import DEFAULT_PATH, Store
 
 _STARTER = Path(__file__).with_name("own_project")

@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 
 from panelhouse.errors import WarehouseError
+from panelhouse.marts.new_models import add_new_models
 from panelhouse.rows import checksum, column, insert, now
 from panelhouse.schema import TABLES
 from panelhouse.schema.typed_rows import typed_rows
@@ -91,6 +92,8 @@ class Run:
         for table, parts in self._tables.items():
             rows = pa.concat_tables(parts, promote_options="default")
             insert(connection, f"ph_history.{table}", rows, run_id=run_id)
+        if self.count("models"):
+            add_new_models(connection)
         return int(run_id)
 
 

@@ -1,6 +1,8 @@
+# Staging models are ephemeral, which costs a build nothing. Those that Python reads are views.
 models:
   - name: stg_cohorts
     description: One row per cohort, with its definition and current version.
+    config: {materialized: view}
     data_tests:
       - unique_key: {arguments: {columns: [cohort]}}
     columns:
@@ -30,6 +32,7 @@ models:
 
   - name: stg_cohort_rules
     description: One row per cohort and pattern, with white space tidied as it is in attributes.
+    config: {materialized: view}
     data_tests:
       - unique_key: {arguments: {columns: [cohort, purpose, key, pattern]}}
     columns:
@@ -41,3 +44,73 @@ models:
         description: A value or a glob.
       - name: stratum
         description: For a stratum rule, the name that matching values get.
+
+  - name: stg_dataset_features
+    description: One row per dataset and feature, with its values.
+    config: {materialized: view}
+    columns:
+      - {name: dataset, description: '{{ doc("dataset") }}'}
+      - {name: feature_id, description: '{{ doc("feature_id") }}'}
+      - {name: feature_position, description: '{{ doc("feature_position") }}'}
+      - {name: is_control, description: Whether this is one of the array's control features.}
+      - {name: measured, description: The values by sample position; minus infinity is below detection.}
+
+  - name: stg_feature_genes
+    description: One row per dataset, feature and gene that it measures.
+    config: {materialized: view}
+    columns:
+      - {name: dataset, description: '{{ doc("dataset") }}'}
+      - {name: feature_id, description: '{{ doc("feature_id") }}'}
+      - {name: gene_symbol, description: '{{ doc("gene_symbol") }}'}
+
+  - name: stg_models
+    description: One row per locked model.
+    config: {materialized: view}
+    columns:
+      - {name: panel, description: '{{ doc("panel") }}'}
+      - {name: classifier, description: '{{ doc("classifier") }}'}
+      - {name: scale, description: '{{ doc("scale") }}'}
+      - {name: kind, description: The form of the score.}
+      - {name: intercept, description: The score's constant.}
+      - {name: gamma, description: The radial kernel's factor.}
+      - {name: threshold, description: A sample that scores above it is called a case.}
+      - {name: is_tie_a_case, description: Whether one that scores exactly that is too.}
+      - {name: is_log_odds, description: Whether the score is the log odds of being a case.}
+      - {name: document, description: The whole model as JSON.}
+      - {name: is_stale, description: '{{ doc("is_stale") }}'}
+      - {name: run_id, description: '{{ doc("run_id") }}'}
+
+  - name: stg_gene_names
+    description: One row per name in a gene list or network and gene that it resolves to.
+  - name: stg_input_versions
+    description: One row per thing that a result can depend on, with its current checksum.
+  - name: stg_dataset_samples
+    description: One row per dataset and sample.
+  - name: stg_dataset_attributes
+    description: One row per dataset, sample and attribute.
+  - name: stg_cohort_overrides
+    description: One row per cohort, sample and attribute that the user corrected.
+  - name: stg_gene_list_names
+    description: One row per gene list and name in it.
+  - name: stg_network_names
+    description: One row per network and edge, by the names in its file.
+  - name: stg_pool_definitions
+    description: One row per pool and gene list that feeds it.
+  - name: stg_panels
+    description: One row per panel.
+  - name: stg_feature_scores
+    description: One row per selection and candidate feature.
+  - name: stg_estimates
+    description: One row per estimate.
+  - name: stg_metrics
+    description: One row per estimate and metric.
+  - name: stg_significance_tests
+    description: One row per test against chance or another panel.
+  - name: stg_random_draws
+    description: One row per test, draw and repeat.
+  - name: stg_model_markers
+    description: One row per locked model and marker.
+  - name: stg_model_slopes
+    description: One row per locked model, marker and term.
+  - name: stg_model_support_vectors
+    description: One row per locked SVM, support vector and marker.

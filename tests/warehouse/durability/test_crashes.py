@@ -32,7 +32,7 @@ def test_a_cohort_that_half_a_build_dropped_is_built_again_when_it_returns(built
     query = "select sample_id, feature_id, corrected_value from expression where cohort = 'second' order by all"
     before = rows(built, query)
     built.remove("second", kind="cohort", confirm=True)
-    built.dbt("run", "--quiet", "--select", "samples", "cohort_features")
+    built.dbt("run", "--quiet", "--select", "int_samples", "int_cohort_features")
     built.define("second", **LABELS, stratum="site")
     assert built.build() == ["second"]
     assert rows(built, query) == before

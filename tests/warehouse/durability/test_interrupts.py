@@ -44,14 +44,14 @@ halves = (weights, *[weights.sum(axis=1) // 2] * 2)
 """
 SELECT = {"module": "panelhouse.commands.job", "function": "Job.training"}
 STORE = {"module": "panelhouse.inputs.cohorts", "function": "summarise"}
-DBT = {"module": "panelhouse.marts.correction", "function": "unbuilt"}
+DBT = {"module": "panelhouse.marts.model_limits", "function": "model_limits"}
 SELECTING = ["select", "first", "--name", "p", "--threads", "2"]
 DEFINING = ["define", "new", "--from", "first", *(f"--{option}={value}" for option, value in LABELS.items())]
 PLACES = {
     "kernels": (SELECT, KERNEL, "run_tasks(lambda _, x: spin(x), None, [0.2, 0.3], stage='')", SELECTING),
     "HiGHS": (SELECT, MARKET_SPLIT, "milp(np.zeros(70), integrality=1, bounds=(0, 1), constraints=halves)", SELECTING),
     "DuckDB": (STORE, "", f"arguments[0].execute({ENDLESS_QUERY!r}).fetchall()", DEFINING),
-    "dbt": (DBT, "", f"arguments[0].execute({ENDLESS_QUERY!r}).fetchall()", ["build", "--full-refresh"]),
+    "dbt": (DBT, "", f"arguments[0].query('models', {ENDLESS_QUERY!r}).fetchall()", ["build", "--full-refresh"]),
 }
 
 

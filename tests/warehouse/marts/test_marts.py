@@ -12,7 +12,7 @@ from panelhouse import Warehouse
 from panelhouse.analysis.pipeline.preprocessing import learn_preprocessing
 from panelhouse.marts.arrays import read_cohort
 from panelhouse.marts.builds import reading_marts
-from panelhouse.marts.dbt_runs import PROJECT
+from panelhouse.marts.shipped import PROJECT
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
 
 

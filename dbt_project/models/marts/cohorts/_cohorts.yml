@@ -1,7 +1,6 @@
 models:
   - name: samples
     description: One row per cohort and sample of its dataset, with its class or why it is excluded.
-    config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
     data_tests:
       - unique_key: {arguments: {columns: [cohort, sample_id]}}
     columns:
@@ -24,9 +23,13 @@ models:
       - name: exclusion_reason
         description: Why analyses leave the sample out; null if it is included.
       - {name: sample_position, description: '{{ doc("sample_position") }}'}
-      - name: value_sum
-        description: Sum of the sample's values, its library size if they are read counts.
+      - {name: value_sum, description: '{{ doc("value_sum") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+      - name: exclusion_code
+        description: '{{ doc("sample_exclusion_code") }}'
+        data_tests:
+          - accepted_values:
+              arguments: {values: [filtered_out, both_classes, no_label, other_label, no_values, missing_covariate]}
 
   - name: sample_covariates
     description: One row per cohort, sample and covariate that the cohort is corrected for.
@@ -35,18 +38,13 @@ models:
     columns:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: sample_id, description: '{{ doc("sample_id") }}'}
-      - name: covariate
-        description: age, sex, or the key of a further covariate.
-      - name: number
-        description: The value of a numeric covariate.
-      - name: level
-        description: The value of any other covariate, in lower case.
-      - name: problem
-        description: Why a written value was not taken.
+      - {name: covariate, description: '{{ doc("covariate") }}'}
+      - {name: number, description: '{{ doc("number") }}'}
+      - {name: level, description: '{{ doc("level") }}'}
+      - {name: problem, description: '{{ doc("problem") }}'}
 
   - name: cohort_features
     description: One row per cohort and feature, with whether it may be a marker.
-    config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
     data_tests:
       - unique_key: {arguments: {columns: [cohort, feature_id]}}
     columns:
@@ -54,33 +52,30 @@ models:
       - {name: feature_id, description: '{{ doc("feature_id") }}'}
       - name: exclusion_reason
         description: Why the feature is never a candidate marker; null if it is one.
-      - name: floor
-        description: Half its smallest positive value, to which the log2 scale raises zeros and negatives.
-      - name: n_values
-        description: Included samples that have a value.
-      - name: n_not_positive
-        description: Those whose value is zero or negative.
-      - name: n_below_one
-        description: Those whose value is below one.
+      - {name: floor, description: '{{ doc("floor") }}'}
+      - {name: n_values, description: '{{ doc("n_values") }}'}
+      - {name: n_not_positive, description: '{{ doc("n_not_positive") }}'}
+      - {name: n_below_one, description: '{{ doc("n_below_one") }}'}
       - {name: dataset, description: '{{ doc("dataset") }}'}
       - {name: feature_position, description: '{{ doc("feature_position") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+      - name: exclusion_code
+        description: '{{ doc("feature_exclusion_code") }}'
+        data_tests:
+          - accepted_values: {arguments: {values: [array_control, defines_cohort]}}
 
   - name: cohort_scales
     description: One row per cohort, with the scale on which its values are analysed.
-    config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
     data_tests:
       - unique_key: {arguments: {columns: [cohort]}}
     columns:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - name: scale
-        description: log2, floor-log2, counts (log2 counts per million) or none.
+        description: '{{ doc("scale") }}'
         data_tests:
           - accepted_values: {arguments: {values: [log2, floor-log2, counts, none]}}
-      - name: requested_scale
-        description: What the definition asked for, auto by default.
-      - name: share_floored
-        description: Share of the values that were raised to a floor.
+      - {name: requested_scale, description: '{{ doc("requested_scale") }}'}
+      - {name: share_floored, description: '{{ doc("share_floored") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
 
   - name: corrections
@@ -94,10 +89,8 @@ models:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: feature_id, description: '{{ doc("feature_id") }}'}
       - {name: terms, description: '{{ doc("terms") }}'}
-      - name: intercept
-        description: The fitted value at the reference covariates; null if nothing is corrected.
-      - name: slopes
-        description: One coefficient for each term.
+      - {name: intercept, description: '{{ doc("intercept") }}'}
+      - {name: slopes, description: '{{ doc("slopes") }}'}
       - {name: feature_position, description: '{{ doc("feature_position") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
 
@@ -154,5 +147,5 @@ models:
       - name: n_candidates
         description: Features that may be markers.
       - name: scale
-        description: log2, floor-log2, counts (log2 counts per million) or none.
+        description: '{{ doc("scale") }}'
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}

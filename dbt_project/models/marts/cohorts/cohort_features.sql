@@ -1,59 +1,27 @@
-with cohorts as (
-    {{ cohorts_to_build() }}
+with features as (
+    select * from {{ ref('int_cohort_features') }}
 ),
 
-included as (
-    select
-        cohort_version,
-        list(sample_position) as sample_positions
-    from {{ ref('samples') }}
-    where exclusion_reason is null
-    group by cohort_version
-),
-
-cells as (
-    select
-        cohorts.cohort_version,
-        loaded.feature_position,
-        unnest(list_select(loaded.measured, included.sample_positions)) as measured
-    from {{ source('raw', 'dataset_features') }} as loaded
-    inner join cohorts on loaded.dataset = cohorts.dataset
-    inner join included on cohorts.cohort_version = included.cohort_version
-),
-
-summaries as (
-    select
-        cohort_version,
-        feature_position,
-        count(*) filter (where isfinite(measured)) as n_values,
-        count(*) filter (where measured <= 0 and isfinite(measured)) as n_not_positive,
-        count(*) filter (where measured < 1 and isfinite(measured)) as n_below_one,
-        coalesce(min(measured) filter (where measured > 0) / 2, 1) as floor
-    from cells
-    group by cohort_version, feature_position
-),
-
-used as (
-    select * from {{ ref('int_cohort_keys') }}
+fitted as (
+    select * from {{ ref('int_fitted_features') }}
 )
 
 select
-    cohorts.cohort,
-    loaded.feature_id,
-    case
-        when loaded.is_control then 'is a control feature of the array'
-        when used.key is not null then 'is used to define the cohort'
+    features.cohort,
+    features.feature_id,
+    case features.exclusion_code
+        when 'array_control' then 'is a control feature of the array'
+        when 'defines_cohort' then 'is used to define the cohort'
     end as exclusion_reason,
-    summaries.floor,
-    summaries.n_values,
-    summaries.n_not_positive,
-    summaries.n_below_one,
-    cohorts.dataset,
-    loaded.feature_position,
-    cohorts.cohort_version
-from cohorts
-inner join summaries on cohorts.cohort_version = summaries.cohort_version
-inner join {{ source('raw', 'dataset_features') }} as loaded
-    on cohorts.dataset = loaded.dataset and summaries.feature_position = loaded.feature_position
-left join used on cohorts.cohort = used.cohort and lower(loaded.feature_id) = used.key
-order by cohorts.cohort, loaded.feature_position
+    fitted.floor,
+    features.n_values,
+    features.n_not_positive,
+    features.n_below_one,
+    features.dataset,
+    features.feature_position,
+    features.cohort_version,
+    features.exclusion_code
+from features
+left join fitted
+    on features.cohort_version = fitted.cohort_version and features.feature_position = fitted.feature_position
+order by features.cohort, features.feature_position

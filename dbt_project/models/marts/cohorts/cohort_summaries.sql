@@ -6,9 +6,9 @@ with cohorts as (
 sample_counts as (
     select
         cohort_version,
-        count(*) filter (where exclusion_reason is null and is_case) as n_cases,
-        count(*) filter (where exclusion_reason is null and not is_case) as n_controls,
-        count(exclusion_reason) as n_excluded
+        count(*) filter (where exclusion_code is null and is_case) as n_cases,
+        count(*) filter (where exclusion_code is null and not is_case) as n_controls,
+        count(exclusion_code) as n_excluded
     from {{ ref('samples') }}
     group by cohort_version
 ),
@@ -17,8 +17,8 @@ feature_counts as (
     select
         cohort_version,
         count(*) as n_candidates
-    from {{ ref('cohort_features') }}
-    where exclusion_reason is null
+    from {{ ref('int_cohort_features') }}
+    where exclusion_code is null
     group by cohort_version
 )
 

@@ -1,12 +1,8 @@
-with features as (
-    select
-        cohort_features.*,
-        corrections.slopes
-    from {{ ref('cohort_features') }} as cohort_features
-    inner join {{ ref('corrections') }} as corrections
-        on
-            cohort_features.cohort_version = corrections.cohort_version
-            and cohort_features.feature_position = corrections.feature_position
-)
-
-{{ corrected_values('features') }}
+select
+    cohort,
+    unnest(sample_ids) as sample_id,
+    feature_id,
+    unnest(are_cases) as is_case,
+    unnest(scaled) as value,
+    unnest(coalesce(corrected, scaled)) as corrected_value
+from {{ ref('int_feature_arrays') }}

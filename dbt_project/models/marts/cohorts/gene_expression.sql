@@ -1,15 +1,11 @@
-with features as (
-    select
-        cohort_features.*,
-        corrections.slopes,
-        genes.gene_symbol
-    from {{ ref('cohort_features') }} as cohort_features
-    inner join {{ ref('corrections') }} as corrections
-        on
-            cohort_features.cohort_version = corrections.cohort_version
-            and cohort_features.feature_position = corrections.feature_position
-    inner join {{ ref('cohort_genes') }} as genes
-        on cohort_features.cohort = genes.cohort and cohort_features.feature_id = genes.feature_id
-)
-
-{{ corrected_values('features', ['gene_symbol']) }}
+-- Genes are joined before the arrays are unnested, which keeps a query on one gene quick.
+select
+    arrays.cohort,
+    unnest(arrays.sample_ids) as sample_id,
+    arrays.feature_id,
+    genes.gene_symbol,
+    unnest(arrays.are_cases) as is_case,
+    unnest(arrays.scaled) as value,
+    unnest(coalesce(arrays.corrected, arrays.scaled)) as corrected_value
+from {{ ref('int_feature_arrays') }} as arrays
+inner join {{ ref('cohort_genes') }} as genes on arrays.cohort = genes.cohort and arrays.feature_id = genes.feature_id

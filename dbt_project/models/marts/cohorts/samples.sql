@@ -1,45 +1,23 @@
-with cohorts as (
-    {{ cohorts_to_build() }}
-),
-
-facts as (
-    select * from {{ ref('int_sample_facts') }}
-),
-
-lacking as (
-    select
-        cohort,
-        sample_id,
-        string_agg(coalesce(problem, covariate || ' is missing'), '; ' order by covariate) as reasons
-    from {{ ref('sample_covariates') }}
-    where number is null and level is null
-    group by cohort, sample_id
-)
-
 select
-    cohorts.cohort,
-    facts.sample_id,
-    facts.label,
-    case when facts.is_labelled then facts.matches_case end as is_case,
-    facts.age,
-    facts.sex,
-    facts.subject,
-    facts.batch,
-    facts.stratum,
-    case
-        when facts.failed_filter is not null then 'left out by the filter on ' || facts.failed_filter
-        when facts.matches_case and facts.matches_control then 'matches both case and control'
-        when facts.label is null and not facts.is_labelled then 'has no label'
-        when not facts.is_labelled then 'is neither case nor control'
-        when loaded.n_values = 0 then 'has no values'
-        else lacking.reasons
+    cohort,
+    sample_id,
+    label,
+    is_case,
+    age,
+    sex,
+    subject,
+    batch,
+    stratum,
+    case exclusion_code
+        when 'filtered_out' then 'left out by the filter on ' || failed_filter
+        when 'both_classes' then 'matches both case and control'
+        when 'no_label' then 'has no label'
+        when 'other_label' then 'is neither case nor control'
+        when 'no_values' then 'has no values'
+        when 'missing_covariate' then covariate_problems
     end as exclusion_reason,
-    loaded.sample_position,
-    loaded.value_sum,
-    cohorts.cohort_version
-from cohorts
-inner join facts on cohorts.cohort = facts.cohort
-inner join {{ source('raw', 'dataset_samples') }} as loaded
-    on cohorts.dataset = loaded.dataset and facts.sample_id = loaded.sample_id
-left join lacking on facts.cohort = lacking.cohort and facts.sample_id = lacking.sample_id
-order by cohorts.cohort, loaded.sample_position
+    sample_position,
+    value_sum,
+    cohort_version,
+    exclusion_code
+from {{ ref('int_samples') }}

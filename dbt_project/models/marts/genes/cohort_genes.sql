@@ -3,4 +3,4 @@ select
     genes.feature_id,
     genes.gene_symbol
 from {{ ref('stg_cohorts') }} as cohorts
-inner join {{ source('loaded', 'feature_genes') }} as genes on cohorts.dataset = genes.dataset
+inner join {{ ref('stg_feature_genes') }} as genes on cohorts.dataset = genes.dataset

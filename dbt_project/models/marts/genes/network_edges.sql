@@ -1,6 +1,5 @@
 with resolved as (
-    select * from {{ source('raw', 'resolved_names') }}
-    where kind = 'any' and gene_symbol is not null
+    select * from {{ ref('stg_gene_names') }}
 )
 
 select
@@ -8,7 +7,7 @@ select
     least(one.gene_symbol, other.gene_symbol) as gene_a,
     greatest(one.gene_symbol, other.gene_symbol) as gene_b,
     max(edges.score) as score
-from {{ source('raw', 'network_names') }} as edges
+from {{ ref('stg_network_names') }} as edges
 inner join resolved as one on edges.name_a = one.name
 inner join resolved as other on edges.name_b = other.name
 where one.gene_symbol != other.gene_symbol

@@ -5,6 +5,6 @@ select distinct
     genes.gene_symbol
 from {{ ref('pool_genes') }} as pools
 inner join {{ ref('cohort_genes') }} as genes on pools.gene_symbol = genes.gene_symbol
-inner join {{ ref('cohort_features') }} as features
+inner join {{ ref('int_cohort_features') }} as features
     on genes.cohort = features.cohort and genes.feature_id = features.feature_id
-where features.exclusion_reason is null
+where features.exclusion_code is null

@@ -4,7 +4,7 @@ with seeds as (
         definitions.gene_list,
         definitions.network,
         genes.gene_symbol
-    from {{ source('raw', 'pool_definitions') }} as definitions
+    from {{ ref('stg_pool_definitions') }} as definitions
     inner join {{ ref('int_list_genes') }} as genes on definitions.gene_list = genes.gene_list
 ),
 

@@ -76,13 +76,23 @@ models:
       - name: transfer_aligned
         description: The frozen model after this cohort's levels were aligned.
       - name: is_refit_optimistic
-        description: Whether loocv and holdout predict samples that chose the panel.
+        description: Whether loocv, holdout and kfold predict samples that chose the panel.
       - name: is_transfer_optimistic
         description: Whether the transfer does.
       - name: is_transfer_uncalibrated
         description: Whether the levels have shifted, so that the transfer's accuracy means nothing.
       - {name: is_confounded, description: '{{ doc("is_confounded") }}'}
       - {name: is_stale, description: '{{ doc("is_stale") }}'}
+      - name: kfold
+        description: The fixed panel, refitted in folds.
+      - name: left_out
+        description: The selection, run without each stratum or pooled cohort in turn and tested on it, as a mean.
+      - name: left_out_strata
+        description: The same for each stratum, as in left_out_strata['cortex'].
+      - name: is_left_out_uncalibrated
+        description: Whether the levels of any such stratum have shifted, so that its accuracy means nothing.
+      - name: is_left_out_confounded
+        description: Whether covariates alone explain most of the label in any such stratum.
 
   - name: feature_rankings
     description: One row per selection and candidate feature, ranked by its score alone.

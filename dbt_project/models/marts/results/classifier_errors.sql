@@ -1,6 +1,6 @@
 with transfers as (
-    select estimates.* from {{ source('results', 'estimates') }} as estimates
-    inner join {{ source('results', 'panels') }} as panels on estimates.panel = panels.panel
+    select estimates.* from {{ ref('stg_estimates') }} as estimates
+    inner join {{ ref('stg_panels') }} as panels on estimates.panel = panels.panel
     where
         estimates.protocol = 'transfer' and estimates.stratum is null
         and not {{ is_of_earlier_panel('estimates', 'panels') }}

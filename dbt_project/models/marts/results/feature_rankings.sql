@@ -17,5 +17,5 @@ select
     scores.weight,
     true as is_optimistic,
     scores.is_stale
-from {{ source('results', 'feature_scores') }} as scores
+from {{ ref('stg_feature_scores') }} as scores
 left join genes on scores.cohort = genes.cohort and scores.feature_id = genes.feature_id

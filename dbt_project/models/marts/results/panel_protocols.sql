@@ -21,5 +21,5 @@ select
     is_stale,
     run_id,
     estimate_id
-from {{ source('results', 'metrics') }}
+from {{ ref('stg_metrics') }}
 group by all

@@ -1,24 +1,25 @@
 {% set protocols = ['search', 'nested', 'loocv', 'holdout', 'transfer', 'transfer_aligned'] %}
 
 with panels as (
-    select * from {{ source('results', 'panels') }}
+    select * from {{ ref('stg_panels') }}
 ),
 
--- Each protocol's main estimate: the panel's own classifier, on the whole cohort, corrected if it can be.
+-- Each protocol's main estimate: the latest of the panel's own classifier, corrected if it can be.
 main as (
-    select
-        metrics.*,
-        metrics.protocol in ('search', 'nested') as is_of_selection
-    from {{ source('results', 'metrics') }} as metrics
+    select metrics.*
+    from {{ ref('stg_metrics') }} as metrics
     inner join panels on metrics.panel = panels.panel and metrics.classifier = panels.classifier
-    where
-        metrics.stratum is null and metrics.metric in ('auc', 'accuracy')
-        and not {{ is_of_earlier_panel('metrics', 'panels') }}
+    where metrics.metric in ('auc', 'accuracy') and not {{ is_of_earlier_panel('metrics', 'panels') }}
     qualify
         rank() over (
-            partition by metrics.panel, metrics.cohort, metrics.protocol
+            partition by metrics.panel, metrics.cohort, metrics.protocol, metrics.stratum is null
             order by metrics.run_id desc, metrics.is_corrected desc
         ) = 1
+),
+
+whole_cohorts as (
+    select * from main
+    where stratum is null
 ),
 
 targets as (
@@ -26,25 +27,64 @@ targets as (
         panel,
         cohort,
         metric
+    from whole_cohorts
+),
+
+-- The scores of the selection stand beside those in each cohort.
+by_protocol as (
+    select
+        targets.panel,
+        targets.cohort,
+        targets.metric,
+        {% for protocol in protocols + ['kfold'] %}
+            arg_max(scores.value, scores.run_id) filter (where scores.protocol = '{{ protocol }}') as {{ protocol }},
+        {% endfor %}
+        bool_or(scores.is_optimistic) filter (
+            where scores.protocol in ('loocv', 'holdout', 'kfold')
+        ) as is_refit_optimistic,
+        bool_or(scores.is_optimistic) filter (where scores.protocol like 'transfer%') as is_transfer_optimistic,
+        bool_or(scores.is_uncalibrated) filter (where scores.protocol = 'transfer') as is_transfer_uncalibrated,
+        bool_or(scores.is_confounded) as is_confounded,
+        bool_or(scores.is_stale) as is_stale
+    from targets
+    inner join whole_cohorts as scores
+        on
+            targets.panel = scores.panel
+            and targets.metric = scores.metric
+            and (targets.cohort = scores.cohort or scores.protocol in ('search', 'nested'))
+    group by targets.panel, targets.cohort, targets.metric
+),
+
+-- A transfer to a stratum is the selection, run again without that stratum or pooled cohort.
+left_out as (
+    select
+        panel,
+        metric,
+        avg(value) as left_out,
+        map(list(stratum order by stratum), list(value order by stratum)) as left_out_strata,
+        bool_or(is_uncalibrated) as is_left_out_uncalibrated,
+        bool_or(is_confounded) as is_left_out_confounded
     from main
+    where protocol = 'transfer' and stratum is not null
+    group by panel, metric
 )
 
 select
-    targets.panel,
-    targets.cohort,
-    targets.metric,
+    by_protocol.panel,
+    by_protocol.cohort,
+    by_protocol.metric,
     {% for protocol in protocols %}
-        arg_max(main.value, main.run_id) filter (where main.protocol = '{{ protocol }}') as {{ protocol }},
+        by_protocol.{{ protocol }},
     {% endfor %}
-    bool_or(main.is_optimistic) filter (where main.protocol in ('loocv', 'holdout')) as is_refit_optimistic,
-    bool_or(main.is_optimistic) filter (where main.protocol like 'transfer%') as is_transfer_optimistic,
-    bool_or(main.is_uncalibrated) filter (where main.protocol = 'transfer') as is_transfer_uncalibrated,
-    bool_or(main.is_confounded) as is_confounded,
-    bool_or(main.is_stale) as is_stale
-from targets
-inner join main
-    on
-        targets.panel = main.panel
-        and targets.metric = main.metric
-        and (targets.cohort = main.cohort or main.is_of_selection)
-group by targets.panel, targets.cohort, targets.metric
+    by_protocol.is_refit_optimistic,
+    by_protocol.is_transfer_optimistic,
+    by_protocol.is_transfer_uncalibrated,
+    by_protocol.is_confounded,
+    by_protocol.is_stale,
+    by_protocol.kfold,
+    left_out.left_out,
+    left_out.left_out_strata,
+    left_out.is_left_out_uncalibrated,
+    left_out.is_left_out_confounded
+from by_protocol
+left join left_out on by_protocol.panel = left_out.panel and by_protocol.metric = left_out.metric

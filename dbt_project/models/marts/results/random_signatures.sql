@@ -12,8 +12,8 @@ select
     tests.observed as panel_errors,
     tests.is_optimistic,
     tests.is_stale
-from {{ source('results', 'significance_tests') }} as tests
-inner join {{ source('results', 'random_draws') }} as draws
+from {{ ref('stg_significance_tests') }} as tests
+inner join {{ ref('stg_random_draws') }} as draws
     on tests.run_id = draws.run_id and tests.test_id = draws.test_id
 where tests.test = 'random_signatures'
 group by

@@ -1,21 +1,8 @@
 models:
-  - name: int_model_features
-    description: One row per locked model, marker, cohort and feature of that cohort which stands for the marker.
-    data_tests:
-      - unique_key: {arguments: {columns: [run_id, position, cohort, feature_position]}}
-    columns:
-      - {name: run_id, description: The run that locked the model.}
-      - {name: position, description: "The marker's place in the panel, from 1."}
-      - {name: cohort, description: '{{ doc("cohort") }}'}
-      - {name: dataset, description: '{{ doc("dataset") }}'}
-      - {name: feature_position, description: '{{ doc("feature_position") }}'}
-      - {name: preference, description: "1 for the same id, 2 for the marker's genes alone, 3 for others too."}
-
   - name: model_scores
     description: >-
-      One row per locked model and sample of each cohort that has its markers, labelled or not, computed in SQL.
+      One row per locked model and sample of each cohort that has its markers, labelled or not.
       Scores of training samples are no validation.
-    config: {post_hook: "{{ create_score_samples() }}"}
     data_tests:
       - unique_key: {arguments: {columns: [run_id, cohort, sample_id]}}
     columns:
@@ -30,5 +17,15 @@ models:
       - {name: missing_markers, description: Markers without a value. They take their training median.}
       - {name: missing_covariates, description: Covariates that are unknown. They take their training mean.}
       - {name: implausible_markers, description: Markers far outside the training range.}
-      - {name: run_id, description: The run that locked the model.}
+      - {name: run_id, description: '{{ doc("run_id") }}'}
       - {name: is_stale, description: '{{ doc("is_stale") }}'}
+
+  - name: score_samples
+    description: >-
+      A table macro, as in score_samples('panel', 'my_table'). One row per locked model of the panel and sample of a
+      table of sample_id, name and value. It has the columns of model_scores but cohort, and problem, which says why
+      a sample has no score.
+    config:
+      materialized: table_function
+      parameters: [panel_name, table_name]
+      persist_docs: {relation: false, columns: false}

@@ -3,7 +3,7 @@ with used as (
 ),
 
 loaded_samples as (
-    select * from {{ source('raw', 'dataset_samples') }}
+    select * from {{ ref('stg_dataset_samples') }}
 ),
 
 feature_columns as (
@@ -11,7 +11,7 @@ feature_columns as (
         used.cohort,
         used.key,
         [nullif(cell, '-inf') for cell in features.measured] as measured  -- noqa: RF02
-    from {{ source('raw', 'dataset_features') }} as features
+    from {{ ref('stg_dataset_features') }} as features
     inner join used on features.dataset = used.dataset and features.feature_position = used.feature_position
 ),
 
@@ -29,12 +29,12 @@ found as (
         ) as value
     from used
     inner join loaded_samples on used.dataset = loaded_samples.dataset
-    left join {{ source('raw', 'cohort_overrides') }} as overrides
+    left join {{ ref('stg_cohort_overrides') }} as overrides
         on
             used.cohort = overrides.cohort
             and loaded_samples.sample_id = overrides.sample_id
             and used.key = overrides.key
-    left join {{ source('raw', 'dataset_attributes') }} as attributes
+    left join {{ ref('stg_dataset_attributes') }} as attributes
         on
             used.dataset = attributes.dataset
             and loaded_samples.sample_id = attributes.sample_id

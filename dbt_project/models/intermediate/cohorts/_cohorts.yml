@@ -75,37 +75,79 @@ models:
       - {name: batch, description: '{{ doc("batch") }}'}
       - {name: stratum, description: '{{ doc("stratum") }}'}
 
-  - name: int_scaled_values
-    description: >-
-      One row per cohort, included sample and feature. Its key follows from those of samples and cohort_features.
+  - name: int_sample_covariates
+    description: One row per cohort, sample and covariate. Age and sex are here even if they are not corrected for.
     columns:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: sample_id, description: '{{ doc("sample_id") }}'}
-      - {name: feature_id, description: '{{ doc("feature_id") }}'}
-      - {name: is_case, description: '{{ doc("is_case") }}'}
-      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
-      - {name: feature_position, description: '{{ doc("feature_position") }}'}
-      - {name: sample_position, description: '{{ doc("sample_position") }}'}
-      - {name: value, description: '{{ doc("value") }}'}
+      - {name: covariate, description: '{{ doc("covariate") }}'}
+      - {name: number, description: '{{ doc("number") }}'}
+      - {name: level, description: '{{ doc("level") }}'}
+      - {name: problem, description: '{{ doc("problem") }}'}
+      - {name: is_corrected_for, description: Whether the cohort is corrected for the covariate.}
 
-  - name: int_correction_designs
-    description: One row per cohort and included sample, with its covariates as numbers.
+  - name: int_samples
+    description: One row per cohort and sample of its dataset, with its class or the code of its exclusion.
     config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
-    data_tests:
-      - unique_key: {arguments: {columns: [cohort, sample_position]}}
     columns:
       - {name: cohort, description: '{{ doc("cohort") }}'}
+      - {name: sample_id, description: '{{ doc("sample_id") }}'}
+      - {name: label, description: '{{ doc("label") }}'}
+      - {name: is_case, description: '{{ doc("is_case") }}'}
+      - {name: age, description: '{{ doc("age") }}'}
+      - {name: sex, description: '{{ doc("sex") }}'}
+      - {name: subject, description: '{{ doc("subject") }}'}
+      - {name: batch, description: '{{ doc("batch") }}'}
+      - {name: stratum, description: '{{ doc("stratum") }}'}
+      - {name: exclusion_code, description: '{{ doc("sample_exclusion_code") }}'}
+      - {name: failed_filter, description: The key of a filter that the sample does not pass.}
+      - {name: covariate_problems, description: The covariates that are missing or cannot be read.}
       - {name: sample_position, description: '{{ doc("sample_position") }}'}
-      - {name: terms, description: '{{ doc("terms") }}'}
-      - name: design_row
-        description: The sample's value of each term, less the reference value.
+      - {name: value_sum, description: '{{ doc("value_sum") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
 
-  - name: int_list_genes
-    description: One row per gene list and gene that a name in it resolves to.
-    data_tests:
-      - unique_key: {arguments: {columns: [gene_list, gene_symbol]}}
+  - name: int_cohort_features
+    description: One row per cohort and feature, with the counts that its scale is judged by.
+    config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
     columns:
-      - name: gene_list
-        description: Name of the gene list.
-      - {name: gene_symbol, description: '{{ doc("gene_symbol") }}'}
+      - {name: cohort, description: '{{ doc("cohort") }}'}
+      - {name: feature_id, description: '{{ doc("feature_id") }}'}
+      - {name: exclusion_code, description: '{{ doc("feature_exclusion_code") }}'}
+      - {name: n_values, description: '{{ doc("n_values") }}'}
+      - {name: n_not_positive, description: '{{ doc("n_not_positive") }}'}
+      - {name: n_below_one, description: '{{ doc("n_below_one") }}'}
+      - {name: dataset, description: '{{ doc("dataset") }}'}
+      - {name: feature_position, description: '{{ doc("feature_position") }}'}
+      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+
+  - name: int_cohort_scales
+    description: One row per cohort, with the scale that was asked for or that its values suggest.
+    config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
+    columns:
+      - {name: cohort, description: '{{ doc("cohort") }}'}
+      - {name: scale, description: '{{ doc("scale") }}'}
+      - {name: requested_scale, description: '{{ doc("requested_scale") }}'}
+      - {name: share_floored, description: '{{ doc("share_floored") }}'}
+      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+
+  - name: int_fitted_features
+    description: One row per cohort and feature, after the pipeline's steps were fitted on all included samples.
+    config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
+    data_tests:
+      - unique_key: {arguments: {columns: [cohort, feature_id]}}
+    columns:
+      - {name: cohort, description: '{{ doc("cohort") }}'}
+      - {name: dataset, description: '{{ doc("dataset") }}'}
+      - {name: feature_id, description: '{{ doc("feature_id") }}'}
+      - {name: feature_position, description: '{{ doc("feature_position") }}'}
+      - {name: floor, description: '{{ doc("floor") }}'}
+      - {name: terms, description: '{{ doc("terms") }}'}
+      - {name: intercept, description: '{{ doc("intercept") }}'}
+      - {name: slopes, description: '{{ doc("slopes") }}'}
+      - {name: scaled, description: The included samples' values before correction; null if they are as measured.}
+      - {name: corrected, description: The same after correction; null if nothing is corrected.}
+      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+
+  - name: int_feature_arrays
+    description: One row per cohort and feature, with its included samples and their values as lists.
+    config: {materialized: ephemeral}

@@ -23,7 +23,7 @@ select
     used.key,
     min(features.feature_position) as feature_position
 from used
-left join {{ source('raw', 'dataset_features') }} as features
+left join {{ ref('stg_dataset_features') }} as features
     on used.dataset = features.dataset and used.key = lower(features.feature_id)
 where used.key is not null
 group by used.cohort, used.dataset, used.key

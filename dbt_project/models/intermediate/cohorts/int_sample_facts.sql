@@ -28,8 +28,7 @@ by_role as (
 sexed as (
     select
         *,
-        regexp_matches(written_sex, '^[fw]\.?$|\b(females?|fem|wom[ae]n|girl|weiblich)\b') as says_female,
-        regexp_matches(written_sex, '^m\.?$|\b(males?|m[ae]n|boy|männlich)\b') as says_male
+        {{ as_sex('written_sex') }} as sex
     from by_role
 )
 
@@ -43,13 +42,8 @@ select
     labels.failed_filter is null and labels.matches_case != labels.matches_control as is_labelled,
     ages.age,
     ages.age_problem,
-    case
-        when sexed.says_female and not sexed.says_male then 'female'
-        when sexed.says_male and not sexed.says_female then 'male'
-    end as sex,
-    case
-        when sexed.says_female = sexed.says_male then 'sex ''' || sexed.written_sex || ''' is not understood'
-    end as sex_problem,
+    sexed.sex,
+    case when sexed.sex is null then 'sex ''' || sexed.written_sex || ''' is not understood' end as sex_problem,
     sexed.subject,
     sexed.batch,
     coalesce(labels.mapped_stratum, sexed.stratum) as stratum

@@ -1,0 +1,67 @@
+with cohorts as (
+    {{ cohorts_to_build(after=[ref('int_cohort_features')]) }}
+),
+
+markers as (
+    select * from {{ ref('int_cohort_features') }}
+    where exclusion_code is null and cohort_version in (select cohorts.cohort_version from cohorts)
+),
+
+-- The unit is a property of the file, so all its samples count: cohorts of one dataset get one scale.
+cells as (
+    select
+        markers.cohort_version,
+        unnest(loaded.measured) as measured
+    from {{ ref('stg_dataset_features') }} as loaded
+    inner join markers on loaded.dataset = markers.dataset and loaded.feature_position = markers.feature_position
+    where loaded.dataset in (select cohorts.dataset from cohorts)
+),
+
+-- GEO2R's rule, with each quantile stated as a share so that nothing has to be sorted.
+shapes as (
+    select
+        cohort_version,
+        avg((measured > 100)::integer) > 0.01
+        or (max(measured) - min(measured) > 50 and avg((measured <= 0)::integer) < 0.25) as is_linear,
+        min(measured) = 0 and max(measured) > 100 and bool_and(measured = floor(measured))
+        and avg((measured = 0)::integer) >= 0.005 as is_tally
+    from cells
+    where isfinite(measured)
+    group by cohort_version
+),
+
+totals as (
+    select
+        cohort_version,
+        count(*) as n_features,
+        sum(n_not_positive) / nullif(sum(n_values), 0) as share_not_positive,
+        sum(n_below_one) / nullif(sum(n_values), 0) as share_below_one
+    from markers
+    group by cohort_version
+),
+
+decided as (
+    select
+        cohorts.cohort,
+        cohorts.cohort_version,
+        cohorts.requested_scale,
+        totals.share_not_positive,
+        totals.share_below_one,
+        case
+            when cohorts.requested_scale != 'auto' then cohorts.requested_scale
+            when shapes.is_tally and totals.n_features >= 200 then 'counts'
+            when shapes.is_linear then 'log2'
+            else 'none'
+        end as scale
+    from cohorts
+    left join shapes on cohorts.cohort_version = shapes.cohort_version
+    left join totals on cohorts.cohort_version = totals.cohort_version
+)
+
+select
+    cohort,
+    scale,
+    requested_scale,
+    case scale when 'log2' then share_not_positive when 'floor-log2' then share_below_one else 0 end as share_floored,
+    cohort_version
+from decided

@@ -1,0 +1,47 @@
+with cohorts as (
+    {{ cohorts_to_build() }}
+),
+
+facts as (
+    select * from {{ ref('int_sample_facts') }}
+),
+
+lacking as (
+    select
+        cohort,
+        sample_id,
+        string_agg(coalesce(problem, covariate || ' is missing'), '; ' order by covariate) as reasons
+    from {{ ref('int_sample_covariates') }}
+    where is_corrected_for and number is null and level is null
+    group by cohort, sample_id
+)
+
+select
+    cohorts.cohort,
+    facts.sample_id,
+    facts.label,
+    case when facts.is_labelled then facts.matches_case end as is_case,
+    facts.age,
+    facts.sex,
+    facts.subject,
+    facts.batch,
+    facts.stratum,
+    case
+        when facts.failed_filter is not null then 'filtered_out'
+        when facts.matches_case and facts.matches_control then 'both_classes'
+        when facts.label is null and not facts.is_labelled then 'no_label'
+        when not facts.is_labelled then 'other_label'
+        when loaded.n_values = 0 then 'no_values'
+        when lacking.reasons is not null then 'missing_covariate'
+    end as exclusion_code,
+    facts.failed_filter,
+    lacking.reasons as covariate_problems,
+    loaded.sample_position,
+    loaded.value_sum,
+    cohorts.cohort_version
+from cohorts
+inner join facts on cohorts.cohort = facts.cohort
+inner join {{ ref('stg_dataset_samples') }} as loaded
+    on cohorts.dataset = loaded.dataset and facts.sample_id = loaded.sample_id
+left join lacking on facts.cohort = lacking.cohort and facts.sample_id = lacking.sample_id
+order by cohorts.cohort, loaded.sample_position

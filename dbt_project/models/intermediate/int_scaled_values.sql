@@ -1,1 +1,0 @@
-{{ scaled_values(ref('cohort_features')) }}

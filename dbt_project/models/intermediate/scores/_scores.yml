@@ -1,0 +1,35 @@
+models:
+  - name: int_model_cohorts
+    description: One row per locked model and built cohort.
+    data_tests:
+      - unique_key: {arguments: {columns: [run_id, cohort]}}
+    columns:
+      - {name: run_id, description: '{{ doc("run_id") }}'}
+      - {name: cohort, description: '{{ doc("cohort") }}'}
+      - {name: dataset, description: '{{ doc("dataset") }}'}
+      - {name: scale, description: '{{ doc("scale") }}'}
+      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+      - {name: scores_version, description: '{{ doc("scores_version") }}'}
+
+  - name: int_model_scores
+    description: One row per locked model and cohort, with what the model makes of its samples.
+    config:
+      materialized: incremental
+      post_hook: >-
+        delete from {{ this }}
+        where scores_version not in (select scores_version from {{ ref('int_model_cohorts') }})
+    columns:
+      - {name: scores_version, description: '{{ doc("scores_version") }}'}
+      - {name: samples, description: The columns of model_scores for each sample; empty if the cohort lacks a marker.}
+
+  - name: int_model_limits
+    description: One row per locked model that SQL can run, with what score_samples reads and judges a table by.
+    config: {materialized: incremental}
+    columns:
+      - {name: run_id, description: '{{ doc("run_id") }}'}
+      - {name: n_features, description: Features of the assay that it was trained on.}
+      - {name: largest, description: That assay's top value on the model's scale.}
+      - {name: training_levels, description: Each marker in the training samples.}
+      - {name: covariates, description: "Each covariate, with the keys that may name it and its plausible range."}
+      - {name: gap_pattern, description: How tables write a missing number.}
+      - {name: fact_pattern, description: The names that are clinical facts and no features.}

@@ -1,0 +1,6 @@
+select
+    cohort,
+    sample_id,
+    key,
+    value
+from {{ source('raw', 'cohort_overrides') }}

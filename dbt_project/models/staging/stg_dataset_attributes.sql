@@ -1,0 +1,6 @@
+select
+    dataset,
+    sample_id,
+    key,
+    value
+from {{ source('raw', 'dataset_attributes') }}

@@ -1,0 +1,5 @@
+select
+    dataset,
+    feature_id,
+    gene_symbol
+from {{ source('loaded', 'feature_genes') }}

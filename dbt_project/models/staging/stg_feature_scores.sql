@@ -1,0 +1,8 @@
+select
+    panel,
+    cohort,
+    feature_id,
+    loocv_accuracy,
+    weight,
+    is_stale
+from {{ source('results', 'feature_scores') }}

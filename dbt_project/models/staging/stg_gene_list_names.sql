@@ -1,0 +1,4 @@
+select
+    gene_list,
+    name
+from {{ source('raw', 'gene_list_names') }}

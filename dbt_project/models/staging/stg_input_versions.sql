@@ -1,0 +1,5 @@
+select
+    kind,
+    name,
+    checksum
+from {{ source('raw', 'input_versions') }}

@@ -1,0 +1,20 @@
+select
+    panel,
+    cohort,
+    train_cohort,
+    stratum,
+    protocol,
+    alignment,
+    classifier,
+    is_corrected,
+    metric,
+    value,
+    ci_low,
+    ci_high,
+    is_optimistic,
+    is_confounded,
+    is_uncalibrated,
+    is_stale,
+    run_id,
+    estimate_id
+from {{ source('results', 'metrics') }}

@@ -1,0 +1,10 @@
+select
+    position,
+    covariate,
+    level,
+    levels,
+    mean,
+    centre,
+    slope,
+    run_id
+from {{ source('results', 'model_slopes') }}

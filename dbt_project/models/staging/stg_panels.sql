@@ -1,0 +1,5 @@
+select
+    panel,
+    classifier,
+    run_id
+from {{ source('results', 'panels') }}

@@ -1,0 +1,5 @@
+select
+    pool,
+    gene_list,
+    network
+from {{ source('raw', 'pool_definitions') }}

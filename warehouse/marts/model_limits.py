@@ -1,0 +1,71 @@
+"""What `score_samples` needs to read and judge a table as `predict` does, as the rows of `int_model_limits`."""
+
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyRelation as Relation
+
+from panelhouse.analysis.locked.model import Covariate, LockedModel
+from panelhouse.inputs.keys import USUAL_KEYS
+from panelhouse.loaders.gaps import GAP
+from panelhouse.loaders.tables.vocabulary import fact_pattern
+
+_LEVELS = ("case_mean", "control_mean", "sd", "minimum", "maximum")
+_COVARIATE = pa.struct(
+    {
+        "covariate": pa.string(),
+        "role": pa.string(),
+        "training_key": pa.string(),
+        "usual_keys": pa.string(),
+        "lowest": pa.float64(),
+        "highest": pa.float64(),
+    }
+)
+_SCHEMA = pa.schema(
+    {
+        "run_id": pa.int32(),
+        "n_features": pa.int32(),
+        "largest": pa.float64(),
+        "training_levels": pa.list_(pa.struct(dict.fromkeys(_LEVELS, pa.float64()))),
+        "covariates": pa.list_(_COVARIATE),
+        "gap_pattern": pa.string(),
+        "fact_pattern": pa.string(),
+    }
+)
+
+
+def model_limits(models: Relation) -> pa.Table:
+    patterns = {"gap_pattern": GAP, "fact_pattern": fact_pattern()}
+    stored = models.select("run_id, document").fetchall()
+    rows = [{"run_id": run_id, **_limits(document), **patterns} for run_id, document in stored]
+    return pa.Table.from_pylist(rows, _SCHEMA)
+
+
+def _limits(document: str) -> dict[str, Any]:
+    model = LockedModel.model_validate_json(document)
+    return {
+        "n_features": model.origin.n_features,
+        "largest": model.origin.largest,
+        "training_levels": [dict(marker.training) for marker in model.markers],
+        "covariates": [_covariate(each) for each in model.covariates if each.role != "batch"],
+    }
+
+
+def _covariate(covariate: Covariate) -> dict[str, Any]:
+    usual_keys = USUAL_KEYS.get(covariate.role)
+    lowest, highest = _plausible_range(covariate)
+    return {
+        "covariate": covariate.name,
+        "role": covariate.role,
+        "training_key": covariate.key,
+        "usual_keys": usual_keys.pattern if usual_keys else None,
+        "lowest": lowest,
+        "highest": highest,
+    }
+
+
+def _plausible_range(covariate: Covariate) -> tuple[float, float] | tuple[None, None]:
+    """Beyond it, `predict` takes a number to be in another unit."""
+    low, high = covariate.minimum, covariate.maximum
+    room = 3 * max(high - low, abs(low), abs(high))
+    return (low - room, high + room) if low < high else (None, None)
