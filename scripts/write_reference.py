@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import tempfile
 import textwrap
 from collections import Counter
@@ -17,6 +18,7 @@ from panelhouse.cli import app
 from panelhouse.schema import TABLES
 from panelhouse.schema.creation import create_file
 from panelhouse.schema.views import views
+from panelhouse.workbench import Workbench
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 SOURCES = DOCS.parent / "dbt_project" / "models" / "staging" / "_sources.yml"
@@ -118,10 +120,17 @@ def _cli() -> Iterator[str]:
 def _parameter(parameter: Any) -> list[str]:
     if parameter.param_type_name == "argument":
         return [f"`{parameter.metavar or parameter.name.upper()}`", parameter.help]
-    value = "" if parameter.is_flag else f" {parameter.metavar or parameter.name.upper()}{'...' * parameter.multiple}"
-    has_default = parameter.default is not None and parameter.default is not False
-    remark = " Required." if parameter.required else f" [default: {parameter.default}]" * has_default
-    return [f"`{' / '.join([*parameter.opts, *parameter.secondary_opts])}{value}`", parameter.help + remark]
+    spelling = " / ".join([*parameter.opts, *parameter.secondary_opts])
+    if not parameter.is_flag:
+        spelling += f" {parameter.metavar or parameter.name.upper()}"
+    if parameter.multiple:
+        spelling += "..."
+    meaning = parameter.help
+    if parameter.required:
+        meaning += " Required."
+    elif parameter.default is not None and parameter.default is not False:
+        meaning += f" [default: {parameter.default}]"
+    return [f"`{spelling}`", meaning]
 
 
 def _documented(name: str, thing: Any) -> str:
@@ -129,7 +138,8 @@ def _documented(name: str, thing: Any) -> str:
     if hasattr(thing, "__signature__"):
         own = inspect.signature(thing)
         bare = [each.replace(annotation=each.empty) for each in own.parameters.values()][1:]
-        call = textwrap.fill(f"{name}{inspect.Signature(bare)} -> {own.return_annotation.__name__}", 116)
+        returned = re.sub(r"\w+\.|'", "", inspect.formatannotation(own.return_annotation))
+        call = textwrap.fill(f"{name}{inspect.Signature(bare)} -> {returned}", 116, subsequent_indent="    ")
         return f"### {name}\n\n```python\n{call}\n```\n\n{inspect.getdoc(thing).partition('Parameters')[0].strip()}"
     function = thing.__init__ if inspect.isclass(thing) else thing
     [definition] = ast.parse(textwrap.dedent(inspect.getsource(function))).body
@@ -139,16 +149,19 @@ def _documented(name: str, thing: Any) -> str:
     for node in ast.walk(arguments):
         if isinstance(node, ast.arg):
             node.annotation = None
-    returned = "" if function is not thing or not definition.returns else ast.unparse(definition.returns).strip("'")
-    call = textwrap.fill(f"{name}({ast.unparse(arguments)})" + f" -> {returned}" * bool(returned), 116)
-    return f"### {name}\n\n```python\n{call.replace(chr(10), chr(10) + '    ')}\n```\n\n{inspect.getdoc(thing)}"
+    call = f"{name}({ast.unparse(arguments)})"
+    if function is thing and definition.returns:
+        call += " -> " + ast.unparse(definition.returns).strip("'")
+    return (
+        f"### {name}\n\n```python\n{textwrap.fill(call, 116, subsequent_indent='    ')}\n```\n\n{inspect.getdoc(thing)}"
+    )
 
 
 def _api() -> Iterator[str]:
     yield f"# Python reference\n\n{GENERATED} Methods mirror the [commands](cli.md)."
     yield "## The warehouse\n\n`from panelhouse import Warehouse`"
     yield _documented("Warehouse", Warehouse)
-    for name in vars(Warehouse):
+    for name in [*vars(Workbench), *vars(Warehouse)]:
         if not name.startswith("_"):
             member = getattr(Warehouse, name)
             is_method = inspect.isfunction(member)

@@ -4,7 +4,7 @@ import inspect
 import textwrap
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
 
 from panelhouse.options.declaration import Options
@@ -16,21 +16,22 @@ Returned = TypeVar("Returned")
 
 
 class Deferred:
-    """Stands for a module, or a function in it, until it is used."""
+    """Stands for a package, a module or a function by its dotted name, until the function is used."""
 
-    def __init__(self, module: str, function: str = "") -> None:
-        self._module, self._function = module, function
+    def __init__(self, name: str) -> None:
+        self._name = name
 
-    def __getattr__(self, function: str) -> "Deferred":
-        if function.startswith("_"):
-            raise AttributeError(function)
-        return Deferred(self._module, function)
+    def __getattr__(self, member: str) -> "Deferred":
+        if member.startswith("_"):
+            raise AttributeError(member)
+        return Deferred(f"{self._name}.{member}")
 
     def __get__(self, instance: object, owner: type) -> Any:
-        return self.load().__get__(instance, owner)
+        return self.imported().__get__(instance, owner)
 
-    def load(self) -> Any:
-        return getattr(import_module(f"panelhouse.{self._module}"), self._function)
+    def imported(self) -> Any:
+        module, _, function = self._name.rpartition(".")
+        return resolve_name(f"{module}:{function}")
 
 
 class Command(Generic[Arguments, Returned]):
@@ -41,7 +42,7 @@ class Command(Generic[Arguments, Returned]):
         self._deferred = cast(Deferred, function)
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+        self._owner, self._name = owner, name
 
     @overload
     def __get__(self, instance: None, owner: type) -> Callable[Concatenate[Store, Arguments], Returned]: ...
@@ -51,8 +52,12 @@ class Command(Generic[Arguments, Returned]):
         return self.method.__get__(instance, owner)
 
     @cached_property
+    def function(self) -> Callable[[Store, Options], Returned]:
+        return self._deferred.imported()
+
+    @cached_property
     def method(self) -> Any:
-        function, options = self._deferred.load(), self.options
+        function, options = self.function, self.options
 
         def method(self: Store, /, *arguments: Any, **keywords: Any) -> Any:
             return function(self, options(*arguments, **keywords))
@@ -64,9 +69,16 @@ class Command(Generic[Arguments, Returned]):
         )
         helps = {name: each.option.text for name, each in options.declarations.items()}
         vars(method)["__signature__"] = signature
-        method.__name__, method.__qualname__ = self.name, f"Warehouse.{self.name}"
+        method.__module__, method.__name__ = self._owner.__module__, self._name
+        method.__qualname__ = f"{self._owner.__qualname__}.{self._name}"
         method.__doc__ = _with_parameters(function, helps)
         return method
+
+
+def commands_of(owner: type[Store]) -> dict[str, Command[..., Any]]:
+    """By the name of the method, in the order of their declaration. None of their functions is imported."""
+    members = (member for base in reversed(owner.__mro__) for member in vars(base).items())
+    return {name: member for name, member in members if isinstance(member, Command)}
 
 
 def _with_parameters(function: Callable[..., Any], helps: Mapping[str, str]) -> str:

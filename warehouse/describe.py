@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from panelhouse import names
 from panelhouse.display import Block, Shown, Table
-from panelhouse.errors import one_of
+from panelhouse.options.inputs import DescribeOptions
 from panelhouse.results.reading import read_panel
 from panelhouse.rows import column, records
 from panelhouse.store import Connection, Store
@@ -31,13 +31,14 @@ class Description(Shown):
         return self.parts
 
 
-def describe(store: Store, name: str | None = None, *, kind: str | None = None) -> Shown:
+def describe(store: Store, options: DescribeOptions) -> Shown:
     """Everything in the warehouse, or one thing: for a dataset, its attributes with their value counts."""
+    name = options.name
     with store.reading() as connection:
         if name is None:
             tables = [Table.of(connection.execute(f"{query} order by 1")) for query in _CONTENTS]
             return Description(tuple(table for table in tables if table.rows) or ("The warehouse is empty.",))
-        kind = names.kind_of(connection, name, kind and one_of("kind", kind, names.KINDS))
+        kind = names.kind_of(connection, name, options.kind)
         if kind == "dataset":
             return Description(tuple(_dataset(connection, name)))
         if kind == "panel":

@@ -76,11 +76,11 @@ def kind_of(connection: Connection, name: str, kind: str | None = None, *, ask: 
     """What `name` names. Of several things, the first in `KINDS`, unless `ask` says that it must be given."""
     if kind:
         version_of(connection, kind, name)
-        return kind
+        return str(kind)
     known = {kind: versions(connection, kind) for kind in KINDS}
     kinds = [kind for kind in KINDS if name in known[kind]]
     if not kinds:
         raise unknown("name", name, (other for named in known.values() for other in named))
     if ask and len(kinds) > 1:
         raise WarehouseError(f"'{name}' names a {' and a '.join(kinds)}. Say which with --kind.")
-    return kinds[0]
+    return str(kinds[0])

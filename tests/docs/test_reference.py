@@ -3,6 +3,7 @@ import typer
 
 from panelhouse import Warehouse
 from panelhouse.cli import app
+from panelhouse.workbench import Workbench
 from scripts.write_reference import SOURCES, commands, pages, sources
 from tests.docs.pages import DOCS
 
@@ -23,4 +24,5 @@ def test_every_command_option_and_method_is_documented():
     for name, command in commands(typer.main.get_command(app)):
         assert f"## {name}\n" in page
         assert all(parameter.help for parameter in command.params), name
-    assert [name for name in vars(Warehouse) if not name.startswith("_") and not getattr(Warehouse, name).__doc__] == []
+    methods = [*vars(Workbench), *vars(Warehouse)]
+    assert [name for name in methods if not name.startswith("_") and not getattr(Warehouse, name).__doc__] == []

@@ -1,4 +1,4 @@
-"""The command line. Each command parses its arguments, calls one `Warehouse` method and prints."""
+"""The command line. Each command is made from its declared options, calls one `Warehouse` method and prints."""
 
 import gc
 import io
@@ -7,8 +7,8 @@ import sys
 
 import duckdb
 
+import panelhouse.cli.commands  # noqa: F401 (it adds them to the app)
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.cli import inputs, models, outputs, panels, report, studies  # noqa: F401 (they register the commands)
 from panelhouse.cli.app import app
 from panelhouse.cli.interrupts import stopping_at_ctrl_c
 from panelhouse.display import printable

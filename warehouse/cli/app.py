@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,40 +9,28 @@ import typer
 from typer.core import TyperGroup
 
 from panelhouse.api import Warehouse
+from panelhouse.binding import commands_of
+from panelhouse.cli.parameters import options_from, parameters_of
+from panelhouse.options.declaration import Declared, Options
+
+Database = Annotated[
+    Path | None, typer.Option("--db", help="The warehouse. [default: $PANELHOUSE_DB or panelhouse.duckdb]")
+]
 
 _PLAIN: dict[str, Any] = {"rich_markup_mode": None, "no_args_is_help": True}
-_ORDER_OF_USE = (
-    *("demo", "load", "describe", "define", "pool", "select", "panel", "validate", "baseline", "compare", "audit"),
-    *("sql", "report", "figure", "export", "predict", "init", "run", "remove", "build", "dbt", "dbt-project"),
-)
+_COMMANDS = {command.options.command: command for command in commands_of(Warehouse).values()}
+_first_words: list[str] = []
 
 
-class _InOrderOfUse(TyperGroup):
+class _InOrderAdded(TyperGroup):
+    """Typer would list the groups last."""
+
     def list_commands(self, ctx: Any) -> list[str]:
-        return sorted(self.commands, key=_ORDER_OF_USE.index)
+        return sorted(self.commands, key=_first_words.index)
 
 
-app = typer.Typer(cls=_InOrderOfUse, pretty_exceptions_enable=False, add_completion=False, **_PLAIN)
-load = typer.Typer(help="Load a dataset, gene list, network or HGNC table.", **_PLAIN)
-panel = typer.Typer(help="Enter a panel, or derive one from another.", **_PLAIN)
-app.add_typer(load, name="load")
-app.add_typer(panel, name="panel")
-
-
-def option(help: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar)
-
-
-def argument(help: str, metavar: str | None = None) -> Any:
-    return typer.Argument(help=help, metavar=metavar, show_default=False)
-
-
-Database = Annotated[Path | None, option("The warehouse. [default: $PANELHOUSE_DB or panelhouse.duckdb]", "--db")]
-Replace = Annotated[bool, option("Replace other content of this name; its results become stale.", "--replace")]
-Seed = Annotated[int, option("Seed of everything random.")]
-Threads = Annotated[int | None, option("Threads to use. [default: every core]")]
-Scheduler = Annotated[str | None, option("Run on the Dask cluster at this address.", metavar="ADDRESS")]
-Kind = Annotated[str | None, option("dataset, cohort, gene list, network, pool or panel, if the name is several.")]
+app = typer.Typer(cls=_InOrderAdded, pretty_exceptions_enable=False, add_completion=False, **_PLAIN)
+_groups = {"": app}
 
 
 def _print_version(is_asked: bool) -> None:
@@ -65,31 +52,36 @@ def _root(
     """
 
 
-def command(group: typer.Typer, name: str, **settings: Any) -> Callable[[Callable[..., Any]], Callable[..., None]]:
-    """Register a function whose first parameter is the warehouse. It gets `--db`, and its result is printed."""
-
-    def register(function: Callable[..., Any]) -> Callable[..., None]:
-        @wraps(function)
-        def run(context: typer.Context, db: Path | None, **arguments: Any) -> None:
-            result = function(Warehouse(db or context.find_root().params["db"]), **arguments)
-            for each in result if isinstance(result, list) else [result]:
-                if each is not None:
-                    print(each)
-
-        keyword = inspect.Parameter.KEYWORD_ONLY
-        own = [each.replace(kind=keyword) for each in inspect.signature(function).parameters.values()][1:]
-        added = [
-            inspect.Parameter("context", keyword, annotation=typer.Context),
-            inspect.Parameter("db", keyword, default=None, annotation=Database),
-        ]
-        run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-        run.__annotations__ = {each.name: each.annotation for each in [*own, *added]}
-        summary = str(function.__doc__).splitlines()[0]  # whole, where the list of commands would cut it short
-        return group.command(name, short_help=summary, **settings)(run)
-
-    return register
+def call(warehouse: Warehouse, options: Options) -> Any:
+    """What the method of the options' command returns."""
+    return _COMMANDS[options.command].function(warehouse, options)
 
 
-def given(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A command's `locals()` as keyword arguments. What was not given takes the method's own default."""
-    return {name: value for name, value in arguments.items() if name != "warehouse" and value is not None}
+def add_group(name: str, help: str) -> None:
+    """Add the first word of commands that have two."""
+    _groups[name] = typer.Typer(help=help, **_PLAIN)
+    app.add_typer(_groups[name], name=name)
+
+
+def add(options: type[Declared], action: Callable[[Warehouse, Declared], Any] = call, **settings: Any) -> None:
+    """Add the command that takes `options` and `--db`, and prints what `action` returns. `settings` are Typer's."""
+
+    def run(context: typer.Context, db: Path | None, **typed: Any) -> None:
+        warehouse = Warehouse(db or context.find_root().params["db"])
+        result = action(warehouse, options_from(options, typed))
+        for each in result if isinstance(result, list) else [result]:
+            if each is not None:
+                print(each)
+
+    parameters = [
+        *parameters_of(options),
+        inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context),
+        inspect.Parameter("db", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Database),
+    ]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    help = str(inspect.getdoc(options))
+    summary = help.splitlines()[0]  # whole, where the list of commands would cut it short
+    group, _, name = options.command.rpartition(" ")
+    _groups[group].command(name, help=help, short_help=summary, **settings)(run)
+    _first_words.append(group or name)

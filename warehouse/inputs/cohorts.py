@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from panelhouse import names
-from panelhouse.errors import WarehouseError, one_of, unknown
+from panelhouse.errors import WarehouseError, unknown
 from panelhouse.inputs.cohort_checks import CohortSummary, check_labels, summarise
 from panelhouse.inputs.keys import Keys
 from panelhouse.inputs.removal import clear
 from panelhouse.marts.preview import Preview
-from panelhouse.names import OneOrMany, as_list, pairs
+from panelhouse.names import pairs
+from panelhouse.options.inputs import DefineOptions
 from panelhouse.rows import checksum, column, insert, records
 from panelhouse.store import Connection, Store
-
-SCALES = ("auto", "log2", "floor-log2", "counts", "none")
 
 
 class MatchRule(NamedTuple):
@@ -43,78 +42,63 @@ class CohortDefinition:
     scale: str
 
 
-def define(
-    store: Store,
-    cohort: str,
-    *,
-    label: str,
-    case: OneOrMany,
-    control: OneOrMany,
-    dataset: str | None = None,
-    where: OneOrMany = (),
-    age: str | None = None,
-    sex: str | None = None,
-    covariates: OneOrMany = (),
-    adjust: bool = True,
-    reference: str = "mean",
-    subject: str | None = None,
-    batch: str | None = None,
-    stratum: str | None = None,
-    stratum_names: OneOrMany = (),
-    scale: str = "auto",
-    overrides: str | os.PathLike[str] | None = None,
-    expect_cases: int | None = None,
-    expect_controls: int | None = None,
-) -> CohortSummary:
+def define(store: Store, options: DefineOptions) -> CohortSummary:
     """Say which samples of a dataset are cases and controls, and what to correct for.
 
     `label` names an attribute; `case` and `control` are globs for its values. `where` takes KEY=GLOB, and
     `stratum_names` NAME=GLOB. Age and sex are found under their usual keys. `overrides` is a file of corrected
     attributes. Defining a cohort again replaces the definition and marks its earlier results as stale.
     """
+    cohort = options.cohort
     names.check_new("cohort", cohort)
-    if not as_list(case) or not as_list(control):
+    if not options.case or not options.control:
         raise WarehouseError("A cohort needs at least one --case and one --control value.")
-    if stratum_names and not stratum:
+    if options.stratum_names and not options.stratum:
         raise WarehouseError("--stratum-name renames the values of --stratum. Give that too.")
-    corrections = _read_overrides(overrides)
+    corrections = _read_overrides(options.overrides)
     with store.writing() as connection:
-        dataset = dataset or _dataset_of(connection, cohort)
+        dataset = options.dataset or _dataset_of(connection, cohort)
         _require_values(connection, dataset)
-        _require_samples(connection, dataset, corrections, overrides)
+        _require_samples(connection, dataset, corrections, options.overrides)
         keys = Keys(connection, dataset, {row["key"] for row in corrections})
-        definition = CohortDefinition(
-            cohort,
-            dataset,
-            label_key=keys.named(label),
-            age_key=keys.named(age) if age else keys.usual("age", label=label),
-            sex_key=keys.named(sex) if sex else keys.usual("sex", label=label),
-            covariate_keys=[keys.named(key) for key in as_list(covariates)],
-            is_adjusted=adjust,
-            reference=one_of("reference", reference, ("mean", "zero")),
-            subject_key=keys.named(subject) if subject else None,
-            batch_key=keys.named(batch) if batch else None,
-            stratum_key=keys.named(stratum) if stratum else None,
-            scale=one_of("scale", scale, SCALES),
-        )
-        rules = [
-            *(MatchRule("case", definition.label_key, pattern) for pattern in as_list(case)),
-            *(MatchRule("control", definition.label_key, pattern) for pattern in as_list(control)),
-            *(MatchRule("where", keys.named(key), pattern) for key, pattern in pairs("--where", where)),
-            *(
-                MatchRule("stratum", str(definition.stratum_key), p, n)
-                for n, p in pairs("--stratum-name", stratum_names)
-            ),
-        ]
+        definition = _definition(options, dataset, keys)
+        rules = _rules(options, definition, keys)
         definition = _without_repeats(definition)
         preview = _save(connection, definition, rules, corrections)
         check_labels(connection, preview, cohort)
-        usable, notes = _with_usable_facts(connection, preview, definition, is_age_given=bool(age))
+        usable, notes = _with_usable_facts(connection, preview, definition, is_age_given=bool(options.age))
         if usable != definition:
             preview = _save(connection, usable, rules, corrections)
         summary = summarise(connection, preview, cohort, notes)
-        summary.require(expect_cases, expect_controls)
+        summary.require(options.expect_cases, options.expect_controls)
         return summary
+
+
+def _definition(options: DefineOptions, dataset: str, keys: Keys) -> CohortDefinition:
+    return CohortDefinition(
+        options.cohort,
+        dataset,
+        label_key=keys.named(options.label),
+        age_key=keys.named(options.age) if options.age else keys.usual("age", label=options.label),
+        sex_key=keys.named(options.sex) if options.sex else keys.usual("sex", label=options.label),
+        covariate_keys=[keys.named(key) for key in options.covariates],
+        is_adjusted=options.adjust,
+        reference=options.reference.value,
+        subject_key=keys.named(options.subject) if options.subject else None,
+        batch_key=keys.named(options.batch) if options.batch else None,
+        stratum_key=keys.named(options.stratum) if options.stratum else None,
+        scale=options.scale.value,
+    )
+
+
+def _rules(options: DefineOptions, definition: CohortDefinition, keys: Keys) -> list[MatchRule]:
+    strata = pairs("--stratum-name", options.stratum_names)
+    return [
+        *(MatchRule("case", definition.label_key, pattern) for pattern in options.case),
+        *(MatchRule("control", definition.label_key, pattern) for pattern in options.control),
+        *(MatchRule("where", keys.named(key), pattern) for key, pattern in pairs("--where", options.where)),
+        *(MatchRule("stratum", str(definition.stratum_key), pattern, name) for name, pattern in strata),
+    ]
 
 
 def _read_overrides(path: str | os.PathLike[str] | None) -> list[dict[str, Any]]:

@@ -15,24 +15,15 @@ from panelhouse.inputs.gene_names import resolution_note, resolve_new_names
 from panelhouse.inputs.slots import Loaded, make_room
 from panelhouse.loaders.arrays import number_array, text_array
 from panelhouse.loaders.records import Dataset
-from panelhouse.names import OneOrMany, as_list
+from panelhouse.options.inputs import LoadGeoOptions, LoadTableOptions
+from panelhouse.options.shared import File
 from panelhouse.rows import checksum, insert, now
 from panelhouse.store import Connection, Store
-
-File = str | os.PathLike[str]
 
 _VALUES_PER_BATCH = 500_000
 
 
-def load_geo(
-    store: Store,
-    source: File,
-    *,
-    name: str | None = None,
-    platform: File | None = None,
-    counts: File | None = None,
-    replace: bool = False,
-) -> list[Loaded]:
+def load_geo(store: Store, options: LoadGeoOptions) -> list[Loaded]:
     """Load a GEO accession or file, as one dataset for each of its platforms.
 
     `platform` annotates the features with genes, and `counts` has the values of an RNA-seq series.
@@ -40,27 +31,20 @@ def load_geo(
     from panelhouse.loaders.geo import read_geo
 
     with store.terminal.progress() as listener:
-        datasets = read_geo(with_home(source), platform=_path(platform), counts=_path(counts), progress=listener)
-    stem = name or datasets[0].accession or Path(source).name.partition(".")[0]
+        datasets = read_geo(
+            with_home(options.source), platform=_path(options.platform), counts=_path(options.counts), progress=listener
+        )
+    stem = options.name or datasets[0].accession or Path(options.source).name.partition(".")[0]
     with _writing_values(store) as connection:
         return [
-            save_dataset(connection, f"{stem}-{dataset.platform}" if len(datasets) > 1 else stem, dataset, replace)
+            save_dataset(
+                connection, f"{stem}-{dataset.platform}" if len(datasets) > 1 else stem, dataset, options.replace
+            )
             for dataset in datasets
         ]
 
 
-def load_table(
-    store: Store,
-    source: Any,
-    *,
-    name: str,
-    sheet: str | None = None,
-    samples: Any = None,
-    features: Any = None,
-    attributes: OneOrMany = (),
-    orientation: str | None = None,
-    replace: bool = False,
-) -> Loaded:
+def load_table(store: Store, options: LoadTableOptions) -> Loaded:
     """Load a CSV, TSV, workbook, Parquet file, DataFrame or AnnData, in either orientation.
 
     `samples` and `features` are sheets that describe them. Columns that match a glob in `attributes` describe
@@ -69,15 +53,15 @@ def load_table(
     from panelhouse.loaders.tables import read_table
 
     dataset = read_table(
-        _path(source),
-        sheet=sheet,
-        samples=_path(samples),
-        features=_path(features),
-        attributes=as_list(attributes),
-        orientation=orientation,
+        _path(options.source),
+        sheet=options.sheet,
+        samples=_path(options.samples),
+        features=_path(options.features),
+        attributes=list(options.attributes),
+        orientation=options.orientation,
     )
     with _writing_values(store) as connection:
-        return save_dataset(connection, name, dataset, replace)
+        return save_dataset(connection, options.name, dataset, options.replace)
 
 
 @contextmanager

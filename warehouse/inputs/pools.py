@@ -8,7 +8,7 @@ from panelhouse.display import Block, Shown, Table
 from panelhouse.errors import WarehouseError
 from panelhouse.inputs.removal import clear
 from panelhouse.marts.builds import reading_marts
-from panelhouse.names import OneOrMany, as_list
+from panelhouse.options.inputs import PoolOptions
 from panelhouse.rows import column, insert
 from panelhouse.store import Store
 
@@ -27,15 +27,13 @@ class Pool(Shown):
             yield self.coverage
 
 
-def pool(
-    store: Store, name: str, lists: OneOrMany = (), *, neighbours_of: OneOrMany = (), network: str | None = None
-) -> Pool:
+def pool(store: Store, options: PoolOptions) -> Pool:
     """Define a pool as the union of gene lists, plus `neighbours_of` and their first neighbours in `network`."""
+    name, seeds, network = options.name, options.neighbours_of, options.network
     names.check_new("pool", name)
-    seeds = as_list(neighbours_of)
     if bool(seeds) != bool(network):
         raise WarehouseError("--neighbours-of and --network go together. Give both or neither.")
-    feeds = [(plain, None) for plain in as_list(lists) if plain not in seeds] + [(s, network) for s in seeds]
+    feeds = [(plain, None) for plain in options.lists if plain not in seeds] + [(s, network) for s in seeds]
     if not feeds:
         raise WarehouseError(f"The pool '{name}' needs at least one gene list.")
     with store.writing() as connection:

@@ -1,11 +1,12 @@
 """Removing a dataset, cohort, gene list, network, pool or panel, with whatever cannot stand without it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from panelhouse import names
 from panelhouse.display import Block, Shown
-from panelhouse.errors import WarehouseError, listed, one_of
+from panelhouse.errors import WarehouseError, listed
+from panelhouse.options.inputs import RemoveOptions
 from panelhouse.rows import column, delete, insert
 from panelhouse.store import Connection, Store
 
@@ -44,12 +45,11 @@ class Removal(Shown):
         yield "\n".join(lines)
 
 
-def remove(
-    store: Store, name: str, *, kind: str | None = None, confirm: bool | Callable[[Removal], bool] = False
-) -> Removal:
+def remove(store: Store, options: RemoveOptions) -> Removal:
     """Say what removing `name` takes with it, and do so if `confirm` is true or returns true."""
+    name, confirm = options.name, options.confirm
     with store.reading() as connection:
-        kind = names.kind_of(connection, name, kind and one_of("kind", kind, names.KINDS), ask=True)
+        kind = names.kind_of(connection, name, options.kind, ask=True)
         plan = _plan(connection, kind, name)
     if not (confirm(plan) if callable(confirm) else confirm):
         return plan

@@ -7,15 +7,17 @@ from panelhouse import names
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.marts.dbt_runs import invoke
 from panelhouse.marts.shipped import code_checksum, model_files
+from panelhouse.options.outputs import BuildOptions
 from panelhouse.rows import checksum, column
 from panelhouse.store import Connection, Store
 
 
-def build(store: Store, *, full_refresh: bool = False) -> list[str]:
+def build(store: Store, options: BuildOptions | None = None) -> list[str]:
     """Bring the marts up to date, and return the cohorts that were built.
 
     Only new and changed cohorts are built, unless `full_refresh` is set. Results are never touched.
     """
+    full_refresh = options is not None and options.full_refresh
     with store.reading() as connection:
         if _is_built(connection) and not full_refresh:
             return []

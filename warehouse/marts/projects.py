@@ -1,25 +1,25 @@
 """A dbt project of the user's own, which has ours as a package."""
 
 import json
-import os
 from pathlib import Path
 
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.dbt_runs import dbt, target_for
 from panelhouse.marts.shipped import PROJECT
+from panelhouse.options.outputs import DbtProjectOptions
 from panelhouse.store import DEFAULT_PATH, Store
 
 _STARTER = Path(__file__).with_name("own_project")
 
 
-def dbt_project(store: Store, directory: str | os.PathLike[str] | None = None) -> Path:
+def dbt_project(store: Store, options: DbtProjectOptions) -> Path:
     """Start a dbt project on top of panelhouse's, and return its folder. Files that exist are kept.
 
     Without `directory`, return the folder of panelhouse's own project.
     """
-    if directory is None:
+    if options.directory is None:
         return PROJECT
-    folder = Path(directory).expanduser().resolve()
+    folder = Path(options.directory).expanduser().resolve()
     if (folder / "dbt_project.yml").exists() and not _is_ours(folder):
         raise WarehouseError(f"{folder} holds another dbt project. Give a new folder.")
     with store.reading() as connection:

@@ -29,9 +29,10 @@ Keywords = Parsed[Mapping[str, Any] | None, Mapping[str, Any]]
 
 
 class Location(Enum):
-    """What the text of an option that names a file may be."""
+    """What the text of an option that names a place may be."""
 
     FILE = auto()
+    FOLDER = auto()
     FILE_OR_URL = auto()
     FILE_OR_ACCESSION = auto()
 
@@ -123,6 +124,11 @@ class Field:
         return get_origin(self.held) is Mapping
 
     @property
+    def is_text(self) -> bool:
+        """Whether it is text on the command line and in a study file, as a path, a table or a classifier is."""
+        return bool({str, Any} & {self.given, *get_args(self.given)}) and get_origin(self.given) is not list
+
+    @property
     def plain_default(self) -> Any:
         """The default as a user would write it."""
         default = self.option.default
@@ -188,13 +194,13 @@ class Options:
 @dataclass_transform(frozen_default=True, field_specifiers=(option,))
 def declared(cls: type[Declared]) -> type[Declared]:
     """Make a frozen dataclass of a class whose fields are each an `option`."""
-    options = {name: value for name, value in vars(cls).items() if isinstance(value, Option)}
-    for name, each in options.items():
-        setattr(cls, name, field(default=each.default))
+    for name, value in list(vars(cls).items()):
+        if isinstance(value, Option):
+            setattr(cls, name, field(default=value.default, metadata={"option": value}))
     made: Any = dataclass(frozen=True)(cls)
     declarations = {}
     for own in fields(made):
         given, held = get_args(own.type) if get_origin(own.type) is Parsed else (own.type, own.type)
-        declarations[own.name] = Field(own.name, given, held, not own.kw_only, options[own.name])
+        declarations[own.name] = Field(own.name, given, held, not own.kw_only, own.metadata["option"])
     cls.declarations = declarations
     return cls

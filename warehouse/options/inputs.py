@@ -1,5 +1,6 @@
-"""The options of the commands that load, define and describe."""
+"""The options of the commands that load, define, describe and remove."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY
 from enum import StrEnum
 from typing import Any
@@ -193,3 +194,20 @@ class DescribeOptions(Options):
     name: str | None = option("What to describe.", default=None)
     _: KW_ONLY
     kind: Parsed[str | None, Kind | None] = shared.KIND
+
+
+@declared
+class RemoveOptions(Options):
+    """Remove something, after saying what depends on it. Results are kept.
+
+    Example: panelhouse remove GSE55457 --kind cohort
+    """
+
+    command = "remove"
+
+    name: str = option("What to remove.")
+    _: KW_ONLY
+    kind: Parsed[str | None, Kind | None] = shared.KIND
+    confirm: bool | Callable[[Any], bool] = option(
+        "Whether to go on, or a function that is given the plan and says so.", default=False, is_on_command_line=False
+    )

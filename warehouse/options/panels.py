@@ -36,7 +36,7 @@ class SelectOptions(Options):
     beta: int | None = option("For abk. [default: the largest at that size]", default=None)
     time_limit: float | None = option("For abk, seconds per selection. [default: 50]", default=None)
     method_options: Keywords = option(
-        "The method's own options, by name.",
+        "An option of the method itself.",
         default=None,
         flag="--option",
         metavar="KEY=VALUE",

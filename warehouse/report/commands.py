@@ -1,12 +1,12 @@
 """Writing the report, and getting at its figures."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.marts.builds import reading_marts
+from panelhouse.options.outputs import FigureOptions, ReportOptions
 from panelhouse.query import replacing
 from panelhouse.report import canvas
 from panelhouse.report.exhibits import Chart
@@ -19,16 +19,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def report(store: Store, study: str | None = None, *, output: str | os.PathLike[str] = "report.html") -> Path:
+def report(store: Store, options: ReportOptions) -> Path:
     """Write one self-contained HTML file on a study, or on the whole warehouse. Returns its path."""
-    path = Path(output).expanduser().absolute()
+    path = Path(options.output).expanduser().absolute()
     if path.suffix.lower() not in (".html", ".htm"):
         raise WarehouseError(
             f"The report is HTML, so {path.name or path} should end in .html. For a PDF, print it from a browser."
         )
     with replacing(store, path) as draft:
         with reading_marts(store) as connection:
-            page = read_page(read_scope(connection, study), store.path.name)
+            page = read_page(read_scope(connection, options.study), store.path.name)
         draft.write_text(page.html(), encoding="utf-8")
     return path
 
@@ -40,10 +40,9 @@ def figures(store: Store, study: str | None = None) -> dict[str, str]:
         return {chart.name: chart.title for chart in _charts(scope) if scope.rows(f"from ({chart.sql}) limit 1")}
 
 
-def figure(
-    store: Store, name: str, *, study: str | None = None, output: str | os.PathLike[str] | None = None
-) -> "Figure":
+def figure(store: Store, options: FigureOptions) -> "Figure":
     """One of `figures` as a matplotlib figure. `output` also saves it, as SVG, PDF or PNG by the file's ending."""
+    name, study, output = options.name, options.study, options.output
     path = None if output is None else Path(output).expanduser()
     format = path.suffix.lower().removeprefix(".") if path else ""
     if path and format not in canvas.FORMATS:

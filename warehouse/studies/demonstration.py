@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from panelhouse.display import Block, Shown
+from panelhouse.options.outputs import ReportOptions
+from panelhouse.options.studies import DemoOptions, RunOptions
 from panelhouse.report.commands import report
 from panelhouse.store import Store
 from panelhouse.studies.result import StudyResult, command_line
@@ -37,8 +39,9 @@ class Demo(Shown):
         yield f"The report is at {self.report}"
 
 
-def demo(store: Store, *, threads: int | None = None) -> Demo:
+def demo(store: Store, options: DemoOptions) -> Demo:
     """Select and validate a panel on a real Alzheimer's cohort, without the network. Its names start with `demo`."""
-    study = run(store, DEMO, threads=threads)
+    study = run(store, RunOptions(DEMO, threads=options.threads))
     store.terminal.say("Writing the report.\n")
-    return Demo(study, store.path, report(store, study.name, output=store.path.with_name("panelhouse-demo.html")))
+    page = report(store, ReportOptions(study.name, output=store.path.with_name("panelhouse-demo.html")))
+    return Demo(study, store.path, page)

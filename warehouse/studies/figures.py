@@ -12,6 +12,7 @@ from typing import Any
 import duckdb
 
 from panelhouse.errors import WarehouseError
+from panelhouse.options.declaration import Options, declared, option
 from panelhouse.rows import column
 from panelhouse.store import Connection
 from panelhouse.studies.keys import checked
@@ -30,15 +31,15 @@ _SEALED = {
 }
 
 
-@dataclass(frozen=True)
-class Published:
-    """One number, which `query` gives for us; or numbers by label, for which it gives rows of label and number."""
+@declared
+class Published(Options):
+    """The keys under `[[published]]`."""
 
-    source: str
-    figure: str
-    value: float | dict[str, float]
-    query: str = ""
-    note: str = ""
+    source: str = option("Where it was published.")
+    figure: str = option("What it is a figure of.")
+    value: float | dict[str, float] = option("One number, or numbers by label.")
+    query: str = option("Gives our number, or rows of label and number.", default="")
+    note: str = option("Why ours differs.", default="")
 
 
 @dataclass(frozen=True)

@@ -6,29 +6,30 @@ import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
-from inspect import signature
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.api import Warehouse
+from panelhouse.binding import commands_of
 from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import read_text
 from panelhouse.names import as_list, check_new
+from panelhouse.options.declaration import Field, InStudy, Options, declared, option
+from panelhouse.options.inputs import DefineOptions, LoadGeoOptions
 from panelhouse.results.runs import check_seed
-from panelhouse.studies.commands import COMMANDS, RUNNER_KEYS, Command
+from panelhouse.store import Store
 from panelhouse.studies.figures import Published, read_published
-from panelhouse.studies.keys import checked
+from panelhouse.studies.keys import checked, keys_of
+from panelhouse.workbench import Workbench
 
 SHIPPED = Path(__file__).with_name("shipped")
 SERIES = re.compile(r"(?i)(GSE|GDS)[0-9]+")
 MAX_BYTES = 1_000_000
 MAX_STEPS = 10_000
 REFUSALS = WarehouseError, LoadError, AnalysisError
-_HIDDEN = ("self", "store", *RUNNER_KEYS)
+COMMANDS = commands_of(Workbench)
 
 Thing = tuple[str, str]
 """A kind, such as cohort, and a name."""
@@ -36,7 +37,7 @@ Thing = tuple[str, str]
 
 @dataclass(frozen=True)
 class StudyStep:
-    """One call of a `Warehouse` method. `place` says where the file has it."""
+    """One call of a `Workbench` method. `place` says where the file has it."""
 
     method: str
     arguments: Mapping[str, Any]
@@ -44,19 +45,27 @@ class StudyStep:
     is_optional: bool
 
     @property
-    def command(self) -> Command:
-        return COMMANDS[self.method]
+    def options(self) -> type[Options]:
+        return COMMANDS[self.method].options
+
+    @property
+    def given(self) -> list[Field]:
+        """The declarations of its arguments."""
+        return [field for field in self.options.declarations.values() if field.name in self.arguments]
 
     @property
     def made(self) -> Thing | None:
-        kind = self.command.makes
-        return None if kind is None else (kind, self.arguments.get(self.command.named_by, "hgnc"))
+        kind = self.options.makes
+        return None if kind is None else (kind.value, self.arguments.get(self.options.named_by, "hgnc"))
 
     @property
     def used(self) -> list[tuple[str, Thing]]:
         """Each thing that the step reads, with the key that names it."""
-        uses = self.command.uses.items()
-        return [(key, (kind, name)) for key, kind in uses for name in as_list(self.arguments.get(key, ()))]
+        kinds = {field.name: field.option.uses.value for field in self.given if field.option.uses}
+        return [(key, (kind, name)) for key, kind in kinds.items() for name in as_list(self.arguments[key])]
+
+    def call(self, store: Store, options: Options) -> Any:
+        return COMMANDS[self.method].function(store, options)
 
     def lacks(self, lost: Collection[Thing | None]) -> str:
         """Why the step cannot run if the things `lost` were skipped; empty if it can."""
@@ -70,14 +79,14 @@ class StudyStep:
         return " ".join([self.method, *shown])
 
 
-@dataclass(frozen=True)
-class Heading:
+@declared
+class Heading(Options):
     """The keys at the top of a file."""
 
-    name: str
-    title: str = ""
-    description: str = ""
-    seed: int = 0
+    name: str = option("The study's name.")
+    title: str = option("The title of its report.", default="")
+    description: str = option("What the report says of it.", default="")
+    seed: int = option("The seed of each step that gives none.", default=0)
 
 
 @dataclass(frozen=True)
@@ -115,8 +124,8 @@ def read_study(study: str | os.PathLike[str]) -> Study:
     with placed(path.name):
         sections = [*COMMANDS, "published"]
         top = {key: value for key, value in content.items() if key not in sections}
-        for key in top.keys() - (known := signature(Heading).parameters.keys()):
-            raise unknown("key", key, [*known, *sections])
+        for key in top.keys() - keys_of(Heading):
+            raise unknown("key", key, [*keys_of(Heading), *sections])
         heading = Heading(**checked(Heading, {"name": path.stem} | top))
         check_new("study", heading.name)
         check_seed(heading.seed)
@@ -160,36 +169,34 @@ def _tables(path: Path, content: Mapping[str, Any], section: str) -> Iterator[tu
 
 
 def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterator[StudyStep]:
-    command, function = COMMANDS[method], getattr(Warehouse, method)
-    if not isinstance(is_optional := table.pop("optional", False), bool):
+    options = COMMANDS[method].options
+    is_optional = table.pop("optional", False)
+    if not isinstance(is_optional, bool):
         raise WarehouseError("The key 'optional' takes true or false, without quotes.")
-    _require_own_keys(method, table)
-    arguments = checked(function, table, hidden=_HIDDEN, lists=(*command.each, "label"))
-    if "seed" in signature(function).parameters:
+    _require_own_keys(options, table)
+    arguments = checked(options, table)
+    if "seed" in options.declarations:
         arguments.setdefault("seed", seed)
-    if method == "define":
+    if options is DefineOptions:
         arguments.setdefault("dataset", arguments["cohort"])
-    if method == "load_geo" and "name" not in arguments:
+    if options is LoadGeoOptions and "name" not in arguments:
         if not (named := SERIES.match(Path(arguments["source"]).name)):
             raise WarehouseError("The key 'name' is missing, and the source does not start with an accession. Add it.")
         arguments["name"] = named[0].upper()
-    if command.makes and command.named_by in arguments:
-        check_new(command.makes, arguments[command.named_by])
-    several = {key: as_list(arguments[key]) for key in command.each if key in arguments}
+    if options.makes and options.named_by in arguments:
+        check_new(options.makes, arguments[options.named_by])
+    repeated = [key for key, field in options.declarations.items() if field.option.in_study is InStudy.EACH]
+    several = {key: as_list(arguments[key]) for key in repeated if key in arguments}
     for key in (key for key, values in several.items() if not values):
         raise WarehouseError(f"The key '{key}' is an empty list. Give at least one name.")
     for values in product(*several.values()):
         yield StudyStep(method, arguments | dict(zip(several, values, strict=True)), place, is_optional)
 
 
-def _require_own_keys(method: str, table: Mapping[str, Any]) -> None:
+def _require_own_keys(options: type[Options], table: Mapping[str, Any]) -> None:
     """Where a header is left out or still commented out, its keys fall under the one above."""
-    for key in (key for key in table if key not in _keys(method)):
-        if headers := [f"[[{other}]]" for other in COMMANDS if key in _keys(other)]:
-            remedy = f"It is a key of {' or '.join(headers)}; check the header above it."
-            raise unknown("key", key, _keys(method), remedy=remedy)
-
-
-@cache
-def _keys(method: str) -> frozenset[str]:
-    return frozenset(signature(getattr(Warehouse, method)).parameters).difference(_HIDDEN)
+    own = keys_of(options)
+    for key in (key for key in table if key not in own):
+        headers = [f"[[{method}]]" for method, other in COMMANDS.items() if key in keys_of(other.options)]
+        if headers:
+            raise unknown("key", key, own, remedy=f"It is a key of {' or '.join(headers)}; check the header above it.")

@@ -1,17 +1,15 @@
-"""Checking a TOML table against a signature, so that a study's keys are the methods' own parameters."""
+"""Checking a TOML table against declared options, so that a study's keys are the methods' own parameters."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from functools import cache
-from inspect import Parameter, signature
-from os import PathLike
-from pkgutil import resolve_name
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, create_model
 
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.errors import WarehouseError, one_of, unknown
-from panelhouse.names import OneOrMany, as_list
+from panelhouse.errors import WarehouseError, unknown
+from panelhouse.names import as_list
+from panelhouse.options.declaration import Field, InStudy, Options
 
 
 def _as_text(value: object) -> object:
@@ -22,12 +20,6 @@ def _as_text(value: object) -> object:
 _Text = Annotated[str, BeforeValidator(_as_text)]
 _Texts = Annotated[list[_Text], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
-_CHOICES = {
-    "method": "options.panels:METHODS",
-    "protocols": "analysis.vocabulary:VALIDATIONS",
-    "align": "analysis.vocabulary:Align",
-    "scale": "inputs.cohorts:SCALES",
-}
 _EXPECTED = {
     "string_type": "text in quotes",
     "int_type": "a whole number",
@@ -35,18 +27,22 @@ _EXPECTED = {
     "finite_number": "a finite number",
     "bool_type": "true or false, without quotes",
     "list_type": "a list",
+    "dict_type": "a table",
 }
-_EXAMPLES = {"where": '["site=Berlin"]', "minimum": '["score=0.3"]', "stratum_names": '["HIP=hippo*"]'}
 
 
-def checked(
-    function: Callable[..., Any], table: Mapping[str, Any], *, hidden: tuple[str, ...] = (), lists: tuple[str, ...] = ()
-) -> dict[str, Any]:
-    """The table as keyword arguments of `function`, which may not set `hidden` and may give several of `lists`."""
-    model = _model(function, hidden, lists)
+def keys_of(options: type[Options]) -> dict[str, Field]:
+    """The options that a file may set."""
+    return {key: field for key, field in options.declarations.items() if field.option.in_study is not InStudy.NOTHING}
+
+
+def checked(options: type[Options], table: Mapping[str, Any]) -> dict[str, Any]:
+    """The table as keyword arguments of `options`, except that a key which may have several values has a list."""
+    fields = keys_of(options)
     for key in table:
-        if key not in model.model_fields:
-            raise unknown("key", key, model.model_fields)
+        if key not in fields:
+            raise unknown("key", key, fields)
+    model = _model(options)  # type: ignore[arg-type]  # mypy takes no class for hashable
     try:
         given = model.model_validate(table).model_dump(exclude_unset=True)
     except ValidationError as error:
@@ -55,41 +51,38 @@ def checked(
         if first["type"] == "missing":
             raise WarehouseError(f"The key '{key}' is missing. Add it.") from None
         expected = _EXPECTED.get(first["type"], first["msg"])
-        if key in _EXAMPLES:
-            expected += f", as in {_EXAMPLES[key]}"
+        if fields[key].option.example:
+            expected += f", as in {fields[key].option.example}"
         raise WarehouseError(f"The key '{key}' takes {expected}, not {first['input']!r:.60}.") from None
     for key, value in given.items():
         try:
-            _check_choice(key, value)
+            _check_choice(fields[key], value)
         except (WarehouseError, AnalysisError) as error:
             raise WarehouseError(f"The key '{key}' has a wrong value. {error}") from None
     return given
 
 
 @cache
-def _model(function: Callable[..., Any], hidden: Collection[str], lists: Collection[str]) -> type[BaseModel]:
+def _model(options: type[Options]) -> type[BaseModel]:
     fields: dict[str, Any] = {
-        name: (_Texts if name in lists else _in_toml(each.annotation), ... if each.default is Parameter.empty else None)
-        for name, each in signature(function).parameters.items()
-        if name not in hidden
+        key: (_in_toml(field), ... if field.option.is_required else None) for key, field in keys_of(options).items()
     }
     return create_model("Table", __config__=ConfigDict(strict=True, allow_inf_nan=False), **fields)
 
 
-def _in_toml(annotation: Any) -> Any:
-    """A path, table or classifier can only be text in a file."""
-    if annotation == OneOrMany:
+def _in_toml(field: Field) -> Any:
+    if field.is_many or field.option.in_study in (InStudy.EACH, InStudy.ALTERNATIVES):
         return _Texts
-    if annotation in (Any, str, str | None) or {Any, PathLike[str]} & set(get_args(annotation)):
-        return _Text
-    return annotation
+    if field.is_mapping:
+        return dict[str, Any]
+    return _Text if field.is_text else field.given
 
 
-def _check_choice(key: str, value: Any) -> None:
-    if key in _CHOICES:
+def _check_choice(field: Field, value: Any) -> None:
+    if field.option.choices is not None:
         for each in as_list(value):
-            one_of("choice", each, resolve_name(f"panelhouse.{_CHOICES[key]}"))
-    elif key == "classifier":
+            field.parse(each)
+    elif field.name == "classifier":
         from panelhouse.analysis.pipeline.models import classifier_name
 
         for each in as_list(value):

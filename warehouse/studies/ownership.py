@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from panelhouse.errors import WarehouseError
-from panelhouse.names import as_list
 from panelhouse.rows import column, delete, insert
 from panelhouse.store import Connection, Store
 from panelhouse.studies.file import StudyStep, Thing
@@ -58,9 +57,9 @@ class StudyStore(Store):
         assert step.made
         query = "select parameters from runs inner join panels using (run_id) where panel = ?"
         asked = json.loads(column(connection, query, step.made[1])[0])
-        for key, value in step.arguments.items():
-            if key != "seed" and asked.get(key) != (as_list(value) if isinstance(value, list) else value):
-                self._require_own(connection, step.made, content)
+        parameters = step.options(**step.arguments).parameters()
+        if any(asked.get(key) != parameters[key] for key in step.arguments if key in parameters):
+            self._require_own(connection, step.made, content)
 
     def _require_own(self, connection: Connection, thing: Thing, content: str) -> None:
         query = "select study from ph_raw.study_claims where kind = ? and name = ? and checksum = ?"

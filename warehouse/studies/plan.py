@@ -9,6 +9,7 @@ from pathlib import Path
 
 from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.loaders.download import is_url
+from panelhouse.options.declaration import Location
 from panelhouse.studies.file import SERIES, StudyStep, Thing, placed
 
 
@@ -79,13 +80,16 @@ def _whole(thing: Thing) -> Thing:
 def _located(step: StudyStep, folder: Path) -> dict[str, Path]:
     """An accession stays text. So does an address, unless the folder has a file of its name."""
     found = {}
-    for key in (key for key in step.command.files if key in step.arguments):
-        text = step.arguments[key]
-        if is_url(text) and step.method in ("load_genes", "load_network"):
-            if isfile(copy := folder / text.rpartition("/")[2]):
-                found[key] = copy
-        elif not (step.method == "load_geo" and key == "source" and SERIES.fullmatch(text)):
-            found[key] = folder / expanduser(text)
+    for field in step.given:
+        location, text = field.option.location, step.arguments[field.name]
+        if location is None or (location is Location.FILE_OR_ACCESSION and SERIES.fullmatch(text)):
+            continue
+        if location is Location.FILE_OR_URL and is_url(text):
+            copy = folder / text.rpartition("/")[2]
+            if isfile(copy):
+                found[field.name] = copy
+        else:
+            found[field.name] = folder / expanduser(text)
     return found
 
 

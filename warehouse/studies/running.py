@@ -9,7 +9,8 @@ from typing import Any
 import panelhouse.loaders
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.builds import reading_marts
-from panelhouse.names import version_of
+from panelhouse.names import Kind, version_of
+from panelhouse.options.studies import RunOptions
 from panelhouse.results.reading import read_panel, read_result
 from panelhouse.results.runs import Run, save
 from panelhouse.rows import checksum, column
@@ -24,22 +25,15 @@ from panelhouse.studies.steps import run_step
 DEMO = SHIPPED / "demo.toml"
 
 
-def run(
-    store: Store,
-    study: str | os.PathLike[str],
-    *,
-    data: str | os.PathLike[str] | None = None,
-    threads: int | None = None,
-    scheduler: str | None = None,
-) -> StudyResult:
+def run(store: Store, options: RunOptions) -> StudyResult:
     """Run a study file, or the shipped `long2016` or `ravetti2008`. Steps whose results are current are skipped.
 
     Its files are looked for in `data`; by default beside the study file, or for a shipped study in this folder.
     """
-    read = read_study(study)
+    read = read_study(options.study)
     own = StudyStore(store, read.heading.name)
-    planned = _plan(own, read, _folder(read, data))
-    finished, failed = _run_steps(own, planned.steps, {"threads": threads, "scheduler": scheduler})
+    planned = _plan(own, read, _folder(read, options.data))
+    finished, failed = _run_steps(own, planned.steps, {"threads": options.threads, "scheduler": options.scheduler})
     members, skipped = _members([step for step, _ in finished]), (*planned.skipped, *failed)
     run_id, figures = _finish(store, read, members, skipped)
     with store.reading() as connection:
@@ -67,7 +61,7 @@ def _plan(store: StudyStore, study: Study, folder: Path) -> Plan:
         present = contents(connection)
         planned = plan(study.steps, folder, present)
         for step in planned.steps:
-            if step.command.makes == "panel" and step.made in present:
+            if step.options.makes is Kind.PANEL and step.made in present:
                 with placed(step.place):
                     store.check_panel(connection, step, present[step.made])
     return planned

@@ -1,15 +1,15 @@
 """Writing a study file to start from."""
 
-import os
 from pathlib import Path
 
 from panelhouse.errors import WarehouseError
+from panelhouse.options.studies import InitOptions
 from panelhouse.store import Store
 
 
-def init(store: Store, file: str | os.PathLike[str] = "study.toml") -> Path:
+def init(store: Store, options: InitOptions) -> Path:
     """Write a commented study to edit. An existing file is never overwritten."""
-    path = Path(file).expanduser()
+    path = Path(options.file).expanduser()
     try:
         with path.open("xb") as new:
             new.write(Path(__file__).with_name("starter.toml").read_bytes())

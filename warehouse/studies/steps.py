@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from importlib.metadata import version
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
 from panelhouse import names
-from panelhouse.api import Warehouse
 from panelhouse.inputs.slots import Loaded
 from panelhouse.loaders.files import source_of
+from panelhouse.options.declaration import InStudy
 from panelhouse.rows import checksum, column, delete, insert
 from panelhouse.studies.file import StudyStep
 from panelhouse.studies.ownership import StudyStore, contents
@@ -17,32 +16,34 @@ from panelhouse.studies.ownership import StudyStore, contents
 
 def run_step(store: StudyStore, step: StudyStep, resources: Mapping[str, Any]) -> bool:
     """Whether there was anything to do. `resources` are the threads and the scheduler."""
-    function = getattr(Warehouse, step.method)
-    accepted = signature(function).parameters
+    accepted = step.options.declarations
     settings = {key: value for key, value in {**resources, "reuse": True, "replace": True}.items() if key in accepted}
     if "reuse" in accepted:
         before = store.n_runs_written
-        function(store, **step.arguments, **settings)
+        step.call(store, step.options(**step.arguments, **settings))
         return store.n_runs_written > before
     fingerprint = _fingerprint(store, step)
     if store.path.exists() and _is_finished(store, fingerprint):
         return False
-    result = function(store, **_with_one_label(store, step.arguments), **settings)
+    result = step.call(store, step.options(**_without_alternatives(store, step), **settings))
     results = result if isinstance(result, list) else [result]
     for each in results:
         store.terminal.say(f"{each}\n")
-    _record(store, fingerprint, str(step.command.makes), [each.name for each in results])
+    _record(store, fingerprint, str(step.options.makes), [each.name for each in results])
     return not all(isinstance(each, Loaded) and not each.is_changed for each in results)
 
 
-def _with_one_label(store: StudyStore, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A definition may list several attributes for its label. The first that the dataset has is taken."""
-    if "label" not in arguments:
-        return arguments
-    with store.reading() as connection:
-        keys = column(connection, "select distinct key from sample_attributes where dataset = ?", arguments["dataset"])
-    labels = arguments["label"] or [""]
-    return {**arguments, "label": next((label for label in labels if label.lower() in keys), labels[0])}
+def _without_alternatives(store: StudyStore, step: StudyStep) -> dict[str, Any]:
+    """The arguments, with the first that the dataset has of each list of attributes."""
+    arguments = dict(step.arguments)
+    for field in step.given:
+        if field.option.in_study is InStudy.ALTERNATIVES:
+            query = "select distinct key from sample_attributes where dataset = ?"
+            with store.reading() as connection:
+                present = column(connection, query, arguments["dataset"])
+            listed = arguments[field.name] or [""]
+            arguments[field.name] = next((key for key in listed if key.lower() in present), listed[0])
+    return arguments
 
 
 def _fingerprint(store: StudyStore, step: StudyStep) -> str:

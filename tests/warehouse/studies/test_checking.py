@@ -1,13 +1,10 @@
 """A study is checked whole before any work starts."""
 
 import re
-from inspect import signature
 
 import pytest
 
-from panelhouse import Warehouse
 from panelhouse.errors import WarehouseError
-from panelhouse.studies.commands import COMMANDS
 from panelhouse.studies.file import read_study
 from tests.warehouse.studies.example import DEFINE, LOAD, STUDY
 from tests.warehouse.studies.shipped import blocks
@@ -18,6 +15,8 @@ EDITS = [
     ("nested = false", 'on = "second"', r"Unknown key 'on'.*a key of \[\[validate\]\].*check the header"),
     ('case = "AD"', 'case = "AD"\nwhere = { site = "A" }', r"'where' takes text in quotes, as in \[.site=Berlin"),
     ('cohort = "first"', 'cohort = "third"', "Unknown dataset 'third'.*Name the cohort's dataset with the key"),
+    ("nested = false", 'method_options = "depth=3"', "'method_options' takes a table, as in { depth = 3 }"),
+    ('case = "AD"', 'case = "AD"\nreference = "median"', "'reference' has a wrong value.*'mean', 'zero'"),
     ("title =", "titel =", "Did you mean 'title'"),
     ("max_size = 2", 'max_size = "two"', "'max_size' takes a whole number, not 'two'"),
     ("nested = false", 'nested = "no"', "'nested' takes true or false"),
@@ -86,10 +85,9 @@ def test_a_label_may_be_a_bare_number(study):
     assert (step.arguments["case"], step.arguments["control"]) == (["1"], ["0", "2"])
 
 
-@pytest.mark.parametrize("method", COMMANDS)
-def test_what_is_said_of_a_method_fits_its_signature(method):
-    command = COMMANDS[method]
-    assert {*command.uses, *command.files, *command.each} <= set(signature(getattr(Warehouse, method)).parameters)
+def test_a_methods_own_options_are_a_table(study):
+    text = '[[select]]\ncohort = "first"\nname = "p"\nmethod_options = { depth = 3, kernel = "rbf" }'
+    assert read_study(study(text)).steps[0].arguments["method_options"] == {"depth": 3, "kernel": "rbf"}
 
 
 def test_the_starter_is_valid_with_and_without_its_comments(empty, study, tmp_path):
