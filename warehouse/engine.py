@@ -9,7 +9,7 @@ from panelhouse.store import Store
 
 def create_engine(store: Store) -> sa.Engine:
     def connect() -> ConnectionWrapper:
-        build(store)
+        build(store.for_queries())
         return ConnectionWrapper(store.open_as_allowed())
 
     # Without a pool, closing a connection lets go of the file.

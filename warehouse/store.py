@@ -12,12 +12,15 @@ from typing import Any
 
 import duckdb
 
+from panelhouse.copies import temporary_copy
 from panelhouse.drafts import discard_drafts
 from panelhouse.errors import WarehouseError
 from panelhouse.loaders.locks import OPENING, descriptor_of
+from panelhouse.schema.creation import create_file
+from panelhouse.schema.format import FORMAT_VERSION
+from panelhouse.schema.migration import is_current, migrate
 from panelhouse.terminal import Terminal
 
-FORMAT_VERSION = 1
 DEFAULT_PATH = "panelhouse.duckdb"
 
 Connection = duckdb.DuckDBPyConnection
@@ -93,7 +96,7 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A read-only transaction, which other processes' readers can share."""
-        with self._turn(), _closing(self._checked()) as connection:
+        with self._turn(), _closing(self._open_for_reading()) as connection:
             connection.execute("begin transaction read only")
             yield connection
 
@@ -111,8 +114,6 @@ class Store:
         with self._turn():
             try:
                 if create and not self.path.exists():
-                    from panelhouse.schema.creation import create_file
-
                     create_file(self.path)
                 with _closing(self.open_for_writing()) as connection:
                     if create:
@@ -127,24 +128,74 @@ class Store:
     def open_for_writing(self) -> Connection:
         """A writable connection, which the caller closes."""
         with self._turn():
-            self._checked().close()
+            with self._checked() as connection:
+                is_old = not is_current(connection)
             self._require_permission()
-            try:
-                return self._connect(read_only=False)
-            except duckdb.ConnectionException as error:
-                raise HeldHereError(self.path) from error
+            if is_old:
+                self._upgrade()
+            return self._writable()
 
     def open_as_allowed(self) -> Connection:
         """A connection that is writable if the file is, which the caller closes."""
         with self._turn():
-            return self.open_for_writing() if self._may_write() else self._checked()
+            return self.open_for_writing() if self._may_write() else self._open_for_reading()
+
+    def for_queries(self) -> "Store":
+        """What `reading` reads: this store, or its temporary copy if the file needs an upgrade and is read-only."""
+        with self._turn(), self._checked() as connection:
+            is_writable = self._may_write() and not self._is_read_only_here(connection)
+            if is_writable or is_current(connection):
+                return self
+            copy = Store(temporary_copy(self.path), quiet=self.terminal.quiet)
+        if copy.path not in _turns:
+            self.terminal.say(f"{self.path} is read-only and needs an upgrade, so queries use a temporary copy.")
+            _turns[copy.path] = _turns[self.path]
+        return copy
 
     def require_writable(self, connection: Connection) -> None:
         """Refuse long work whose results could not be stored. `connection` comes from `reading`."""
         self._require_permission()
-        mode = connection.execute("select current_setting('access_mode')").fetchall()
-        if mode == [("read_only",)] and self._is_joined:
+        if self._is_read_only_here(connection):
             raise HeldHereError(self.path)
+
+    def _is_read_only_here(self, connection: Connection) -> bool:
+        mode = connection.execute("select current_setting('access_mode')").fetchall()
+        return mode == [("read_only",)] and self._is_joined
+
+    def _open_for_reading(self) -> Connection:
+        connection = self._checked()
+        if is_current(connection):
+            return connection
+        connection.close()
+        store = self.for_queries()
+        if store is not self:
+            return store._open_for_reading()
+        self._upgrade()
+        return self._checked()
+
+    def _writable(self) -> Connection:
+        try:
+            return self._connect(read_only=False)
+        except duckdb.ConnectionException as error:
+            raise HeldHereError(self.path) from error
+
+    def _upgrade(self) -> None:
+        try:
+            with _closing(self._writable()) as connection:
+                self._require_format(connection)
+                if is_current(connection):  # by the process that we waited for
+                    return
+                connection.begin()
+                renamed = migrate(connection)
+                connection.commit()
+        except duckdb.Error as error:
+            raise WarehouseError(
+                f"Could not upgrade {self.path} to format {FORMAT_VERSION}: {error}. Nothing is lost. "
+                "Free some disk space or remove what that message names, then run the command again."
+            ) from error
+        self.terminal.say(f"Upgraded {self.path} to format {FORMAT_VERSION}.")
+        for name, new_name in renamed.items():
+            self.terminal.say(f"panelhouse now uses the name '{name}', so your table or view is now '{new_name}'.")
 
     def _may_write(self) -> bool:
         """Each commit goes through a log beside the file, so the folder counts too."""
@@ -170,7 +221,7 @@ class Store:
                 raise
 
     def _checked(self) -> Connection:
-        """A connection to a file of our format. It is read-only, so a refused file stays untouched."""
+        """A connection to a file of a format that we know. It is read-only, so a refused file stays untouched."""
         if not self.path.exists():
             raise WarehouseError(
                 f"There is no warehouse at {self.path}. Create one with 'panelhouse load' or "
@@ -193,9 +244,9 @@ class Store:
 
     def _require_format(self, connection: Connection) -> None:
         [(version,)] = connection.execute("select max(version) from ph_raw.warehouse_format").fetchall()
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise WarehouseError(
-                f"{self.path} has format {version}; this release reads format {FORMAT_VERSION}. "
+                f"{self.path} has format {version}; this release reads formats up to {FORMAT_VERSION}. "
                 "Upgrade panelhouse to open it."
             )
 

@@ -14,6 +14,7 @@ from panelhouse.marts.preview import Preview
 from panelhouse.names import pairs
 from panelhouse.options.inputs import DefineOptions
 from panelhouse.rows import checksum, column, insert, records
+from panelhouse.schema import TABLES
 from panelhouse.store import Connection, Store
 
 
@@ -177,12 +178,19 @@ def _with_usable_facts(
     return definition, notes
 
 
+def cohort_checksum(definition: dict[str, Any], rules: list[dict[str, Any]], corrections: list[dict[str, Any]]) -> str:
+    """The same in every release for a cohort that means the same, or its results would turn stale."""
+    settings = TABLES["ph_raw.cohort_definitions"].for_checksum(definition)
+    patterns = [tuple(TABLES["ph_raw.cohort_rules"].for_checksum(rule).values()) for rule in rules]
+    return checksum(settings, sorted(patterns, key=str), sorted(corrections, key=str))
+
+
 def _save(
     connection: Connection, definition: CohortDefinition, rules: list[MatchRule], corrections: list[dict[str, Any]]
 ) -> Preview:
     cohort = definition.cohort
     clear(connection, "cohort", cohort)
-    content = checksum(asdict(definition), sorted(rules, key=str), sorted(corrections, key=str))
+    content = cohort_checksum(asdict(definition), [rule._asdict() for rule in rules], corrections)
     insert(connection, "ph_raw.cohort_definitions", **asdict(definition), checksum=content)
     for rule in dict.fromkeys(rules):
         insert(connection, "ph_raw.cohort_rules", cohort=cohort, **rule._asdict())

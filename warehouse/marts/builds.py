@@ -55,7 +55,7 @@ def reading_marts(store: Store) -> Iterator[Connection]:
             raise WarehouseError(
                 f"dbt left the marts of {store.path} out of date. Run 'panelhouse build --full-refresh'."
             )
-        build(store)
+        build(store.for_queries())
         built_for = wanted
 
 

@@ -28,7 +28,7 @@ from panelhouse.loaders.records import Dataset
 from panelhouse.loaders.tables import read_table
 from panelhouse.marts.preview import Preview
 from panelhouse.rows import column, insert
-from panelhouse.schema.creation import create_schema
+from panelhouse.schema.migration import migrate
 from panelhouse.store import Connection
 
 _NEW = "file"
@@ -66,7 +66,7 @@ def as_samples(
     if scale == model.scale:
         require_same_assay(name, model, dataset.values)
     with duckdb.connect() as connection:
-        create_schema(connection)
+        migrate(connection)
         if gene_table is not None:
             connection.from_arrow(gene_table).insert_into("ph_raw.gene_table_rows")
         save_dataset(connection, _NEW, dataset, replace=False)

@@ -1,5 +1,6 @@
 """A short way to declare a described table. Every command reads these objects, so they import nothing heavy."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,13 +29,13 @@ NUMBERS = Type("DOUBLE[]", "float64")
 class Earlier(NamedTuple):
     """The value of a column in the rows that were written before it was declared. Without one, they have null."""
 
-    value: str | float | bool | list[str] | list[float] | None
+    value: object
 
 
 class Column(NamedTuple):
     type: Type
     description: str
-    earlier: Earlier = Earlier(None)
+    earlier: Earlier | None = None
 
 
 Declared = tuple[Type, str] | tuple[Type, str, Earlier]
@@ -54,6 +55,10 @@ class Table:
     @property
     def qualified_name(self) -> str:
         return f"{self.schema}.{self.name}"
+
+    def for_checksum(self, row: Mapping[str, object]) -> dict[str, object]:
+        """The row without the columns that have their `Earlier` value, so that adding one changes no checksum."""
+        return {name: value for name, value in row.items() if self.columns[name].earlier != Earlier(value)}
 
 
 # By qualified name. Importing `panelhouse.schema` fills it.

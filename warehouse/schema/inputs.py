@@ -26,12 +26,6 @@ _NETWORK = TEXT, "Name of the network."
 _POOL = TEXT, "Name of the pool."
 
 table(
-    "ph_raw.warehouse_format",
-    "One row: the format of this file.",
-    version=(INTEGER, "Format version. A release refuses files of a later format."),
-    created_by=(TEXT, "The panelhouse release that created the file."),
-)
-table(
     "ph_raw.sources",
     "One row per file or address that something was loaded from.",
     kind=(TEXT, "dataset, gene list, network or gene table."),

@@ -43,7 +43,9 @@ def _latest(table: Table) -> str:
         if "panel" in table.columns
         else ""
     )
-    return f"""select stored.*, runs.is_stale
+    # An upgraded table has its new columns last, but its view has them in their declared places.
+    columns = ", ".join(f'stored."{name}"' for name in table.columns)
+    return f"""select {columns}, runs.is_stale
         from {table.qualified_name} as stored
         inner join runs on stored.run_id = runs.run_id
         {is_kept}

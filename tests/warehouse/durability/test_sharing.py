@@ -99,7 +99,7 @@ def test_the_users_own_connection_keeps_its_lock_through_loads_dbt_and_the_engin
     assert not is_locked(warehouse.path)
 
 
-@pytest.mark.parametrize("moment", ["_create_views", "_move_unless_taken"])
+@pytest.mark.parametrize("moment", ["migrate", "_move_unless_taken"])
 def test_two_first_loads_both_end_up_in_one_file(tmp_path, monkeypatch, cli, moment):
     (tmp_path / "genes.txt").write_text("APOE\n")
     step = getattr(creation, moment)

@@ -15,13 +15,19 @@ import pandas as pd
 
 from panelhouse import Warehouse
 from panelhouse.schema import TABLES
-from panelhouse.store import FORMAT_VERSION
+from panelhouse.schema.format import FORMAT_VERSION
 from tests.warehouse.studies.example import STUDY, write_files
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
 
 
 def frozen_file(version):
     return Path(__file__).with_name(f"synthetic_format_{version}.duckdb.xz")
+
+
+def thawed(version, folder):
+    """A copy of a frozen file, which nothing has opened yet."""
+    (folder / "old.duckdb").write_bytes(lzma.decompress(frozen_file(version).read_bytes()))
+    return Warehouse(folder / "old.duckdb", quiet=True)
 
 
 def untidy_frame():

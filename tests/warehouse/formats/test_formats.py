@@ -1,5 +1,4 @@
 import json
-import lzma
 import os
 import sqlite3
 import subprocess
@@ -12,9 +11,9 @@ import pytest
 
 from panelhouse import Warehouse, WarehouseError
 from panelhouse.schema.creation import create_file
-from panelhouse.store import FORMAT_VERSION
+from panelhouse.schema.format import FORMAT_VERSION
 from tests.warehouse.durability.holders import run_and_die
-from tests.warehouse.formats.freeze import frozen_file
+from tests.warehouse.formats.freeze import frozen_file, thawed
 from tests.warehouse.synthetic import GENES, cohort_frame, rows
 
 # Each column is read in full, and compared by its number of distinct values.
@@ -26,10 +25,9 @@ with duckdb.connect(sys.argv[1], read_only=True) as connection:
     print(json.dumps([duckdb.__version__, {name: connection.execute(counts + name).fetchall() for (name,) in names}]))
 """
 
-
-def thawed(version, folder):
-    (folder / "old.duckdb").write_bytes(lzma.decompress(frozen_file(version).read_bytes()))
-    return Warehouse(folder / "old.duckdb", quiet=True)
+once_frozen = pytest.mark.skipif(
+    not frozen_file(FORMAT_VERSION).exists(), reason="this format is not frozen yet: see freeze.py"
+)
 
 
 def read_all(path, **environment):
@@ -39,7 +37,7 @@ def read_all(path, **environment):
     return json.loads(done.stdout)
 
 
-@pytest.fixture(scope="module", params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(scope="module", params=[*range(1, FORMAT_VERSION), pytest.param(FORMAT_VERSION, marks=once_frozen)])
 def continued(request, tmp_path_factory):
     """A frozen warehouse after a full rebuild and a new run, with what some tables held before."""
     warehouse = thawed(request.param, tmp_path_factory.mktemp("format"))
@@ -82,12 +80,14 @@ def test_every_table_and_view_reads_in_duckdb_1(continued):
         assert theirs == ours
 
 
+@once_frozen
 def test_the_schema_changes_only_with_the_format_version(tmp_path):
     def declared(warehouse):
         """dbt's models are rebuilt by each release, so they are no part of the format."""
         query = """select schema_name, table_name, sql from duckdb_tables()
             union all select schema_name, view_name, sql from duckdb_views() where not internal"""
-        return {(schema, name): sql for schema, name, sql in rows(warehouse, query)}
+        with duckdb.connect(warehouse.path, read_only=True) as connection:  # `Warehouse` would upgrade it
+            return {(schema, name): sql for schema, name, sql in connection.execute(query).fetchall()}
 
     create_file(tmp_path / "new.duckdb")
     today, frozen = declared(Warehouse(tmp_path / "new.duckdb")), declared(thawed(FORMAT_VERSION, tmp_path))

@@ -1,0 +1,134 @@
+"""Giving a database the declared tables, columns and views that it lacks. An empty one lacks them all."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib.metadata import version
+from itertools import count
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+
+from panelhouse.schema.declaration import TABLES, Table
+from panelhouse.schema.format import FORMAT_VERSION
+from panelhouse.schema.views import View, views
+
+
+def is_current(connection: Connection) -> bool:
+    """Whether a warehouse has all that is declared. Before format 2 it has no column that says so."""
+    [stamp] = connection.execute("from ph_raw.warehouse_format limit 1").fetchall()
+    return _checksum() in stamp
+
+
+def migrate(connection: Connection) -> dict[str, str]:
+    """Call in a transaction. Returns the user's tables and views that were in the way, with their new names."""
+    present = _present_columns(connection)
+    for name, table in TABLES.items():
+        if name in present:
+            _add_columns(connection, table, present[name])
+        else:
+            _create_table(connection, table)
+        _describe(connection, "table", name, table.description, _descriptions(table))
+
+    declared = list(views())
+    _drop_our_views(connection)
+    renamed = _make_room(connection, [view.name for view in declared])
+    _create_views(connection, declared)
+    _stamp(connection, declared)
+    return renamed
+
+
+def _checksum() -> str:
+    return hashlib.sha256(repr([FORMAT_VERSION, TABLES, list(views())]).encode()).hexdigest()
+
+
+def _present_columns(connection: Connection) -> dict[str, set[str]]:
+    query = """select schema_name || '.' || table_name, column_name from duckdb_columns()
+        semi join duckdb_tables() using (table_oid) where database_name = current_database()"""
+    columns = defaultdict(set)
+    for table, column in connection.execute(query).fetchall():
+        columns[table].add(column)
+    return columns
+
+
+def _create_table(connection: Connection, table: Table) -> None:
+    connection.execute(f"create schema if not exists {table.schema}")
+    columns = ", ".join(f'"{name}" {column.type.sql}' for name, column in table.columns.items())
+    connection.execute(f"create table {table.qualified_name} ({columns})")
+
+
+def _add_columns(connection: Connection, table: Table, present: set[str]) -> None:
+    """A default fills the rows that are there. It is then dropped, so that later rows are as in a new file."""
+    for name, column in table.columns.items():
+        if name not in present:
+            value = duckdb.ConstantExpression(column.earlier.value if column.earlier else None)
+            alter = f"alter table {table.qualified_name}"
+            connection.execute(f'{alter} add column "{name}" {column.type.sql} default {value}')
+            connection.execute(f'{alter} alter column "{name}" drop default')
+
+
+def _relations(connection: Connection) -> dict[str, str]:
+    """Whether each qualified name is a table or a view. DuckDB's names ignore letter case."""
+    query = """select lower(table_schema || '.' || table_name), if(table_type = 'VIEW', 'view', 'table')
+        from information_schema.tables where table_catalog = current_database()"""
+    return dict(connection.execute(query).fetchall())
+
+
+def _qualified(name: str) -> str:
+    return name if "." in name else f"main.{name}"
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _drop_our_views(connection: Connection) -> None:
+    [(ours,)] = connection.execute("select flatten(list(views)) from ph_raw.warehouse_format").fetchall()
+    for name, kind in _relations(connection).items():
+        if kind == "view" and name in map(_qualified, ours or []):
+            connection.execute("drop view " + ".".join(map(_quoted, name.split(".", 1))))
+
+
+def _make_room(connection: Connection, names: Iterable[str]) -> dict[str, str]:
+    """Our own views are gone by now, so whatever has one of their names is the user's."""
+    relations, renamed = _relations(connection), {}
+    for name in names:
+        if kind := relations.get(_qualified(name)):
+            candidates = (f"{name}_own_{number}" for number in count(1))
+            renamed[name] = next(free for free in candidates if _qualified(free) not in relations)
+            connection.execute(f"alter {kind} {name} rename to {renamed[name].split('.')[-1]}")
+    return renamed
+
+
+def _create_views(connection: Connection, declared: list[View]) -> None:
+    described = {name: _descriptions(table) for name, table in TABLES.items()}
+    for view in declared:
+        connection.execute(f"create view {view.name} as {view.query}")
+        known: dict[str, str] = {}
+        for relation in reversed(re.findall(r"(?:from|join) ([\w.]+)", view.query)):
+            known |= described.get(relation, {})
+        known |= view.columns
+        columns = connection.sql(f"from {view.name}").columns
+        described[view.name] = {column: known[column] for column in columns if column in known}
+        _describe(connection, "view", view.name, view.summary, described[view.name])
+
+
+def _descriptions(table: Table) -> dict[str, str]:
+    return {name: column.description for name, column in table.columns.items()}
+
+
+def _describe(connection: Connection, kind: str, name: str, summary: str, columns: dict[str, str]) -> None:
+    statements = [f"comment on {kind} {name} is {duckdb.ConstantExpression(summary)}"]
+    for column, text in columns.items():
+        statements.append(f'comment on column {name}."{column}" is {duckdb.ConstantExpression(text)}')
+    connection.execute(";".join(statements))
+
+
+def _stamp(connection: Connection, declared: list[View]) -> None:
+    creators = connection.execute("delete from ph_raw.warehouse_format returning created_by").fetchall()
+    created_by = creators[0][0] if creators else version("panelhouse")
+    connection.execute(
+        "insert into ph_raw.warehouse_format (version, created_by, declarations, views) values (?, ?, ?, ?)",
+        [FORMAT_VERSION, created_by, _checksum(), [view.name for view in declared]],
+    )
