@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -6,14 +7,17 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 
 
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
 def imports(folder):
-    for path in (ROOT / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from ((path.name, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                assert node.level == 0, f"{path} has a relative import"
-                yield from ((path.name, f"{node.module}.{alias.name}") for alias in node.names)
+    return [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imported_by(path)]
 
 
 @pytest.mark.parametrize("layer", ["loaders", "analysis"])
@@ -36,3 +40,20 @@ def test_the_command_line_computes_nothing():
         name for _, name in imports("warehouse/cli") if name.startswith(("panelhouse.analys", "panelhouse.load"))
     }
     assert modules == {"panelhouse.analysis.errors.AnalysisError", "panelhouse.loaders.errors.LoadError"}
+
+
+def module_name(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(["panelhouse", *(part for part in parts if part not in ("warehouse", "__init__"))])
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    """Imports inside functions, and those for type checkers only, count too."""
+    folders = ("warehouse", "analysis", "loaders", "dbt_project")
+    paths = {module_name(path): path for folder in folders for path in (ROOT / folder).rglob("*.py")}
+    graph = {
+        module: {name if name in paths else name.rpartition(".")[0] for name in imported_by(path)}
+        for module, path in paths.items()
+    }
+    assert "panelhouse.store" in graph["panelhouse.binding"]
+    TopologicalSorter(graph).prepare()  # its error lists the circle
