@@ -30,12 +30,13 @@ MAX_TABLE_ROWS = 1000
 
 # A PIVOT is a MULTI: it first makes a temporary type of its column names.
 _READS = {"SELECT", "MULTI", "EXPLAIN", "COPY", "PRAGMA", "CALL", "SET", "VARIABLE_SET"}
+_LITERAL = re.compile(r"'((?:[^']|'')*)'")
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*$)|[\t\r]")
 
 
 def sql(store: Store, query: str, parameters: Sequence[Any] = (), *, write: bool = False) -> "pd.DataFrame":
     """Run a query, with `?` for each of `parameters`. It cannot change the warehouse unless `write` is set."""
-    with _connected(store, query, write) as connection:
+    with _connected(store, query, write, parameters) as connection:
         return connection.execute(query, parameters).df()
 
 
@@ -90,10 +91,11 @@ def replacing(store: Store, path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _connected(store: Store, query: str, write: bool) -> Iterator[Connection]:
+def _connected(store: Store, query: str, write: bool, parameters: Sequence[Any] = ()) -> Iterator[Connection]:
     """The connection that suits the query."""
     if re.search("[\0\ud800-\udfff]", query):  # DuckDB would stop reading at a NUL
         raise WarehouseError("The query has a NUL or bytes that are not text. Set the terminal to UTF-8, or use chr().")
+    _refuse_own_file(store, query, parameters)
     try:
         kinds = {statement.type.name for statement in duckdb.extract_statements(query)}
         if not kinds:
@@ -107,6 +109,21 @@ def _connected(store: Store, query: str, write: bool) -> Iterator[Connection]:
             yield connection
     except duckdb.Error as error:
         raise WarehouseError(str(error)) from error
+
+
+def _refuse_own_file(store: Store, query: str, parameters: Sequence[Any]) -> None:
+    """Reading the warehouse as a data file would drop this process's lock on it, and `COPY` would overwrite it."""
+    literals = [text.replace("''", "'") for text in _LITERAL.findall(query)]
+    for text in [*literals, *parameters]:
+        if isinstance(text, str | os.PathLike) and _is_same_file(text, store.path):
+            raise WarehouseError(f"The query names {text}, which is the warehouse itself. Name its tables instead.")
+
+
+def _is_same_file(text: str | os.PathLike[str], path: Path) -> bool:
+    try:
+        return Path(text).expanduser().samefile(path)
+    except (OSError, ValueError, RuntimeError):  # most texts are no path
+        return False
 
 
 def _rows(result: Connection) -> Iterator[tuple[Any, ...]]:
