@@ -18,7 +18,7 @@ from panelhouse.errors import WarehouseError
 from panelhouse.loaders.locks import OPENING, descriptor_of
 from panelhouse.schema.creation import create_file
 from panelhouse.schema.format import FORMAT_VERSION
-from panelhouse.schema.migration import is_current, migrate
+from panelhouse.schema.migration import is_current, migrate, refresh_views
 from panelhouse.terminal import Terminal
 
 DEFAULT_PATH = "panelhouse.duckdb"
@@ -188,6 +188,7 @@ class Store:
                 connection.begin()
                 renamed = migrate(connection)
                 connection.commit()
+                refresh_views(connection)
         except duckdb.Error as error:
             raise WarehouseError(
                 f"Could not upgrade {self.path} to format {FORMAT_VERSION}: {error}. Nothing is lost. "

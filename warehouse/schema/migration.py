@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib.metadata import version
 from itertools import count
 
@@ -37,6 +38,14 @@ def migrate(connection: Connection) -> dict[str, str]:
     _create_views(connection, declared)
     _stamp(connection, declared)
     return renamed
+
+
+def refresh_views(connection: Connection) -> None:
+    """DuckDB 1.2 refuses a user's `select *` view whose table has grown, until a newer DuckDB has looked at it."""
+    for name, kind in _relations(connection).items():
+        if kind == "view":
+            with suppress(duckdb.Error):  # it was broken before
+                connection.sql(f"from {_quoted(name)}")
 
 
 def _checksum() -> str:
@@ -79,15 +88,16 @@ def _qualified(name: str) -> str:
     return name if "." in name else f"main.{name}"
 
 
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def _quoted(qualified_name: str) -> str:
+    parts = qualified_name.replace('"', '""').split(".", 1)
+    return ".".join(f'"{part}"' for part in parts)
 
 
 def _drop_our_views(connection: Connection) -> None:
     [(ours,)] = connection.execute("select flatten(list(views)) from ph_raw.warehouse_format").fetchall()
     for name, kind in _relations(connection).items():
         if kind == "view" and name in map(_qualified, ours or []):
-            connection.execute("drop view " + ".".join(map(_quoted, name.split(".", 1))))
+            connection.execute(f"drop view {_quoted(name)}")
 
 
 def _make_room(connection: Connection, names: Iterable[str]) -> dict[str, str]:

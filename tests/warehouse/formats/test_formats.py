@@ -41,6 +41,8 @@ def read_all(path, **environment):
 def continued(request, tmp_path_factory):
     """A frozen warehouse after a full rebuild and a new run, with what some tables held before."""
     warehouse = thawed(request.param, tmp_path_factory.mktemp("format"))
+    with duckdb.connect(warehouse.path) as own:
+        own.execute("create view on_a_table_that_grows as select * from ph_raw.warehouse_format")
     before = {table: rows(warehouse, f"from {table} order by all") for table in ("runs", "metrics", "predictions")}
     warehouse.build(full_refresh=True)
     warehouse.select("second", name="new", method="svmfs", max_size=2, nested=False)
