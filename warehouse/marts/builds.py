@@ -111,7 +111,7 @@ def _has_outdated(connection: Connection) -> bool:
 
 
 def _has_unscored_models(connection: Connection) -> bool:
-    query = """select document from ph_staging.stg_models
+    query = """select run_id from ph_staging.stg_models
         where run_id not in (select run_id from ph_staging.int_model_limits) or run_id in (
             select run_id from ph_staging.int_model_cohorts anti join ph_staging.int_model_scores using (scores_version)
         )"""

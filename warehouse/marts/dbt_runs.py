@@ -1,5 +1,6 @@
 """Running dbt on a warehouse, inside this process."""
 
+import gc
 import hashlib
 import os
 import threading
@@ -23,7 +24,7 @@ _manifests: dict[str, Any] = {}
 
 
 def dbt(store: Store, *arguments: str) -> None:
-    """Run any dbt command on this warehouse, as in `dbt("build", "--select", "samples")`.
+    """Run any dbt command on this warehouse, as in `dbt("build", "--select", "+samples")`.
 
     The project is the one given with `--project-dir`, else the current folder if `dbt_project` made it, else ours.
     """
@@ -76,7 +77,7 @@ def _run(store: Store, target: str, project: Path, arguments: Sequence[str], dat
 
     key = f"{target} {database}"
     # Some of dbt's commands change the current folder.
-    with _one_at_a_time, _environment(store, target, project), chdir(Path.cwd()):
+    with _one_at_a_time, _environment(store, target, project), _rare_collections(), chdir(Path.cwd()):
         try:
             if database and not _manifests.get(key):
                 parsed = dbtRunner().invoke(["parse", "--log-level", "none", "--no-write-json"])
@@ -95,6 +96,17 @@ def _run(store: Store, target: str, project: Path, arguments: Sequence[str], dat
     results = getattr(outcome.result, "results", [])
     failed = [f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")]
     return "\n".join(failed) or str(outcome.exception)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """dbt makes millions of small objects that last, and searching them for cycles took a sixth of a build."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from duckdb import DuckDBPyRelation as Relation
 
 from panelhouse.analysis.locked.model import Covariate, LockedModel
 from panelhouse.inputs.keys import USUAL_KEYS
-from panelhouse.loaders.gaps import GAP
+from panelhouse.loaders.gaps import BELOW_DETECTION, GAP
+from panelhouse.loaders.records import READ_COUNTER
 from panelhouse.loaders.tables.vocabulary import fact_pattern
 
 _LEVELS = ("case_mean", "control_mean", "sd", "minimum", "maximum")
@@ -29,13 +30,20 @@ _SCHEMA = pa.schema(
         "training_levels": pa.list_(pa.struct(dict.fromkeys(_LEVELS, pa.float64()))),
         "covariates": pa.list_(_COVARIATE),
         "gap_pattern": pa.string(),
+        "below_pattern": pa.string(),
+        "counter_pattern": pa.string(),
         "fact_pattern": pa.string(),
     }
 )
 
 
 def model_limits(models: Relation) -> pa.Table:
-    patterns = {"gap_pattern": GAP, "fact_pattern": fact_pattern()}
+    patterns = {
+        "gap_pattern": GAP,
+        "below_pattern": BELOW_DETECTION,
+        "counter_pattern": READ_COUNTER.pattern,
+        "fact_pattern": fact_pattern(),
+    }
     stored = models.select("run_id, document").fetchall()
     rows = [{"run_id": run_id, **_limits(document), **patterns} for run_id, document in stored]
     return pa.Table.from_pylist(rows, _SCHEMA)

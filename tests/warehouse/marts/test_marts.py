@@ -87,6 +87,16 @@ def test_plain_dbt_passes_its_tests_and_touches_neither_results_nor_the_package(
     assert {path for path in set(PROJECT.rglob("*")) - files if "__pycache__" not in path.parts} == set()
 
 
+def test_panel_scores_has_folds_and_left_out_strata(built):
+    built.select("first", name="p", nested=False, leave_out_strata=True)
+    built.validate("p", protocols="kfold")
+    estimates = "select stratum, value from metrics where (metric, classifier) = ('auc', 'auto') and protocol = ?"
+    left_out, [(_, kfold)] = dict(rows(built, estimates, "transfer")), rows(built, estimates, "kfold")
+    assert set(left_out) == {"north", "south"}
+    found = rows(built, "select kfold, left_out_strata, left_out, transfer from panel_scores where metric = 'auc'")
+    assert found == [(kfold, left_out, pytest.approx(np.mean(list(left_out.values()))), None)]
+
+
 def test_every_table_and_column_is_described(built):
     for catalogue in ("duckdb_tables()", "duckdb_views()", "duckdb_columns()"):
         assert rows(built, f"from {catalogue} where not internal and coalesce(comment, '') = ''") == []

@@ -51,3 +51,84 @@ unit_tests:
       rows:
         - {sample_id: a, matches_case: true, matches_control: false, failed_filter: null}
         - {sample_id: b, matches_case: false, matches_control: true, failed_filter: site}
+
+  - name: an_override_comes_before_an_attribute_and_that_before_a_feature
+    model: int_cohort_attributes
+    given:
+      - input: ref('int_cohort_keys')
+        rows: [{cohort: c, dataset: d, key: bmi, feature_position: 1}]
+      - input: ref('stg_dataset_samples')
+        format: sql
+        rows: from (values ('d', 'a', 1), ('d', 'b', 2), ('d', 'c', 3)) as given (dataset, sample_id, sample_position)
+      - input: ref('stg_dataset_features')
+        format: sql
+        rows: select 'd' as dataset, 1 as feature_position, [21, 22, 23]::double[] as measured
+      - input: ref('stg_dataset_attributes')
+        format: sql
+        rows: from (values ('d', 'a', 'bmi', '31'), ('d', 'b', 'bmi', ' 32 ')) as given (dataset, sample_id, key, value)
+      - input: ref('stg_cohort_overrides')
+        format: sql
+        rows: select 'c' as cohort, 'a' as sample_id, 'bmi' as key, '41' as value
+    expect:
+      rows: [{sample_id: a, value: "41"}, {sample_id: b, value: "32"}, {sample_id: c, value: "23"}]
+
+  - name: sexes_are_read_as_people_write_them
+    model: int_sample_facts
+    given:
+      - input: ref('stg_cohorts')
+        rows: [{cohort: c, sex_key: gender}]
+      - input: ref('int_cohort_attributes')
+        rows:
+          - {cohort: c, sample_id: a, key: gender, value: F}
+          - {cohort: c, sample_id: b, key: gender, value: Man}
+          - {cohort: c, sample_id: c, key: gender, value: n/a}
+          - {cohort: c, sample_id: d, key: gender, value: male or female}
+      - input: ref('int_sample_labels')
+        rows:
+          - {cohort: c, sample_id: a}
+          - {cohort: c, sample_id: b}
+          - {cohort: c, sample_id: c}
+          - {cohort: c, sample_id: d}
+      - input: ref('int_sample_ages')
+        rows: []
+    expect:
+      rows:
+        - {sample_id: a, sex: female, sex_problem: null}
+        - {sample_id: b, sex: male, sex_problem: null}
+        - {sample_id: c, sex: null, sex_problem: null}
+        - {sample_id: d, sex: null, sex_problem: sex 'male or female' is not understood}
+
+  - name: a_sample_gets_the_first_exclusion_that_applies
+    model: int_samples
+    overrides: {macros: {is_incremental: false}}
+    given:
+      - input: ref('stg_cohorts')
+        rows: [{cohort: c, dataset: d}]
+      - input: ref('int_sample_facts')
+        rows:
+          - {cohort: c, sample_id: a, label: AD, is_labelled: false, failed_filter: site}
+          - {cohort: c, sample_id: b, label: AD, is_labelled: false, matches_case: true, matches_control: true}
+          - {cohort: c, sample_id: c, is_labelled: false}
+          - {cohort: c, sample_id: d, label: PD, is_labelled: false}
+          - {cohort: c, sample_id: e, label: AD, is_labelled: true, matches_case: true}
+          - {cohort: c, sample_id: f, label: AD, is_labelled: true, matches_case: true}
+          - {cohort: c, sample_id: g, label: HC, is_labelled: true, matches_case: false}
+      - input: ref('int_sample_covariates')
+        rows:
+          - {cohort: c, sample_id: e, covariate: age, is_corrected_for: true}
+          - {cohort: c, sample_id: f, covariate: age, is_corrected_for: true}
+          - {cohort: c, sample_id: g, covariate: sex, is_corrected_for: false}
+      - input: ref('stg_dataset_samples')
+        format: sql
+        rows: >-
+          select 'd' as dataset, sample_id, 1 as sample_position, (sample_id > 'e')::integer as n_values, 0 as value_sum
+          from unnest(['a', 'b', 'c', 'd', 'e', 'f', 'g']) as given (sample_id)
+    expect:
+      rows:
+        - {sample_id: a, is_case: null, exclusion_code: filtered_out}
+        - {sample_id: b, is_case: null, exclusion_code: both_classes}
+        - {sample_id: c, is_case: null, exclusion_code: no_label}
+        - {sample_id: d, is_case: null, exclusion_code: other_label}
+        - {sample_id: e, is_case: true, exclusion_code: no_values}
+        - {sample_id: f, is_case: true, exclusion_code: missing_covariate}
+        - {sample_id: g, is_case: false, exclusion_code: null}

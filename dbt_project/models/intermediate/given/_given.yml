@@ -1,5 +1,6 @@
 # The parts of score_samples, whose parameters panel_name and table_name they read. They follow what predict does
 # with a file, and tests/warehouse/models/test_score_samples.py holds them to it.
+# CTEs start with _ because DuckDB 1.x lets them hide the user's table, or one that it reads, of the same name.
 models:
   - name: int_given_models
     description: One row per locked model of the panel.
@@ -8,9 +9,13 @@ models:
   - name: int_given_features
     description: One row per model and cell of the assay, with the marker that it measures, if any.
   - name: int_given_measurements
-    description: The same cells, read under the table's one decimal mark.
+    description: The same cells as numbers, with whether the table's decimal mark is unclear.
   - name: int_given_covariates
     description: One row per model, sample and covariate that the table has, read as in a cohort.
+  - name: int_given_scaled
+    description: One row per model, sample and marker that the table has, on the model's scale.
+  - name: int_given_effects
+    description: One row per model, sample and marker, with what the correction subtracts.
   - name: int_given_markers
     description: One row per model, sample and marker, after scale, floor and correction.
   - name: int_given_logarithms

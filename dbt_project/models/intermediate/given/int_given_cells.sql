@@ -1,7 +1,7 @@
 {% set exponent = '(e[+-]?\\d+)?' %}
 {% set separator = "[''\\x{2019}\\pZ]" %}
 
-with written as (
+with _written as (
     select
         sample_id,
         {{ tidy_text('name::varchar') }} as name,
@@ -9,11 +9,11 @@ with written as (
     from query_table(table_name)
 ),
 
-cleaned as (
+_cleaned as (
     select
         *,
         lower(replace(written, '−', '-')) as cell
-    from written
+    from _written
 )
 
 -- In 1.234 and 1,234 the mark may be decimal or may group thousands, which the other cells decide.
@@ -39,4 +39,4 @@ select
         else {{ as_number('digits') }}
     end as number,
     cell
-from cleaned
+from _cleaned

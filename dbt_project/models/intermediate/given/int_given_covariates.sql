@@ -1,52 +1,55 @@
-with cells as (
+with _cells as (
     select * from {{ ref('int_given_cells') }}
 ),
 
 -- The struct's fields become columns.
-wanted as (
+_wanted as (
     select
         run_id,
         unnest(covariates, recursive := true)  -- noqa: AL03
     from {{ ref('int_given_models') }}
 ),
 
-given_keys as (
+_given_keys as (
     select distinct
         key,
         trim(regexp_replace(key, '[^\pL\pN]+', ' ', 'g')) as words
-    from cells
+    from _cells
 ),
 
 -- The key that training read comes first, then plain age or sex, then their other usual keys.
-found as (
+_found as (
     select
-        wanted.*,
-        given_keys.key,
-        case given_keys.key when wanted.training_key then 1 when wanted.covariate then 2 else 3 end as preference,
-        count(*) over (partition by wanted.run_id, wanted.covariate, preference) > 1 as has_rival_keys
-    from wanted
-    inner join given_keys
-        on wanted.training_key = given_keys.key or regexp_full_match(given_keys.words, wanted.usual_keys)
-    qualify preference = min(preference) over (partition by wanted.run_id, wanted.covariate)
+        _wanted.*,
+        _given_keys.key,
+        case _given_keys.key when _wanted.training_key then 1 when _wanted.covariate then 2 else 3 end as preference,
+        count(*) over (partition by _wanted.run_id, _wanted.covariate, preference) > 1 as has_rival_keys
+    from _wanted
+    inner join _given_keys
+        on _wanted.training_key = _given_keys.key or regexp_full_match(_given_keys.words, _wanted.usual_keys)
+    qualify preference = min(preference) over (partition by _wanted.run_id, _wanted.covariate)
 ),
 
-known as (
+_known as (
     select
-        found.*,
-        cells.sample_id,
-        lower({{ unless_unknown('cells.written') }}) as written,
-        {{ age_parts('cells.written') }} as parts
-    from found
-    inner join cells on found.key = cells.key
-    qualify row_number() over (partition by found.run_id, found.covariate, cells.sample_id order by cells.written) = 1
+        _found.*,
+        _cells.sample_id,
+        lower({{ unless_unknown('_cells.written') }}) as written,
+        {{ age_parts('_cells.written') }} as parts
+    from _found
+    inner join _cells on _found.key = _cells.key
+    qualify
+        row_number() over (
+            partition by _found.run_id, _found.covariate, _cells.sample_id order by _cells.written
+        ) = 1
 ),
 
-with_ages as (
+_with_ages as (
     select
         *,
         {{ age_in_years('parts', 'key') }} as years,
         median(years) over (partition by run_id, covariate) as median_years
-    from known
+    from _known
 )
 
 select
@@ -60,4 +63,4 @@ select
     case when role = 'sex' then {{ as_sex('written') }} else written end as level,
     number not between lowest and highest as is_far,
     has_rival_keys
-from with_ages
+from _with_ages

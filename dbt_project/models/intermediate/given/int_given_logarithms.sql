@@ -1,7 +1,7 @@
 {% set readings = {'misfit': 'corrected', 'other_misfit': 'otherwise'} %}
 
 -- Each value as it would be with the logarithm left out or put in.
-with markers as (
+with _markers as (
     select
         *,
         case
@@ -15,7 +15,7 @@ with markers as (
 ),
 
 -- Squared distance from the nearer class's mean, in standard deviations.
-misfits as (
+_misfits as (
     select
         {% for misfit, reading in readings.items() %}
             pow(
@@ -28,11 +28,11 @@ misfits as (
             ) as {{ misfit }},
         {% endfor %}
         run_id
-    from markers
+    from _markers
     where value is not null and training['sd'] > 0
 )
 
 select run_id
-from misfits
+from _misfits
 group by run_id
 having median(misfit) > greatest(4, 4 * median(other_misfit)) and sum(misfit - other_misfit) > 12

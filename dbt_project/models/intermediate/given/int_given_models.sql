@@ -1,5 +1,5 @@
 -- panel_name is a parameter of score_samples.
-with models as (
+with _models as (
     select
         run_id,
         panel,
@@ -16,18 +16,19 @@ with models as (
     where panel = panel_name
 )
 
--- A model without limits has a step that SQL does not know.
 select
-    models.*,
-    models.scale != 'none' as takes_logarithm,
-    models.scale = 'counts' as takes_counts,
-    models.scale = 'floor-log2' as floors_at_one,
+    _models.*,
+    _models.scale != 'none' as takes_logarithm,
+    _models.scale = 'counts' as takes_counts,
+    _models.scale = 'floor-log2' as floors_at_one,
     limits.n_features,
     limits.largest,
     limits.training_levels,
     limits.covariates,
     limits.gap_pattern,
+    limits.below_pattern,
+    limits.counter_pattern,
     limits.fact_pattern,
     limits.run_id is not null as has_limits
-from models
-left join {{ ref('int_model_limits') }} as limits on models.run_id = limits.run_id
+from _models
+left join {{ ref('int_model_limits') }} as limits on _models.run_id = limits.run_id

@@ -1,7 +1,7 @@
 {% set log_fold = 3 %}
 {% set few = 3 %}
 
-with medians as (
+with _medians as (
     select
         run_id,
         position,
@@ -17,7 +17,7 @@ with medians as (
     group by run_id, position, feature_id, takes_logarithm, lowest, highest
 ),
 
-judged as (
+_judged as (
     select
         *,
         n_values > 0 and middle not between lowest and highest and (middle != 0 or takes_logarithm) as is_far,
@@ -30,28 +30,28 @@ judged as (
         and corrected_middle < least(
             levels['case_mean'] - {{ log_fold }}, levels['control_mean'] - {{ log_fold }}, levels['minimum']
         ) as has_fallen
-    from medians
+    from _medians
 ),
 
-panels as (
+_panels as (
     select
         run_id,
         avg(is_far::integer) > 0.5 as are_most_far,
         avg(has_risen::integer) > 0.5 as have_most_risen,
         avg(has_fallen::integer) > 0.5 as have_most_fallen,
         sum(n_values) >= {{ few }} and bool_and(takes_logarithm) as can_move
-    from judged
+    from _judged
     group by run_id
 )
 
 -- One marker of one or two samples can be extreme by nature, so it gets twice the room.
 select
-    judged.run_id,
-    string_agg(judged.feature_id, ', ' order by judged.position) as markers
-from judged
-inner join panels on judged.run_id = panels.run_id
+    _judged.run_id,
+    string_agg(_judged.feature_id, ', ' order by _judged.position) as markers
+from _judged
+inner join _panels on _judged.run_id = _panels.run_id
 where
-    (judged.is_far and (panels.are_most_far or judged.n_values >= {{ few }} or judged.is_very_far))
-    or (panels.can_move and panels.have_most_risen and judged.has_risen)
-    or (panels.can_move and panels.have_most_fallen and judged.has_fallen)
-group by judged.run_id
+    (_judged.is_far and (_panels.are_most_far or _judged.n_values >= {{ few }} or _judged.is_very_far))
+    or (_panels.can_move and _panels.have_most_risen and _judged.has_risen)
+    or (_panels.can_move and _panels.have_most_fallen and _judged.has_fallen)
+group by _judged.run_id

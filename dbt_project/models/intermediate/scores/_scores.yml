@@ -23,7 +23,7 @@ models:
       - {name: samples, description: The columns of model_scores for each sample; empty if the cohort lacks a marker.}
 
   - name: int_model_limits
-    description: One row per locked model that SQL can run, with what score_samples reads and judges a table by.
+    description: One row per locked model, with what score_samples reads and judges a table by.
     config: {materialized: incremental}
     columns:
       - {name: run_id, description: '{{ doc("run_id") }}'}
@@ -32,4 +32,6 @@ models:
       - {name: training_levels, description: Each marker in the training samples.}
       - {name: covariates, description: "Each covariate, with the keys that may name it and its plausible range."}
       - {name: gap_pattern, description: How tables write a missing number.}
+      - {name: below_pattern, description: How they write a value below detection.}
+      - {name: counter_pattern, description: The names that count the reads that met no gene.}
       - {name: fact_pattern, description: The names that are clinical facts and no features.}

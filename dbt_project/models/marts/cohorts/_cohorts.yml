@@ -24,7 +24,10 @@ models:
         description: Why analyses leave the sample out; null if it is included.
       - {name: sample_position, description: '{{ doc("sample_position") }}'}
       - {name: value_sum, description: '{{ doc("value_sum") }}'}
-      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+      - name: cohort_version
+        description: '{{ doc("cohort_version") }}'
+        data_tests:
+          - relationships: {arguments: {to: ref('stg_cohorts'), field: cohort_version}}
       - name: exclusion_code
         description: '{{ doc("sample_exclusion_code") }}'
         data_tests:
@@ -36,7 +39,10 @@ models:
     data_tests:
       - unique_key: {arguments: {columns: [cohort, sample_id, covariate]}}
     columns:
-      - {name: cohort, description: '{{ doc("cohort") }}'}
+      - name: cohort
+        description: '{{ doc("cohort") }}'
+        data_tests:
+          - relationships: {arguments: {to: ref('samples'), field: cohort}}
       - {name: sample_id, description: '{{ doc("sample_id") }}'}
       - {name: covariate, description: '{{ doc("covariate") }}'}
       - {name: number, description: '{{ doc("number") }}'}
@@ -58,7 +64,10 @@ models:
       - {name: n_below_one, description: '{{ doc("n_below_one") }}'}
       - {name: dataset, description: '{{ doc("dataset") }}'}
       - {name: feature_position, description: '{{ doc("feature_position") }}'}
-      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+      - name: cohort_version
+        description: '{{ doc("cohort_version") }}'
+        data_tests:
+          - relationships: {arguments: {to: ref('samples'), field: cohort_version}}
       - name: exclusion_code
         description: '{{ doc("feature_exclusion_code") }}'
         data_tests:
@@ -92,7 +101,10 @@ models:
       - {name: intercept, description: '{{ doc("intercept") }}'}
       - {name: slopes, description: '{{ doc("slopes") }}'}
       - {name: feature_position, description: '{{ doc("feature_position") }}'}
-      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+      - name: cohort_version
+        description: '{{ doc("cohort_version") }}'
+        data_tests:
+          - relationships: {arguments: {to: ref('cohort_scales'), field: cohort_version}}
 
   - name: correction_coefficients
     description: One row per corrected cohort, feature and term.
@@ -148,4 +160,7 @@ models:
         description: Features that may be markers.
       - name: scale
         description: '{{ doc("scale") }}'
-      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+      - name: cohort_version
+        description: '{{ doc("cohort_version") }}'
+        data_tests:
+          - relationships: {arguments: {to: ref('corrections'), field: cohort_version}}

@@ -40,7 +40,10 @@ models:
       - {name: pool, description: '{{ doc("pool") }}'}
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: feature_id, description: '{{ doc("feature_id") }}'}
-      - {name: gene_symbol, description: '{{ doc("gene_symbol") }}'}
+      - name: gene_symbol
+        description: '{{ doc("gene_symbol") }}'
+        data_tests:
+          - relationships: {arguments: {to: ref('pool_genes'), field: gene_symbol}}
 
   - name: pool_coverage
     description: One row per pool and cohort, with how much of the pool the cohort measures.

@@ -58,7 +58,10 @@ models:
     data_tests:
       - unique_key: {arguments: {columns: [panel, cohort, metric]}}
     columns:
-      - {name: panel, description: '{{ doc("panel") }}'}
+      - name: panel
+        description: '{{ doc("panel") }}'
+        data_tests:
+          - relationships: {arguments: {to: ref('stg_panels'), field: panel}}
       - name: cohort
         description: The cohort that was predicted.
       - name: metric

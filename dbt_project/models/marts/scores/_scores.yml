@@ -8,7 +8,10 @@ models:
     columns:
       - {name: panel, description: '{{ doc("panel") }}'}
       - {name: classifier, description: '{{ doc("classifier") }}'}
-      - {name: cohort, description: '{{ doc("cohort") }}'}
+      - name: cohort
+        description: '{{ doc("cohort") }}'
+        data_tests:
+          - relationships: {arguments: {to: ref('samples'), field: cohort}}
       - {name: sample_id, description: '{{ doc("sample_id") }}'}
       - name: score
         description: Higher is more like a case; null if a marker has no value in any sample, or most are implausible.
@@ -17,7 +20,10 @@ models:
       - {name: missing_markers, description: Markers without a value. They take their training median.}
       - {name: missing_covariates, description: Covariates that are unknown. They take their training mean.}
       - {name: implausible_markers, description: Markers far outside the training range.}
-      - {name: run_id, description: '{{ doc("run_id") }}'}
+      - name: run_id
+        description: '{{ doc("run_id") }}'
+        data_tests:
+          - relationships: {arguments: {to: ref('stg_models'), field: run_id}}
       - {name: is_stale, description: '{{ doc("is_stale") }}'}
 
   - name: score_samples

@@ -1,41 +1,41 @@
-with models as (
+with _models as (
     select * from {{ ref('int_given_models') }}
 ),
 
-samples as (
+_samples as (
     select distinct sample_id from {{ ref('int_given_cells') }}
 ),
 
-inputs as (
+_inputs as (
     select
         *,
         (coalesce(corrected, fill) - centre) * factor as z
     from {{ ref('int_given_markers') }}
 ),
 
-distances as (
+_distances as (
     select
-        inputs.run_id,
-        inputs.sample_id,
+        _inputs.run_id,
+        _inputs.sample_id,
         vectors.dual_weight,
-        sum(pow(inputs.z - vectors.value, 2)) as squared
-    from inputs
+        sum(pow(_inputs.z - vectors.value, 2)) as squared
+    from _inputs
     inner join {{ ref('stg_model_support_vectors') }} as vectors
-        on inputs.run_id = vectors.run_id and inputs.position = vectors.position
-    group by inputs.run_id, inputs.sample_id, vectors.vector, vectors.dual_weight
+        on _inputs.run_id = vectors.run_id and _inputs.position = vectors.position
+    group by _inputs.run_id, _inputs.sample_id, vectors.vector, vectors.dual_weight
 ),
 
-kernels as (
+_kernels as (
     select
-        distances.run_id,
-        distances.sample_id,
-        sum(distances.dual_weight * exp(-models.gamma * distances.squared)) as radial
-    from distances
-    inner join models on distances.run_id = models.run_id
-    group by distances.run_id, distances.sample_id
+        _distances.run_id,
+        _distances.sample_id,
+        sum(_distances.dual_weight * exp(-_models.gamma * _distances.squared)) as radial
+    from _distances
+    inner join _models on _distances.run_id = _models.run_id
+    group by _distances.run_id, _distances.sample_id
 ),
 
-sums as (
+_sums as (
     select
         run_id,
         sample_id,
@@ -48,26 +48,27 @@ sums as (
         list(feature_id order by position) filter (where value is null) as missing_markers,
         list_sort(any_value(missing_covariates)) as missing_covariates,
         list(feature_id order by position) filter (where is_far) as implausible_markers
-    from inputs
+    from _inputs
     group by run_id, sample_id
 )
 
 select
-    models.panel,
-    models.classifier,
-    samples.sample_id,
-    case when coalesce(refusals.problem, sums.problem) is null then models.intercept end
-    + case models.kind when 'radial' then kernels.radial when 'linear' then sums.linear else sums.arcsinh end as score,
-    case when models.is_log_odds then 1 / (1 + exp(-score)) end as probability,
-    score > models.threshold or (models.is_tie_a_case and score = models.threshold) as predicted_case,
-    sums.missing_markers,
-    sums.missing_covariates,
-    sums.implausible_markers,
-    models.run_id,
-    models.is_stale,
-    coalesce(refusals.problem, sums.problem) as problem
-from models
-cross join samples
-inner join {{ ref('int_given_problems') }} as refusals on models.run_id = refusals.run_id
-left join sums on models.run_id = sums.run_id and samples.sample_id = sums.sample_id
-left join kernels on models.run_id = kernels.run_id and samples.sample_id = kernels.sample_id
+    _models.panel,
+    _models.classifier,
+    _samples.sample_id,
+    case when coalesce(refusals.problem, _sums.problem) is null then _models.intercept end
+    + case _models.kind when 'radial' then _kernels.radial when 'linear' then _sums.linear else _sums.arcsinh end
+        as score,
+    case when _models.is_log_odds then 1 / (1 + exp(-score)) end as probability,
+    score > _models.threshold or (_models.is_tie_a_case and score = _models.threshold) as predicted_case,
+    _sums.missing_markers,
+    _sums.missing_covariates,
+    _sums.implausible_markers,
+    _models.run_id,
+    _models.is_stale,
+    coalesce(refusals.problem, _sums.problem) as problem
+from _models
+cross join _samples
+inner join {{ ref('int_given_problems') }} as refusals on _models.run_id = refusals.run_id
+left join _sums on _models.run_id = _sums.run_id and _samples.sample_id = _sums.sample_id
+left join _kernels on _models.run_id = _kernels.run_id and _samples.sample_id = _kernels.sample_id
