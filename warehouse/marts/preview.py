@@ -66,7 +66,7 @@ def _template(path: Path) -> jinja2.Template:
 
 
 def _variable(name: str, default: Any = _REQUIRED) -> Any:
-    import yaml
+    import yaml  # type: ignore[import-untyped, unused-ignore]
 
     declared = yaml.safe_load((PROJECT / "dbt_project.yml").read_bytes()).get("vars", {})
     variables = declared | declared.get("panelhouse", {})
