@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.errors import AnalysisError, RefusalError
+from panelhouse.analysis.vocabulary import Remedy
 
 try:
     import cloudpickle
@@ -70,7 +71,7 @@ class Cluster:
             finally:
                 for future in futures:
                     future.release()
-        raise AnalysisError(f"Lost the cluster at {self._address}. Restart it, or run without --scheduler.")
+        raise RefusalError(f"Lost the cluster at {self._address}.", Remedy.RESTART_CLUSTER)
 
     def _send(self, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
         self.threads()

@@ -1,67 +1,101 @@
 """The arrays of one cohort, as every analysis receives them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.analysis.errors import AnalysisError
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-Bools = NDArray[np.bool_]
-Texts = NDArray[np.str_]
-Columns = Sequence[int] | Ints
+from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints, Texts, is_numeric
+from panelhouse.analysis.errors import AnalysisError, RefusalError, joined
+from panelhouse.analysis.outcomes import Outcome, TwoClasses
+from panelhouse.analysis.vocabulary import Remedy, Scale
 
 BATCH = "batch"
 NO_STRATUM = "(none)"
 
 
 @dataclass(frozen=True)
-class Cohort:
-    """Labelled samples on the analysis scale, before any correction.
+class Samples:
+    """What a model reads: values on `scale`, before any correction.
 
     `values` is samples by features. NaN is a gap. Minus infinity is the logarithm of a zero or a negative
     value; the floor that replaces it is learned from training samples, like every other parameter.
-    A covariate is a float array (age) or a text array (sex); included samples have no gaps in them.
-    `background` has age and sex where they are not covariates. They may have gaps, and are never corrected for,
-    but they can confound the label all the same.
+    A covariate is a float array (age) or a text array (sex). `library_sizes` are the sums of all that was
+    measured in each sample, which may be more than these features.
     """
 
     name: str
     sample_ids: Texts
     feature_ids: Texts
     values: Floats
-    is_case: Bools
+    _: KW_ONLY
     covariates: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    subjects: Texts | None = None
     batches: Texts | None = None
-    strata: Texts | None = None
-    background: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    library_sizes: Floats | None = None
+    scale: Scale = Scale.NONE
+
+    def __len__(self) -> int:
+        return len(self.sample_ids)
 
     def rows(self, rows: Ints | Bools) -> Self:
-        """The same cohort with these samples only."""
-        subjects, batches, strata = (
-            None if column is None else column[rows] for column in (self.subjects, self.batches, self.strata)
-        )
-        return replace(
-            self,
-            sample_ids=self.sample_ids[rows],
-            values=self.values[rows],
-            is_case=self.is_case[rows],
-            covariates={name: column[rows] for name, column in self.covariates.items()},
-            subjects=subjects,
-            batches=batches,
-            strata=strata,
-            background={name: column[rows] for name, column in self.background.items()},
-        )
+        """These samples only."""
+        return replace(self, **self._rows(rows))
 
     def columns(self, columns: Columns | Bools) -> Self:
-        """The same cohort with these features only."""
+        """These features only."""
         chosen = np.asarray(columns) if len(columns) else np.empty(0, np.intp)
         return replace(self, feature_ids=self.feature_ids[chosen], values=self.values[:, chosen])
+
+    def with_values(self, values: Floats) -> Self:
+        """The same samples and features after a step."""
+        return replace(self, values=values)
+
+    def _rows(self, rows: Ints | Bools) -> dict[str, Any]:
+        return {
+            "sample_ids": self.sample_ids[rows],
+            "values": self.values[rows],
+            "covariates": {name: column[rows] for name, column in self.covariates.items()},
+            "batches": _some(self.batches, rows),
+            "library_sizes": _some(self.library_sizes, rows),
+        }
+
+
+Some = TypeVar("Some", bound=Samples)
+
+
+@dataclass(frozen=True)
+class Cohort(Samples):
+    """Samples with an outcome. Included samples have no gaps in their covariates.
+
+    `background` has age and sex where they are not covariates. They may have gaps, and are never corrected for,
+    but they can confound the outcome all the same.
+    """
+
+    outcome: Outcome
+    _: KW_ONLY
+    subjects: Texts | None = None
+    strata: Texts | None = None
+    background: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    is_pooled: bool = False
+
+    @property
+    def is_case(self) -> Bools:
+        """For the analyses that exist for two classes only."""
+        if not isinstance(self.outcome, TwoClasses):
+            raise AnalysisError(
+                f"This needs cases and controls, and the outcome of {self.name} is {self.outcome.name}."
+            )
+        return self.outcome.is_case
+
+    def _rows(self, rows: Ints | Bools) -> dict[str, Any]:
+        return super()._rows(rows) | {
+            "outcome": self.outcome.rows(rows),
+            "subjects": _some(self.subjects, rows),
+            "strata": _some(self.strata, rows),
+            "background": {name: column[rows] for name, column in self.background.items()},
+        }
 
     def stratum_names(self) -> list[str]:
         """In sorted order. The samples that lack a stratum do not make one."""
@@ -87,7 +121,7 @@ class Cohort:
     def subject_codes(self) -> Ints:
         """Each sample's subject as a number from 0. Without subjects, each sample is its own."""
         if self.subjects is None:
-            return np.arange(len(self.is_case))
+            return np.arange(len(self))
         return np.unique(self.subjects, return_inverse=True)[1]
 
     def linked(self, pairs: Sequence[tuple[int, int]]) -> Self:
@@ -99,20 +133,23 @@ class Cohort:
             codes[codes == codes[second]] = codes[first]
         return replace(self, subjects=codes.astype(str))
 
-    def count_subjects(self) -> tuple[int, int]:
-        """How many subjects have a case sample, and how many a control sample."""
-        codes = self.subject_codes()
-        return len(np.unique(codes[self.is_case])), len(np.unique(codes[~self.is_case]))
+    def count_subjects(self) -> tuple[int, ...]:
+        """How many subjects have a sample in each group of the outcome."""
+        return self.outcome.count_subjects(self.subject_codes())
 
-    def require(self, per_class: int, purpose: str) -> None:
-        """Refuse `purpose` unless each class has this many subjects."""
-        cases, controls = self.count_subjects()
-        if min(cases, controls) < per_class:
+    def require(self, per_group: int, purpose: str) -> None:
+        """Refuse `purpose` unless each group of the outcome has this many subjects."""
+        counts = self.count_subjects()
+        if min(counts) < per_group:
             unit = "" if self.subjects is None else ", counted by subject"
             raise AnalysisError(
-                f"{purpose} needs at least {per_class} each of cases and controls, and "
-                f"{self.name} has {cases} and {controls}{unit}. Define a cohort with more samples."
+                f"{purpose} needs at least {per_group} each of {joined(self.outcome.group_names)}, and "
+                f"{self.name} has {joined(counts)}{unit}. Define a cohort with more samples."
             )
+
+
+def _some(column: NDArray[Any] | None, rows: Ints | Bools) -> NDArray[Any] | None:
+    return None if column is None else column[rows]
 
 
 def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
@@ -130,11 +167,11 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
     def prefixed(columns: Sequence[Texts]) -> Texts:
         return np.array([f"{c}:{text}" for c, column in zip(names, columns, strict=True) for text in column])
 
-    origins = np.repeat(names, [len(cohort.is_case) for cohort in cohorts])
+    origins = np.repeat(names, [len(cohort) for cohort in cohorts])
     batches = [
         cohort.name if cohort.batches is None else f"{cohort.name}:{cohort.batches[row]}"
         for cohort in cohorts
-        for row in range(len(cohort.is_case))
+        for row in range(len(cohort))
     ]
     has_subjects = any(cohort.subjects is not None for cohort in cohorts)
     subjects = [cohort.sample_ids if cohort.subjects is None else cohort.subjects for cohort in cohorts]
@@ -145,12 +182,14 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
         sample_ids=prefixed([cohort.sample_ids for cohort in cohorts]),
         feature_ids=cohorts[0].feature_ids,
         values=np.vstack([cohort.values for cohort in cohorts]),
-        is_case=np.concatenate([cohort.is_case for cohort in cohorts]),
+        outcome=cohorts[0].outcome.followed_by([cohort.outcome for cohort in cohorts[1:]]),
+        scale=cohorts[0].scale,
         covariates={key: facts[key] for key in shared},
         subjects=prefixed(subjects) if has_subjects else None,
         batches=np.array(batches),
         strata=origins,
         background={key: column for key, column in facts.items() if key not in shared},
+        is_pooled=True,
     )
 
 
@@ -161,23 +200,17 @@ def _stacked_facts(cohorts: Sequence[Cohort]) -> dict[str, NDArray[Any]]:
     for key in dict.fromkeys(key for each in facts for key in each):
         kinds = {is_numeric(each[key]): cohort.name for cohort, each in zip(cohorts, facts, strict=True) if key in each}
         if len(kinds) > 1:
-            raise AnalysisError(
-                f"The covariate {key!r} is a number in {kinds[True]} but text in {kinds[False]}. Write it alike "
-                "in both, with 'define --overrides'."
+            raise RefusalError(
+                f"The covariate {key!r} is a number in {kinds[True]} but text in {kinds[False]}.", Remedy.OVERRIDE
             )
         gap = np.nan if True in kinds else ""
         stacked[key] = np.concatenate(
-            [each.get(key, np.full(len(cohort.is_case), gap)) for cohort, each in zip(cohorts, facts, strict=True)]
+            [each.get(key, np.full(len(cohort), gap)) for cohort, each in zip(cohorts, facts, strict=True)]
         )
     return stacked
 
 
-def is_numeric(column: NDArray[Any]) -> bool:
-    """Whether a covariate is a measurement, as opposed to a category."""
-    return column.dtype.kind in "fiub"
-
-
-def require_matched(first: Cohort, second: Cohort) -> None:
+def require_matched(first: Samples, second: Samples) -> None:
     """Refuse two cohorts whose columns cannot be the same markers."""
     if len(first.feature_ids) != len(second.feature_ids):
         raise AnalysisError(

@@ -1,29 +1,36 @@
-"""Robust correction of every feature for covariates such as age and sex (Long et al. 2016).
-
-design = learn_design(training_covariates)
-rows = design.rows(covariates, n_samples)
-corrected = correct(values, rows, rlm(training_values, training_rows)[:, 1:])
-"""
+"""Covariates such as age and sex as the columns of a regression, and their removal (Long et al. 2016)."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from panelhouse.analysis.cohort import Floats, is_numeric
+from panelhouse.analysis.arrays import Floats, is_numeric
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.notes import Note
 from panelhouse.analysis.tasks import run_tasks
+from panelhouse.analysis.vocabulary import Reference
 
 Covariates = Mapping[str, NDArray[Any]]
 
-HUBER_K = 1.345
-NORMAL_MAD = 0.6745
-MAX_STEPS = 20
-TOLERANCE = 1e-4
 _VALUES_PER_TASK = 200_000
+
+
+@dataclass(frozen=True)
+class CovariateAbsent(Note):
+    covariate: str
+
+
+@dataclass(frozen=True)
+class CovariateUnknown(Note):
+    """It is missing in some samples or, if it `has_levels`, has one that training never saw."""
+
+    covariate: str
+    has_levels: bool
+    n_unknown: int
+    n_samples: int
 
 
 @dataclass(frozen=True)
@@ -33,11 +40,15 @@ class Term:
     `mean` is the column's training mean and `centre` is what is subtracted from it.
     """
 
-    name: str
     covariate: str
     level: str | None
     mean: float
     centre: float
+
+    @property
+    def name(self) -> str:
+        """As in `age` and `sex=male`."""
+        return self.covariate if self.level is None else f"{self.covariate}={self.level}"
 
 
 @dataclass(frozen=True)
@@ -59,18 +70,21 @@ class Design:
             rows[:, index] = column - term.centre
         return rows
 
-    def substitutions(self, covariates: Covariates) -> tuple[str, ...]:
-        """One sentence for each covariate where `rows` has to use the training mean."""
-        notes = []
-        for name in dict.fromkeys([*(term.covariate for term in self.terms), *self.levels]):
+    @property
+    def covariates(self) -> list[str]:
+        """The names of those that it reads."""
+        return list(dict.fromkeys([*(term.covariate for term in self.terms), *self.levels]))
+
+    def substitutions(self, covariates: Covariates) -> tuple[Note, ...]:
+        """A note for each covariate where `rows` has to use the training mean."""
+        notes: list[Note] = []
+        for name in self.covariates:
             if name not in covariates:
-                notes.append(f"{name} is absent, so every sample takes its training mean")
-            elif unknown := int((~self._is_known(name, covariates[name])).sum()):
-                or_new = " or has a level not seen in training" * (name in self.levels)
-                notes.append(
-                    f"{name} is missing{or_new} in {unknown} of "
-                    f"{len(covariates[name])} samples, which take its training mean"
-                )
+                notes.append(CovariateAbsent(name))
+                continue
+            is_unknown = ~self._is_known(name, covariates[name])
+            if is_unknown.any():
+                notes.append(CovariateUnknown(name, name in self.levels, int(is_unknown.sum()), len(is_unknown)))
         return tuple(notes)
 
     def _is_known(self, name: str, column: NDArray[Any]) -> NDArray[np.bool_]:
@@ -84,33 +98,28 @@ class Design:
         return np.isfinite(column)
 
 
-def learn_design(covariates: Covariates, *, reference: str = "mean") -> Design:
-    """Terms such as `age` and `sex=male`. The first level in sorted order (`female`) is the reference level.
+def learn_design(covariates: Covariates, *, reference: Reference = Reference.MEAN) -> Design:
+    """The first level in sorted order (`female`) is a category's reference level, and has no term.
 
-    Values are corrected to the average training sample (`mean`), or to age 0 and the reference levels
-    (`zero`, the paper's formula).
+    Terms are centred on the average training sample (`mean`), or not at all (`zero`, the paper's formula).
     """
-    if reference not in ("mean", "zero"):
-        raise AnalysisError(f"Unknown reference {reference!r}. Choose mean or zero.")
-    means: list[tuple[str, str, str | None, float]] = []
+    if reference not in tuple(Reference):
+        raise AnalysisError(f"The reference must be {' or '.join(Reference)}, not {reference!r}.")
+    means: list[tuple[str, str | None, float]] = []
     levels = {}
     for name, column in covariates.items():
         if is_numeric(column):
             if not np.isfinite(column).all():
                 raise AnalysisError(f"The covariate {name!r} has gaps. Leave out the samples that lack it.")
-            means.append((name, name, None, float(column.mean())))
+            means.append((name, None, float(column.mean())))
         else:
             found, counts = np.unique(column.astype(str), return_counts=True)
             levels[name] = tuple(found.tolist())
             for level, count in zip(levels[name][1:], counts[1:], strict=True):
-                means.append((f"{name}={level}", name, level, float(count / len(column))))
-    terms = (Term(*term, centre=term[-1] if reference == "mean" else 0.0) for term in means)
+                means.append((name, level, float(count / len(column))))
+    is_centred = reference == Reference.MEAN
+    terms = (Term(name, level, mean, centre=mean if is_centred else 0.0) for name, level, mean in means)
     return Design(tuple(terms), levels)
-
-
-def correct(values: Floats, design_rows: Floats, slopes: Floats) -> Floats:
-    """Intercept plus residual. `slopes` is features by terms."""
-    return values - design_rows @ slopes.T
 
 
 def rlm(values: Floats, design_rows: Floats) -> Floats:
@@ -120,174 +129,18 @@ def rlm(values: Floats, design_rows: Floats) -> Floats:
     feature by feature. A term that the remaining samples cannot tell from earlier terms gets slope 0; so do
     all terms where no residual would be left. A feature without any value has a NaN intercept.
     """
+    from panelhouse.analysis.huber import fit_block  # numba, which scoring with a model file does without
+
     n_samples, n_features = values.shape
     centres = design_rows.mean(axis=0)
     design = np.ascontiguousarray(np.vstack([np.ones(n_samples), (design_rows - centres).T]))
     width = max(1, _VALUES_PER_TASK // n_samples)
     blocks = [slice(start, start + width) for start in range(0, max(n_features, 1), width)]
-    coefficients = np.vstack(run_tasks(_fit_block, (values, design), blocks, stage="Correcting", local=True))
+    coefficients = np.vstack(run_tasks(fit_block, (values, design), blocks, stage="Correcting", local=True))
     coefficients[:, 0] -= coefficients[:, 1:] @ centres
     return coefficients
 
 
-def _fit_block(shared: tuple[Floats, Floats], block: slice) -> Floats:
-    values, design = shared
-    features = np.array(values[:, block].T, dtype=np.float64, order="C")
-    coefficients = np.zeros((len(features), len(design)))
-    _fit_features(features, design, coefficients)
-    return coefficients
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _fit_features(features: Floats, design: Floats, coefficients: Floats) -> None:
-    n_terms, n_samples = design.shape
-    gapped, system = np.empty((n_terms, n_samples)), np.empty((n_terms, n_terms + 2))
-    work = np.empty((5, n_samples + 1))
-    y, weights, residuals, fresh, scratch = work[0], work[1], work[2], work[3], work[4]
-    for feature in range(len(features)):
-        n = 0
-        for sample in range(n_samples):
-            y[n] = features[feature, sample]
-            n += np.isfinite(y[n])
-        beta = coefficients[feature]
-        if n == 0:
-            beta[0] = np.nan
-            continue
-        if n < n_samples:
-            for term in range(n_terms):
-                kept = 0
-                for sample in range(n_samples):
-                    if np.isfinite(features[feature, sample]):
-                        gapped[term, kept] = design[term, sample]
-                        kept += 1
-        x = gapped if n < n_samples else design
-        # Measured from one of its own values, a constant feature has residuals of exactly zero.
-        origin = y[0]
-        for sample in range(n):
-            y[sample] -= origin
-            weights[sample] = 1.0
-            residuals[sample] = 0.0
-        used = n_terms if n > n_terms else 1
-        median = 0.0
-        for step in range(MAX_STEPS + 1):
-            _weighted_fit(x, y, weights, used, n, system, beta)
-            if _update_residuals(x, y, beta, n, residuals, fresh) <= TOLERANCE and step > 0:
-                break
-            median = _median_size(residuals, n, median, scratch)
-            if median == 0.0:
-                break
-            bend = HUBER_K * median / NORMAL_MAD
-            for sample in range(n):
-                weights[sample] = bend / max(abs(residuals[sample]), bend)
-        beta[0] += origin
-
-
-@njit(nogil=True, error_model="numpy", fastmath=True)
-def _weighted_fit(x: Floats, y: Floats, weights: Floats, used: int, n: int, system: Floats, beta: Floats) -> None:
-    """Solve the normal equations. Each row of `system` ends in its right side and its first diagonal."""
-    for row in range(used):
-        for column in range(row, used):
-            total = 0.0
-            for sample in range(n):
-                total += weights[sample] * x[row, sample] * x[column, sample]
-            system[row, column] = total
-        total = 0.0
-        for sample in range(n):
-            total += weights[sample] * x[row, sample] * y[sample]
-        system[row, used] = total
-        system[row, used + 1] = system[row, row]
-    for row in range(used):
-        # The pivot is the term's sum of squares that earlier terms leave unexplained: none, if it is aliased.
-        if system[row, row] <= 1e-10 * system[row, used + 1]:
-            system[row, row] = 0.0
-            continue
-        for below in range(row + 1, used):
-            factor = system[row, below] / system[row, row]
-            for column in range(below, used + 1):
-                system[below, column] -= factor * system[row, column]
-    for row in range(used - 1, -1, -1):
-        total = system[row, used]
-        for column in range(row + 1, used):
-            total -= system[row, column] * beta[column]
-        beta[row] = total / system[row, row] if system[row, row] > 0.0 else 0.0
-
-
-@njit(nogil=True, error_model="numpy", fastmath=True)
-def _update_residuals(x: Floats, y: Floats, beta: Floats, n: int, residuals: Floats, fresh: Floats) -> float:
-    """Replace the residuals, and return how far they moved relative to their length."""
-    for sample in range(n):
-        fresh[sample] = y[sample] - beta[0]
-    for term in range(1, len(beta)):
-        slope = beta[term]
-        for sample in range(n):
-            fresh[sample] -= slope * x[term, sample]
-    moved = length = 0.0
-    for sample in range(n):
-        moved += (fresh[sample] - residuals[sample]) ** 2
-        length += residuals[sample] ** 2
-        residuals[sample] = fresh[sample]
-    return np.sqrt(moved / max(length, 1e-20))
-
-
-@njit(nogil=True, error_model="numpy")
-def _median_size(residuals: Floats, n: int, guess: float, scratch: Floats) -> float:
-    """The exact median absolute residual, found by narrowing a bracket that starts around `guess`."""
-    lower, upper = (n - 1) // 2, n // 2
-    if guess == 0.0:
-        for sample in range(n):
-            guess += 0.8 * abs(residuals[sample]) / n
-    # The median moves little between steps, so counting usually shows it to be among a few near values.
-    low, high = 0.93 * guess, 1.07 * guess
-    for attempt in range(8):
-        below = within = 0
-        for sample in range(n):
-            below += abs(residuals[sample]) < low
-            within += abs(residuals[sample]) <= high
-        if below <= lower and within > upper:
-            break
-        if below > lower:
-            low, high = (0.8 * low if attempt < 5 else 0.0), (low if below > upper else high)
-        else:
-            low, high = (high if within < lower else low), (1.25 * high if attempt < 5 else np.inf)
-    else:
-        low, high = 0.0, np.inf
-    below = count = 0
-    for sample in range(n):
-        size = abs(residuals[sample])
-        scratch[count] = size
-        count += (size >= low) & (size <= high)
-        below += size < low
-    # Hoare's selection leaves the upper middle value in place, with nothing larger before it.
-    left, right, rank = 0, count - 1, upper - below
-    while left < right:
-        pivot, i, j = scratch[rank], left, right
-        while i <= j:
-            while scratch[i] < pivot:
-                i += 1
-            while scratch[j] > pivot:
-                j -= 1
-            if i <= j:
-                scratch[i], scratch[j] = scratch[j], scratch[i]
-                i += 1
-                j -= 1
-        if j < rank:
-            left = i
-        if rank < i:
-            right = j
-    if lower == upper:
-        return scratch[rank]
-    before = 0.0
-    for index in range(rank):
-        before = max(before, scratch[index])
-    return 0.5 * (before + scratch[rank])
-
-
-def learn_floors(values: Floats) -> Floats:
-    """What replaces minus infinity in each feature: the log2 of half its smallest positive value, else 0."""
-    smallest = np.min(values, axis=0, initial=np.inf, where=np.isfinite(values))
-    return np.where(np.isfinite(smallest), smallest - 1.0, 0.0)
-
-
-def apply_floors(values: Floats, floors: Floats) -> Floats:
-    """A copy of `values` with each minus infinity raised to its feature's floor."""
-    return np.where(values == -np.inf, floors, values)
+def correct(values: Floats, design_rows: Floats, slopes: Floats) -> Floats:
+    """The values without the part that the terms explain. `slopes` is features by terms."""
+    return values - design_rows @ slopes.T

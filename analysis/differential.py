@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma, polygamma, stdtr
 
-from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints, Texts
+from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts, moments
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment, learn_preprocessing
-from panelhouse.analysis.pipeline.shift import moments
+from panelhouse.analysis.steps.base import CORRECTED, Recipe
+from panelhouse.analysis.steps.pipeline import fit_pipeline
 from panelhouse.analysis.tasks import run_tasks
 
 TESTS = ("moderated", "welch")
@@ -36,7 +37,7 @@ class Differential:
     is_paired: bool
 
 
-def differential(cohort: Cohort, *, test: str = "moderated", adjustment: Adjustment = CORRECTED) -> Differential:
+def differential(cohort: Cohort, *, test: str = "moderated", recipe: Recipe = CORRECTED) -> Differential:
     """Test every feature after floors and correction, leaving gaps out.
 
     `moderated` shrinks each variance towards the features' common one (Smyth 2004); `welch` lets the classes'
@@ -49,7 +50,7 @@ def differential(cohort: Cohort, *, test: str = "moderated", adjustment: Adjustm
     is_paired = cohort.count_subjects() == (cohort.subject_codes().max() + 1,) * 2
     width = max(1, _BLOCK_VALUES // len(cohort.is_case))
     blocks = [slice(start, start + width) for start in range(0, len(cohort.feature_ids), width)]
-    shared = cohort, adjustment, "paired" if is_paired else test
+    shared = cohort, recipe, "paired" if is_paired else test
     summaries = run_tasks(_summarise, shared, blocks, stage="Testing features", local=True)
     n_cases, n_controls, case_mean, control_mean, auc, difference, variance, freedom, scale = np.hstack(summaries)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -63,11 +64,11 @@ def differential(cohort: Cohort, *, test: str = "moderated", adjustment: Adjustm
     )  # fmt: skip
 
 
-def _summarise(shared: tuple[Cohort, Adjustment, str], block: slice) -> Floats:
+def _summarise(shared: tuple[Cohort, Recipe, str], block: slice) -> Floats:
     """Rows of per-feature statistics. The last three give the difference a variance of `variance * scale`."""
-    whole, adjustment, test = shared
+    whole, recipe, test = shared
     cohort = whole.columns(np.arange(len(whole.feature_ids))[block])
-    values, codes = learn_preprocessing(cohort, adjustment)[0].corrected(cohort), cohort.subject_codes()
+    values, codes = fit_pipeline(cohort, recipe=recipe)[0].with_gaps(cohort), cohort.subject_codes()
     cases, controls = (_by_subject(values[rows], codes[rows]) for rows in (cohort.is_case, ~cohort.is_case))
     n_cases, case_mean, case_squares = moments(cases)
     n_controls, control_mean, control_squares = moments(controls)

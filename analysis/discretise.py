@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 
 _TIE = 1e-10  # bits; equal entropies summed in another order differ by far less
 

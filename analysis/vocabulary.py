@@ -1,6 +1,6 @@
 """The closed sets of names that are stored in tables and typed by users. Importing this module costs nothing."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 
 class Scale(StrEnum):
@@ -86,3 +86,76 @@ class Provenance(StrEnum):
     GIVEN = "given"
     CORE = "core"
     DROP = "drop"
+
+
+class Metric(StrEnum):
+    """What an estimate measures."""
+
+    ACCURACY = "accuracy"
+    SENSITIVITY = "sensitivity"
+    SPECIFICITY = "specificity"
+    PPV = "ppv"
+    NPV = "npv"
+    FDR = "fdr"
+    FOR = "for"
+    AUC = "auc"
+
+
+class Test(StrEnum):
+    """What a panel is tested against."""
+
+    PERMUTATION = "permutation"
+    RANDOM_POOLS = "random_pools"
+    RANDOM_SIGNATURES = "random_signatures"
+    DELONG = "delong"
+
+
+class OwnClassifier(StrEnum):
+    """The classifiers that results name beside those of Gomez Ravetti and Moscato."""
+
+    AUTO = "auto"
+    SVM = "SVM"
+    COVARIATES = "covariates"
+
+
+class Role(StrEnum):
+    """What a model's covariate stands for, which decides how it is read from a new file."""
+
+    AGE = "age"
+    SEX = "sex"
+    OTHER = "other"
+    BATCH = "batch"
+
+
+class OutcomeKind(StrEnum):
+    """What a cohort's panels predict."""
+
+    TWO_CLASSES = "two classes"
+
+
+class SetAside(StrEnum):
+    """Why a feature's values keep it from being a candidate."""
+
+    SPARSE = "sparse"
+    CONSTANT = "constant"
+
+
+class FeatureScore(StrEnum):
+    """What a method ranks single features by. Each is a column of `feature_scores`."""
+
+    LOOCV_ACCURACY = "loocv_accuracy"
+    WEIGHT = "weight"
+    SCORE = "score"
+
+
+class Remedy(Enum):
+    """What would get round a refusal, where that is an option of a command."""
+
+    DEFINE_BATCH = auto()
+    MORE_COHORTS = auto()
+    OVERRIDE = auto()
+    RESTART_CLUSTER = auto()
+    OTHER_CLASSIFIER = auto()
+    TAKE_LOGARITHM = auto()
+    TAKE_NO_LOGARITHM = auto()
+    SKIP_NESTED = auto()

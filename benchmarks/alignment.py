@@ -11,13 +11,14 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from benchmarks.auto_data import DATA, read_tasks
+from panelhouse.analysis.arrays import Bools, Floats, moments
 from panelhouse.analysis.audit import match_within
-from panelhouse.analysis.cohort import Bools, Cohort, Floats
-from panelhouse.analysis.correction import apply_floors, learn_floors
-from panelhouse.analysis.estimates.transfer import transfer
-from panelhouse.analysis.pipeline.fitted import fit_pipeline
-from panelhouse.analysis.pipeline.selection import Method, Selection, select
-from panelhouse.analysis.pipeline.shift import moments
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.estimates.selection import Selection, select
+from panelhouse.analysis.models.model import fit_model
+from panelhouse.analysis.steps.floor import floored
+from panelhouse.wording import word
+from tests.analysis.cohorts import by, transferred
 
 DRAWS = 20
 PLATFORM = DATA / "geo" / "GPL96.txt.gz"
@@ -46,15 +47,16 @@ def draw(test: Cohort, share: float, rng: np.random.Generator) -> Cohort:
 def accuracies(train: Cohort, test: Cohort, selection: Selection) -> dict[str, float]:
     """Ours beside the two simple alignments, which assume the training share of cases."""
     panel, classifier = selection.panel, selection.classifier
-    result = transfer(train, test, panel, classifier=classifier, align="levels")
+    result = transferred(train, test, panel, classifier=classifier, align="levels")
     assert result.aligned is not None
-    pipeline = fit_pipeline(train, panel, classifier=classifier)
-    old, new = (pipeline.preprocessing.corrected(cohort.columns(panel)) for cohort in (train, test))
+    model = fit_model(train, panel, classifier=classifier)
+    old, new = (model.pipeline.with_gaps(cohort) for cohort in (train, test))
     (n_old, old_mean, old_squares), (n_new, mean, squares) = moments(old), moments(new)
     stretch = np.sqrt(old_squares / n_old * n_new / np.maximum(squares, 1e-12))
 
     def accuracy(values: Floats) -> float:
-        return float(np.mean(pipeline.model.predict(pipeline.preprocessing.filled(values)) == test.is_case))
+        filled = model.pipeline.marker_steps[-1].apply(test.with_values(values))
+        return float(np.mean(model.classifier.predict(filled) == test.is_case))
 
     return {
         "frozen": result.frozen.metrics["accuracy"],
@@ -70,7 +72,7 @@ def probe_rules(train: Cohort, test: Cohort) -> pd.Series:
     genes = platform["Gene Symbol"].reindex(train.feature_ids).reset_index(drop=True).dropna()
     genes = genes[genes.groupby(genes).transform("size") > 2]
     effect = pd.Series(_aucs(train.values, train.is_case) - 0.5)[genes.index]
-    values, rows = apply_floors(test.values, learn_floors(test.values)), []
+    values, rows = floored(test.values), []
     for probe in effect.abs().nlargest(500).index:
         others = values[:, genes.index[genes == genes[probe]].drop(probe)]
         stand_ins = {
@@ -95,9 +97,9 @@ def _header_row() -> int:
 def main() -> None:
     rows, rng = [], np.random.default_rng(0)
     for train, test in pairs():
-        selection = select(train, Method())
-        result = transfer(train, test, selection.panel, classifier=selection.classifier)
-        print(f"{train.name}: {result.headline}", flush=True)
+        selection = select(train, by())
+        result = transferred(train, test, selection.panel, classifier=selection.classifier)
+        print(f"{train.name}: {word(result.result)}", flush=True)
         for share in (0.2, 0.5, 0.8):
             for _ in range(DRAWS):
                 scores = accuracies(train, draw(test, share, rng), selection)

@@ -10,8 +10,12 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.harness import SHARED
-from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints
-from panelhouse.analysis.correction import apply_floors, correct, learn_design, learn_floors, rlm
+from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.correction import correct, learn_design, rlm
+from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.steps.base import CORRECTED
+from panelhouse.analysis.steps.floor import Floor
 
 DATA = SHARED / "data"
 
@@ -41,7 +45,7 @@ def log_scale(values: Floats) -> Floats:
 
 def prepare(cohort: Cohort, train: Ints, test: Ints) -> tuple[Floats, Floats]:
     """Floor, correct for the cohort's covariates and impute, with everything learned on the training rows."""
-    values = apply_floors(cohort.values, learn_floors(cohort.values[train]))
+    values = Floor.fit(cohort.rows(train), CORRECTED).apply(cohort)
     if cohort.covariates:
         rows = learn_design(cohort.rows(train).covariates).rows(cohort.covariates, len(values))
         values = correct(values, rows, rlm(values[train], rows[train])[:, 1:])
@@ -53,7 +57,7 @@ def make_task(name: str, table: pd.DataFrame, is_case: pd.Series, is_test: pd.Se
     """A task from a table of samples by features."""
     ids = (np.asarray(labels, dtype=str) for labels in table.axes)
     values = log_scale(table.to_numpy(float))
-    return Task(Cohort(name, *ids, values, np.asarray(is_case, bool)), np.asarray(is_test, bool))
+    return Task(Cohort(name, *ids, values, TwoClasses(np.asarray(is_case, bool))), np.asarray(is_test, bool))
 
 
 def read_series(accession: str) -> tuple[pd.DataFrame, pd.DataFrame]:

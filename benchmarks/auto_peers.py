@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression, lars_path
 from sklearn.svm import l1_min_c
 
 from panelhouse.analysis import SVMForwardSelector
-from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 
 SIZE = 5
 

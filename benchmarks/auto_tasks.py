@@ -18,7 +18,7 @@ from sklearn.svm import SVC
 from benchmarks import auto_peers
 from benchmarks.auto_data import Task, prepare, read_tasks
 from panelhouse.analysis import PanelClassifier
-from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 
 Method = Callable[[Floats, Bools, Floats, int], tuple[Floats, int]]
 """Training values, their labels, unseen values and a seed, to the unseen scores and the size of the panel."""

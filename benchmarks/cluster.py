@@ -12,11 +12,10 @@ from distributed import LocalCluster
 
 from benchmarks.harness import timed
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.estimates.nested import Procedure, nested_auc
-from panelhouse.analysis.pipeline.preprocessing import CORRECTED
-from panelhouse.analysis.pipeline.selection import Method
+from panelhouse.analysis.estimates.nested import nested_statistic
+from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.analysis.tasks import run_tasks, running_on
-from tests.analysis.cohorts import synthetic
+from tests.analysis.cohorts import by, synthetic
 
 WORKERS = 100
 BYTES_PER_SECOND = 125e6
@@ -37,12 +36,12 @@ def main() -> None:
     print(f"Overhead: {1000 * overhead:.1f} ms a task")
     for name in ("auto", "svmfs"):
         for features in (2000, 9486):
-            part, procedure = cohort.columns(range(features)), Procedure(Method(name), None, CORRECTED, 0)
-            shuffled = replace(part, is_case=np.random.default_rng(0).permutation(part.is_case))
+            part, procedure = cohort.columns(range(features)), by(name)
+            shuffled = replace(part, outcome=TwoClasses(np.random.default_rng(0).permutation(part.is_case)))
             with running_on(threads=1):
-                nested_auc(part.columns(range(20)), procedure)
+                nested_statistic(part.columns(range(20)), procedure)
                 start = time.process_time()
-                nested_auc(shuffled, procedure)
+                nested_statistic(shuffled, procedure)
                 cost = time.process_time() - start
             sending = WORKERS * part.values.nbytes / BYTES_PER_SECOND
             for tasks in (200, 10_000):

@@ -11,18 +11,17 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import SHARED
-from panelhouse.analysis.abk.errors import NoFeatureSetError
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.curves import predictive_values, sensitivity_at
+from panelhouse.analysis.errors import AnalysisError, NoPanelError
 from panelhouse.analysis.estimates.nested import nested
 from panelhouse.analysis.estimates.permutation import permutation_test
-from panelhouse.analysis.estimates.refit import holdout, kfold, loocv
-from panelhouse.analysis.estimates.results import Estimate
-from panelhouse.analysis.estimates.transfer import transfer
-from panelhouse.analysis.pipeline.preprocessing import CORRECTED, UNCORRECTED
-from panelhouse.analysis.pipeline.selection import METHODS, Method, select
-from tests.analysis.cohorts import synthetic
+from panelhouse.analysis.estimates.selection import select
+from panelhouse.analysis.methods import METHODS
+from panelhouse.analysis.metrics.curves import predictive_values, sensitivity_at
+from panelhouse.analysis.metrics.results import Estimate
+from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.steps.base import CORRECTED, UNCORRECTED
+from tests.analysis.cohorts import by, holdout, kfold, loocv, synthetic, transferred
 
 
 def noise() -> pd.DataFrame:
@@ -32,11 +31,11 @@ def noise() -> pd.DataFrame:
         for seed in range(20):
             cohort = synthetic(90, 5000, markers=0, seed=seed)
             try:
-                search = select(cohort, Method(name), seed=seed).search
-            except NoFeatureSetError:
+                search = select(cohort, by(name, seed=seed)).search
+            except NoPanelError:
                 search = None
-            auc = nested(cohort, Method(name), seed=seed).estimate.metrics["auc"]
-            rows.append((name, search.metrics.value[0] if search else np.nan, auc))
+            auc = nested(cohort, by(name, seed=seed)).estimate.metrics["auc"]
+            rows.append((name, search.score if search and search.score else np.nan, auc))
     return pd.DataFrame(rows, columns=["method", "search", "nested AUC"]).groupby("method").agg(["mean", "sem"])
 
 
@@ -46,13 +45,13 @@ def permutation(runs: int = 200) -> pd.DataFrame:
     for scene in ("noise", "markers of age, not corrected for", "markers of age"):
         for seed in range(runs):
             cohort, rng = synthetic(60, 30, markers=0, seed=seed), np.random.default_rng([seed, 1])
-            options = {"adjustment": UNCORRECTED if "not" in scene else CORRECTED, "seed": seed}
+            options = {"recipe": UNCORRECTED if "not" in scene else CORRECTED, "seed": seed}
             if scene != "noise":
                 age = 62 + 12 * cohort.is_case + rng.normal(0, 8, 60)
                 cohort.values[:, :5] += 0.15 * age[:, None]
                 cohort = replace(cohort, covariates={"age": age})
             try:
-                p_value = permutation_test(cohort, Method("svmtfs", 2), permutations=39, **options).p_value
+                p_value = permutation_test(cohort, by("svmtfs", 2, **options), permutations=39).p_value
             except AnalysisError:
                 continue
             rows.append((scene, p_value <= 0.05))
@@ -71,11 +70,13 @@ def confounding() -> pd.DataFrame:
         ("markers of age", age / 10),
     ):
         for seed in range(20):
-            cohort = replace(synthetic(len(age), 500, markers=0, seed=seed), is_case=is_case, covariates=covariates)
+            cohort = replace(
+                synthetic(len(age), 500, markers=0, seed=seed), outcome=TwoClasses(is_case), covariates=covariates
+            )
             cohort.values[:, :5] += signal[:, None]
-            result = nested(cohort, Method(), seed=seed)
+            result = nested(cohort, by(seed=seed))
             estimates = (result.estimate, result.uncorrected, result.covariates_only)
-            rows.append((scene, *(each.metrics["auc"] for each in estimates if each), result.is_confounded))
+            rows.append((scene, *(each.metrics["auc"] for each in estimates if each), bool(result.result.confounded)))
     columns = ["scene", "nested AUC", "uncorrected", "covariates alone", "cannot separate"]
     return pd.DataFrame(rows, columns=columns).groupby("scene").mean()
 
@@ -103,13 +104,13 @@ def coverage(runs: int = 100) -> pd.DataFrame:
 
 def _against_truth(n: int, effect: float, population: Cohort, seed: int) -> dict[str, tuple[Estimate, dict]]:
     def frozen(train: Cohort, panel: list[int], test: Cohort = population) -> Estimate:
-        return transfer(train, test, panel, align="none").frozen
+        return transferred(train, test, panel, align="none").frozen
 
     def truth(train: Cohort, panel: list[int]) -> dict[str, float]:
         return {name: row[0] for name, row in _all_metrics(frozen(train, panel)).items()}
 
     cohort, other = (synthetic(n, 40, effect=effect, seed=2 * seed + turn) for turn in (0, 1))
-    panel, method, fixed = [0, 1], Method("svmfs", 3), truth(cohort, [0, 1])
+    panel, method, fixed = [0, 1], by("svmfs", 3), truth(cohort, [0, 1])
     rng = np.random.default_rng(seed)
     classes = (np.flatnonzero(cohort.is_case), np.flatnonzero(~cohort.is_case))
     parts = (np.concatenate([rng.choice(rows, n // 3, replace=False) for rows in classes]) for _ in range(3))
@@ -120,7 +121,7 @@ def _against_truth(n: int, effect: float, population: Cohort, seed: int) -> dict
         "kfold": (kfold(cohort, panel, seed=seed), fixed),
         "holdout": (holdout(cohort, panel, splits=200, seed=seed), smaller),
         "nested": (
-            nested(cohort, method, seed=seed).estimate,
+            nested(cohort, replace(method, seed=seed)).estimate,
             truth(cohort, select(cohort, method).panel.tolist()),
         ),
     }
@@ -144,12 +145,12 @@ def shift(runs: int = 50) -> pd.DataFrame:
     rows = []
     for seed in range(runs):
         train = synthetic(60, 200, markers=5, effect=1.2, seed=2 * seed)
-        panel = select(train, Method("svmfs", 5)).panel
+        panel = select(train, by("svmfs", 5)).panel
         for share in (0.2, 0.5, 0.8):
             test = synthetic(60, 200, markers=5, effect=1.2, share=share, seed=2 * seed + 1)
             for size in (0.0, 0.5, 1.0, 2.0):
                 moved = replace(test, values=test.values + size)
-                rows.append((size, share, transfer(train, moved, panel, align="none").shift.is_detected))
+                rows.append((size, share, transferred(train, moved, panel, align="none").shift.is_detected))
     return pd.DataFrame(rows, columns=["shift", "cases", "found"]).pivot_table("found", "shift", "cases")
 
 

@@ -16,11 +16,13 @@ from benchmarks.harness import Comparison, timed
 from benchmarks.weka import write_arff
 from panelhouse.analysis.abk.selector import AlphaBetaKSelector
 from panelhouse.analysis.abk.solution import Solution
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.audit import audit, match_within
-from panelhouse.analysis.cohort import Cohort, Floats
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.differential import differential
 from panelhouse.analysis.discretise import cut_points
-from panelhouse.analysis.pipeline.preprocessing import UNCORRECTED, learn_preprocessing
+from panelhouse.analysis.steps.base import UNCORRECTED
+from panelhouse.analysis.steps.pipeline import fit_pipeline
 from tests.analysis.cohorts import synthetic
 
 _PEER_SECONDS = 15
@@ -38,7 +40,7 @@ def weka_cut_points(cohorts: list[Cohort]) -> list[tuple[float, list[list[float]
     with TemporaryDirectory() as folder:
         paths = [Path(folder, f"{number}.arff") for number in range(len(cohorts))]
         for path, cohort in zip(paths, cohorts, strict=True):
-            write_arff(path, cohort.values, cohort.is_case)
+            write_arff(path, cohort.values, cohort.outcome)
             path.write_text(path.read_text().replace("nan,", "?,"))
         jar = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
         command = ["java", "-cp", jar, Path(__file__).with_name("WekaDiscretise.java"), *paths]
@@ -84,8 +86,8 @@ def _real_cohorts() -> dict[str, Cohort]:
         name = task.cohort.name.split()[0].rstrip(",")
         if name in ("Ray", "Bader", "GSE55457") and name not in cohorts:
             cohort = task.cohort if name == "Bader" else task.cohort.rows(~task.is_test)
-            values = learn_preprocessing(cohort, UNCORRECTED)[1]
-            cohorts[name] = Cohort(name, cohort.sample_ids, cohort.feature_ids, values, cohort.is_case)
+            values = fit_pipeline(cohort, recipe=UNCORRECTED)[1].values
+            cohorts[name] = Cohort(name, cohort.sample_ids, cohort.feature_ids, values, cohort.outcome)
         if len(cohorts) == 3:
             break
     return cohorts

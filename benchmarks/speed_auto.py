@@ -9,7 +9,7 @@ from benchmarks.auto_data import prepare, read_arthritis
 from benchmarks.auto_peers import lasso
 from benchmarks.harness import SHARED, Comparison, timed
 from panelhouse.analysis import PanelClassifier
-from panelhouse.analysis.cohort import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Floats
 
 PLANTED = {0, 1, 2}
 

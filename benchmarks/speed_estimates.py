@@ -10,14 +10,14 @@ from joblib import Parallel, cpu_count, delayed
 
 from benchmarks.auto_data import read_tasks
 from benchmarks.harness import Comparison, timed
-from panelhouse.analysis.cohort import Bools, Cohort, Floats
+from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.correction import learn_design, rlm
 from panelhouse.analysis.estimates.nested import nested
 from panelhouse.analysis.estimates.permutation import permutation_test
-from panelhouse.analysis.estimates.refit import holdout
-from panelhouse.analysis.estimates.splits import random_splits
-from panelhouse.analysis.pipeline.selection import Method, select
-from tests.analysis.cohorts import synthetic
+from panelhouse.analysis.estimates.selection import select
+from panelhouse.analysis.splits import random_splits
+from tests.analysis.cohorts import by, holdout, synthetic
 
 PEER_FEATURES = 4000
 
@@ -98,10 +98,10 @@ def splits(cohort: Cohort, panel: list[int], per_class: int, kind: str) -> Compa
 def whole_jobs() -> Iterator[Comparison]:
     cohort = synthetic(90, 9486, markers=5, effect=1.2, covariates=True)
     for name in ("auto", "svmfs"):
-        select(cohort.columns(range(20)), Method(name))
-        seconds, _ = timed(lambda name=name: (select(cohort, Method(name)), nested(cohort, Method(name))))
+        select(cohort.columns(range(20)), by(name))
+        seconds, _ = timed(lambda name=name: (select(cohort, by(name)), nested(cohort, by(name))))
         yield Comparison(f"select ({name}) with its nested estimates, 90 x 9,486 (synthetic)", seconds)
-    seconds, result = timed(lambda: permutation_test(cohort.columns(range(2000)), Method(), permutations=40))
+    seconds, result = timed(lambda: permutation_test(cohort.columns(range(2000)), by(), permutations=40))
     yield Comparison(
         "200 permutations of auto, 90 x 2,000 (synthetic)",
         seconds * 201 / (len(result.null) + 1),
@@ -115,5 +115,5 @@ def measure() -> Iterator[Comparison]:
     yield correction(tasks["GSE55457 to GSE55235"], "GSE55457")
     yield splits(synthetic(90, 3, effect=1.2), [0, 1, 2], 30, "synthetic")
     ray = tasks["Ray, training to AD test"]
-    yield splits(ray, select(ray, Method("svmfs")).panel.tolist(), 30, "Ray et al.")
+    yield splits(ray, select(ray, by("svmfs")).panel.tolist(), 30, "Ray et al.")
     yield from whole_jobs()

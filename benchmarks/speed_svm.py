@@ -16,7 +16,7 @@ from sklearn.svm import SVC, _libsvm
 
 from benchmarks.harness import SHARED, Comparison, timed
 from panelhouse.analysis import SVMForwardSelector, svm_loocv_accuracy
-from panelhouse.analysis.cohort import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.svm.compiled import padded_rows
 from panelhouse.analysis.svm.radial import fill_kernel
 from panelhouse.analysis.svm.splits import split_scores

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.classifiers.catalogue import is_seeded, make_classifier
-from panelhouse.analysis.cohort import Bools, Floats
 
 _PACKAGES = {
     "bayes": "BayesNet NaiveBayes NaiveBayesSimple NaiveBayesUpdateable",

@@ -10,8 +10,8 @@ from sklearn.feature_selection import f_classif
 
 from benchmarks.harness import SHARED
 from benchmarks.weka import CLASSES, Job, Problem, carrying_ranges, jobs_for, run_weka
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS, is_seeded
-from panelhouse.analysis.cohort import Floats
 from tests.analysis.classifiers.ray import N_AD_TEST, PAPER_ERRORS, SIGNATURES, random_signature_jobs, ray_problem
 
 WEKA_NAMES = [name for name in PAPER_CLASSIFIERS if name in CLASSES]

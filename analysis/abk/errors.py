@@ -1,15 +1,11 @@
 """The two ways in which valid data can have no feature set."""
 
-from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.errors import NoPanelError
 
 
-class NoFeatureSetError(AnalysisError):
-    """These samples give no panel. A resampling loop may catch this and go on to the next fold."""
-
-
-class NoFeatureSurvivesError(NoFeatureSetError):
+class NoFeatureSurvivesError(NoPanelError):
     """Discretisation found no cut in any feature."""
 
 
-class InfeasibleRequestError(NoFeatureSetError):
+class InfeasibleRequestError(NoPanelError):
     """No set meets the given alpha, beta and size. The message has the feasible range."""

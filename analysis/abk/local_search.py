@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from panelhouse.analysis.abk.pairs import Bins, Pairs
-from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 
 _PAIR_VISITS = 20_000_000  # per attempt, which bounds one kernel call
 _MOST_SWAPS = 2000

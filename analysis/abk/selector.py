@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelhouse.analysis.abk.solution import solve_feature_set
-from panelhouse.analysis.cohort import Bools
+from panelhouse.analysis.arrays import Bools
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import column_indices, refusing_bad_input, two_classes
 

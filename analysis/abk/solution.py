@@ -9,7 +9,7 @@ from panelhouse.analysis.abk.errors import NoFeatureSurvivesError
 from panelhouse.analysis.abk.pairs import Bins, Pairs, conflicting_rows, pairs_covered
 from panelhouse.analysis.abk.programme import Programme
 from panelhouse.analysis.abk.stages import Search, Stage
-from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.discretise import cut_points
 
 

@@ -8,7 +8,7 @@ from panelhouse.analysis import progress
 from panelhouse.analysis.abk.errors import InfeasibleRequestError
 from panelhouse.analysis.abk.local_search import neighbours, repair
 from panelhouse.analysis.abk.programme import ALPHA, BETA, SIZE, Goal, Programme, Relaxation, whole
-from panelhouse.analysis.cohort import Bools
+from panelhouse.analysis.arrays import Bools
 
 _PROGRESS = "Feature set stages"
 _MOST_EXCHANGES = 50

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
 from panelhouse.analysis.audit.attributes import Attribute
-from panelhouse.analysis.cohort import Bools, Floats, Ints, Texts
 from panelhouse.analysis.vocabulary import Measure
 
 _SHUFFLES = 9999

@@ -8,7 +8,8 @@ from datetime import datetime
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Bools, Cohort, Floats, Texts, is_numeric
+from panelhouse.analysis.arrays import Bools, Floats, Texts, is_numeric
+from panelhouse.analysis.cohort import Cohort
 
 _TECHNICAL = re.compile(
     r"batch|flow ?cell|sentrix|hybridi[sz]|\b(scan\w*|plates?|site|cent(er|re)|lab(oratory)?|hospital|clinic|"

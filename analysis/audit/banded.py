@@ -10,13 +10,14 @@ from itertools import combinations
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.audit.association import associations
 from panelhouse.analysis.audit.attributes import Attribute
 from panelhouse.analysis.audit.records import MarkerCorrelation
-from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints
-from panelhouse.analysis.correction import apply_floors, learn_floors
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.differential import false_discovery_rates
 from panelhouse.analysis.findings import Band, BandedMarker
+from panelhouse.analysis.steps.floor import floored
 from panelhouse.analysis.vocabulary import Measure
 
 MAX_FDR = 0.05
@@ -52,7 +53,7 @@ def find_banded(
     if not len(columns):
         return [], [], []
 
-    values = apply_floors(cohort.values[:, columns], learn_floors(cohort.values[:, columns]))
+    values = floored(cohort.values[:, columns])
     markers = []
     for position, column in enumerate(columns):
         feature = values[:, position]

@@ -4,17 +4,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Texts
 from panelhouse.analysis.audit.attributes import possible_confounders
 from panelhouse.analysis.audit.banded import find_banded
 from panelhouse.analysis.audit.confounding import find_confounding
 from panelhouse.analysis.audit.outliers import find_outliers
 from panelhouse.analysis.audit.records import Audit, SampleMatch
 from panelhouse.analysis.audit.shared_samples import match_across, match_within
-from panelhouse.analysis.cohort import Bools, Cohort, Texts
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.findings import Finding, ScaleShift, SharedSamples, SimilarSamples
-from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment
-from panelhouse.analysis.pipeline.shift import cohort_shift
+from panelhouse.analysis.models.shift import cohort_shift
+from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.vocabulary import Measure
 
 
@@ -45,14 +46,14 @@ def audit(cohort: Cohort, *, candidates: Mapping[str, Texts] | None = None) -> A
     return Audit(findings, matches, tuple(markers), tuple(correlations))
 
 
-def audit_pair(cohort: Cohort, other: Cohort, *, adjustment: Adjustment = CORRECTED) -> Audit:
+def audit_pair(cohort: Cohort, other: Cohort, *, recipe: Recipe = CORRECTED) -> Audit:
     """Shared specimens and a shift of scale between two cohorts whose columns are matched one to one.
 
     The shift is that of `other` after the correction learned on `cohort`, as a transfer would see it.
     """
     matches = match_across(cohort, other)
     findings = _match_findings(matches, cohort, other)
-    shift = cohort_shift(cohort, other, adjustment=adjustment)
+    shift = cohort_shift(cohort, other, recipe=recipe)
     if shift.is_detected:
         finding = ScaleShift(
             subject=other.name,

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools
 from panelhouse.analysis.audit.association import Association, associations
 from panelhouse.analysis.audit.attributes import Attribute
-from panelhouse.analysis.cohort import Bools, Cohort
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.differential import false_discovery_rates
 from panelhouse.analysis.findings import Confounding, LevelCounts, Medians
 from panelhouse.analysis.vocabulary import Measure

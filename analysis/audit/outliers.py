@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Floats, column_medians
 from panelhouse.analysis.audit.profiles import profiles
-from panelhouse.analysis.cohort import Cohort, Floats
-from panelhouse.analysis.correction import NORMAL_MAD
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.findings import OutlierSample
-from panelhouse.analysis.pipeline.preprocessing import column_medians
+from panelhouse.analysis.huber import NORMAL_MAD
 from panelhouse.analysis.vocabulary import Measure
 
 MIN_RATIO = 2.0

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Floats
-from panelhouse.analysis.pipeline.preprocessing import column_medians
+from panelhouse.analysis.arrays import Floats, column_medians
 
 _MOST_FEATURES = 2000
 _MOST_EXAMINED = 3 * _MOST_FEATURES

@@ -11,10 +11,10 @@ from itertools import combinations
 import numpy as np
 from scipy.special import ndtri
 
+from panelhouse.analysis.arrays import Floats, moments
 from panelhouse.analysis.audit.profiles import profiles
 from panelhouse.analysis.audit.records import SampleMatch
-from panelhouse.analysis.cohort import Cohort, Floats, require_matched
-from panelhouse.analysis.pipeline.shift import moments
+from panelhouse.analysis.cohort import Cohort, require_matched
 
 MIN_FEATURES = 20
 MIN_SAMPLES = 4

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit, logit
 
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.auto.design import Design
-from panelhouse.analysis.cohort import Floats
 
 # Where the score shows no worth, probabilities stay near the share of cases but still rank the samples.
 LEAST_SLOPE = 0.01

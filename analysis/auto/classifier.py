@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.auto.calibration import calibrate
 from panelhouse.analysis.auto.design import Design
 from panelhouse.analysis.auto.estimator import LogOddsClassifier
@@ -15,10 +16,11 @@ from panelhouse.analysis.auto.markers import Markers
 from panelhouse.analysis.auto.model import PanelModel
 from panelhouse.analysis.auto.search import expected_auc, search, smallest_good_size
 from panelhouse.analysis.auto.terms import Shapes
-from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.splits import stratified_folds
 from panelhouse.analysis.inputs import column_indices
+from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.splits import stratified_folds
 
 FOLDS = 5
 LARGEST_SIZE = 200
@@ -98,7 +100,7 @@ class PanelClassifier(LogOddsClassifier):
 def _training_folds(is_case: Bools, subjects: Ints, seed: int) -> Bools:
     """Folds by samples. With under three subjects in a class there are none, so the score earns no confidence."""
     names = subjects.astype(str)
-    cohort = Cohort("X", names, names[:0], np.empty((len(names), 0)), is_case, subjects=names)
+    cohort = Cohort("X", names, names[:0], np.empty((len(names), 0)), TwoClasses(is_case), subjects=names)
     if min(cohort.count_subjects()) < 3:
         return np.empty((0, len(names)), dtype=bool)
     return stratified_folds(cohort, folds=FOLDS, repeats=1, seed=seed).is_train

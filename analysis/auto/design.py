@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy.special import chdtri
 
-from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 
 DISAGREEMENT_LEVEL = 0.01
 

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.auto.design import Design
 from panelhouse.analysis.auto.terms import Terms
-from panelhouse.analysis.cohort import Floats
 
 # The share of a term's variance that is assumed to come on top as noise in the next cohort.
 NOISE = 0.15

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import numbered, two_classes, validated
 

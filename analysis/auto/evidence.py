@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.arrays import Floats
 
 # Under the prior, a z score is normal with one of these variances. The first is the null.
 VARIANCES = 1 + np.append(0, 0.25 * 2.0 ** np.arange(10))

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.arrays import Floats
 
 # For normal values the scale is 1.5 standard deviations. asinh is nearly linear within it and logarithmic beyond.
 SCALE_PER_IQR = 1.1

@@ -6,14 +6,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.auto.calibration import calibrate
 from panelhouse.analysis.auto.design import Design
 from panelhouse.analysis.auto.discriminant import Discriminant
 from panelhouse.analysis.auto.estimator import LogOddsClassifier
 from panelhouse.analysis.auto.markers import Markers
 from panelhouse.analysis.auto.terms import Shapes, learn_terms
-from panelhouse.analysis.cohort import Floats
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.formulas import Arcsinh
+from panelhouse.analysis.vocabulary import OwnClassifier
 
 MOST_MARKERS = 2000
 
@@ -33,6 +35,8 @@ class PanelModel(LogOddsClassifier):
     `trust` multiplies each marker's effect, `is_banded` says which markers have a V shape, and `calibration`
     is the slope and intercept on the standardised score.
     """
+
+    name_in_results = OwnClassifier.AUTO.value
 
     def __init__(
         self,
@@ -64,13 +68,20 @@ class PanelModel(LogOddsClassifier):
         self.coef_ = slope * factor * weights * terms.slope
         self.band_coef_ = slope * factor * weights * terms.bend
         self.intercept_ = intercept + slope * offset
+        self.formula_ = Arcsinh(
+            centres=self.center_,
+            factors=1 / self.scale_,
+            intercept=float(self.intercept_),
+            is_log_odds=True,
+            weights=self.coef_,
+            band_weights=self.band_coef_,
+        )
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The log odds of `classes_[1]`."""
         values = self._new_data(X)
-        scaled = np.arcsinh((np.where(np.isnan(values), self.fill_, values) - self.center_) / self.scale_)
-        return self.intercept_ + (scaled * self.coef_ + np.abs(scaled) * self.band_coef_).sum(axis=1)
+        return self.formula_.decision_function(np.where(np.isnan(values), self.fill_, values))
 
     def _check_options(self, n_markers: int) -> None:
         if n_markers > MOST_MARKERS:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
+from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.auto.design import Design
 from panelhouse.analysis.auto.discriminant import NOISE, Discriminant, shrink, within_variance
 from panelhouse.analysis.auto.evidence import preference, retained_share
 from panelhouse.analysis.auto.terms import Shapes, Terms, learn_terms
-from panelhouse.analysis.cohort import Floats, Ints
 
 SHORTLIST = 200
 COPY_CORRELATION = 0.98

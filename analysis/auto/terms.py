@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.auto.design import Design, dot
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 BAND_LEVEL = 0.05
 # A fixed panel usually comes out of a search, so its few markers are held to the level of this many tests.

@@ -10,8 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from panelhouse.analysis.cohort import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.formulas import Linear
 from panelhouse.analysis.inputs import two_classes, validated
 
 # An option means the same in every classifier that has it: its type, its open range, and both in words.
@@ -84,13 +85,23 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
 class LinearClassifier(TwoClassClassifier):
     """A classifier whose score is `X @ coef_.T + intercept_`, on the scale of its input."""
 
+    is_log_odds: ClassVar[bool] = True
+
     def _set_line(self, slopes: Floats, intercept: float, centre: Floats, scale: Floats) -> None:
         """Store a line that was fitted to `(values - centre) / scale`."""
         self.coef_ = (slopes / scale)[np.newaxis]
         self.intercept_ = intercept - self.coef_ @ centre
+        self.formula_ = Linear(
+            centres=np.zeros_like(slopes),
+            factors=np.ones_like(slopes),
+            intercept=float(self.intercept_[0]),
+            is_tie_a_case=True,
+            is_log_odds=self.is_log_odds,
+            weights=self.coef_[0],
+        )
 
     def _score(self, values: Floats) -> Floats:
-        return values @ self.coef_[0] + self.intercept_[0]
+        return self.formula_.decision_function(values)
 
     def _case_probability(self, values: Floats) -> Floats:
         return expit(self._score(values))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 from panelhouse.analysis.discretise import cut_points
 
 

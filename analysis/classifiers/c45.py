@@ -6,10 +6,10 @@ from math import sqrt
 import numpy as np
 from scipy.special import ndtri
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
 from panelhouse.analysis.classifiers.c45_splits import Splitter
 from panelhouse.analysis.classifiers.tree import Node
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 # The simpler tree is kept unless it is expected to make this many more errors.
 PRUNING_SLACK = 0.1

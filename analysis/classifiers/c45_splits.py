@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.entropy import count_entropies
 from panelhouse.analysis.classifiers.tree import Split
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 _TIE = 1e-6  # bits for each sample
 

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.classifiers.base import LinearClassifier
 from panelhouse.analysis.classifiers.folds import held_out_masks
-from panelhouse.analysis.cohort import Bools, Floats
 
 N_THRESHOLDS = 30
 N_FOLDS = 10

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.arrays import Floats
 
 
 def count_entropies(n: int) -> Floats:

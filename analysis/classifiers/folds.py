@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Bools
+from panelhouse.analysis.arrays import Bools
 
 
 def held_out_masks(is_case: Bools, n_folds: int, rng: np.random.Generator, *, n_repeats: int = 1) -> Bools:

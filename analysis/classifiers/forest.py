@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 from numba import njit
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
 from panelhouse.analysis.classifiers.entropy import count_entropies
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 # A kernel call handles about this many samples times trees, so that it can be interrupted.
 BATCH_ROWS = 50_000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
-from panelhouse.analysis.cohort import Bools, Floats
 
 BLOCK_CELLS = 50_000
 MAX_STEPS = 100

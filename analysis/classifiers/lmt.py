@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
 from panelhouse.analysis.classifiers.c45_splits import Splitter
 from panelhouse.analysis.classifiers.folds import held_out_masks
 from panelhouse.analysis.classifiers.logitboost import N_FOLDS, boost, choose_rounds, line_values
 from panelhouse.analysis.classifiers.scaling import standard_scaling
 from panelhouse.analysis.classifiers.tree import Node
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 LARGEST_UNSPLIT = 15
 SMALLEST_BOOSTED = 5

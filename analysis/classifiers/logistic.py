@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit
 
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.classifiers.base import LinearClassifier
 from panelhouse.analysis.classifiers.scaling import standard_scaling
-from panelhouse.analysis.cohort import Bools, Floats
 
 MAX_STEPS = 200
 

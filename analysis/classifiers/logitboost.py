@@ -3,10 +3,10 @@
 import numpy as np
 from numba import njit
 
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.classifiers.base import LinearClassifier
 from panelhouse.analysis.classifiers.folds import held_out_masks
 from panelhouse.analysis.classifiers.scaling import standard_scaling
-from panelhouse.analysis.cohort import Bools, Floats
 
 N_FOLDS = 5
 PATIENCE = 50

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
 from panelhouse.analysis.classifiers.logitboost import line_values
 from panelhouse.analysis.classifiers.scaling import standard_scaling
 from panelhouse.analysis.classifiers.tree import Node, Split
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 SMALLEST_SPLIT = 4
 LEAST_DEVIATION = 0.05

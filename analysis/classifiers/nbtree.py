@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
 from panelhouse.analysis.classifiers.binned_bayes import BinnedBayes, Bins
 from panelhouse.analysis.classifiers.c45_splits import Splitter
 from panelhouse.analysis.classifiers.folds import held_out_masks
 from panelhouse.analysis.classifiers.tree import Node
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 N_FOLDS = 5
 N_REPEATS = 10

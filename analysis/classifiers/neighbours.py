@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
 from panelhouse.analysis.classifiers.stumps import StumpLearner
-from panelhouse.analysis.cohort import Bools, Floats
 
 
 class _DistanceClassifier(TwoClassClassifier):

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit, ndtr
 
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
-from panelhouse.analysis.cohort import Bools, Floats
 
 LEAST_PROBABILITY = 1e-75
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.c45 import J48, PRUNING_SLACK, TreeBuilder, leaf_errors
 from panelhouse.analysis.classifiers.tree import Node, Split
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

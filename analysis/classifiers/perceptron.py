@@ -4,9 +4,9 @@ import numpy as np
 from numba import njit
 from scipy.special import expit, log_expit
 
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
 from panelhouse.analysis.classifiers.scaling import range_scaling
-from panelhouse.analysis.cohort import Bools, Floats
 
 LEARNING_RATE = 0.3
 MOMENTUM = 0.2

@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.classifiers.base import LinearClassifier
 from panelhouse.analysis.classifiers.scaling import range_scaling
-from panelhouse.analysis.cohort import Bools, Floats
 from panelhouse.analysis.svm.solver import solve
 
 
 class LinearSVM(LinearClassifier):
     """Features are scaled to [0, 1]. Probabilities are 0 or 1; rank samples by `decision_function`."""
+
+    is_log_odds = False
 
     def __init__(self, *, cost: float = 1.0) -> None:
         self.cost = cost

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from scipy.special import expit
 
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
-from panelhouse.analysis.cohort import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Floats, Ints
+from panelhouse.analysis.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, slots=True)

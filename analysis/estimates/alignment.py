@@ -7,9 +7,10 @@ So the share is estimated first, from something that no shift can change: the sh
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from panelhouse.analysis.cohort import Bools, Floats
-from panelhouse.analysis.pipeline.fitted import FittedPipeline
-from panelhouse.analysis.pipeline.shift import Distribution, moments
+from panelhouse.analysis.arrays import Bools, Floats, moments
+from panelhouse.analysis.cohort import Samples
+from panelhouse.analysis.models.model import Model
+from panelhouse.analysis.models.shift import Distribution
 
 GUIDE_FEATURES = 100
 _SHARES = np.linspace(0.05, 0.95, 19)[:, None]
@@ -22,17 +23,18 @@ def reference_offsets(training: Distribution, corrected: Floats, is_case: Bools)
     return moments(corrected - np.where(is_case[:, None], training.case_mean, training.control_mean))[1]
 
 
-def level_offsets(pipeline: FittedPipeline, corrected: Floats, case_share: float) -> Floats:
+def level_offsets(model: Model, training: Distribution, samples: Samples, case_share: float) -> Floats:
     """Offsets that put unlabelled samples where a training cohort with this share of cases would be.
 
     A model's threshold also carries the training share, so the samples are then slid along the line from
     controls to cases, as little as it takes for the model to call that share of them cases.
     """
-    mean, wanted = moments(corrected)[1], round(case_share * len(corrected))
+    model, samples = model.on_markers(), model.pipeline.markers(samples)
+    mean, wanted = moments(model.pipeline.with_gaps(samples))[1], round(case_share * len(samples))
     best, least = mean, np.inf
     for slide in _SLIDES:
-        offsets = mean - pipeline.distribution.mean_at(case_share + slide)
-        called = np.sum(pipeline.model.predict(pipeline.preprocessing.filled(corrected - offsets)) == 1)
+        offsets = mean - training.mean_at(case_share + slide)
+        called = model.shifted(offsets).predict(samples).predicted_case.sum()
         if abs(called - wanted) < least:
             best, least = offsets, abs(called - wanted)
         if not least:

@@ -1,21 +1,25 @@
 """A panel against random signatures of its size, and a pool against random pools of its size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Columns, Floats, Ints
 from panelhouse.analysis.classifiers.catalogue import make_classifier
-from panelhouse.analysis.cohort import Cohort, Columns, Floats, Ints, require_matched
+from panelhouse.analysis.cohort import Cohort, require_matched
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.nested import Procedure, nested_auc
-from panelhouse.analysis.estimates.refit import kfold
-from panelhouse.analysis.estimates.splits import seeded
-from panelhouse.analysis.estimates.transfer import transfer
-from panelhouse.analysis.pipeline.models import Classifier, classifier_name, load_classifier
-from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment, set_aside_reasons
-from panelhouse.analysis.pipeline.selection import Method
+from panelhouse.analysis.estimates.nested import nested_statistic
+from panelhouse.analysis.estimates.refit import refit
+from panelhouse.analysis.estimates.selection import Procedure
+from panelhouse.analysis.estimates.transfer import train_on, transfer
+from panelhouse.analysis.models.classifiers import Classifier, classifier_name, load_classifier
+from panelhouse.analysis.splits import seeded, stratified_folds
+from panelhouse.analysis.steps.base import CORRECTED, Recipe
+from panelhouse.analysis.steps.set_aside import is_usable
 from panelhouse.analysis.tasks import run_tasks
+from panelhouse.analysis.vocabulary import Align, Metric, Protocol
 
+FOREST = "RandomForest"
 FOREST_TREES = 150
 MAX_DRAWS = 100_000
 
@@ -38,7 +42,7 @@ class Standing:
 class RandomSignatures:
     """`signatures` is draws by size, as columns of the cohorts. `errors` are the means of `errors_by_seed`."""
 
-    protocol: str
+    protocol: Protocol
     classifier: str
     signatures: Ints
     errors_by_seed: Floats
@@ -55,7 +59,7 @@ def random_signatures(
     size: int | None = None,
     pool: Columns | None = None,
     classifier: Classifier = None,
-    adjustment: Adjustment = CORRECTED,
+    recipe: Recipe = CORRECTED,
     seed: int = 0,
 ) -> RandomSignatures:
     """The panel's place among random signatures from `pool` (Gomez Ravetti and Moscato 2008).
@@ -63,48 +67,41 @@ def random_signatures(
     Each is trained on `train` and tested on `test`, or without one cross-validated in ten folds. The
     default classifier is the paper's: a forest of 150 trees, with ten seeds.
     """
-    is_usable = set_aside_reasons(train.values) == ""
+    is_drawn_from = is_usable(train)
     if test is not None:
         require_matched(train, test)
-        is_usable &= ~np.isnan(test.values).all(axis=0)
-    candidates = np.flatnonzero(is_usable) if pool is None else np.intersect1d(np.flatnonzero(is_usable), pool)
+        is_drawn_from &= ~np.isnan(test.values).all(axis=0)
+    candidates = np.flatnonzero(is_drawn_from)
+    if pool is not None:
+        candidates = np.intersect1d(candidates, pool)
     drawn = _draw(train, candidates, len(panel) if size is None else size, signatures, seed, "signature")
+    name = FOREST if classifier is None else classifier_name(classifier)
     if classifier is None:
-        classifier = make_classifier("RandomForest", n_trees=FOREST_TREES).set_params(seed=None)
+        classifier = make_classifier(FOREST, n_trees=FOREST_TREES).set_params(seed=None)
     load_classifier(classifier)
-    work = (train, test, classifier, adjustment, seed)
+    work = (train, test, classifier, recipe, seed)
     tried = run_tasks(_try_signature, work, [panel, *drawn], stage="Random signatures")
     errors, auc = map(np.array, zip(*tried, strict=True))
-    protocol = "kfold" if test is None else "transfer"
+    protocol = Protocol.KFOLD if test is None else Protocol.TRANSFER
     standings = _standing(errors.mean(axis=1), -1), _standing(auc, 1)
-    return RandomSignatures(protocol, classifier_name(classifier), drawn, errors[1:], *standings)
+    return RandomSignatures(protocol, name, drawn, errors[1:], *standings)
 
 
-def random_pools(
-    cohort: Cohort,
-    pool: Columns,
-    method: Method,
-    *,
-    pools: int = 19,
-    classifier: Classifier = None,
-    adjustment: Adjustment = CORRECTED,
-    seed: int = 0,
-) -> Standing:
-    """The nested AUC of selection from `pool`, and from random pools with as many usable features."""
-    drawn = draw_pools(cohort, pool, method, pools=pools, seed=seed)
-    adjustment.check(cohort)
-    work = (cohort, Procedure(method, classifier, adjustment, seed))
-    return _standing(np.array(run_tasks(_try_pool, work, drawn, stage="Random pools")), 1)
+def random_pools(cohort: Cohort, procedure: Procedure, *, pools: int = 19) -> Standing:
+    """The nested result of selection from the procedure's pool, and from random pools with as many usable features."""
+    drawn = draw_pools(cohort, procedure, pools=pools)
+    procedure.recipe.check(cohort)
+    return _standing(np.array(run_tasks(_try_pool, (cohort, procedure), drawn, stage="Random pools")), 1)
 
 
-def draw_pools(cohort: Cohort, pool: Columns, method: Method, *, pools: int, seed: int) -> list[Ints]:
-    """The usable columns of `pool`, and then those of each random pool."""
-    if len(method.forced):
+def draw_pools(cohort: Cohort, procedure: Procedure, *, pools: int) -> list[Ints]:
+    """The usable columns of the procedure's pool, and then those of each random pool."""
+    if len(procedure.forced):
         raise AnalysisError("Forced markers would be in every pool. Compare the pools without them.")
     cohort.require(4, "A nested estimate")
-    candidates = np.flatnonzero(set_aside_reasons(cohort.values) == "")
-    own = np.intersect1d(candidates, pool)
-    return [own, *_draw(cohort, candidates, len(own), pools, seed, "pool")]
+    candidates = np.flatnonzero(is_usable(cohort))
+    own = np.intersect1d(candidates, procedure.offered(cohort))
+    return [own, *_draw(cohort, candidates, len(own), pools, procedure.seed, "pool")]
 
 
 def _draw(cohort: Cohort, candidates: Ints, size: int, times: int, seed: int, kind: str) -> Ints:
@@ -125,19 +122,20 @@ def _standing(values: Floats, better: int) -> Standing:
     return Standing(float(values[0]), values[1:], len(values) - int(np.sum(better * (values[0] - values) > 1e-12)))
 
 
-def _try_signature(
-    work: tuple[Cohort, Cohort | None, Classifier, Adjustment, int], panel: Columns
-) -> tuple[Floats, float]:
-    train, test, classifier, adjustment, seed = work
+def _try_signature(work: tuple[Cohort, Cohort | None, Classifier, Recipe, int], panel: Columns) -> tuple[Floats, float]:
+    train, test, classifier, recipe, seed = work
     if test is None:
-        estimate = kfold(train, panel, repeats=1, classifier=classifier, adjustment=adjustment, seed=seed)
+        splits = stratified_folds(train, folds=10, repeats=1, seed=seed)
+        estimate = refit(train, panel, splits, classifier=classifier, recipe=recipe, seed=seed)
     else:
-        result = transfer(train, test, panel, classifier=classifier, adjustment=adjustment, align="none", seed=seed)
-        estimate = result.frozen
+        trained = train_on(train, panel, classifier=classifier, recipe=recipe, seed=seed)
+        estimate = transfer(trained, test, align=Align.NONE).frozen
     calls = estimate.predictions
     assert calls is not None
-    return np.bincount(calls.repeat, calls.predicted_case != calls.is_case).astype(float), estimate.metrics["auc"]
+    errors = np.bincount(calls.repeat, calls.predicted_case != calls.is_case)
+    return errors.astype(float), estimate.metrics[Metric.AUC]
 
 
 def _try_pool(work: tuple[Cohort, Procedure], pool: Ints) -> float:
-    return nested_auc(work[0].columns(pool), work[1])
+    cohort, procedure = work
+    return nested_statistic(cohort, replace(procedure, pool=pool))

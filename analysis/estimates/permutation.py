@@ -1,20 +1,19 @@
 """Does the whole pipeline do better with the true labels than with labels shuffled among like subjects?"""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import comb, prod
+from math import factorial, prod
 
 import numpy as np
 
 from panelhouse.analysis import progress
-from panelhouse.analysis.cohort import Bools, Cohort, Floats, Ints, is_numeric
+from panelhouse.analysis.arrays import Floats, Ints, is_numeric
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.nested import Procedure, nested_auc
-from panelhouse.analysis.estimates.splits import seeded
-from panelhouse.analysis.pipeline.models import Classifier
-from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment
-from panelhouse.analysis.pipeline.selection import Method
+from panelhouse.analysis.estimates.nested import nested_statistic
+from panelhouse.analysis.estimates.selection import Procedure
+from panelhouse.analysis.splits import seeded
 from panelhouse.analysis.tasks import run_tasks, task_slots
 
 MIN_SHUFFLES = 100
@@ -25,7 +24,7 @@ LARGEST_BLOCK = 7
 
 @dataclass(frozen=True)
 class PermutationTest:
-    """`observed` and each of `null` is a nested AUC over one repeat of five folds."""
+    """`observed` and each of `null` is the nested main metric over one repeat of five folds."""
 
     observed: float
     null: Floats
@@ -38,47 +37,41 @@ class Blocks:
 
     unit_of_sample: Ints
     block: Ints
-    is_case: Bools
+    first_sample: Ints
 
-    def count_shuffles(self) -> int:
-        """The number of different labellings."""
-        sizes, cases = np.bincount(self.block), np.bincount(self.block, self.is_case).astype(int)
-        return prod(map(comb, sizes.tolist(), cases.tolist()))
+    def count_shuffles(self, cohort: Cohort) -> int:
+        """The number of different ways to give the units their outcomes."""
+        outcomes = zip(
+            *(column[self.first_sample].tolist() for column in cohort.outcome.columns().values()), strict=True
+        )
+        alike = Counter(zip(self.block.tolist(), outcomes, strict=True))
+        return prod(map(factorial, np.bincount(self.block).tolist())) // prod(map(factorial, alike.values()))
 
-    def shuffled(self, generator: np.random.Generator) -> Bools:
-        """One label per sample."""
-        labels = np.empty_like(self.is_case)
-        order = np.lexsort([generator.random(len(labels)), self.block])
-        labels[order] = self.is_case[np.argsort(self.block, kind="stable")]
-        return labels[self.unit_of_sample]
+    def shuffled(self, generator: np.random.Generator) -> Ints:
+        """For each sample, the row whose outcome it takes."""
+        source = np.empty_like(self.first_sample)
+        order = np.lexsort([generator.random(len(source)), self.block])
+        source[order] = self.first_sample[np.argsort(self.block, kind="stable")]
+        return source[self.unit_of_sample]
 
 
-def permutation_test(
-    cohort: Cohort,
-    method: Method,
-    *,
-    permutations: int = 200,
-    classifier: Classifier = None,
-    adjustment: Adjustment = CORRECTED,
-    seed: int = 0,
-) -> PermutationTest:
+def permutation_test(cohort: Cohort, procedure: Procedure, *, permutations: int = 200) -> PermutationTest:
     """Repeat selection and all else on shuffled labels.
 
     It stops once ten shuffles have done as well as the true labels, with the exact sequential p value of
     Besag and Clifford (1991).
     """
     blocks = blocks_to_shuffle(cohort, permutations)
-    adjustment.check(cohort)
-    procedure = Procedure(method, classifier, adjustment, seed)
+    procedure.recipe.check(cohort)
     work = (cohort, blocks, procedure)
-    observed, null = nested_auc(cohort, procedure), np.empty(0)
+    observed, null = nested_statistic(cohort, procedure), np.empty(0)
     while len(null) < permutations:
         missing = ENOUGH_EXCEEDANCES - int(np.sum(null >= observed - 1e-12))
         # A round is as long as the wait for the last exceedance is likely to be, and keeps every worker busy.
         size = max(missing * len(null) // (2 * (ENOUGH_EXCEEDANCES - missing + 1)), missing, task_slots())
         numbers = range(len(null), min(len(null) + size, permutations))
         with progress.part("Permutations", len(null), permutations):
-            null = np.r_[null, run_tasks(_shuffled_auc, work, numbers, stage="Permutations")]
+            null = np.r_[null, run_tasks(_shuffled_statistic, work, numbers, stage="Permutations")]
         exceeding = np.flatnonzero(null >= observed - 1e-12)
         if len(exceeding) >= ENOUGH_EXCEEDANCES:
             null = null[: exceeding[ENOUGH_EXCEEDANCES - 1] + 1]
@@ -93,10 +86,12 @@ def blocks_to_shuffle(cohort: Cohort, permutations: int) -> Blocks:
         raise AnalysisError(f"The number of permutations must be from 19 to {MAX_PERMUTATIONS:,}, not {permutations}.")
     cohort.require(4, "A permutation test")
     blocks, blocked_by = exchangeable_blocks(cohort), cohort.possible_confounders()
-    if (possible := blocks.count_shuffles()) < MIN_SHUFFLES:
+    possible = blocks.count_shuffles(cohort)
+    if possible < MIN_SHUFFLES:
+        ways = "1 possible arrangement" if possible == 1 else f"{possible} possible arrangements"
         within = f" among subjects of like {' and '.join(blocked_by)}" if blocked_by else ""
         raise AnalysisError(
-            f"The labels of {cohort.name} have only {possible} possible arrangement{'s' * (possible > 1)}"
+            f"The labels of {cohort.name} have only {ways}"
             f"{within}, and a permutation test needs {MIN_SHUFFLES}. "
             "It takes more cases and controls that are alike."
         )
@@ -109,7 +104,9 @@ def exchangeable_blocks(cohort: Cohort) -> Blocks:
     The samples of a subject who has both labels swap among themselves.
     """
     subjects, columns = cohort.subject_codes(), cohort.possible_confounders().values()
-    is_paired = np.isin(subjects, subjects[cohort.is_case]) & np.isin(subjects, subjects[~cohort.is_case])
+    own_first = np.unique(subjects, return_index=True)[1][subjects]
+    differs = np.any([column != column[own_first] for column in cohort.outcome.columns().values()], axis=0)
+    is_paired = np.isin(subjects, subjects[differs])
     units = np.where(is_paired, len(subjects) + np.arange(len(subjects)), subjects)
     _, firsts, units = np.unique(units, return_index=True, return_inverse=True)
     numbers = np.zeros((len(firsts), 0))
@@ -124,7 +121,7 @@ def exchangeable_blocks(cohort: Cohort) -> Blocks:
     groups = (group for members in alike.values() for group in _neighbourhoods(np.array(members), numbers))
     for number, group in enumerate(groups):
         block[group] = number
-    return Blocks(units, block, cohort.is_case[firsts])
+    return Blocks(units, block, firsts)
 
 
 def _neighbourhoods(members: Ints, numbers: Floats) -> Iterator[Ints]:
@@ -139,6 +136,7 @@ def _neighbourhoods(members: Ints, numbers: Floats) -> Iterator[Ints]:
     yield from _neighbourhoods(members[~is_low], numbers)
 
 
-def _shuffled_auc(work: tuple[Cohort, Blocks, Procedure], number: int) -> float:
+def _shuffled_statistic(work: tuple[Cohort, Blocks, Procedure], number: int) -> float:
     cohort, blocks, procedure = work
-    return nested_auc(replace(cohort, is_case=blocks.shuffled(seeded(procedure.seed, 1, number))), procedure)
+    outcome = cohort.outcome.rows(blocks.shuffled(seeded(procedure.seed, 1, number)))
+    return nested_statistic(replace(cohort, outcome=outcome), procedure)

@@ -1,19 +1,15 @@
-"""A fixed panel, refitted on parts of one cohort. Preprocessing is relearned in every split."""
+"""A fixed panel, refitted on parts of one cohort. Every step is relearned in every split."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Cohort, Columns
-from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.metrics import Answer, gather, summarise
-from panelhouse.analysis.estimates.results import Estimate
-from panelhouse.analysis.estimates.splits import Splits, leave_one_out, random_splits, stratified_folds
-from panelhouse.analysis.pipeline.fitted import panel_columns
-from panelhouse.analysis.pipeline.models import (
+from panelhouse.analysis.arrays import Columns, Ints
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.estimates.summary import Answer, summarise
+from panelhouse.analysis.metrics.results import Estimate, Scores
+from panelhouse.analysis.models.classifiers import (
     Classifier,
-    Scores,
     classifier_name,
     fit_on,
     is_named,
@@ -22,87 +18,25 @@ from panelhouse.analysis.pipeline.models import (
     score_with,
     seeds_by_repeat,
 )
-from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Adjustment, preprocess_splits
+from panelhouse.analysis.models.model import require_measured
+from panelhouse.analysis.splits import Splits
+from panelhouse.analysis.steps.base import CORRECTED, Recipe
+from panelhouse.analysis.steps.pipeline import in_splits, needed_columns
 from panelhouse.analysis.svm.splits import split_scores
 from panelhouse.analysis.tasks import run_tasks
+from panelhouse.analysis.vocabulary import OwnClassifier
 
 _VALUES_PER_TASK = 100_000
 _FITS_PER_TASK = 10
 
 
 @dataclass(frozen=True)
-class Strata:
-    """An estimate for each stratum that allows one, and the reason for each that does not."""
-
-    estimates: tuple[Estimate, ...]
-    skipped: dict[str, str]
-
-
-def loocv(
-    cohort: Cohort,
-    panel: Columns,
-    *,
-    classifier: Classifier = "SVM",
-    adjustment: Adjustment = CORRECTED,
-    seed: int = 0,
-) -> Estimate:
-    """Leave each subject out in turn."""
-    return refit(cohort, panel, leave_one_out(cohort), "loocv", classifier, adjustment, seed)
-
-
-def holdout(
-    cohort: Cohort,
-    panel: Columns,
-    *,
-    splits: int = 5000,
-    train_per_class: int | tuple[int, int] | None = None,
-    classifier: Classifier = "SVM",
-    adjustment: Adjustment = CORRECTED,
-    seed: int = 0,
-) -> Estimate:
-    """Random splits with a fixed training count per class (Long et al. 2016)."""
-    divided = random_splits(cohort, splits=splits, train_per_class=train_per_class, seed=seed)
-    return refit(cohort, panel, divided, "holdout", classifier, adjustment, seed)
-
-
-def kfold(
-    cohort: Cohort,
-    panel: Columns,
-    *,
-    folds: int = 10,
-    repeats: int = 10,
-    classifier: Classifier = "SVM",
-    adjustment: Adjustment = CORRECTED,
-    seed: int = 0,
-) -> Estimate:
-    """Repeated stratified cross-validation (Gomez Ravetti and Moscato 2008)."""
-    divided = stratified_folds(cohort, folds=folds, repeats=repeats, seed=seed)
-    return refit(cohort, panel, divided, "kfold", classifier, adjustment, seed)
-
-
-def per_stratum(cohort: Cohort, estimate: Callable[[Cohort], Estimate]) -> Strata:
-    """Run a protocol within each stratum: `per_stratum(cohort, lambda part: loocv(part, panel))`."""
-    if cohort.strata is None:
-        raise AnalysisError(f"{cohort.name} has no strata. Define it with --stratum KEY.")
-    estimates, skipped = [], {}
-    for stratum in cohort.stratum_names():
-        part = cohort.stratum(stratum)
-        try:
-            found = estimate(part)
-        except AnalysisError as error:
-            skipped[stratum] = str(error)
-            continue
-        train_cohort = cohort.name if found.train_cohort == part.name else found.train_cohort
-        estimates.append(replace(found, cohort=cohort.name, train_cohort=train_cohort, stratum=stratum))
-    return Strata(tuple(estimates), skipped)
-
-
-@dataclass(frozen=True)
 class _Work:
     cohort: Cohort
+    panel: Ints
     splits: Splits
     classifier: Classifier
-    adjustment: Adjustment
+    recipe: Recipe
     seeds: list[list[int]]
 
 
@@ -110,56 +44,53 @@ def refit(
     cohort: Cohort,
     panel: Columns,
     splits: Splits,
-    protocol: str,
-    classifier: Classifier,
-    adjustment: Adjustment,
-    seed: int,
+    *,
+    classifier: Classifier = OwnClassifier.SVM,
+    recipe: Recipe = CORRECTED,
+    seed: int = 0,
 ) -> Estimate:
-    """The estimate of a fixed panel over any splits."""
-    cohort = panel_columns(cohort, panel)
-    adjustment.check(cohort)
-    work = _Work(cohort, splits, classifier, adjustment, seeds_by_repeat(classifier, splits.repeat.max() + 1, seed))
-    is_batched = is_named(classifier, "SVM")
-    if not is_batched:
+    """The estimate of a fixed panel over splits from `leave_one_out`, `random_splits` or `stratified_folds`."""
+    require_measured(cohort, panel)
+    recipe.check(cohort)
+    needed, places = needed_columns(cohort, panel, recipe)
+    seeds = seeds_by_repeat(classifier, splits.repeat.max() + 1, seed)
+    work = _Work(cohort.columns(needed), places, splits, classifier, recipe, seeds)
+    if is_named(classifier, OwnClassifier.SVM):
+        task = _solve_together
+        size = max(1, _VALUES_PER_TASK // max(len(cohort) * len(panel), len(cohort) ** 2 // 30))
+    else:
         load_classifier(classifier)
-    n = len(cohort.is_case)
-    size = max(1, _VALUES_PER_TASK // max(cohort.values.size, n * n // 30)) if is_batched else _FITS_PER_TASK
+        task, size = _fit_in_turn, _FITS_PER_TASK
     blocks = [slice(start, start + size) for start in range(0, len(splits.fold), size)]
-    answers = run_tasks(_solve_together if is_batched else _fit_in_turn, work, blocks, stage=f"Validating ({protocol})")
+    answers = run_tasks(task, work, blocks, stage=f"Validating ({splits.protocol})")
     return summarise(
-        gather(cohort, [answer for block in answers for answer in block]),
-        protocol=protocol,
+        cohort,
+        [answer for block in answers for answer in block],
+        splits.protocol,
         classifier=classifier_name(classifier),
-        cohort=cohort.name,
-        train_cohort=cohort.name,
-        is_corrected=bool(adjustment.covariates_of(cohort)),
+        is_corrected=recipe.corrects(cohort),
     )
 
 
 def _solve_together(work: _Work, block: slice) -> list[Answer]:
     is_train = work.splits.is_train[block]
-    values = preprocess_splits(work.cohort, is_train, work.adjustment)
+    values = in_splits(work.cohort, work.panel, is_train, work.recipe)
     split, rows = np.nonzero(~is_train)
     score = split_scores(values, work.cohort.is_case, is_train)[split, rows]
-    return [
-        (
-            work.splits.repeat[block][split],
-            work.splits.fold[block][split],
-            rows,
-            Scores(score, score > 0, None),
-        )
-    ]
+    scores = Scores(score, score > 0, None)
+    return [Answer(work.splits.repeat[block][split], work.splits.fold[block][split], rows, scores)]
 
 
 def _fit_in_turn(work: _Work, block: slice) -> list[Answer]:
-    masks = work.splits.is_train[block]
-    matrices = preprocess_splits(work.cohort, masks, work.adjustment)
-    answers: list[Answer] = []
+    masks, markers = work.splits.is_train[block], work.cohort.columns(work.panel)
+    matrices = in_splits(work.cohort, work.panel, masks, work.recipe)
+    answers = []
     for values, is_train, repeat, fold in zip(
         matrices, masks, work.splits.repeat[block], work.splits.fold[block], strict=True
     ):
-        train, rows, seeds = work.cohort.rows(is_train), np.flatnonzero(~is_train), work.seeds[repeat]
+        train = markers.with_values(values).rows(is_train)
+        rows, seeds = np.flatnonzero(~is_train), work.seeds[repeat]
         for turn, seed in enumerate(seeds):
-            model = fit_on(new_classifier(work.classifier, seed), values[is_train], train)
-            answers.append((repeat * len(seeds) + turn, fold, rows, score_with(model, values[rows])))
+            model = fit_on(new_classifier(work.classifier, seed), train)
+            answers.append(Answer(repeat * len(seeds) + turn, fold, rows, score_with(model, values[rows])))
     return answers

@@ -1,92 +1,105 @@
-"""Fitting a panel's pipeline as `transfer` does, and keeping its numbers."""
+"""Fitting a panel's model as `transfer` does, and keeping its numbers."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Columns, is_numeric
 from panelhouse.analysis.classifiers.base import LinearClassifier
 from panelhouse.analysis.classifiers.catalogue import CLASSIFIERS, make_classifier
-from panelhouse.analysis.classifiers.smo import LinearSVM
-from panelhouse.analysis.cohort import BATCH, Cohort, Floats
-from panelhouse.analysis.correction import apply_floors
-from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.locked.model import FORMAT, NOTICE, VERSION, LockedModel, Origin
+from panelhouse.analysis.cohort import BATCH, Cohort
+from panelhouse.analysis.errors import AnalysisError, RefusalError
+from panelhouse.analysis.locked.model import Assay, LockedClassifier, LockedModel, Marker
 from panelhouse.analysis.locked.plausibility import plausible_limits
-from panelhouse.analysis.pipeline.fitted import FittedPipeline, fit_pipeline
-from panelhouse.analysis.pipeline.models import Classifier, classifier_name
-from panelhouse.analysis.pipeline.preprocessing import Adjustment
+from panelhouse.analysis.locked.records import Covariate, Levels, Origin
+from panelhouse.analysis.models.classifiers import Classifier, classifier_name
+from panelhouse.analysis.models.model import fit_model
+from panelhouse.analysis.models.shift import learn_distribution
+from panelhouse.analysis.steps import Recipe
+from panelhouse.analysis.steps.floor import floored
+from panelhouse.analysis.steps.pipeline import needed_columns
+from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.vocabulary import OwnClassifier, Remedy, Role
 
 
 def lock(
     train: Cohort,
+    panel: Columns,
     *,
     classifier: Classifier,
-    adjustment: Adjustment,
-    scale: str,
+    recipe: Recipe,
     genes: Mapping[str, Sequence[str]],
     keys: Mapping[str, str],
     origin: Origin,
 ) -> LockedModel:
-    """The model of all columns of `train`. `keys` are the attributes that were read as `age` and `sex`."""
-    _require_lockable(classifier_name(classifier))
-    panel = range(len(train.feature_ids))
-    fitted = fit_pipeline(train, panel, classifier=classifier, adjustment=adjustment, seed=origin.seed)
-    steps = fitted.preprocessing
-    centres, spreads, rule = _rule(fitted)
-    lowest, highest = plausible_limits(apply_floors(train.values, steps.floors), scale)
-    columns = {
-        "lowest": lowest,
-        "highest": highest,
-        "floor": steps.floors,
-        "slopes": steps.slopes,
-        "fill": steps.fills,
-        "centre": centres,
-        "factor": 1 / spreads,
-    }
+    """The panel's model. `keys` are the attributes that were read as `age` and `sex`."""
+    name = classifier_name(classifier)
+    _require_lockable(name)
+    needed, places = needed_columns(train, panel, recipe)
+    train = train.columns(needed)
+    model = fit_model(train, places, classifier=classifier, recipe=recipe, seed=origin.seed)
+    pipeline = model.pipeline
+    measured = pipeline.markers(train)
+    lowest, highest = plausible_limits(floored(measured.values), train.scale)
+    training = learn_distribution(pipeline.with_gaps(train), train.is_case)
     markers = [
-        {name: values[index].tolist() for name, values in columns.items()}
-        | {"feature_id": feature, "genes": genes.get(feature, ())}
-        | {"training": {name: values[index].item() for name, values in vars(fitted.distribution).items()}}
-        for index, feature in enumerate(train.feature_ids.tolist())
+        Marker(
+            feature_id=feature,
+            genes=tuple(genes.get(feature, ())),
+            lowest=lowest[index],
+            highest=highest[index],
+            training=Levels(**{level: values[index].item() for level, values in vars(training).items()}),
+        )
+        for index, feature in enumerate(measured.feature_ids.tolist())
     ]
-    covariates = []
-    for name, values in adjustment.covariates_of(train).items():
-        role = "batch" if adjustment.batches and name == BATCH else name if name in keys else "other"
-        levels = steps.design.levels.get(name)
-        extent = {"levels": levels} if levels else {"minimum": values.min(), "maximum": values.max()}
-        covariates.append({"name": name, "role": role, "key": keys.get(name, name), **extent})
-    terms = [{key: value for key, value in vars(term).items() if key != "name"} for term in steps.design.terms]
-    return LockedModel.model_validate(
-        {"format": FORMAT, "version": VERSION, "notice": NOTICE, "origin": origin, "scale": scale}
-        | {"covariates": covariates, "terms": terms, "markers": markers}
-        | {"classifier": {"name": fitted.classifier, "threshold": fitted.threshold, **rule}}
+    assay = None
+    if pipeline.assay_steps:
+        features = tuple(train.feature_ids.tolist())
+        assay = Assay(feature_ids=features, genes=tuple(tuple(genes.get(feature, ())) for feature in features))
+    locked = LockedModel(
+        origin=origin,
+        covariates=tuple(_covariates(train, recipe, keys)),
+        markers=tuple(markers),
+        classifier=LockedClassifier(name=name, formula=model.classifier.formula_),
+        steps=(Rescale.fit(train, recipe), *pipeline.assay_steps, *pipeline.marker_steps),
+        assay=assay,
     )
+    if recipe.added:
+        _require_round_trip(locked, train)
+    return locked
+
+
+def _covariates(train: Cohort, recipe: Recipe, keys: Mapping[str, str]) -> Iterator[Covariate]:
+    for name, values in recipe.covariates_of(train).items():
+        role = Role(name) if name in keys else Role.OTHER
+        if recipe.batches and name == BATCH:
+            role = Role.BATCH
+        key = keys.get(name, name)
+        if is_numeric(values):
+            yield Covariate(name=name, role=role, key=key, minimum=values.min(), maximum=values.max())
+        else:
+            yield Covariate(name=name, role=role, key=key, levels=tuple(np.unique(values).tolist()))
 
 
 def _require_lockable(name: str) -> None:
     def is_linear(name: str) -> bool:
         return name in CLASSIFIERS and isinstance(make_classifier(name), LinearClassifier)
 
-    if name not in ("SVM", "auto") and not is_linear(name):
-        choices = ", ".join(["SVM", "auto", *filter(is_linear, CLASSIFIERS)])
-        raise AnalysisError(f"{name} cannot be locked as a model. Give --classifier one of {choices}.")
+    own = [OwnClassifier.SVM, OwnClassifier.AUTO]
+    if name not in own and not is_linear(name):
+        choices = ", ".join([*own, *filter(is_linear, CLASSIFIERS)])
+        raise RefusalError(f"{name} cannot be locked as a model; {choices} can.", Remedy.OTHER_CLASSIFIER)
 
 
-def _rule(fitted: FittedPipeline) -> tuple[Floats, Floats, dict[str, Any]]:
-    """The classifier's centres and spreads, and the fields of its `Rule`."""
-    model = fitted.model
-    is_linear = isinstance(model, LinearClassifier)
-    rule = {
-        "intercept": np.asarray(model.intercept_).item(),
-        "is_tie_a_case": is_linear,
-        "is_log_odds": fitted.classifier != "SVM" and not isinstance(model, LinearSVM),
-    }
-    if is_linear:
-        weights = model.coef_[0]
-        return np.zeros_like(weights), np.ones_like(weights), rule | {"kind": "linear", "weights": weights.tolist()}
-    if fitted.classifier == "auto":
-        rule |= {"kind": "arcsinh", "weights": model.coef_.tolist(), "band_weights": model.band_coef_.tolist()}
-        return model.center_, model.scale_, rule
-    rule |= {"kind": "radial", "gamma": model.gamma_, "dual_weights": model.dual_coef_.tolist()}
-    return model.mean_, model.scale_, rule | {"support_vectors": model.support_vectors_.tolist()}
+def _require_round_trip(locked: LockedModel, train: Cohort) -> None:
+    """A step from outside the package may hold something that a file cannot."""
+    try:
+        read = LockedModel.model_validate_json(locked.model_dump_json())
+        is_same = np.allclose(read.model.predict(train).score, locked.model.predict(train).score, rtol=1e-9)
+    except (ValueError, TypeError):
+        is_same = False
+    if not is_same:
+        raise AnalysisError(
+            f"The steps {', '.join(step.name for step in locked.steps)} do not survive being written to a file. "
+            "An added step's fields must be finite numbers, texts, tuples, `Numbers` or `PerFeature` arrays."
+        )

@@ -1,146 +1,132 @@
-"""What a locked model holds. These classes are format 1 of the model file, field for field."""
+"""What a locked model holds. These classes are the current format of the model file, field for field."""
 
-from typing import Annotated, Final, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, model_validator
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.formulas import Arcsinh, Linear, Radial
+from panelhouse.analysis.locked.records import Covariate, Levels, Origin, Record
+from panelhouse.analysis.models.model import Model
+from panelhouse.analysis.models.shift import Distribution
+from panelhouse.analysis.steps import STEPS, Step
+from panelhouse.analysis.steps.correct import Correct
+from panelhouse.analysis.steps.impute import Impute
+from panelhouse.analysis.steps.pipeline import Pipeline
+from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.vocabulary import Scale
 
 FORMAT: Final = "panelhouse-model"
-VERSION: Final = 1
+VERSION: Final = 2
 NOTICE = "For research, not diagnosis."
 
-Count = Annotated[int, Field(ge=0, lt=2**31)]
+
+def _read_step(written: Any) -> Step:
+    if isinstance(written, Step):
+        return written
+    if not isinstance(written, dict) or not isinstance(written.get("step"), str):
+        raise ValueError("it must have the name of a step under `step`")
+    parameters = {key: value for key, value in written.items() if key != "step"}
+    return TypeAdapter(STEPS.named(written["step"])).validate_python(parameters)
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+def _write_step(step: Step) -> dict[str, Any]:
+    return {"step": step.name} | TypeAdapter(type(step)).dump_python(step, mode="json")
 
 
-class Levels(_Record):
-    """A marker in the training samples, after correction. `sd` is pooled within the classes."""
-
-    case_mean: float
-    control_mean: float
-    sd: float = Field(ge=0)
-    minimum: float
-    maximum: float
-    n_cases: Count
-    n_controls: Count
-
-
-class Marker(_Record):
-    """One marker's way from a value on the model's scale to the classifier's input.
-
-    A value outside `lowest` to `highest` is implausible. The logarithm of zero becomes `floor`, the terms are
-    subtracted with `slopes`, a gap becomes `fill`, and the classifier gets `(value - centre) * factor`.
-    """
+class Marker(Record):
+    """A value outside `lowest` to `highest`, after the steps for the whole assay, is implausible."""
 
     feature_id: str
     genes: tuple[str, ...]
     lowest: float
     highest: float
-    floor: float
-    slopes: tuple[float, ...]
-    fill: float
-    centre: float
-    factor: float
     training: Levels
 
 
-class Covariate(_Record):
-    """`key` is the attribute that training read. `levels` are a category's; a number has a range instead."""
+class Assay(Record):
+    """Every feature of the training cohort, each with its genes."""
 
+    feature_ids: tuple[str, ...]
+    genes: tuple[tuple[str, ...], ...]
+
+
+class LockedClassifier(Record):
     name: str
-    role: Literal["age", "sex", "other", "batch"]
-    key: str
-    levels: tuple[str, ...] = ()
-    minimum: float = 0.0
-    maximum: float = 0.0
+    formula: Annotated[Linear | Arcsinh | Radial, Field(discriminator="kind")]
 
 
-class Term(_Record):
-    """A number, or whether a category equals `level`, minus `centre`. Where it is unknown it is `mean`."""
+class LockedModel(Record):
+    """Everything that a new sample passes through. It has an `assay` only if a step needs one."""
 
-    covariate: str
-    level: str | None
-    mean: float
-    centre: float
-
-
-class Rule(_Record):
-    """The score of inputs z is `intercept` plus, by `kind`:
-
-    linear    sum(weights * z)
-    arcsinh   sum(weights * t + band_weights * |t|), where t = asinh(z)
-    radial    sum(dual_weights[i] * exp(-gamma * |z - support_vectors[i]|^2))
-    """
-
-    name: str
-    kind: Literal["linear", "arcsinh", "radial"]
-    intercept: float
-    threshold: float
-    is_tie_a_case: bool
-    is_log_odds: bool
-    weights: tuple[float, ...] = ()
-    band_weights: tuple[float, ...] = ()
-    gamma: float = Field(default=0.0, ge=0)
-    dual_weights: tuple[float, ...] = ()
-    support_vectors: tuple[tuple[float, ...], ...] = ()
-
-
-class Origin(_Record):
-    """Where the model comes from. The whole assay had `n_features`, whose top value on the scale was `largest`."""
-
-    panel: str
-    cohorts: tuple[str, ...]
-    case_labels: tuple[str, ...]
-    control_labels: tuple[str, ...]
-    n_cases: Count
-    n_controls: Count
-    n_features: Count
-    largest: float
-    seed: Count
-    release: str
-
-
-class LockedModel(_Record):
-    """Everything that a new sample passes through."""
-
-    format: Literal["panelhouse-model"]
-    version: Literal[1]
-    notice: str
+    format: Literal["panelhouse-model"] = FORMAT
+    version: Literal[2] = VERSION
+    notice: str = NOTICE
     origin: Origin
-    scale: Literal["log2", "floor-log2", "counts", "none"]
     covariates: tuple[Covariate, ...]
-    terms: tuple[Term, ...]
     markers: tuple[Marker, ...] = Field(min_length=1)
-    classifier: Rule
+    classifier: LockedClassifier
+    steps: tuple[Annotated[Step, PlainValidator(_read_step), PlainSerializer(_write_step)], ...] = Field(min_length=2)
+    assay: Assay | None = None
 
     @property
     def feature_ids(self) -> list[str]:
+        """Of the markers."""
         return [marker.feature_id for marker in self.markers]
 
-    def per_marker(self, name: str) -> Floats:
-        """One of the markers' fields, as an array."""
-        return np.array([getattr(marker, name) for marker in self.markers], dtype=np.float64)
+    @property
+    def reads(self) -> Assay:
+        """The columns of the samples that `model` takes."""
+        return self.assay or Assay(feature_ids=tuple(self.feature_ids), genes=tuple(m.genes for m in self.markers))
+
+    @property
+    def scale(self) -> Scale:
+        assert isinstance(self.steps[0], Rescale)
+        return self.steps[0].scale
+
+    @property
+    def model(self) -> Model:
+        """It takes values that are on the model's scale already."""
+        place = {feature: column for column, feature in enumerate(self.reads.feature_ids)}
+        pipeline = Pipeline(
+            tuple(step for step in self.steps[1:] if step.needs_whole_assay),
+            np.array([place[feature] for feature in self.feature_ids]),
+            tuple(step for step in self.steps[1:] if not step.needs_whole_assay),
+        )
+        return Model(pipeline, self.classifier.formula)
+
+    @property
+    def training(self) -> Distribution:
+        """The markers in the training samples, before their gaps were filled."""
+        levels = {name: np.array([getattr(m.training, name) for m in self.markers]) for name in Levels.model_fields}
+        return Distribution(**levels)
+
+    @property
+    def limits(self) -> tuple[Floats, Floats]:
+        """The least and the greatest plausible value of each marker."""
+        return np.array([m.lowest for m in self.markers]), np.array([m.highest for m in self.markers])
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        rule, size = self.classifier, len(self.markers)
+        size, reads = len(self.markers), self.reads
         levels = {covariate.name: covariate.levels or (None,) for covariate in self.covariates}
+        terms = [term for step in self.steps if isinstance(step, Correct) for term in step.design.terms]
         demands = {
             "each marker must be named once": len(set(self.feature_ids)) == size,
-            "each marker needs one slope per term": all(len(m.slopes) == len(self.terms) for m in self.markers),
-            "each term must belong to a covariate": all(t.level in levels.get(t.covariate, ()) for t in self.terms),
-            "the weights must match the markers": len(rule.weights) == size * (rule.kind != "radial"),
-            "the band weights must match the markers": len(rule.band_weights) == size * (rule.kind == "arcsinh"),
-            "the support vectors must match the markers and the dual weights": (
-                [len(vector) for vector in rule.support_vectors] == [size] * len(rule.dual_weights)
-                and bool(rule.dual_weights) == (rule.kind == "radial")
+            "the steps must begin with scale and end with impute": (
+                isinstance(self.steps[0], Rescale) and isinstance(self.steps[-1], Impute)
             ),
+            "the assay must have each marker, and genes for each feature": (
+                set(self.feature_ids) <= set(reads.feature_ids) and len(reads.genes) == len(reads.feature_ids)
+            ),
+            "each step's parameters must match the features": all(
+                step.fits(len(reads.feature_ids) if step.needs_whole_assay else size) for step in self.steps
+            ),
+            "each term must belong to a covariate": all(t.level in levels.get(t.covariate, ()) for t in terms),
+            "the classifier's weights must match the markers": self.classifier.formula.fits(size),
         }
-        if broken := [demand for demand, is_met in demands.items() if not is_met]:
-            raise ValueError(broken[0])
+        for demand, is_met in demands.items():
+            if not is_met:
+                raise ValueError(demand)
         return self

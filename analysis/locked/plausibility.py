@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Bools, Floats
-from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.arrays import Bools, Floats, column_medians
+from panelhouse.analysis.errors import AnalysisError, RefusalError
 from panelhouse.analysis.locked.model import LockedModel
-from panelhouse.analysis.pipeline.preprocessing import column_medians
-from panelhouse.analysis.pipeline.shift import Distribution
+from panelhouse.analysis.locked.records import Covariate
+from panelhouse.analysis.models.shift import Distribution
+from panelhouse.analysis.steps.impute import Impute
+from panelhouse.analysis.vocabulary import Remedy, Scale
 
 # Laboratories differ by a factor of two or three. Units differ by ten or more.
 FOLD = 8.0
@@ -18,10 +20,10 @@ LARGEST_LOGARITHM = 40
 BRIGHT = 1000
 
 
-def plausible_limits(values: Floats, scale: str) -> tuple[Floats, Floats]:
+def plausible_limits(values: Floats, scale: Scale) -> tuple[Floats, Floats]:
     """Each column's training range, widened by a factor of `FOLD`, or by more where the range is wide."""
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    if scale != "none":
+    if scale != Scale.NONE:
         margin = np.maximum(LOG_FOLD, (high - low) / 2)
         return low - margin, high + margin
     # These may be logarithms, where the factor is a distance, or small concentrations, where it is not.
@@ -30,13 +32,21 @@ def plausible_limits(values: Floats, scale: str) -> tuple[Floats, Floats]:
     return np.maximum(low - margin, low / FOLD if is_positive else -np.inf), high + margin
 
 
+def plausible_range(covariate: Covariate) -> tuple[float, float]:
+    """Beyond it, a numeric covariate must be in another unit."""
+    low, high = covariate.minimum, covariate.maximum
+    room = 3 * max(high - low, abs(low), abs(high)) if low < high else np.inf
+    return low - room, high + room
+
+
 def implausible(model: LockedModel, values: Floats) -> Bools:
     """Which values, on the model's scale, lie beyond their limits. Zero is a value below detection."""
-    is_outside = (values < model.per_marker("lowest")) | (values > model.per_marker("highest"))
-    return is_outside & np.isfinite(values) & (values != 0 if model.scale == "none" else True)
+    lowest, highest = model.limits
+    is_outside = (values < lowest) | (values > highest)
+    return is_outside & np.isfinite(values) & (values != 0 if model.scale == Scale.NONE else True)
 
 
-def require_same_logarithm(name: str, scale: str, training: Distribution, taken: Floats, otherwise: Floats) -> None:
+def require_same_logarithm(name: str, scale: Scale, training: Distribution, taken: Floats, otherwise: Floats) -> None:
     """Refuse corrected values that misfit as `taken`, and fit with the logarithm left out or put in."""
     misfit, other = (_squared_distances(training, values) for values in (taken, otherwise))
     is_known = np.isfinite(misfit) & np.isfinite(other)
@@ -48,7 +58,7 @@ def require_same_logarithm(name: str, scale: str, training: Distribution, taken:
 def require_same_assay(name: str, model: LockedModel, measured: Floats) -> None:
     """Judge a file by all its features, which come in rows. A dim marker is much like its own logarithm."""
     n_features, largest = len(measured), np.fmax.reduce(measured, axis=None, initial=-np.inf)
-    if model.scale == "counts":
+    if model.scale == Scale.COUNTS:
         if n_features < min(model.origin.n_features / 2, WHOLE_LIBRARY):
             raise AnalysisError(
                 f"The model divides read counts by each sample's total, and {name} has only {n_features:,} "
@@ -57,17 +67,17 @@ def require_same_assay(name: str, model: LockedModel, measured: Floats) -> None:
         if (measured < 0).any() or largest < LARGEST_LOGARITHM:
             raise AnalysisError(f"The values of {name} are not read counts, which the model expects. Give raw counts.")
     elif min(n_features, model.origin.n_features) >= WHOLE_ASSAY:
-        logs, linear = (model.origin.largest, largest) if model.scale == "none" else (largest, model.origin.largest)
-        if logs < LARGEST_LOGARITHM and linear > (BRIGHT if model.scale == "none" else np.log2(BRIGHT)):
+        logs, linear = (model.origin.largest, largest) if model.scale == Scale.NONE else (largest, model.origin.largest)
+        if logs < LARGEST_LOGARITHM and linear > (BRIGHT if model.scale == Scale.NONE else np.log2(BRIGHT)):
             raise _wrong_logarithm(name, model.scale)
 
 
-def _wrong_logarithm(name: str, scale: str) -> AnalysisError:
-    if scale == "none":
-        found, remedy = "are on a linear scale, but the model was trained on logarithms", "log2"
-    else:
-        found, remedy = "look like logarithms, but the model expects them on a linear scale", "none"
-    return AnalysisError(f"The values of {name} {found}. Give them as in training, or add --scale {remedy}.")
+def _wrong_logarithm(name: str, scale: Scale) -> RefusalError:
+    if scale == Scale.NONE:
+        cause = f"The values of {name} are on a linear scale, but the model was trained on logarithms."
+        return RefusalError(cause, Remedy.TAKE_LOGARITHM)
+    cause = f"The values of {name} look like logarithms, but the model expects them on a linear scale."
+    return RefusalError(cause, Remedy.TAKE_NO_LOGARITHM)
 
 
 def require_same_units(
@@ -78,10 +88,10 @@ def require_same_units(
     is_far = implausible(model, medians) & (counts > 0)
     if is_far.mean() <= 0.5:
         # One marker of one or two samples can be extreme by nature, so it gets twice the room.
-        above, below = medians - model.per_marker("highest"), model.per_marker("lowest") - medians
-        room = model.per_marker("highest") - model.per_marker("lowest")
+        lowest, highest = model.limits
+        above, below, room = medians - highest, lowest - medians, highest - lowest
         is_far &= (counts >= FEW) | (np.maximum(above, below) > np.minimum(LOG_FOLD, room / 2))
-    if model.scale != "none" and counts.sum() >= FEW:
+    if model.scale != Scale.NONE and counts.sum() >= FEW:
         middle = column_medians(corrected)
         means = np.array([training.case_mean, training.control_mean])
         for has_moved in (
@@ -93,9 +103,11 @@ def require_same_units(
     if not is_far.any():
         return
     first = int(is_far.argmax())
-    shown = [medians[first], medians[first] - column_medians(corrected)[first] + model.markers[first].fill]
-    found, usual = shown if model.scale == "none" else np.exp2(shown)
-    unit = " per million reads" if model.scale == "counts" else ""
+    impute = model.steps[-1]
+    assert isinstance(impute, Impute)
+    shown = [medians[first], medians[first] - column_medians(corrected)[first] + impute.fills[first]]
+    found, usual = shown if model.scale == Scale.NONE else np.exp2(shown)
+    unit = " per million reads" if model.scale == Scale.COUNTS else ""
     markers = np.array(model.feature_ids)[is_far].tolist()
     raise AnalysisError(
         f"{name} is not on the model's scale in {', '.join(markers[:12])}: {markers[0]} is about {found:.3g}{unit} "

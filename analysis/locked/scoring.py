@@ -4,116 +4,126 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
 
-from panelhouse.analysis.cohort import Bools, Cohort, Floats
-from panelhouse.analysis.correction import Design, Term
+from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.cohort import Samples
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.locked.model import Levels, LockedModel, Rule
-from panelhouse.analysis.locked.plausibility import implausible, require_same_logarithm, require_same_units
-from panelhouse.analysis.pipeline.preprocessing import CORRECTED, Preprocessing
-from panelhouse.analysis.pipeline.shift import Distribution, detect_shift
-from panelhouse.analysis.scale import to_scale
+from panelhouse.analysis.locked.model import LockedModel
+from panelhouse.analysis.locked.notes import (
+    CovariateOutside,
+    FarOutside,
+    Imputed,
+    LacksCovariate,
+    LevelsShifted,
+    NotScored,
+)
+from panelhouse.analysis.locked.plausibility import (
+    implausible,
+    plausible_range,
+    require_same_logarithm,
+    require_same_units,
+)
+from panelhouse.analysis.models.shift import detect_shift
+from panelhouse.analysis.notes import Note
+from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.vocabulary import Scale
 
 
 @dataclass(frozen=True)
 class Scored:
-    """Per sample. `score` and `probability` are NaN where there is none. `messages` concern all samples."""
+    """Per sample, but for `notes`. `score` and `probability` are NaN where there is none.
+
+    `is_gap` and `is_implausible` are samples by markers.
+    """
 
     score: Floats
     probability: Floats
     predicted_case: Bools
-    notes: list[str]
-    messages: list[str]
+    is_gap: Bools
+    is_implausible: Bools
+    sample_notes: list[tuple[Note, ...]]
+    notes: tuple[Note, ...] = ()
 
 
-def score(model: LockedModel, samples: Cohort) -> Scored:
-    """Score samples whose columns are the model's markers, on its scale. Their `is_case` is not read.
+def score(locked: LockedModel, samples: Samples) -> Scored:
+    """`score_each`, unless the samples as a whole are on another scale or in other units."""
+    pipeline, training = locked.model.pipeline, locked.training
+    _require_plausible_covariates(locked, samples)
+    corrected = pipeline.with_gaps(samples)
+    if locked.scale != Scale.COUNTS:
+        otherwise = pipeline.with_gaps(_on_other_scale(samples, locked.scale))
+        require_same_logarithm(samples.name, locked.scale, training, corrected, otherwise)
+    require_same_units(samples.name, locked, training, pipeline.markers(samples).values, corrected)
 
-    A sample gets no score if it has no value at all, or if most of its values are implausible.
+    scored, notes = score_each(locked, samples), pipeline.notes(samples)
+    is_scored = ~np.isnan(scored.score)
+    if is_scored.any():
+        shift = detect_shift(training, corrected[is_scored])
+        if shift.is_detected:
+            notes = (*notes, LevelsShifted(_markers(locked, shift.is_shifted)))
+    return replace(scored, notes=notes)
+
+
+def score_each(locked: LockedModel, samples: Samples) -> Scored:
+    """Score samples that have the columns `locked.reads`, on the model's scale.
+
+    A sample gets no score if it has no value for any marker, or if most of its values are implausible.
     """
-    steps = _preprocessing(model)
-    training = Distribution(
-        **{name: np.array([getattr(m.training, name) for m in model.markers]) for name in Levels.model_fields}
-    )
-    _require_plausible_covariates(model, samples)
-    corrected = steps.corrected(samples)
-    if model.scale != "counts":
-        otherwise = replace(samples, values=_on_other_scale(samples.values, model.scale))
-        require_same_logarithm(samples.name, model.scale, training, corrected, steps.corrected(otherwise))
-    require_same_units(samples.name, model, training, samples.values, corrected)
-
-    rule, is_gap, is_far = model.classifier, np.isnan(samples.values), implausible(model, samples.values)
+    model = locked.model
+    markers = model.pipeline.markers(samples)
+    is_gap, is_far = np.isnan(markers.values), implausible(locked, markers.values)
     is_scored = ~is_gap.all(axis=1) & (2 * is_far.sum(axis=1) <= (~is_gap).sum(axis=1))
-    inputs = (steps.filled(corrected) - model.per_marker("centre")) * model.per_marker("factor")
-    scores = np.where(is_scored, _decide(rule, inputs), np.nan)
-
-    messages = [f"{note}." for note in steps.substitutions(samples)]
-    if is_scored.any() and (shift := detect_shift(training, corrected[is_scored])).is_detected:
-        messages.append(
-            f"Levels have shifted since training ({', '.join(samples.feature_ids[shift.is_shifted])}), so the "
-            "threshold is uncalibrated: trust the order of the scores, not the calls."
-        )
+    scores = model.on_markers().predict(markers)
+    sample_notes = [
+        tuple(_notes(locked, markers, row, is_far[row])) if is_scored[row] else (NotScored(_markers(locked, far)),)
+        for row, far in enumerate(is_far)
+    ]
     return Scored(
-        scores,
-        expit(scores) if rule.is_log_odds else np.full(len(scores), np.nan),
-        scores >= rule.threshold if rule.is_tie_a_case else scores > rule.threshold,
-        ["; ".join(_notes(model, samples, row, is_far[row], is_scored[row])) for row in range(len(scores))],
-        messages,
+        np.where(is_scored, scores.score, np.nan),
+        np.where(is_scored, np.nan if scores.probability is None else scores.probability, np.nan),
+        scores.predicted_case,
+        is_gap,
+        is_far,
+        sample_notes,
     )
 
 
-def _preprocessing(model: LockedModel) -> Preprocessing:
-    design = Design(
-        tuple(Term(name=term.covariate, **dict(term)) for term in model.terms),
-        {covariate.name: covariate.levels for covariate in model.covariates if covariate.levels},
-    )
-    return Preprocessing(CORRECTED, model.per_marker("floor"), design, *map(model.per_marker, ("slopes", "fill")))
+def _on_other_scale(samples: Samples, scale: Scale) -> Samples:
+    return samples.with_values(Rescale(Scale.LOG2).apply(samples) if scale == Scale.NONE else np.exp2(samples.values))
 
 
-def _decide(rule: Rule, inputs: Floats) -> Floats:
-    if rule.kind == "radial":
-        distances = np.array([((inputs - vector) ** 2).sum(axis=1) for vector in rule.support_vectors])
-        return rule.intercept + np.array(rule.dual_weights) @ np.exp(-rule.gamma * distances)
-    if rule.kind == "linear":
-        return rule.intercept + inputs @ np.array(rule.weights)
-    damped = np.arcsinh(inputs)
-    return rule.intercept + damped @ np.array(rule.weights) + np.abs(damped) @ np.array(rule.band_weights)
-
-
-def _on_other_scale(values: Floats, scale: str) -> Floats:
-    return to_scale(values.copy(), "log2", np.empty(0)) if scale == "none" else np.exp2(values)
-
-
-def _require_plausible_covariates(model: LockedModel, samples: Cohort) -> None:
-    for covariate in model.covariates:
+def _require_plausible_covariates(locked: LockedModel, samples: Samples) -> None:
+    for covariate in locked.covariates:
         if covariate.levels or covariate.name not in samples.covariates:
             continue
-        values, low, high = samples.covariates[covariate.name], covariate.minimum, covariate.maximum
-        room = 3 * max(high - low, abs(low), abs(high))
-        if low < high and (is_far := (values < low - room) | (values > high + room)).any():
+        values, (low, high) = samples.covariates[covariate.name], plausible_range(covariate)
+        is_far = (values < low) | (values > high)
+        if is_far.any():
             raise AnalysisError(
-                f"{samples.name} gives {covariate.name} as {values[is_far][0]:g} for "
-                f"{samples.sample_ids[is_far][0]}, and training had {low:g} to {high:g}. Give it in the same unit."
+                f"{samples.name} gives {covariate.name} as {values[is_far][0]:g} for {samples.sample_ids[is_far][0]}, "
+                f"and training had {covariate.minimum:g} to {covariate.maximum:g}. Give it in the same unit."
             )
 
 
-def _notes(model: LockedModel, samples: Cohort, row: int, is_far: Bools, is_scored: bool) -> Iterator[str]:
-    gaps, far = (", ".join(samples.feature_ids[which]) for which in (np.isnan(samples.values[row]), is_far))
-    if not is_scored:
-        yield f"not scored: {far} not on the model's scale" if far else "not scored: no marker has a value"
-        return
-    if gaps:
-        yield f"imputed: {gaps}"
-    if far:
-        yield f"far outside the training range: {far}"
-    for covariate in model.covariates:
-        if covariate.name not in samples.covariates:
-            yield f"no {covariate.name}"
-        elif covariate.levels:
-            if (level := samples.covariates[covariate.name][row]) not in covariate.levels:
-                yield f"{covariate.name} '{level}' was not in training" if level else f"no {covariate.name}"
-        elif np.isnan(number := samples.covariates[covariate.name][row]):
-            yield f"no {covariate.name}"
-        elif not covariate.minimum <= number <= covariate.maximum:
-            yield f"{covariate.name} {number:g} is outside the training range"
+def _markers(locked: LockedModel, which: Bools) -> tuple[str, ...]:
+    return tuple(locked.markers[index].feature_id for index in np.flatnonzero(which))
+
+
+def _notes(locked: LockedModel, markers: Samples, row: int, is_far: Bools) -> Iterator[Note]:
+    is_gap = np.isnan(markers.values[row])
+    if is_gap.any():
+        yield Imputed(_markers(locked, is_gap))
+    if is_far.any():
+        yield FarOutside(_markers(locked, is_far))
+    for covariate in locked.covariates:
+        if covariate.name not in markers.covariates:
+            yield LacksCovariate(covariate.name)
+            continue
+        value = markers.covariates[covariate.name][row]
+        if covariate.levels:
+            if value not in covariate.levels:
+                yield LacksCovariate(covariate.name, str(value) or None)
+        elif np.isnan(value):
+            yield LacksCovariate(covariate.name)
+        elif not covariate.minimum <= value <= covariate.maximum:
+            yield CovariateOutside(covariate.name, float(value))

@@ -14,7 +14,7 @@ Two familiar rules are the limit gap -> 0: a training error stays an error (the 
 s = 0 will do), and a sample with beta_i = 0 stays right as long as the intercept is held in place.
 """
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.svm.compiled import internal
 from panelhouse.analysis.svm.solver import FALL, GRADIENT, RISE, alpha
 

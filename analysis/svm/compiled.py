@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.errors import AnalysisError
 
 LANES = 8  # doubles in the widest vector register, and in a cache line

@@ -5,7 +5,7 @@ The tolerances below decide only how soon a proof is tried, never the result.
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Floats, Ints
+from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.svm.certainty import burden, duality_gap, is_certain, margin
 from panelhouse.analysis.svm.compiled import compiled, internal
 from panelhouse.analysis.svm.radial import fill_distances, fill_kernel

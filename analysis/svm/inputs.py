@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.svm.compiled import padded_rows
 from panelhouse.analysis.svm.radial import standardise
 

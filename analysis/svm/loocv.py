@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_X_y
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import column_indices, refusing_bad_input, two_classes
 from panelhouse.analysis.svm.scoring import Problem, count_correct

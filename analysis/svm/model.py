@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from panelhouse.analysis.cohort import Floats
+from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.formulas import Radial, radial_kernel
 from panelhouse.analysis.inputs import two_classes, validated
 from panelhouse.analysis.svm.inputs import standardised_features
 from panelhouse.analysis.svm.solver import solve
@@ -32,27 +32,30 @@ class RadialSVM(ClassifierMixin, BaseEstimator):
         features, self.mean_, self.scale_ = standardised_features(values)
         samples = features[:, : len(values)].T
         self.gamma_ = 1.0 / len(features)
-        solution = solve(self._kernel(samples, samples), is_case)
+        solution = solve(radial_kernel(samples, samples, self.gamma_), is_case)
         self.support_ = np.flatnonzero(solution.dual_coef)
         self.support_vectors_ = samples[self.support_]
         self.dual_coef_ = solution.dual_coef[self.support_]
         self.intercept_ = solution.intercept
+        self.formula_ = Radial(
+            centres=self.mean_,
+            factors=1 / self.scale_,
+            intercept=float(self.intercept_),
+            gamma=self.gamma_,
+            dual_weights=self.dual_coef_,
+            support_vectors=self.support_vectors_,
+        )
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """One decision value per sample."""
         check_is_fitted(self)
-        values = validated(self, X)
-        samples = (values - self.mean_) / self.scale_
-        return self._kernel(samples, self.support_vectors_) @ self.dual_coef_ + self.intercept_
+        return self.formula_.decision_function(validated(self, X))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """One label per sample."""
         is_case = self.decision_function(X) > 0
         return self.classes_[is_case.astype(np.intp)]
-
-    def _kernel(self, samples: Floats, others: Floats) -> Floats:
-        return np.exp(-self.gamma_ * cdist(samples, others, "sqeuclidean"))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from panelhouse.analysis.cohort import Floats, Ints
+from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.svm.compiled import compiled, internal
 
 _LOG2_E = 1.0 / math.log(2.0)

@@ -13,7 +13,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import column_indices, refusing_bad_input, two_classes
 from panelhouse.analysis.svm.scoring import Leaders, Panel, Problem, best_additions, count_correct

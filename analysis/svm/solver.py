@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.svm.compiled import compiled, internal, padded_rows
 

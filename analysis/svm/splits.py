@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.svm.compiled import compiled, padded_rows
 from panelhouse.analysis.svm.radial import fill_distances, fill_kernel, standardise

@@ -14,9 +14,8 @@ import pytest
 from panelhouse.analysis import progress
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.permutation import permutation_test
-from panelhouse.analysis.pipeline.selection import Method
 from panelhouse.analysis.tasks import run_tasks, running_on, task_slots
-from tests.analysis.cohorts import synthetic
+from tests.analysis.cohorts import by, synthetic
 
 distributed = pytest.importorskip("distributed")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -62,7 +61,7 @@ def test_a_scheduler_without_workers_is_named(address, monkeypatch):
 
 def test_results_equal_local_ones_even_if_a_worker_is_killed(address, monkeypatch):
     monkeypatch.setattr("panelhouse.analysis.cluster.WORKER_WAIT_SECONDS", 120)
-    cohort, method = synthetic(40, 200, effect=1.0, covariates=True), Method("svmtfs", max_size=2)
+    cohort, method = synthetic(40, 200, effect=1.0, covariates=True), by("svmtfs", max_size=2)
     local = permutation_test(cohort, method, permutations=19)
     sent, scatter = [], distributed.Client.scatter
     monkeypatch.setattr(

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from panelhouse.analysis.correction import apply_floors, correct, learn_design, learn_floors, rlm
+from panelhouse.analysis.correction import correct, learn_design, rlm
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.steps.floor import floored
+from panelhouse.wording import word
 from tests.analysis.cohorts import ORACLE
 
 
@@ -71,7 +73,7 @@ def test_unknown_covariates_take_the_training_mean_and_say_so():
     assert [(term.name, term.centre) for term in design.terms] == [("age", 75), ("sex=male", 0.75)]
     new = {"sex": np.array(["female", "male", "other"], dtype=object)}
     assert design.rows(new, 3).tolist() == [[0, -0.75], [0, 0.25], [0, 0]]
-    age, sex = design.substitutions(new)
+    age, sex = map(word, design.substitutions(new))
     assert "age is absent" in age
     assert "1 of 3" in sex
 
@@ -87,7 +89,7 @@ def test_bad_covariates_are_named():
 
 def test_floor_is_half_the_smallest_positive_value():
     values = np.array([[3.0, -np.inf], [-np.inf, np.nan], [5.0, -np.inf]])
-    np.testing.assert_array_equal(apply_floors(values, learn_floors(values)), [[3, 0], [2, np.nan], [5, 0]])
+    np.testing.assert_array_equal(floored(values), [[3, 0], [2, np.nan], [5, 0]])
 
 
 def test_importing_it_does_not_load_scikit_learn():

@@ -8,7 +8,8 @@ from sklearn.metrics import roc_auc_score
 
 from panelhouse.analysis.differential import differential
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.pipeline.preprocessing import UNCORRECTED
+from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.steps.base import UNCORRECTED
 from tests.analysis.cohorts import synthetic
 from tests.analysis.oracle.freeze_features import FROZEN, awkward_cohort
 
@@ -45,7 +46,7 @@ def test_repeating_a_subjects_samples_adds_no_evidence():
 
 
 def test_subjects_with_both_classes_are_paired():
-    cohort = replace(synthetic(), is_case=np.arange(40) < 20, subjects=np.r_[0:20, 19:-1:-1].astype(str))
+    cohort = replace(synthetic(), outcome=TwoClasses(np.arange(40) < 20), subjects=np.r_[0:20, 19:-1:-1].astype(str))
     found = differential(cohort, test="welch")
     assert found.is_paired
     assert found.p_value == pytest.approx(stats.ttest_rel(cohort.values[:20], cohort.values[:19:-1]).pvalue)
@@ -56,7 +57,7 @@ def test_correction_removes_a_marker_of_age():
     age = 60 + 10 * cohort.is_case + np.random.default_rng(1).normal(0, 6, 80)
     cohort.values[:, 0] += age / 3
     cohort = replace(cohort, covariates={"age": age})
-    assert differential(cohort, adjustment=UNCORRECTED).fdr[0] < 0.001 < 0.05 < differential(cohort).fdr[0]
+    assert differential(cohort, recipe=UNCORRECTED).fdr[0] < 0.001 < 0.05 < differential(cohort).fdr[0]
 
 
 def test_bad_requests_are_named():

@@ -1,6 +1,8 @@
 import pandas as pd
 import pytest
 
+from panelhouse.analysis.methods import METHODS
+from panelhouse.analysis.steps import STEPS
 from tests.docs.pages import blocks, run, run_commands, run_python
 from tests.warehouse.synthetic import cohort_frame
 
@@ -27,3 +29,12 @@ def test_a_model_is_exported_and_used(example):
     cohort_frame(3)[:2].to_csv("new.csv", index=False)
     run_commands("models.md")
     assert sorted(pd.read_csv("calls.csv").score) == pytest.approx(sorted(example.sql("from model_predictions").score))
+
+
+def test_the_added_step_and_method_work(example):
+    run_python("extending.md")
+    try:
+        assert len(example.select("discovery", name="p", method="gap", nested=False).features) == 3
+    finally:
+        STEPS.remove("cap"), METHODS.remove("gap")
+    assert "cap" in set(example.sql("from run_steps").step)

@@ -1,6 +1,7 @@
 """The audit as a command of its own."""
 
 from panelhouse.commands.job import Job
+from panelhouse.notes import Audited
 from panelhouse.options.estimates import AuditOptions
 from panelhouse.results.objects import Result
 from panelhouse.results.reading import read_result
@@ -22,5 +23,5 @@ def audit(store: Store, options: AuditOptions) -> Result:
         for name in cohorts:
             job.matches(name, name)
         job.matches(cohorts[0], cohorts[-1])
-    job.run.messages.append(f"Audited {' and '.join(cohorts)}. The table findings has what was found, if anything.")
+    job.run.notes.append(Audited(tuple(cohorts)))
     return read_result(store, job.save())

@@ -7,14 +7,13 @@ from typing import Any
 from panelhouse.analysis.audit import Audit, audit, audit_pair
 from panelhouse.analysis.differential import differential
 from panelhouse.analysis.findings import NothingInCommon
-from panelhouse.analysis.pipeline.preprocessing import UNCORRECTED
+from panelhouse.analysis.overlap import Pairs
+from panelhouse.analysis.steps.base import UNCORRECTED
 from panelhouse.commands.matching import Group, matched, projected
 from panelhouse.marts.arrays import Stored
 from panelhouse.results.runs import Run
 from panelhouse.store import Connection
 from panelhouse.wording import word
-
-Pairs = list[tuple[str, str]]
 
 
 def audit_cohorts(first: Stored, second: Stored) -> tuple[Run, Pairs]:
@@ -74,7 +73,7 @@ def _audit_one(run: Run, stored: Stored) -> Audit:
     found = audit(stored.included, candidates=attributes)
     cohort = stored.included.linked([(match.row, match.other_row) for match in found.matches])
     if min(cohort.count_subjects()) >= 2:
-        statistics = dict(vars(differential(cohort, adjustment=stored.adjustment)))
+        statistics = dict(vars(differential(cohort, recipe=stored.recipe)))
         del statistics["is_paired"]
         statistics["feature_id"] = statistics.pop("feature_ids")
         run.add("differential_statistics", statistics)
@@ -89,14 +88,14 @@ def _audit_two(run: Run, first: Stored, second: Stored) -> Audit:
         name, earlier = merged.get(group, (feature, ()))
         merged[group] = name, earlier + columns
     if not merged:
-        run.messages.append(word(NothingInCommon(first.name, second.name)))
+        run.notes.append(NothingInCommon(first.name, second.name))
         return Audit(())
     ids, groups = zip(*merged.values(), strict=True)
     one, other = (
         replace(projected(stored.everyone, each, ids).rows(stored.is_labelled), covariates={})
         for stored, each in ((first, groups), (second, list(merged)))
     )
-    return audit_pair(one, other, adjustment=UNCORRECTED)
+    return audit_pair(one, other, recipe=UNCORRECTED)
 
 
 def _columns(rows: Sequence[Any]) -> dict[str, Any]:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from panelhouse.analysis.estimates.baselines import random_signatures
-from panelhouse.analysis.estimates.roc import compare_aucs
-from panelhouse.analysis.estimates.transfer import transfer
+from panelhouse.analysis.estimates.transfer import train_on, transfer
+from panelhouse.analysis.metrics.roc import compare_aucs
+from panelhouse.analysis.vocabulary import Align, Metric, Test
 from panelhouse.commands.job import Job, pool_features
 from panelhouse.commands.trial import read_panels, set_up
+from panelhouse.notes import AmongSignatures, Compared
 from panelhouse.options.estimates import BaselineOptions, CompareOptions
-from panelhouse.results.estimate_rows import OPTIMISTIC
 from panelhouse.results.objects import Result
 from panelhouse.results.reading import read_result
 from panelhouse.results.search_rows import add_test
@@ -38,11 +39,11 @@ def baseline(store: Store, options: BaselineOptions) -> Result:
             size=options.size,
             pool=None if allowed is None else np.flatnonzero(np.isin(trial.train.feature_ids, list(allowed))),
             classifier=options.classifier,
-            adjustment=trial.training.adjustment,
+            recipe=trial.recipe,
             seed=options.seed,
         )
     predicted = (trial.train if test is None else test).sample_ids.tolist()
-    errors, is_optimistic = drawn.errors, not trial.choosers.isdisjoint(predicted)
+    errors, is_optimistic = drawn.errors, not set(predicted).isdisjoint(trial.choosers)
     add_test(
         job.run,
         errors.observed,
@@ -51,7 +52,7 @@ def baseline(store: Store, options: BaselineOptions) -> Result:
         members=trial.train.feature_ids[drawn.signatures],
         panel=options.panel,
         cohort=trial.own.name,
-        test="random_signatures",
+        test=Test.RANDOM_SIGNATURES,
         classifier=drawn.classifier,
         size=drawn.signatures.shape[1],
         other=options.pool,
@@ -59,14 +60,20 @@ def baseline(store: Store, options: BaselineOptions) -> Result:
         n_samples=len(predicted),
         is_optimistic=is_optimistic,
     )
-    job.run.messages.append(
-        f"{options.panel} makes {errors.observed:.1f} errors in {len(predicted)} samples of {trial.own.name}. "
-        f"{options.signatures} random signatures of {drawn.signatures.shape[1]} make "
-        f"{errors.random.mean():.1f} on average "
-        f"({errors.random.min():.1f} to {errors.random.max():.1f}); it ranks {errors.rank} of {options.signatures + 1}."
-        + OPTIMISTIC
-        * is_optimistic
+    note = AmongSignatures(
+        options.panel,
+        trial.own.name,
+        n_samples=len(predicted),
+        errors=errors.observed,
+        n_signatures=options.signatures,
+        size=drawn.signatures.shape[1],
+        mean_errors=float(errors.random.mean()),
+        fewest_errors=float(errors.random.min()),
+        most_errors=float(errors.random.max()),
+        rank=errors.rank,
+        is_optimistic=is_optimistic,
     )
+    job.run.notes.append(note)
     return read_result(store, job.save())
 
 
@@ -81,26 +88,20 @@ def compare(store: Store, options: CompareOptions) -> Result:
         trials = [set_up(job, definition, options.on) for definition in definitions]
         tests = [trial.require_test() for trial in trials]
         common = np.intersect1d(tests[0].sample_ids, tests[1].sample_ids)
-        first, second = (
-            transfer(
-                trial.train,
-                test.rows(np.isin(test.sample_ids, common)),
-                trial.panel,
-                classifier=definition.frozen_classifier(options.classifier),
-                adjustment=trial.training.adjustment,
-                align="none",
-                seed=options.seed,
-            ).frozen
-            for trial, test, definition in zip(trials, tests, definitions, strict=True)
-        )
+        estimates = []
+        for trial, test, definition in zip(trials, tests, definitions, strict=True):
+            classifier = definition.frozen_classifier(options.classifier)
+            trained = train_on(trial.train, trial.panel, classifier=classifier, recipe=trial.recipe, seed=options.seed)
+            estimates.append(transfer(trained, test.rows(np.isin(test.sample_ids, common)), align=Align.NONE).frozen)
+    first, second = estimates
     difference = compare_aucs(first, second)
-    is_optimistic = any(not trial.choosers.isdisjoint(common.tolist()) for trial in trials)
+    is_optimistic = any(not set(common.tolist()).isdisjoint(trial.choosers) for trial in trials)
     job.run.add(
         "significance_tests",
         test_id=1,
         panel=options.panel,
         cohort=options.on,
-        test="delong",
+        test=Test.DELONG,
         classifier=first.classifier,
         other=options.other,
         statistic="auc difference",
@@ -111,10 +112,13 @@ def compare(store: Store, options: CompareOptions) -> Result:
         p_value=difference.p_value,
         is_optimistic=is_optimistic,
     )
-    job.run.messages.append(
-        f"AUC on {options.on}: {options.panel} {first.metrics['auc']:.3f}, "
-        f"{options.other} {second.metrics['auc']:.3f}. The difference is "
-        f"{difference.value:.3f} (95% interval {difference.ci_low:.3f} to {difference.ci_high:.3f}); "
-        f"DeLong's paired p = {difference.p_value:.3g}." + OPTIMISTIC * is_optimistic
+    note = Compared(
+        options.on,
+        panels=(options.panel, options.other),
+        aucs=(first.metrics[Metric.AUC], second.metrics[Metric.AUC]),
+        difference=(difference.value, difference.ci_low, difference.ci_high),
+        p_value=difference.p_value,
+        is_optimistic=is_optimistic,
     )
+    job.run.notes.append(note)
     return read_result(store, job.save())

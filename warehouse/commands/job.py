@@ -1,46 +1,21 @@
 """The three phases of an analysis: read the inputs, compute with the file closed, store the results."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from itertools import combinations
-
-import numpy as np
 
 from panelhouse import names
 from panelhouse.analysis import progress
-from panelhouse.analysis.cohort import Cohort, pool_cohorts
-from panelhouse.analysis.pipeline.preprocessing import Adjustment
+from panelhouse.analysis.overlap import Pairs
 from panelhouse.analysis.tasks import running_on
-from panelhouse.commands.auditing import Pairs, audit_cohorts, stored_matches
-from panelhouse.commands.matching import matched, projected
-from panelhouse.errors import WarehouseError, listed
+from panelhouse.commands.auditing import audit_cohorts, stored_matches
+from panelhouse.errors import WarehouseError
 from panelhouse.marts.arrays import Stored, read_cohort
 from panelhouse.marts.builds import reading_marts
 from panelhouse.options.declaration import Options
 from panelhouse.results.runs import Run, save
 from panelhouse.rows import column
 from panelhouse.store import Connection, Store
-
-_GEO_SAMPLE = re.compile(r"GSM\d+")
-
-
-@dataclass(frozen=True)
-class Training:
-    """The samples that a panel is selected and trained on: one cohort, or several pooled."""
-
-    parts: tuple[Stored, ...]
-    cohort: Cohort
-    adjustment: Adjustment
-
-    def columns(self, features: Sequence[str]) -> list[int]:
-        index = {feature: column for column, feature in enumerate(self.cohort.feature_ids.tolist())}
-        if absent := [feature for feature in features if feature not in index]:
-            raise WarehouseError(
-                f"{listed(absent)} is not among the candidate features of '{self.cohort.name}'. Use a panel without it."
-            )
-        return [index[feature] for feature in features]
+from panelhouse.wording import naming_remedies
 
 
 class Job:
@@ -81,6 +56,7 @@ class Job:
     @contextmanager
     def computing(self) -> Iterator[None]:
         with (
+            naming_remedies(),
             self.store.terminal.progress() as listener,
             progress.listening(listener),
             running_on(**self._running_on),
@@ -99,65 +75,6 @@ class Job:
             self._matches[cohort, other] = pairs
         return self._matches[cohort, other]
 
-    def linked(self, name: str) -> Cohort:
-        """A cohort's included samples, where repeats of one specimen count as one subject."""
-        return _link(self.cohorts[name].included, self.matches(name, name))
-
-    def training(self, cohorts: Sequence[str], *, adjusts_batches: bool) -> Training:
-        first, *others = parts = tuple(self.cohorts[name] for name in cohorts)
-        adjustment = replace(first.adjustment, batches=adjusts_batches)
-        if not others:
-            return Training(parts, self.linked(first.name), adjustment)
-        features, groups = matched(first, others)
-        if not features:
-            raise WarehouseError(
-                f"{listed(cohorts)} have no feature or gene in common. Load them with --platform or --features."
-            )
-        pooled = pool_cohorts(
-            [projected(self.linked(part.name), each, features) for part, each in zip(parts, groups, strict=True)],
-            name="+".join(cohorts),
-        )
-        for other in others:
-            self.compare_scales(first, other)
-        adjusted = pooled.covariates if adjustment.covariates else ()
-        if lost := sorted({name for part in parts for name in part.corrected_for if name not in adjusted}):
-            self.run.messages.append(
-                f"Note: {pooled.name} is not corrected for {listed(lost)}, as not all its cohorts are."
-            )
-        pairs = [
-            (f"{one.name}:{a}", f"{other.name}:{b}")
-            for one, other in combinations(parts, 2)
-            for a, b in self._related_pairs(one.name, one.dataset, one.included.sample_ids.tolist(), other)
-        ]
-        return Training(parts, _link(pooled, pairs), adjustment)
-
-    def compare_scales(self, first: Stored, second: Stored) -> None:
-        """Say so if two cohorts were put on their scales by different rules. Only the user knows their units."""
-        if first.scale != second.scale:
-            self.run.messages.append(
-                f"Note: {first.name} has the scale {first.scale} and {second.name} has {second.scale}. If their "
-                "files are in the same unit, define both with the same --scale."
-            )
-
-    def related(self, cohort: str, dataset: str, sample_ids: Collection[str], target: Stored) -> set[str]:
-        """The samples of `target` that are, or share a specimen or subject with, these samples of `cohort`."""
-        found = {other for _, other in self._related_pairs(cohort, dataset, sample_ids, target)}
-        linked = self.linked(target.name)
-        subjects = linked.subject_codes()
-        alike = np.isin(subjects, subjects[np.isin(linked.sample_ids, list(found))])
-        return found | set(linked.sample_ids[alike].tolist())
-
-    def _related_pairs(self, cohort: str, dataset: str, sample_ids: Collection[str], target: Stored) -> Pairs:
-        given, source = set(sample_ids), self.cohorts.get(cohort)
-        pairs = [(i, i) for i in sorted(given) if dataset == target.dataset or _GEO_SAMPLE.fullmatch(i)]
-        if source is not None and source is not target:
-            pairs += [pair for pair in self.matches(cohort, target.name) if pair[0] in given]
-        if dataset == target.dataset:
-            subjects = target.subjects or (source.subjects if source else {})
-            first_of = {subjects[i]: i for i in sorted(given) if i in subjects}
-            pairs += [(first_of[subject], i) for i, subject in subjects.items() if subject in first_of]
-        return pairs
-
 
 def pool_features(connection: Connection, pool: str, cohort: str) -> set[str]:
     features = set(
@@ -169,8 +86,3 @@ def pool_features(connection: Connection, pool: str, cohort: str) -> set[str]:
             "genes, load the dataset with --platform or --features."
         )
     return features
-
-
-def _link(cohort: Cohort, pairs: Pairs) -> Cohort:
-    row = {sample: index for index, sample in enumerate(cohort.sample_ids.tolist())}
-    return cohort.linked([(row[a], row[b]) for a, b in pairs if a in row and b in row])

@@ -10,7 +10,8 @@ from typing import Protocol
 
 import numpy as np
 
-from panelhouse.analysis.cohort import Cohort, Floats
+from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.cohort import Some
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.arrays import Stored
 
@@ -63,9 +64,10 @@ def require_all(features: Sequence[str], genes: dict[str, tuple[str, ...]], grou
         )
 
 
-def projected(cohort: Cohort, groups: Sequence[Group], feature_ids: Sequence[str]) -> Cohort:
-    """The cohort with one column for each group: the mean of the group's features."""
-    values = cohort.values[:, [group[0] for group in groups]]
+def projected(cohort: Some, groups: Sequence[Group], feature_ids: Sequence[str]) -> Some:
+    """The cohort with one column for each group: the mean of the group's features, or gaps if it has none."""
+    values = cohort.values[:, [group[0] if group else 0 for group in groups]]
+    values[:, [not group for group in groups]] = np.nan
     for index, group in enumerate(groups):
         if len(group) > 1:
             values[:, index] = _mean(cohort.values[:, group])

@@ -3,14 +3,17 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from panelhouse import names
-from panelhouse.analysis.pipeline.models import Classifier, is_named, new_classifier
-from panelhouse.analysis.pipeline.preprocessing import column_medians
+from panelhouse.analysis.arrays import column_medians
+from panelhouse.analysis.models.classifiers import Classifier, is_named, new_classifier
+from panelhouse.analysis.notes import Note
+from panelhouse.analysis.vocabulary import OwnClassifier
 from panelhouse.errors import WarehouseError, unknown
 from panelhouse.inputs.gene_names import resolve_typed
 from panelhouse.marts.arrays import Stored
+from panelhouse.notes import BrightestStandsIn
 from panelhouse.results.runs import Run
 from panelhouse.rows import checksum, column, records
 from panelhouse.store import Connection
@@ -32,12 +35,13 @@ class PanelDefinition:
     cohort: str
     method: str
     features: Sequence[str]
-    classifier: str = "SVM"
+    classifier: str = OwnClassifier.SVM
     model_settings: str | None = None
     pooled_with: Sequence[str] = ()
     pool: str | None = None
     parent: str | None = None
     adjusts_batches: bool = False
+    added_steps: Sequence[str] = ()
     choosers: Sequence[Choosers] = ()
 
     @property
@@ -55,13 +59,13 @@ class PanelDefinition:
     def derived(self, name: str, method: str, features: Sequence[str]) -> "PanelDefinition":
         return replace(self, panel=name, method=method, parent=self.panel, features=features, model_settings=None)
 
-    def add_to(self, run: Run, genes: Mapping[str, tuple[str, ...]], *, stability_index: float | None = None) -> None:
-        content = checksum(
-            self.cohorts, self.features, self.classifier, self.model_settings, self.adjusts_batches, self.choosers
-        )
+    def add_to(self, run: Run, genes: Mapping[str, tuple[str, ...]], **of_search: Any) -> None:
+        """`of_search` are further columns of `panels`."""
+        training = self.classifier, self.model_settings, self.adjusts_batches
+        content = checksum(self.cohorts, self.features, *training, self.choosers, *self.added_steps)
         run.made["panel", self.panel] = content
         row = {name: value for name, value in vars(self).items() if name not in ("features", "choosers")}
-        run.add("panels", **row, stability_index=stability_index, checksum=content)
+        run.add("panels", **row, **of_search, checksum=content)
         members = {
             "position": range(1, len(self.features) + 1),
             "feature_id": self.features,
@@ -74,7 +78,7 @@ class PanelDefinition:
 
 def read_definition(connection: Connection, panel: str) -> PanelDefinition:
     names.version_of(connection, "panel", panel)
-    plain = "panel, cohort, method, classifier, model_settings, pooled_with, pool, parent, adjusts_batches"
+    plain = "panel, cohort, method, classifier, model_settings, pooled_with, pool, parent, adjusts_batches, added_steps"
     [row] = records(connection, f"select {plain} from panels where panel = ?", panel)
     features = column(connection, "select feature_id from panel_members where panel = ? order by position", panel)
     choosers = connection.execute(
@@ -85,7 +89,7 @@ def read_definition(connection: Connection, panel: str) -> PanelDefinition:
     return PanelDefinition(**row, features=features, choosers=[Choosers(*each) for each in choosers])
 
 
-def find_features(connection: Connection, stored: Stored, given: Sequence[str], notes: list[str]) -> list[str]:
+def find_features(connection: Connection, stored: Stored, given: Sequence[str], notes: list[Note]) -> list[str]:
     """The candidate feature that each id or gene name means. A choice among a gene's features goes in `notes`."""
     if len(given) > MAX_MEMBERS:
         raise WarehouseError(f"A panel takes at most {MAX_MEMBERS:,} markers, not {len(given):,}. Use a pool.")
@@ -102,7 +106,7 @@ def find_features(connection: Connection, stored: Stored, given: Sequence[str], 
     return list(found)
 
 
-def _feature_of_gene(connection: Connection, stored: Stored, name: str, notes: list[str]) -> str:
+def _feature_of_gene(connection: Connection, stored: Stored, name: str, notes: list[Note]) -> str:
     query = "select exclusion_reason from cohort_features where cohort = ? and feature_id = ?"
     if reasons := column(connection, query, stored.name, name):
         raise WarehouseError(f"'{name}' {reasons[0]}, so it cannot be a marker. Leave it out.")
@@ -116,5 +120,5 @@ def _feature_of_gene(connection: Connection, stored: Stored, name: str, notes: l
         return features[0]
     values = stored.included.values[:, [stored.columns[feature] for feature in features]]
     brightest = features[int(column_medians(values).argmax())]
-    notes.append(f"{name} has {len(features)} features; {brightest} has the highest median and stands for it.")
+    notes.append(BrightestStandsIn(name, len(features), brightest))
     return brightest

@@ -1,11 +1,14 @@
 """Panels that are entered from a paper, or derived from another."""
 
 from panelhouse import names
+from panelhouse.analysis.steps import STEPS
+from panelhouse.analysis.vocabulary import Provenance
 from panelhouse.commands.job import Job
 from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_features, read_definition
 from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.inputs.gene_names import resolve_typed
 from panelhouse.marts.arrays import read_genes
+from panelhouse.notes import CliquesTie, WithoutGenes
 from panelhouse.options.panels import PanelAddOptions, PanelCoreOptions, PanelDropOptions
 from panelhouse.results.objects import Panel
 from panelhouse.results.reading import panel as read_back
@@ -25,14 +28,14 @@ def panel_add(store: Store, options: PanelAddOptions) -> Panel:
         job.use(connection, "cohort", options.cohort, *options.selected_on)
         if job.read_or_reuse(connection):
             return read_back(store, options.panel)
-        members = find_features(connection, job.cohorts[options.cohort], options.features, job.run.messages)
+        members = find_features(connection, job.cohorts[options.cohort], options.features, job.run.notes)
     choosers = [
         Choosers(stored.name, stored.dataset, sorted(stored.everyone.sample_ids[stored.is_labelled].tolist()))
         for stored in map(job.cohorts.__getitem__, sorted(options.selected_on))
     ]
-    PanelDefinition(options.panel, options.cohort, "given", members, choosers=choosers).add_to(
-        job.run, job.cohorts[options.cohort].genes
-    )
+    PanelDefinition(
+        options.panel, options.cohort, Provenance.GIVEN, members, added_steps=STEPS.added, choosers=choosers
+    ).add_to(job.run, job.cohorts[options.cohort].genes)
     job.save()
     return read_back(store, options.panel)
 
@@ -61,9 +64,9 @@ def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
         )
     run = job.run
     if unmapped := [feature for feature in parent.features if feature not in genes]:
-        run.messages.append(f"Left out, because no gene is known for them: {listed(unmapped)}.")
+        run.notes.append(WithoutGenes(tuple(unmapped)))
     if len(core.cliques) > 1:
-        run.messages.append(f"{len(core.cliques)} cliques of {len(core.cliques[0])} tie; core_cliques has them all.")
+        run.notes.append(CliquesTie(len(core.cliques), len(core.cliques[0])))
     for number, clique in enumerate(core.cliques, 1):
         run.add("core_cliques", {"gene_symbol": clique}, clique=number)
     run.add(
@@ -72,7 +75,7 @@ def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
         network=options.network,
     )
     members = [feature for feature in parent.features if set(genes.get(feature, ())) & set(core.cliques[0])]
-    parent.derived(options.name, "core", members).add_to(run, genes)
+    parent.derived(options.name, Provenance.CORE, members).add_to(run, genes)
     job.save()
     return read_back(store, options.name)
 
@@ -99,7 +102,7 @@ def panel_drop(store: Store, options: PanelDropOptions) -> Panel:
     members = [feature for feature in parent.features if feature not in dropped]
     if not (members and dropped):
         raise WarehouseError(f"Drop at least one member of '{options.panel}', and keep at least one.")
-    parent.derived(options.name, "drop", members).add_to(job.run, genes)
+    parent.derived(options.name, Provenance.DROP, members).add_to(job.run, genes)
     job.save()
     return read_back(store, options.name)
 

@@ -1,19 +1,29 @@
 """Selecting a panel, with the nested estimate that says how good the selection is."""
 
 import json
-import time
+from functools import partial
+
+import numpy as np
 
 from panelhouse import names
-from panelhouse.analysis.pipeline import selection as selecting
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.estimates.baselines import draw_pools
+from panelhouse.analysis.estimates.discovery import Checks, Discovery, discover
+from panelhouse.analysis.estimates.selection import Procedure
+from panelhouse.analysis.methods import make_method
+from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.tasks import task_slots
-from panelhouse.commands.discovery import Discovery
+from panelhouse.analysis.vocabulary import Test
 from panelhouse.commands.job import Job, pool_features
 from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_features
+from panelhouse.commands.training import training_set
 from panelhouse.errors import WarehouseError
 from panelhouse.options.panels import SelectOptions
 from panelhouse.results.estimate_rows import EstimateWriter
 from panelhouse.results.objects import Panel
 from panelhouse.results.reading import panel as read_back
+from panelhouse.results.search_rows import add_search, add_test
+from panelhouse.results.step_rows import add_steps
 from panelhouse.store import Store
 
 LONG_MINUTES = 10
@@ -29,7 +39,10 @@ def select(store: Store, options: SelectOptions) -> Panel:
     job = Job(store, options)
     names.check_new("panel", options.name)
     writer = EstimateWriter(job.run, options.name, options.specificity, options.prevalence)
-    chosen = _method(options)
+    method = make_method(options.method, options.max_size, options.for_method())
+    added_steps = STEPS.added
+    if added_steps:
+        job.run.also_depends_on(added_steps=added_steps)
     if options.random_pools and not options.pool:
         raise WarehouseError("--random-pools compares a pool with random ones. Give --pool too.")
     with job.reading() as connection:
@@ -38,41 +51,79 @@ def select(store: Store, options: SelectOptions) -> Panel:
         if job.read_or_reuse(connection):
             return read_back(store, options.name)
         allowed = pool_features(connection, options.pool, options.cohort) if options.pool else None
-        forced = find_features(connection, job.cohorts[options.cohort], options.force, job.run.messages)
+        forced = find_features(connection, job.cohorts[options.cohort], options.force, job.run.notes)
+
     with job.computing():
         adjusts_batches = bool(options.pooled_with) if options.adjust_batches is None else options.adjust_batches
-        training = job.training([options.cohort, *options.pooled_with], adjusts_batches=adjusts_batches)
-        discovery = Discovery.of(training, chosen, allowed=allowed, forced=forced, writer=writer, seed=options.seed)
-        repetitions = [
-            *([discovery.nested(options.folds, options.repeats)] if options.nested else []),
-            *([discovery.leaving_out()] if options.pooled_with or options.leave_out_strata else []),
-            *([discovery.permutations(options.permutations)] if options.permutations else []),
-            *([discovery.random_pools(options.random_pools, str(options.pool))] if options.random_pools else []),
-        ]
-        started = time.perf_counter()
-        selection = discovery.select()
-        _forecast(store, time.perf_counter() - started, sum(each.selections for each in repetitions))
-        for repetition in repetitions:
-            repetition.run()
-        discovery.add_search(selection)
-    PanelDefinition(
+        cohorts = [options.cohort, *options.pooled_with]
+        training = training_set(job, cohorts, adjusts_batches=adjusts_batches, added_steps=added_steps)
+        cohort = training.cohort
+        pool = None if allowed is None else np.flatnonzero(np.isin(cohort.feature_ids, list(allowed)))
+        procedure = Procedure(method, training.recipe, training.columns(forced), pool, seed=options.seed)
+        checks = Checks(
+            nested=options.nested,
+            folds=options.folds,
+            repeats=options.repeats,
+            leave_out_strata=options.leave_out_strata or bool(options.pooled_with),
+            permutations=options.permutations,
+            random_pools=options.random_pools,
+        )
+        found = discover(cohort, procedure, checks, partial(_forecast, store))
+
+    _add_discovery(writer, cohort, procedure, found, options.pool)
+    set_up = found.selection.search.classifier
+    definition = PanelDefinition(
         options.name,
         options.cohort,
-        chosen.name,
-        discovery.cohort.feature_ids[selection.panel].tolist(),
-        classifier=chosen.classifier,
-        model_settings=None if isinstance(selection.classifier, str) else json.dumps(selection.classifier.get_params()),
+        method.name,
+        cohort.feature_ids[found.selection.panel].tolist(),
+        classifier=method.classifier,
+        model_settings=None if set_up is None else json.dumps(set_up.get_params()),
         pooled_with=list(options.pooled_with),
         pool=options.pool,
         adjusts_batches=adjusts_batches,
+        added_steps=added_steps,
         choosers=[Choosers(p.name, p.dataset, sorted(p.included.sample_ids.tolist())) for p in training.parts],
-    ).add_to(job.run, job.cohorts[options.cohort].genes, stability_index=discovery.stability_index)
+    )
+    definition.add_to(
+        job.run,
+        job.cohorts[options.cohort].genes,
+        stability_index=found.stability.index if found.stability else None,
+        method_description=method.description,
+        path_measure=method.path_measure,
+        ranking_measure=method.ranking_measure,
+    )
     job.save()
     return read_back(store, options.name)
 
 
-def _method(options: SelectOptions) -> selecting.Method:
-    return selecting.Method(options.method, options.max_size, options=options.for_method())
+def _add_discovery(
+    writer: EstimateWriter, cohort: Cohort, procedure: Procedure, found: Discovery, pool: str | None
+) -> None:
+    run = writer.run
+    run.notes = [*found.notes[:1], *run.notes, *found.notes[1:]]  # the headline leads
+    for estimate in found.estimates:
+        writer.add(estimate)
+    add_steps(run, cohort, procedure.recipe, has_set_aside=len(found.selection.set_aside) > 0)
+    add_search(run, cohort, procedure, found.selection)
+    if found.stability:
+        columns = {"feature_id": found.stability.feature_id, "frequency": found.stability.frequency}
+        run.add("selection_frequencies", columns)
+    add = partial(
+        add_test,
+        run,
+        panel=writer.panel,
+        cohort=cohort.name,
+        classifier=procedure.classifier,
+        statistic=cohort.outcome.main_metric,
+    )
+    if found.permutations:
+        add(found.permutations.observed, found.permutations.null, found.permutations.p_value, test=Test.PERMUTATION)
+    if found.pools:
+        size = len(draw_pools(cohort, procedure, pools=1)[0])
+        add(
+            found.pools.observed, found.pools.random, found.pools.p_value, test=Test.RANDOM_POOLS, other=pool, size=size
+        )
 
 
 def _forecast(store: Store, seconds: float, selections: int) -> None:

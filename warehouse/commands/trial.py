@@ -1,50 +1,36 @@
 """A stored panel set up for testing: its training samples, the cohort to predict, and who has seen what."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from panelhouse import names
+from panelhouse.analysis.arrays import Bools
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.pipeline.preprocessing import Adjustment
-from panelhouse.commands.job import Job, Training
+from panelhouse.analysis.estimates.validation import Trial
+from panelhouse.commands.job import Job
 from panelhouse.commands.matching import Group, match, projected, require_all
 from panelhouse.commands.panel_rows import PanelDefinition, read_definition
+from panelhouse.commands.training import Training, compare_scales, linked, related, training_set
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.arrays import Stored
+from panelhouse.notes import CovariateUndeclared, SharedWithTraining
 from panelhouse.rows import column
 from panelhouse.store import Connection
 
 
-@dataclass(frozen=True)
-class Trial:
-    """All three cohorts have the same columns: the features that training and `target` have in common.
+@dataclass(frozen=True, kw_only=True)
+class StoredTrial(Trial):
+    """`groups` are, for each training feature, the columns of `target` that stand in for it."""
 
-    `own` is what cross-validation divides, under `own_adjustment`. `test` is what a frozen model predicts, and
-    is None without a second cohort. `choosers` are the samples of `own` that had a part in choosing the panel,
-    and `trained_on` those that the frozen model has seen.
-    """
-
-    training: Training
     target: Stored
-    train: Cohort
-    own: Cohort
-    own_adjustment: Adjustment
-    test: Cohort | None
-    panel: list[int]
     groups: list[Group]
-    choosers: set[str]
-    trained_on: set[str] = field(default_factory=set)
-
-    def frozen_view(self, rows: np.ndarray) -> Cohort:
-        """These rows of the target's `everyone`, as the trained model sees them."""
-        return _frozen_view(self.training, self.target, self.groups, self.train.feature_ids.tolist(), rows)
 
     def require_test(self) -> Cohort:
         if self.test is None:
             raise WarehouseError(f"This needs a cohort to predict other than '{self.train.name}'. Give --on COHORT.")
-        if not len(self.test.sample_ids):
+        if not len(self.test):
             raise WarehouseError(
                 f"Every sample of '{self.target.name}' is also in '{self.train.name}', or shares its subject with "
                 "one, so none is left to predict. Give --on an independent cohort."
@@ -75,80 +61,84 @@ def read_conflicts(job: Job, connection: Connection, panel: str | None) -> list[
     return column(connection, "select sample_id from conflicts where panel = ?", panel)
 
 
+def training_of(job: Job, definition: PanelDefinition) -> Training:
+    return training_set(
+        job, definition.cohorts, adjusts_batches=definition.adjusts_batches, added_steps=definition.added_steps
+    )
+
+
 def set_up(
-    job: Job,
-    definition: PanelDefinition,
-    on: str | None,
-    *,
-    keep_shared: bool = False,
-    untrained: Collection[str] = (),
-) -> Trial:
+    job: Job, definition: PanelDefinition, on: str | None, *, keep_shared: bool = False, untrained: Collection[str] = ()
+) -> StoredTrial:
     """`untrained` are samples that a frozen model is trained without."""
-    training = job.training(definition.cohorts, adjusts_batches=definition.adjusts_batches)
-    first, panel = training.parts[0], training.columns(definition.features)
-    features = training.cohort.feature_ids.tolist()
+    training = training_of(job, definition)
     if on is None or definition.cohorts == [on]:
-        choosers = {
-            f"{part.name}:{sample}" if definition.pooled_with else sample
-            for part in training.parts
-            for sample in _choosers(job, definition, part)
-        }
-        groups: list[Group] = [(first.columns[feature],) for feature in features]
-        return Trial(
-            training,
-            first,
-            training.cohort,
-            training.cohort,
-            training.adjustment,
-            None,
-            panel,
-            groups,
-            choosers,
-        )
-    target = job.cohorts[on]
+        return _within(job, definition, training)
+    first, target = training.parts[0], job.cohorts[on]
+    panel, features = training.columns(definition.features), training.cohort.feature_ids.tolist()
     groups = match(features, first.genes, target)
     require_all(definition.features, first.genes, [groups[index] for index in panel], target)
-    common = [index for index, group in enumerate(groups) if group]
-    features, groups = [features[index] for index in common], [groups[index] for index in common]
     shared = set().union(
-        *(job.related(p.name, p.dataset, p.included.sample_ids.tolist(), target) for p in training.parts)
+        *(related(job, part.name, part.dataset, part.included.sample_ids.tolist(), target) for part in training.parts)
     )
-    is_shared = target.is_included & np.isin(target.everyone.sample_ids, list(shared))
-    if is_shared.any():
-        fate = "are kept, so the transfer is optimistic" if keep_shared else "are left out of the transfer"
-        job.run.messages.append(
-            f"{is_shared.sum()} samples of {on} share a specimen or subject with training and {fate}."
-        )
-    job.compare_scales(first, target)
+    is_shared = np.isin(target.everyone.sample_ids, list(shared))
+    n_shared = int((is_shared & target.is_included).sum())
+    if n_shared:
+        job.run.notes.append(SharedWithTraining(on, n_shared, keep_shared))
+    compare_scales(job, first, target)
     for key in first.corrected_for:
         if key not in (*target.everyone.covariates, "age", "sex") and key in target.attributes:
-            job.run.messages.append(f"Note: {on} has '{key}', but a transfer uses it only if defined as a --covariate.")
-    own = job.linked(on)
-    test = _frozen_view(training, target, groups, features, target.is_included)
-    test = replace(test, subjects=own.subjects).rows(keep_shared | ~is_shared[target.is_included])
-    return Trial(
-        training,
-        target,
-        train=training.cohort.columns(common).rows(~np.isin(training.cohort.sample_ids, list(untrained))),
+            job.run.notes.append(CovariateUndeclared(on, key))
+    own = linked(job, target)
+    test = replace(_frozen_view(training, target, groups, target.is_included), subjects=own.subjects)
+    is_other = ~target.is_labelled & ~is_shared
+    adjusts_batches = definition.adjusts_batches and own.batches is not None
+    return StoredTrial(
+        panel,
+        train=training.cohort.rows(~np.isin(training.cohort.sample_ids, list(untrained))),
+        recipe=training.recipe,
         own=projected(own, groups, features),
-        own_adjustment=replace(target.adjustment, batches=definition.adjusts_batches and own.batches is not None),
-        test=test,
-        panel=np.searchsorted(common, panel).tolist(),
-        groups=groups,
+        own_recipe=replace(target.recipe, batches=adjusts_batches, added=training.recipe.added),
+        test=test.rows(keep_shared | ~is_shared[target.is_included]),
+        others=_frozen_view(training, target, groups, is_other),
+        diagnoses=target.labels[is_other],
         choosers=_choosers(job, definition, target),
         trained_on=shared,
+        target=target,
+        groups=groups,
+    )
+
+
+def _within(job: Job, definition: PanelDefinition, training: Training) -> StoredTrial:
+    first = training.parts[0]
+    groups: list[Group] = [(first.columns[feature],) for feature in training.cohort.feature_ids.tolist()]
+    choosers = {
+        f"{part.name}:{sample}" if definition.pooled_with else sample
+        for part in training.parts
+        for sample in _choosers(job, definition, part)
+    }
+    return StoredTrial(
+        training.columns(definition.features),
+        train=training.cohort,
+        recipe=training.recipe,
+        own=training.cohort,
+        own_recipe=training.recipe,
+        test=None,
+        others=_frozen_view(training, first, groups, ~first.is_labelled),
+        diagnoses=first.labels[~first.is_labelled],
+        choosers=choosers,
+        target=first,
+        groups=groups,
     )
 
 
 def _choosers(job: Job, definition: PanelDefinition, target: Stored) -> set[str]:
-    return set().union(*(job.related(*choosers, target) for choosers in definition.choosers))
+    return set().union(*(related(job, *choosers, target) for choosers in definition.choosers))
 
 
-def _frozen_view(
-    training: Training, target: Stored, groups: Sequence[Group], features: Sequence[str], rows: np.ndarray
-) -> Cohort:
+def _frozen_view(training: Training, target: Stored, groups: Sequence[Group], rows: Bools) -> Cohort:
     """With the covariates that the model knows. Batches are another's, whatever their names, in another dataset."""
-    cohort = projected(target.everyone, groups, features).rows(rows)
+    cohort = projected(target.everyone.rows(rows), groups, training.cohort.feature_ids.tolist())
     covariates = {name: values for name, values in cohort.covariates.items() if name in training.cohort.covariates}
     is_same_assay = [part.dataset for part in training.parts] == [target.dataset]
     return replace(cohort, covariates=covariates, batches=cohort.batches if is_same_assay else None)

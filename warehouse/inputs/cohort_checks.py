@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from panelhouse.analysis.vocabulary import Scale
 from panelhouse.display import Block, Shown, Table
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.marts.preview import Preview
@@ -13,10 +14,10 @@ MIN_PER_CLASS = 3
 MAX_LEVELS = 50
 
 _SCALES = {
-    "log2": "log2",
-    "floor-log2": "log2 after raising values below 1 to 1",
-    "counts": "log2 counts per million",
-    "none": "values as they are",
+    Scale.LOG2: "log2",
+    Scale.FLOOR_LOG2: "log2 after raising values below 1 to 1",
+    Scale.COUNTS: "log2 counts per million",
+    Scale.NONE: "values as they are",
 }
 
 
@@ -100,7 +101,7 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
         count(*) filter (exclusion_code is null and not is_case), count(exclusion_code) from {samples}"""
     ).fetchall()
     scales = connection.execute(f"select scale, share_floored from {preview.table('cohort_scales')}").fetchall()
-    scale, floored = scales[0] if scales else ("none", 0.0)
+    scale, floored = scales[0] if scales else (Scale.NONE, 0.0)
     levels = connection.execute(
         f"""select covariate, count(distinct level) from {preview.table("sample_covariates")}
         where sample_id in (select sample_id from {included}) group by 1 order by 1"""

@@ -9,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse import names
-from panelhouse.analysis.cohort import NO_STRATUM, Bools, Cohort, Floats, Texts
-from panelhouse.analysis.pipeline.preprocessing import Adjustment
-from panelhouse.analysis.scale import to_scale
+from panelhouse.analysis.arrays import Bools, Floats, Texts
+from panelhouse.analysis.cohort import NO_STRATUM, Cohort
+from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.steps import Recipe
+from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.vocabulary import Reference, Scale
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.exclusions import SampleExclusion
 from panelhouse.rows import records
@@ -32,8 +35,8 @@ class Stored:
     name: str
     dataset: str
     version: str
-    scale: str
-    reference: str
+    scale: Scale
+    reference: Reference
     everyone: Cohort
     is_labelled: Bools
     is_included: Bools
@@ -44,8 +47,8 @@ class Stored:
     subjects: dict[str, str]
 
     @property
-    def adjustment(self) -> Adjustment:
-        return Adjustment(covariates=bool(self.corrected_for), reference=self.reference)
+    def recipe(self) -> Recipe:
+        return Recipe(covariates=bool(self.corrected_for), reference=self.reference)
 
     @cached_property
     def included(self) -> Cohort:
@@ -89,12 +92,15 @@ def read_cohort(connection: Connection, name: str) -> Stored:
     feature_ids, values = _read_values(connection, name, facts["dataset"], np.array(samples["sample_position"]) - 1)
     corrected_for = _read_covariates(connection, name, ids)
     known = {key: _covariate(samples[key]) for key in ("age", "sex") if any(v is not None for v in samples[key])}
+    scale, library_sizes = Scale(facts["scale"]), np.array(samples["value_sum"])
     everyone = Cohort(
         name,
         np.array(ids),
         feature_ids,
-        to_scale(values, facts["scale"], np.array(samples["value_sum"])),
-        is_case=np.array([bool(is_case) for is_case in samples["is_case"]]),
+        Rescale(scale).in_place(values, library_sizes),
+        TwoClasses.from_columns(samples),
+        scale=scale,
+        library_sizes=library_sizes,
         covariates=known | corrected_for,
         subjects=_texts(facts["subject_key"], samples["subject"], [f"(sample {i})" for i in ids]),
         batches=_texts(facts["batch_key"], samples["batch"], ["(unknown)"] * len(ids)),
@@ -108,8 +114,8 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         name,
         facts["dataset"],
         version,
-        facts["scale"],
-        facts["reference"],
+        scale,
+        Reference(facts["reference"]),
         everyone,
         is_labelled=np.array([is_case is not None for is_case in samples["is_case"]]),
         is_included=np.array([code is None for code in samples["exclusion_code"]]),

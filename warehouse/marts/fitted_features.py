@@ -1,16 +1,21 @@
 """The pipeline's steps, fitted on all included samples of each cohort, as the rows of `int_fitted_features`."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from panelhouse.analysis.cohort import Floats
-from panelhouse.analysis.correction import apply_floors, correct, learn_design, learn_floors, rlm
-from panelhouse.analysis.scale import to_scale
-from panelhouse.marts.relations import CohortRelations, Samples, where
+from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.steps import Recipe
+from panelhouse.analysis.steps.correct import Correct
+from panelhouse.analysis.steps.floor import Floor
+from panelhouse.analysis.steps.pipeline import fit_pipeline
+from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.vocabulary import Reference, Scale
+from panelhouse.marts.relations import CohortRelations, where
 
 _VALUES_PER_BLOCK = 1_000_000
 _NUMBERS = pa.list_(pa.float64())
@@ -31,16 +36,6 @@ _SCHEMA = pa.schema(
 )
 
 
-class _Fit(NamedTuple):
-    """`slopes` is features by terms. The values are samples by features, with their gaps."""
-
-    terms: list[str]
-    intercepts: Floats
-    slopes: Floats
-    scaled: Floats
-    corrected: Floats
-
-
 def fitted_features(cohorts: Relation, relations: CohortRelations) -> pa.RecordBatchReader:
     """A stream of blocks of features, so that memory does not grow with the cohort."""
     definitions = cohorts.order("cohort").to_arrow_table().to_pylist()
@@ -58,32 +53,40 @@ def _blocks(definition: dict[str, Any], relations: CohortRelations) -> Iterator[
     width = max(1, _VALUES_PER_BLOCK // len(samples.ids))
     for block in keys.combine_chunks().to_batches(width):
         measured = relations.read_values(definition["dataset"], samples, block["feature_position"].to_pylist())
-        fit = _fit(measured, samples, definition["scale"], definition["reference"])
-        fitted = {
-            "floor": _linear_floors(measured),
-            "terms": pa.repeat(pa.scalar(fit.terms, pa.list_(pa.string())), len(block)),
-            "intercept": pa.array(fit.intercepts, from_pandas=True),
-            "slopes": _lists(fit.slopes),
-            "scaled": _lists_if_changed(fit.scaled, measured),
-            "corrected": _lists_if_changed(fit.corrected, fit.scaled),
-        }
+        cohort = Cohort(
+            definition["cohort"],
+            samples.ids,
+            np.array(block["feature_id"].to_pylist()),
+            measured,
+            samples.outcome,
+            covariates=samples.corrected_covariates(),
+            library_sizes=samples.library_sizes,
+            scale=Scale(definition["scale"]),
+        )
+        fitted = _fitted_columns(cohort, Recipe(reference=Reference(definition["reference"])))
         yield pa.record_batch(dict(zip(block.column_names, block.columns, strict=True)) | fitted, schema=_SCHEMA)
 
 
-def _fit(measured: Floats, samples: Samples, scale: str, reference: str) -> _Fit:
-    scaled = to_scale(measured.copy(), scale, samples.library_sizes)
-    scaled = apply_floors(scaled, learn_floors(scaled))
-    covariates = samples.corrected_covariates()
-    design = learn_design(covariates, reference=reference)
-    rows = design.rows(covariates, len(scaled))
-    coefficients = rlm(scaled, rows) if design.terms else np.full((scaled.shape[1], 1), np.nan)
-    intercepts, slopes = coefficients[:, 0], coefficients[:, 1:]
-    return _Fit([term.name for term in design.terms], intercepts, slopes, scaled, correct(scaled, rows, slopes))
-
-
-def _linear_floors(measured: Floats) -> Floats:
-    """The floors of the log2 scale as measured values, which `cohort_features` gives on every scale."""
-    return np.exp2(learn_floors(to_scale(measured.copy(), "log2", np.empty(0))))
+def _fitted_columns(measured: Cohort, recipe: Recipe) -> dict[str, Any]:
+    n_features = len(measured.feature_ids)
+    cohort = measured.with_values(Rescale.fit(measured, recipe).apply(measured))
+    pipeline, _ = fit_pipeline(cohort, recipe=recipe)
+    scaled = pipeline.before(Correct, cohort)
+    terms, intercepts, slopes = [], pa.nulls(n_features, pa.float64()), np.empty((n_features, 0))
+    correct = pipeline.step(Correct)
+    if correct and correct.design.terms:
+        terms, slopes = [term.name for term in correct.design.terms], correct.slopes
+        intercepts = pa.array(correct.intercepts, mask=np.isnan(scaled).all(axis=0))
+    # `cohort_features` gives the floors of the log2 scale, as measured values, on every scale.
+    logarithms = measured.with_values(Rescale(Scale.LOG2).apply(measured))
+    return {
+        "floor": np.exp2(Floor.fit(logarithms, recipe).floors),
+        "terms": pa.repeat(pa.scalar(terms, pa.list_(pa.string())), n_features),
+        "intercept": intercepts,
+        "slopes": _lists(slopes),
+        "scaled": _lists_if_changed(scaled, measured.values),
+        "corrected": _lists_if_changed(pipeline.with_gaps(cohort), scaled),
+    }
 
 
 def _lists_if_changed(values: Floats, before: Floats) -> pa.Array:

@@ -5,12 +5,21 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from panelhouse.analysis.locked.model import Covariate, LockedModel
+from panelhouse.analysis.locked.documents import from_stored
+from panelhouse.analysis.locked.model import LockedModel
+from panelhouse.analysis.locked.plausibility import plausible_range
+from panelhouse.analysis.locked.records import Covariate
+from panelhouse.analysis.steps.correct import Correct
+from panelhouse.analysis.steps.floor import Floor
+from panelhouse.analysis.steps.impute import Impute
+from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.vocabulary import Role
 from panelhouse.inputs.keys import USUAL_KEYS
 from panelhouse.loaders.gaps import BELOW_DETECTION, GAP
 from panelhouse.loaders.records import READ_COUNTER
 from panelhouse.loaders.tables.vocabulary import fact_pattern
 
+_STEPS_IN_SQL = (Rescale, Floor, Correct, Impute)
 _LEVELS = ("case_mean", "control_mean", "sd", "minimum", "maximum")
 _COVARIATE = pa.struct(
     {
@@ -44,24 +53,26 @@ def model_limits(models: Relation) -> pa.Table:
         "counter_pattern": READ_COUNTER.pattern,
         "fact_pattern": fact_pattern(),
     }
-    stored = models.select("run_id, document").fetchall()
-    rows = [{"run_id": run_id, **_limits(document), **patterns} for run_id, document in stored]
+    rows = []
+    for run_id, document in models.select("run_id, document").fetchall():
+        model = from_stored(document)
+        is_in_sql = model is not None and all(type(step) in _STEPS_IN_SQL for step in model.steps)
+        rows.append({"run_id": run_id, **(_limits(model) if model and is_in_sql else {}), **patterns})
     return pa.Table.from_pylist(rows, _SCHEMA)
 
 
-def _limits(document: str) -> dict[str, Any]:
-    model = LockedModel.model_validate_json(document)
+def _limits(model: LockedModel) -> dict[str, Any]:
     return {
         "n_features": model.origin.n_features,
         "largest": model.origin.largest,
         "training_levels": [dict(marker.training) for marker in model.markers],
-        "covariates": [_covariate(each) for each in model.covariates if each.role != "batch"],
+        "covariates": [_covariate(each) for each in model.covariates if each.role != Role.BATCH],
     }
 
 
 def _covariate(covariate: Covariate) -> dict[str, Any]:
     usual_keys = USUAL_KEYS.get(covariate.role)
-    lowest, highest = _plausible_range(covariate)
+    lowest, highest = plausible_range(covariate)
     return {
         "covariate": covariate.name,
         "role": covariate.role,
@@ -70,10 +81,3 @@ def _covariate(covariate: Covariate) -> dict[str, Any]:
         "lowest": lowest,
         "highest": highest,
     }
-
-
-def _plausible_range(covariate: Covariate) -> tuple[float, float] | tuple[None, None]:
-    """Beyond it, `predict` takes a number to be in another unit."""
-    low, high = covariate.minimum, covariate.maximum
-    room = 3 * max(high - low, abs(low), abs(high))
-    return (low - room, high + room) if low < high else (None, None)

@@ -9,6 +9,8 @@ from duckdb import ColumnExpression, ConstantExpression
 from duckdb import DuckDBPyRelation as Relation
 from numpy.typing import NDArray
 
+from panelhouse.analysis.outcomes import Outcome, TwoClasses
+
 
 def unbuilt(dbt: Any, wanted: Relation, key: str) -> Relation:
     """The rows of `wanted` whose `key` the incremental model lacks."""
@@ -22,7 +24,7 @@ def where(relation: Relation, **values: object) -> Relation:
 
 
 @dataclass(frozen=True)
-class Samples:
+class SampleRows:
     """Samples of a cohort, in the order of their file. Each covariate is there as `numbers` and as `levels`."""
 
     ids: NDArray[np.str_]
@@ -31,6 +33,7 @@ class Samples:
     numbers: dict[str, NDArray[np.float64]]
     levels: dict[str, NDArray[np.str_]]
     corrected_for: list[str]
+    outcome: Outcome
 
     def corrected_covariates(self) -> dict[str, NDArray[Any]]:
         """Of included samples, which have no gaps in them."""
@@ -48,7 +51,7 @@ class CohortRelations:
     features: Relation
     measurements: Relation
 
-    def read_samples(self, cohort_version: str, *, included_only: bool) -> Samples:
+    def read_samples(self, cohort_version: str, *, included_only: bool) -> SampleRows:
         chosen = where(self.samples, cohort_version=cohort_version)
         if included_only:
             chosen = chosen.filter("exclusion_code is null")
@@ -60,16 +63,17 @@ class CohortRelations:
             "covariate, is_corrected_for",
         )
         covariates = rows.order("covariate, is_corrected_for").fetchall()
-        return Samples(
+        return SampleRows(
             np.array(samples["sample_id"], dtype=str),
             samples["sample_position"],
             np.array(samples["value_sum"], dtype=np.float64),
             numbers={name: np.array(numbers, dtype=np.float64) for name, _, numbers, _ in covariates},
             levels={name: np.array(levels, dtype=str) for name, _, _, levels in covariates},
             corrected_for=[name for name, is_corrected_for, _, _ in covariates if is_corrected_for],
+            outcome=TwoClasses.from_columns(samples),
         )
 
-    def read_values(self, dataset: str, samples: Samples, feature_positions: Sequence[int]) -> NDArray[np.float64]:
+    def read_values(self, dataset: str, samples: SampleRows, feature_positions: Sequence[int]) -> NDArray[np.float64]:
         """Samples by features, as measured. `feature_positions` ascend."""
         first, last = feature_positions[0], feature_positions[-1]
         rows = where(self.measurements, dataset=dataset).filter(f"feature_position between {first} and {last}")

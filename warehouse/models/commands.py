@@ -9,17 +9,20 @@ import numpy as np
 import pyarrow as pa
 
 from panelhouse import names
+from panelhouse.analysis.estimates.notes import Aside
+from panelhouse.analysis.locked.documents import as_json
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.scoring import Scored, score
 from panelhouse.commands.job import Job
 from panelhouse.errors import WarehouseError
-from panelhouse.models.files import as_json, read_model
+from panelhouse.models.files import read_model
 from panelhouse.models.results import Exported, Predictions
 from panelhouse.models.samples import as_samples, read_file
 from panelhouse.options.models import ExportOptions, PredictOptions
 from panelhouse.options.shared import File
 from panelhouse.query import replacing, rows_file, write_rows
 from panelhouse.store import Store
+from panelhouse.wording import naming_remedies, word
 
 
 def export(store: Store, options: ExportOptions) -> Exported:
@@ -58,17 +61,18 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
         locked = read_model(Path(options.model).expanduser())
     scale = options.scale or locked.scale
     dataset = read_file(locked, options.source, samples=options.samples, features=options.features, sheet=options.sheet)
-    found, notes = as_samples(
-        locked, dataset, scale=scale, keys={"age": options.age, "sex": options.sex}, gene_table=gene_table
-    )
-    scored = score(locked, found)
-    table, messages, run_id = _as_table(dataset.sample_ids, scored), (*notes, *scored.messages), None
+    with naming_remedies():
+        keys = {"age": options.age, "sex": options.sex}
+        found, of_reading = as_samples(locked, dataset, scale=scale, keys=keys, gene_table=gene_table)
+        scored = score(locked, found)
+    notes = [Aside(note, is_labelled=False) for note in (*of_reading, *scored.notes)]
+    table, run_id = _as_table(dataset.sample_ids, scored), None
     if path:
         with duckdb.connect() as connection, rows_file(store, path) as (file, format):
             write_rows(connection.register("scored", table), "from scored", file, format)
     if job:
         origin = dataset.sources[0]
-        job.run.messages += messages
+        job.run.notes += notes
         job.run.add(
             "model_predictions",
             dict(zip(table.column_names, table.columns, strict=True)),
@@ -78,7 +82,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
             source_checksum=origin.checksum,
         )
         run_id = job.save()
-    return Predictions(locked, table, messages, run_id, path)
+    return Predictions(locked, table, tuple(map(word, notes)), run_id, path)
 
 
 def _train(job: Job, panel: str, classifier: str | None) -> LockedModel:
@@ -113,6 +117,6 @@ def _as_table(sample_ids: list[str], scored: Scored) -> pa.Table:
             "score": pa.array(scored.score, from_pandas=True),
             "probability": pa.array(scored.probability, from_pandas=True),
             "predicted_case": pa.array(scored.predicted_case, mask=np.isnan(scored.score)),
-            "note": pa.array([note or None for note in scored.notes], pa.string()),
+            "note": pa.array(["; ".join(map(word, notes)) or None for notes in scored.sample_notes], pa.string()),
         }
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from panelhouse.analysis.locked.documents import from_document
 from panelhouse.analysis.locked.model import FORMAT, VERSION, LockedModel
 from panelhouse.errors import WarehouseError
 from panelhouse.loaders.locks import is_database
@@ -12,10 +13,6 @@ from panelhouse.loaders.locks import is_database
 MAX_BYTES = 500_000_000
 
 _REMEDY = "Write one with 'panelhouse export PANEL --output FILE'."
-
-
-def as_json(model: LockedModel) -> str:
-    return model.model_dump_json(indent=1, exclude_defaults=True) + "\n"
 
 
 def read_model(path: Path) -> LockedModel:
@@ -37,10 +34,10 @@ def read_model(path: Path) -> LockedModel:
         raise WarehouseError(f"{path} is not a panelhouse model. {_REMEDY}")
     if isinstance(version := document.get("version"), int) and version > VERSION:
         raise WarehouseError(
-            f"{path} has model format {version}; this release reads format {VERSION}. Upgrade panelhouse to use it."
+            f"{path} has model format {version}; this release reads up to {VERSION}. Upgrade panelhouse to use it."
         )
     try:
-        return LockedModel.model_validate(document)
+        return from_document(document)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the model"

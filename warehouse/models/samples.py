@@ -14,10 +14,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.locked.model import Covariate, LockedModel
+from panelhouse.analysis.cohort import Samples
+from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.plausibility import require_same_assay
-from panelhouse.analysis.scale import to_scale
+from panelhouse.analysis.locked.records import Covariate
+from panelhouse.analysis.notes import Note
+from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.vocabulary import Role, Scale
 from panelhouse.commands.matching import Group, match, named_absent, projected
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.inputs.datasets import save_dataset
@@ -27,6 +30,7 @@ from panelhouse.loaders.geo.formats import Format, format_of
 from panelhouse.loaders.records import Dataset
 from panelhouse.loaders.tables import read_table
 from panelhouse.marts.preview import Preview
+from panelhouse.notes import ReadFrom, Unreadable
 from panelhouse.rows import column, insert
 from panelhouse.schema.migration import migrate
 from panelhouse.store import Connection
@@ -35,7 +39,7 @@ _NEW = "file"
 
 
 @dataclass(frozen=True)
-class Assay:
+class _Features:
     """The features of a file."""
 
     columns: dict[str, int]
@@ -59,9 +63,9 @@ def read_file(model: LockedModel, source: Any, *, samples: Any, features: Any, s
 
 
 def as_samples(
-    model: LockedModel, dataset: Dataset, *, scale: str, keys: dict[str, str | None], gene_table: pa.Table | None
-) -> tuple[Cohort, list[str]]:
-    """The samples with the model's markers as columns, and what the user should know about the reading."""
+    model: LockedModel, dataset: Dataset, *, scale: Scale, keys: dict[str, str | None], gene_table: pa.Table | None
+) -> tuple[Samples, list[Note]]:
+    """The samples with the columns that the model reads, and what the user should know about the reading."""
     name = dataset.sources[0].location
     if scale == model.scale:
         require_same_assay(name, model, dataset.values)
@@ -73,26 +77,38 @@ def as_samples(
         groups = _match(connection, model, dataset, name)
         covariates, problems = _read_covariates(connection, model, keys)
     used = sorted({index for group in groups for index in group})
-    ids = np.array(dataset.sample_ids)
-    values = to_scale(dataset.values[used].T.copy(), scale, dataset.library_sizes())
-    found = Cohort(name, ids, np.array(dataset.feature_ids)[used], values, np.zeros(len(ids), bool), covariates)
-    samples = projected(found, [tuple(np.searchsorted(used, group)) for group in groups], model.feature_ids)
-    if empty := samples.feature_ids[np.isnan(samples.values).all(axis=0)].tolist():
+    library_sizes = dataset.library_sizes()
+    values = Rescale(scale).in_place(dataset.values[used].T.copy(), library_sizes)
+    found = Samples(
+        name,
+        np.array(dataset.sample_ids),
+        np.array(dataset.feature_ids)[used],
+        values,
+        covariates=covariates,
+        library_sizes=library_sizes,
+        scale=model.scale,
+    )
+    place = {index: position for position, index in enumerate(used)}
+    samples = projected(found, [tuple(place[index] for index in group) for group in groups], model.reads.feature_ids)
+    columns = model.model.pipeline.columns
+    markers = samples.columns(columns)
+    empty = markers.feature_ids[np.isnan(markers.values).all(axis=0)].tolist()
+    if empty:
         raise WarehouseError(f"{name} has no value for {listed(empty)}. The model needs each of its markers.")
-    stand_ins = {f: [dataset.feature_ids[i] for i in group] for f, group in zip(model.feature_ids, groups, strict=True)}
-    matches = [
-        f"{feature} is read from {'the mean of ' * (len(others) > 1)}{', '.join(others)}."
-        for feature, others in stand_ins.items()
-        if others != [feature]
-    ]
-    return samples, [*matches, *problems]
+    notes: list[Note] = []
+    for feature, column_of_marker in zip(model.feature_ids, columns, strict=True):
+        stand_ins = tuple(dataset.feature_ids[index] for index in groups[column_of_marker])
+        if stand_ins != (feature,):
+            notes.append(ReadFrom(feature, stand_ins))
+    return samples, [*notes, *problems]
 
 
 def _match(connection: Connection, model: LockedModel, dataset: Dataset, name: str) -> list[Group]:
     """A header that was typed in other letter case counts as the marker's id, unless that is ambiguous."""
-    own = {feature.casefold(): feature for feature in model.feature_ids}
+    reads = model.reads
+    own = {feature.casefold(): feature for feature in reads.feature_ids}
     folded = Counter(feature.casefold() for feature in dataset.feature_ids)
-    known = set(model.feature_ids)
+    known = set(reads.feature_ids)
     spelling = {
         feature: own.get(feature.casefold(), feature)
         if folded[feature.casefold()] == 1 and feature not in known
@@ -100,35 +116,37 @@ def _match(connection: Connection, model: LockedModel, dataset: Dataset, name: s
         for feature in dataset.feature_ids
     }
     rows = connection.execute("select feature_id, list(gene_symbol) from feature_genes group by 1").fetchall()
-    assay = Assay(
+    assay = _Features(
         {spelling[f]: index for index, f in enumerate(dataset.feature_ids) if f not in dataset.controls},
         {spelling[feature]: tuple(genes) for feature, genes in rows},
     )
-    genes = {marker.feature_id: marker.genes for marker in model.markers if marker.genes}
-    groups = match(model.feature_ids, genes, assay)
-    if absent := named_absent(model.feature_ids, genes, groups):
+    genes = {feature: of_it for feature, of_it in zip(reads.feature_ids, reads.genes, strict=True) if of_it}
+    groups = match(reads.feature_ids, genes, assay)
+    absent = named_absent(model.feature_ids, genes, [groups[index] for index in model.model.pipeline.columns])
+    if absent:
         raise WarehouseError(
-            f"{name} lacks {len(absent)} of the model's {len(groups)} markers: {listed(absent)}. Markers are matched "
-            "by id or by gene: name them so in the file, or give their genes with --features."
+            f"{name} lacks {len(absent)} of the model's {len(model.markers)} markers: {listed(absent)}. "
+            "Markers are matched by id or by gene: name them so in the file, or give their genes with --features."
         )
     return groups
 
 
 def _read_covariates(
     connection: Connection, model: LockedModel, given: dict[str, str | None]
-) -> tuple[dict[str, NDArray[Any]], list[str]]:
+) -> tuple[dict[str, NDArray[Any]], list[Note]]:
     """Those that the file has, and the ages and sexes that could not be read."""
     keys = Keys(connection, _NEW, set())
     found = [(each, key) for each in model.covariates if (key := _key(keys, each, given.get(each.role)))]
-    facts = {f"{each.role}_key": key for each, key in found if each.role != "other"}
-    others = [key for each, key in found if each.role == "other"]
+    facts = {f"{each.role}_key": key for each, key in found if each.role != Role.OTHER}
+    others = [key for each, key in found if each.role == Role.OTHER]
     insert(connection, "ph_raw.cohort_definitions", cohort=_NEW, dataset=_NEW, covariate_keys=others, **facts)
     insert(connection, "ph_raw.cohort_rules", cohort=_NEW, purpose="case", key="sample_id", pattern="*")
     preview = Preview(connection, _NEW)
     in_order = "join ph_raw.dataset_samples using (sample_id)"
-    covariates, problems = {}, []
+    covariates = {}
+    problems: list[Note] = []
     for covariate, key in found:
-        if covariate.role == "other":
+        if covariate.role == Role.OTHER:
             written = f"lower({preview.macro('unless_unknown')('value')})"
             read = written if covariate.levels else preview.macro("as_number")(written)
             query = f"select {read} from {preview.table('int_cohort_attributes')} {in_order} where key = ?"
@@ -136,8 +154,8 @@ def _read_covariates(
         else:
             rows = f"from {preview.table('int_sample_facts')} {in_order} order by sample_position"
             values = column(connection, f"select {covariate.role} {rows}")
-            unread = column(connection, f"select sample_id || ': ' || {covariate.role}_problem || '.' {rows}")
-            problems += list(filter(None, unread))[:5]
+            unread = connection.execute(f"select sample_id, {covariate.role}_problem {rows}").fetchall()
+            problems += [Unreadable(sample, problem) for sample, problem in unread if problem][:5]
         covariates[covariate.name] = (
             np.array([v or "" for v in values]) if covariate.levels else np.array(values, float)
         )
@@ -148,9 +166,9 @@ def _key(keys: Keys, covariate: Covariate, given: str | None) -> str | None:
     """The attribute that was asked for, else the one that training read, else the usual one."""
     if given:
         return keys.named(given)
-    if covariate.role == "batch":
+    if covariate.role == Role.BATCH:
         return None
     try:
         return keys.named(covariate.key)
     except WarehouseError:
-        return None if covariate.role == "other" else keys.usual(covariate.role, label="sample_id")
+        return None if covariate.role == Role.OTHER else keys.usual(covariate.role, label="sample_id")

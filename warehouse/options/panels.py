@@ -3,12 +3,13 @@
 from dataclasses import KW_ONLY
 from typing import Any
 
+from panelhouse.analysis.methods import METHODS
+from panelhouse.analysis.methods.abk import AlphaBetaK
+from panelhouse.analysis.methods.auto import Auto
 from panelhouse.errors import WarehouseError
 from panelhouse.names import Kind
 from panelhouse.options import shared
 from panelhouse.options.declaration import Keywords, Many, Options, Record, declared, option
-
-METHODS = ("auto", "svmfs", "svmtfs", "abk")
 
 
 @declared
@@ -24,7 +25,7 @@ class SelectOptions(Options):
     cohort: str = option("The cohort.", uses=Kind.COHORT)
     _: KW_ONLY
     name: str = option("The new panel's name.", metavar="PANEL")
-    method: str = option("{choices}.", default="auto", choices=METHODS)
+    method: str = option("{choices}.", default=Auto.name, choices=METHODS)
     pool: str | None = option("Select among this pool's genes.", default=None, uses=Kind.POOL)
     max_size: int | None = option("The most markers. [default: 5 for auto, else no limit]", default=None)
     force: Many = option("A marker that must be in the panel.", default=(), metavar="FEATURE_OR_GENE")
@@ -63,7 +64,7 @@ class SelectOptions(Options):
             if value is None:
                 continue
             flag = self.declarations[name].flag
-            if self.method != "abk":
+            if self.method != AlphaBetaK.name:
                 raise WarehouseError(f"{flag} belongs to --method abk, not to {self.method}.")
             if name in merged:
                 raise WarehouseError(f"Both {flag} and --option set {name}. Give one of them.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from panelhouse.analysis.vocabulary import Protocol
 from panelhouse.report.exhibits import Cell, Column, Row, Rows
 
 NOTHING = "\N{EN DASH}"
@@ -25,13 +26,13 @@ MARKS = {
 FLAGS = ", ".join(MARKS)
 
 PROTOCOLS = {
-    "search": "search score",
-    "loocv": "leave-one-out",
-    "holdout": "random splits",
-    "kfold": "k-fold",
-    "nested": "nested",
-    "transfer": "frozen transfer",
-    "transfer_aligned": "aligned transfer",
+    Protocol.SEARCH: "search score",
+    Protocol.LOOCV: "leave-one-out",
+    Protocol.HOLDOUT: "random splits",
+    Protocol.KFOLD: "k-fold",
+    Protocol.NESTED: "nested",
+    Protocol.TRANSFER: "frozen transfer",
+    Protocol.TRANSFER_ALIGNED: "aligned transfer",
 }
 
 

@@ -1,18 +1,28 @@
 """The analysis layer's estimates as rows of a run."""
 
-from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
-from panelhouse.analysis.estimates import curves
-from panelhouse.analysis.estimates.results import Estimate, Metrics
-from panelhouse.analysis.estimates.transfer import Transfer
+from panelhouse.analysis.metrics import curves
+from panelhouse.analysis.metrics.results import Estimate, Metrics
 from panelhouse.errors import WarehouseError
 from panelhouse.results.runs import Run
+from panelhouse.wording import word
 
-OPTIMISTIC = " This is optimistic: some of these samples helped to choose or train a panel."
+_STORED_AS_THEY_ARE = (
+    "cohort",
+    "train_cohort",
+    "stratum",
+    "protocol",
+    "classifier",
+    "alignment",
+    "is_corrected",
+    "is_optimistic",
+    "is_confounded",
+    "is_uncalibrated",
+)
 
 
 @dataclass(frozen=True)
@@ -29,29 +39,9 @@ class EstimateWriter:
             if share is not None and not 0 < share < 1:
                 raise WarehouseError(f"--{name} must be a fraction between 0 and 1, such as 0.9, not {share:g}.")
 
-    def add(
-        self,
-        estimate: Estimate,
-        *,
-        choosers: Collection[str] = (),
-        is_confounded: bool = False,
-        alignment: str | None = None,
-    ) -> None:
-        """`choosers` are the samples of the predicted cohort that had a part in choosing the panel."""
+    def add(self, estimate: Estimate) -> None:
         number, predictions = self.run.count("estimates") + 1, estimate.predictions
-        row: dict[str, Any] = {
-            name: getattr(estimate, name)
-            for name in (
-                "cohort",
-                "train_cohort",
-                "stratum",
-                "protocol",
-                "classifier",
-                "is_corrected",
-                "is_uncalibrated",
-            )
-        }
-        row["is_optimistic"] = _is_optimistic(estimate, choosers)
+        row: dict[str, Any] = {name: getattr(estimate, name) for name in _STORED_AS_THEY_ARE}
         self.run.add("metrics", _metric_columns(estimate.metrics), estimate_id=number)
         if predictions is not None and estimate.confusion is not None:
             is_case = predictions.is_case[np.unique(predictions.sample, return_index=True)[1]]
@@ -60,33 +50,8 @@ class EstimateWriter:
             self.run.add("predictions", columns, estimate_id=number)
             if is_case.any() and not is_case.all():
                 row["brier_score"] = self._add_curves(estimate, number)
-        self.run.add(
-            "estimates",
-            estimate_id=number,
-            panel=self.panel,
-            alignment=alignment,
-            is_confounded=is_confounded,
-            notes=list(estimate.notes),
-            **row,
-        )
-
-    def add_transfer(
-        self,
-        transfer: Transfer,
-        *,
-        prefix: str | None,
-        choosers: Collection[str] = (),
-        is_confounded: bool = False,
-    ) -> None:
-        """The frozen estimate and the aligned one. With a `prefix`, the headline becomes a message."""
-        self.add(transfer.frozen, choosers=choosers, is_confounded=is_confounded)
-        if transfer.aligned is not None:
-            self.add(transfer.aligned, choosers=choosers, is_confounded=is_confounded, alignment=transfer.alignment)
-        if prefix:
-            self.run.messages.append(
-                f"{prefix}: {transfer.headline}" + OPTIMISTIC * _is_optimistic(transfer.frozen, choosers)
-            )
-            self.run.messages += [f"Note: {note}." for note in (transfer.aligned or transfer.frozen).notes]
+        notes = [word(note) for note in estimate.notes]
+        self.run.add("estimates", estimate_id=number, panel=self.panel, notes=notes, **row)
 
     def _add_curves(self, estimate: Estimate, number: int) -> float | None:
         """Returns the Brier score."""
@@ -104,14 +69,6 @@ class EstimateWriter:
         points = {name: values for name, values in vars(calibration).items() if name != "brier_score"}
         run.add("calibration_points", points, estimate_id=number)
         return calibration.brier_score
-
-
-def _is_optimistic(estimate: Estimate, choosers: Collection[str]) -> bool:
-    """Only a search has no predictions."""
-    if estimate.predictions is None:
-        return True
-    rows = np.unique(estimate.predictions.sample, return_index=True)[1]
-    return any(sample in choosers for sample in estimate.predictions.sample_id[rows].tolist())
 
 
 def _metric_columns(metrics: Metrics) -> dict[str, Any]:

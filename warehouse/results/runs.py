@@ -5,18 +5,21 @@ import platform
 import time
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import pyarrow as pa
 
+from panelhouse.analysis.notes import Note
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.new_models import add_new_models
 from panelhouse.rows import checksum, column, insert, now
 from panelhouse.schema import TABLES
 from panelhouse.schema.typed_rows import typed_rows
 from panelhouse.store import Connection, HeldHereError, Store
+from panelhouse.wording import word
 
 _PACKAGES = ("panelhouse", "duckdb", "dbt-core", "numpy", "numba", "scipy", "scikit-learn")
 _SUPERSEDED = ("panels", "estimates", "significance_tests", "audits")
@@ -31,13 +34,22 @@ class Run:
         self.parameters = json.dumps(parameters, sort_keys=True, default=repr, ensure_ascii=False)
         self.inputs: dict[tuple[str, str], str] = {}
         self.made: dict[tuple[str, str], str] = {}
-        self.messages: list[str] = []
+        self.notes: list[Note] = []
         self._started_at, self._clock = now(), time.perf_counter()
         self._tables: dict[str, list[pa.Table]] = defaultdict(list)
 
     @property
+    def messages(self) -> list[str]:
+        """The notes in words, each once."""
+        return list(dict.fromkeys(map(word, self.notes)))
+
+    @property
     def fingerprint(self) -> str:
         return checksum(self.kind, self.parameters, self.seed, sorted(self.inputs.items()), version("panelhouse"))
+
+    def also_depends_on(self, **settings: Any) -> None:
+        """Record settings that are not options of the command, so that a run without them is not reused."""
+        self.parameters = json.dumps(json.loads(self.parameters) | settings, sort_keys=True, ensure_ascii=False)
 
     def add(self, table: str, columns: Mapping[str, Any] | None = None, /, **constants: Any) -> None:
         """Rows for `ph_history.<table>`: `columns` with `constants` in each row, or else one row. NaN is null.
@@ -89,12 +101,22 @@ class Run:
         )
         for (kind, name), content in (self.inputs | self.made).items():
             insert(connection, "ph_history.run_inputs", run_id=run_id, kind=kind, name=name, checksum=content)
-        for table, parts in self._tables.items():
+        for table, parts in (self._tables | {"run_notes": [self._note_rows()]}).items():
             rows = pa.concat_tables(parts, promote_options="default")
             insert(connection, f"ph_history.{table}", rows, run_id=run_id)
         if self.count("models"):
             add_new_models(connection)
         return int(run_id)
+
+    def _note_rows(self) -> pa.Table:
+        by_message = {word(note): note for note in self.notes}
+        columns = {
+            "position": range(1, len(by_message) + 1),
+            "kind": [note.kind for note in by_message.values()],
+            "details": [json.dumps(asdict(note), default=str, ensure_ascii=False) for note in by_message.values()],
+            "message": list(by_message),
+        }
+        return typed_rows(TABLES["ph_history.run_notes"], columns, {})
 
 
 def check_seed(seed: int | None) -> None:

@@ -1,6 +1,6 @@
 """Locked models, as the parameters that SQL scores with, and their predictions of new files."""
 
-from panelhouse.schema.declaration import FEATURE, FLAG, INTEGER, NUMBER, PANEL, TEXT, TEXTS, Parent, result
+from panelhouse.schema.declaration import FEATURE, FLAG, INTEGER, NUMBER, PANEL, TEXT, TEXTS, Earlier, Parent, result
 
 _CLASSIFIER = TEXT, "The model's classifier."
 _POSITION = INTEGER, "The marker's place in the panel, from 1."
@@ -20,6 +20,7 @@ result(
     is_tie_a_case=(FLAG, "Whether a score equal to the threshold is a case too."),
     is_log_odds=(FLAG, "Whether the score is the log odds of being a case."),
     document=(TEXT, "The whole model, as the JSON that export writes."),
+    steps=(TEXTS, "The names of its steps, in order.", Earlier(["scale", "floor", "correct", "impute"])),
 )
 detail = Parent("models", carried="panel, classifier").detail
 

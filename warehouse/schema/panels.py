@@ -10,6 +10,7 @@ from panelhouse.schema.declaration import (
     SAMPLE,
     TEXT,
     TEXTS,
+    Earlier,
     Parent,
     result,
 )
@@ -22,7 +23,7 @@ result(
     latest_by="panel",
     panel=PANEL,
     cohort=(TEXT, "The cohort whose features the members are, and on which the panel's model is trained."),
-    method=(TEXT, "auto, svmfs, svmtfs or abk if selected; given if entered; core or drop if derived."),
+    method=(TEXT, "The method's name if selected; given if entered; core or drop if derived."),
     pooled_with=(TEXTS, "Further cohorts that selection and training use."),
     pool=(TEXT, "The pool that limited the candidates, if any."),
     parent=(TEXT, "The panel that this one was derived from, if any."),
@@ -34,6 +35,10 @@ result(
         "Nogueira's index over the nested folds: 1 if all chose alike, near 0 by chance.",
     ),
     checksum=(TEXT, "SHA-256 of the members, the training set-up and the samples that chose them."),
+    added_steps=(TEXTS, "Steps from outside the package that its models are fitted with.", Earlier([])),
+    method_description=(TEXT, "How the method selects, for the methods text."),
+    path_measure=(TEXT, "What selection_steps.score is."),
+    ranking_measure=(TEXT, "What feature_scores ranks the candidates by."),
 )
 detail = Parent("panels", carried="panel, cohort").detail
 
@@ -57,6 +62,7 @@ detail(
     feature_id=FEATURE,
     loocv_accuracy=(NUMBER, "For svmfs and svmtfs, the SVM's leave-one-out accuracy on this feature alone."),
     weight=(NUMBER, "For auto, the feature's weight of evidence."),
+    score=(NUMBER, "For any other method, its score of the feature; panels.ranking_measure says what it is."),
 )
 detail(
     "set_aside_features",

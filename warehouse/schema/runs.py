@@ -1,6 +1,6 @@
 """Schema `ph_history`: runs and what they read. Rows are only appended."""
 
-from panelhouse.schema.declaration import BIGINT, INTEGER, MOMENT, NUMBER, RUN, TEXT, TEXTS, table
+from panelhouse.schema.declaration import BIGINT, INTEGER, MOMENT, NUMBER, RUN, TEXT, TEXTS, result, table
 
 table(
     "ph_history.runs",
@@ -25,4 +25,22 @@ table(
     kind=(TEXT, "cohort, pool, panel, network, or gene names for the HGNC table."),
     name=(TEXT, "The input's name."),
     checksum=(TEXT, "Its checksum when the run read it."),
+)
+result(
+    "run_notes",
+    "One row per run and thing that it had to say.",
+    latest_by="stored.run_id",
+    position=(INTEGER, "Its place among the run's messages, from 1."),
+    kind=(TEXT, "What it is about, such as nested_result or scales_differ."),
+    details=(TEXT, "Its values, as JSON."),
+    message=(TEXT, "The sentence that was printed."),
+)
+result(
+    "run_steps",
+    "One row per run, cohort that it trained on, and step that it fitted there. The methods text is made from it.",
+    latest_by="stored.run_id",
+    cohort=(TEXT, "The training cohort."),
+    position=(INTEGER, "The step's place in the pipeline, from 1."),
+    step=(TEXT, "The step's name, such as correct or impute."),
+    sentence=(TEXT, "What it did."),
 )

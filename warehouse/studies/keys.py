@@ -83,7 +83,7 @@ def _check_choice(field: Field, value: Any) -> None:
         for each in as_list(value):
             field.parse(each)
     elif field.name == "classifier":
-        from panelhouse.analysis.pipeline.models import classifier_name
+        from panelhouse.analysis.models.classifiers import classifier_name
 
         for each in as_list(value):
             if each.lower() != "all":

@@ -73,6 +73,8 @@ sources:
   - {name: random_draws, description: 'One row per test, random draw and seed of the classifier.'}
   - {name: roc_points, description: 'One row per estimate and point of its ROC curve, which is averaged where there are several models.'}
   - {name: run_inputs, description: One row per run and input that its results depend on.}
+  - {name: run_notes, description: One row per run and thing that it had to say.}
+  - {name: run_steps, description: 'One row per run, cohort that it trained on, and step that it fitted there. The methods text is made from it.'}
   - {name: runs, description: One row per execution of an analysis.}
   - {name: sample_matches, description: One row per pair of samples that their values show to be one specimen.}
   - {name: selection_frequencies, description: One row per selection and feature that any nested fold chose.}

@@ -4,5 +4,6 @@ select
     feature_id,
     loocv_accuracy,
     weight,
+    score,
     is_stale
 from {{ source('results', 'feature_scores') }}

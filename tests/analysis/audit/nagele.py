@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.outcomes import TwoClasses
 
 
 def deposit(shared, name):
@@ -16,4 +17,4 @@ def deposit(shared, name):
         table = pd.read_csv(folder / "proteins.csv", index_col=0)
     sheet = pd.read_csv(folder / "samples.csv", index_col=0).loc[table.index]
     ids, is_case = np.arange(len(table)).astype(str), (sheet["group"] == "AD").to_numpy()
-    return Cohort(name, ids, np.array(table.columns, str), table.to_numpy(), is_case), sheet
+    return Cohort(name, ids, np.array(table.columns, str), table.to_numpy(), TwoClasses(is_case)), sheet

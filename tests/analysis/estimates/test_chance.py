@@ -8,11 +8,11 @@ import pytest
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.baselines import random_pools, random_signatures
 from panelhouse.analysis.estimates.permutation import exchangeable_blocks, permutation_test
-from panelhouse.analysis.pipeline.selection import Method
+from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.analysis.tasks import running_on
-from tests.analysis.cohorts import synthetic
+from tests.analysis.cohorts import by, synthetic
 
-QUICK = Method("svmtfs", max_size=1)
+QUICK = by("svmtfs", max_size=1)
 
 
 def test_a_real_marker_beats_every_shuffle():
@@ -34,8 +34,8 @@ def test_noise_stops_early_at_the_same_place_on_any_number_of_threads():
 def test_shuffles_keep_the_labels_tie_to_age_sex_and_batch():
     cohort = replace(synthetic(120, covariates=True), batches=np.tile(["a", "b"], 60))
     age, rng = cohort.covariates["age"], np.random.default_rng(0)
-    cohort = replace(cohort, is_case=age + rng.normal(0, 10, 120) > 70)
-    labels = np.array([exchangeable_blocks(cohort).shuffled(rng) for _ in range(30)])
+    cohort = replace(cohort, outcome=TwoClasses(age + rng.normal(0, 10, 120) > 70))
+    labels = np.array([cohort.is_case[exchangeable_blocks(cohort).shuffled(rng)] for _ in range(30)])
     for part in (cohort.batches == "a", cohort.covariates["sex"] == "male"):
         assert (labels[:, part].sum(axis=1) == cohort.is_case[part].sum()).all()
     assert np.mean([age[each].mean() for each in labels]) == pytest.approx(age[cohort.is_case].mean(), abs=1)
@@ -44,12 +44,12 @@ def test_shuffles_keep_the_labels_tie_to_age_sex_and_batch():
 
 def test_subjects_move_whole_and_pairs_swap_within():
     is_case = np.r_[np.repeat(np.arange(10) < 5, 2), np.tile([True, False], 10)]
-    cohort = replace(synthetic(), is_case=is_case, subjects=np.repeat(np.arange(20), 2).astype(str))
+    cohort = replace(synthetic(), outcome=TwoClasses(is_case), subjects=np.repeat(np.arange(20), 2).astype(str))
     blocks = exchangeable_blocks(cohort)
-    cases = blocks.shuffled(np.random.default_rng(0)).reshape(20, 2).sum(axis=1)
+    cases = is_case[blocks.shuffled(np.random.default_rng(0))].reshape(20, 2).sum(axis=1)
     assert sorted(cases[:10]) == [0] * 5 + [2] * 5
     assert (cases[10:] == 1).all()
-    assert blocks.count_shuffles() == 252 * 2**10
+    assert blocks.count_shuffles(cohort) == 252 * 2**10
 
 
 def test_labels_that_follow_the_batch_cannot_be_tested():
@@ -71,6 +71,6 @@ def test_a_real_panel_ranks_first_among_random_signatures():
 
 def test_a_pool_is_compared_with_random_pools():
     cohort = synthetic(features=200, markers=1, effect=3.0)
-    assert random_pools(cohort, [0, 7, 8], QUICK, pools=4).rank == 1
+    assert random_pools(cohort, replace(QUICK, pool=[0, 7, 8]), pools=4).rank == 1
     with pytest.raises(AnalysisError, match="fewer than all"):
-        random_pools(cohort, range(200), QUICK)
+        random_pools(cohort, replace(QUICK, pool=range(200)))

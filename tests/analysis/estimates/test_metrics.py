@@ -9,14 +9,13 @@ from scipy import stats
 from sklearn import metrics
 
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.curves import (
+from panelhouse.analysis.metrics.curves import (
     calibration,
     decision_curve,
     predictive_values,
     sensitivity_at,
 )
-from panelhouse.analysis.estimates.metrics import fisher_exact
-from panelhouse.analysis.estimates.roc import GRID, compare_aucs, delong, mean_sensitivity, place
+from panelhouse.analysis.metrics.roc import GRID, compare_aucs, delong, mean_sensitivity, place
 from tests.analysis.cohorts import ORACLE, scored
 
 
@@ -47,9 +46,9 @@ def test_metrics_and_curve_equal_scikit_learns(seed):
     np.testing.assert_allclose(gridded, np.interp(GRID + 1e-11, false, true), atol=1e-6)
 
 
-@given(cells=st.lists(st.integers(0, 30), min_size=4, max_size=4))
-def test_fishers_test_equals_scipys(cells):
-    assert fisher_exact(*cells) == pytest.approx(stats.fisher_exact(np.reshape(cells, (2, 2))).pvalue)
+def test_fishers_test_is_that_of_the_confusion_matrix():
+    estimate = scored([1] * 10 + [0] * 5, [1] * 8 + [-1] * 6 + [1])
+    assert estimate.confusion.fisher_p == pytest.approx(stats.fisher_exact([[8, 1], [2, 4]]).pvalue)
 
 
 def test_a_frozen_models_proportions_have_exact_intervals():

@@ -11,11 +11,13 @@ from sklearn.tree import ExtraTreeClassifier
 
 from panelhouse.analysis.cohort import NO_STRATUM
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.refit import holdout, kfold, loocv, per_stratum
-from panelhouse.analysis.estimates.splits import leave_one_out, random_splits, stratified_folds
-from panelhouse.analysis.pipeline.fitted import fit_pipeline
+from panelhouse.analysis.estimates.validation import Contender, Protocols, Trial, validate
+from panelhouse.analysis.models.model import fit_model
+from panelhouse.analysis.splits import leave_one_out, random_splits, stratified_folds
+from panelhouse.analysis.steps.base import CORRECTED
 from panelhouse.analysis.tasks import running_on
-from tests.analysis.cohorts import synthetic
+from panelhouse.analysis.vocabulary import Protocol
+from tests.analysis.cohorts import holdout, kfold, loocv, synthetic
 
 
 @given(seed=st.integers(0, 10**6), is_paired=st.booleans())
@@ -68,7 +70,7 @@ def test_loocv_equals_a_pipeline_fitted_without_each_sample(classifier):
     cohort.values[3, 0], cohort.values[5, 1] = np.nan, -np.inf
     estimate = loocv(cohort, [0, 1], classifier=classifier)
     expected = [
-        fit_pipeline(cohort.rows(np.arange(20) != row), [0, 1], classifier=classifier).predict(cohort).score[row]
+        fit_model(cohort.rows(np.arange(20) != row), [0, 1], classifier=classifier).predict(cohort).score[row]
         for row in range(20)
     ]
     np.testing.assert_allclose(estimate.predictions.score, expected, atol=1e-3)
@@ -100,14 +102,15 @@ def test_the_order_of_the_rows_changes_nothing():
 
 def test_each_stratum_is_validated_by_itself():
     cohort = replace(synthetic(43), strata=np.repeat(["cortex", "hippocampus", "tiny", NO_STRATUM], [20, 20, 2, 1]))
-    strata = per_stratum(cohort, lambda part: loocv(part, [0]))
-    assert [(each.cohort, each.stratum) for each in strata.estimates] == [
-        ("synthetic", "cortex"),
-        ("synthetic", "hippocampus"),
-    ]
-    assert strata.estimates[0].confusion == loocv(cohort.rows(np.arange(20)), [0]).confusion
-    assert list(strata.skipped) == ["tiny"]
-    assert "at least 3" in strata.skipped["tiny"]
+    nobody = cohort.rows(np.arange(0))
+    trial = Trial([0], cohort, CORRECTED, cohort, CORRECTED, None, nobody, nobody.sample_ids)
+    found = validate(trial, [Contender("SVM", "SVM")], Protocols([Protocol.LOOCV]))
+    assert [each.stratum for each in found.estimates] == [None, "cortex", "hippocampus"]
+    assert {each.cohort for each in found.estimates} == {"synthetic"}
+    assert found.estimates[1].confusion == loocv(cohort.rows(np.arange(20)), [0]).confusion
+    [skipped] = found.notes
+    assert skipped.stratum == "tiny"
+    assert "at least 3" in skipped.reason
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,13 @@ from sklearn.linear_model import LogisticRegression
 
 from panelhouse.analysis.cohort import pool_cohorts
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.transfer import leave_one_cohort_out, other_diagnoses, transfer
-from panelhouse.analysis.pipeline.preprocessing import UNCORRECTED
-from panelhouse.analysis.pipeline.selection import Method
-from panelhouse.analysis.pipeline.shift import cohort_shift
-from tests.analysis.cohorts import ray, synthetic
+from panelhouse.analysis.estimates.left_out import leave_one_cohort_out
+from panelhouse.analysis.estimates.transfer import other_diagnoses, train_on
+from panelhouse.analysis.models.shift import cohort_shift
+from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.steps.base import UNCORRECTED
+from panelhouse.wording import word
+from tests.analysis.cohorts import by, ray, synthetic, transferred
 
 PANEL = [0, 1, 2]
 
@@ -23,40 +25,40 @@ def pair(shift=0.0, share=0.5, covariates=False):
 def test_rays_five_proteins_give_the_reference_figures(shared):
     train, test = ray(shared, "train"), ray(shared, "test_ad")
     panel = np.flatnonzero(np.isin(train.feature_ids, ["IL-1a_1", "IL-3_1", "EGF_1", "TNF-a_1", "GCSF_1"]))
-    result = transfer(train, test, panel)
+    result = transferred(train, test, panel)
     assert result.frozen.confusion.errors == 4
     assert result.frozen.metrics.with_interval("auc") == pytest.approx((0.9971, 0.9921, 1), abs=5e-5)
     for other in (test, ray(shared, "test_mci")):
-        assert not transfer(train, other, panel).shift.is_detected
+        assert not transferred(train, other, panel).shift.is_detected
         assert not cohort_shift(train, other).is_detected
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5, 0.8])
 def test_another_share_of_cases_is_no_shift(share):
-    result = transfer(*pair(share=share), PANEL)
+    result = transferred(*pair(share=share), PANEL)
     assert result.aligned is None
     assert not result.frozen.is_uncalibrated
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5, 0.8])
 def test_a_shift_is_marked_and_aligned_at_any_share_of_cases(share):
-    result = transfer(*pair(4.0, share), PANEL, classifier="auto")
+    result = transferred(*pair(4.0, share), PANEL, classifier="auto")
     assert result.frozen.is_uncalibrated
     assert result.frozen.metrics["specificity"] == 0
     assert result.aligned.metrics["accuracy"] >= 0.9
-    assert "uncalibrated" in result.headline
+    assert "uncalibrated" in word(result.result)
 
 
 def test_alignment_overcomes_a_threshold_that_leans_on_the_training_share():
     train, test = synthetic(60, markers=8, share=0.7), pair(4.0)[1]
     timid, unshifted = LogisticRegression(C=0.02, random_state=0), pair()[1]
-    assert transfer(train, unshifted, PANEL, classifier=timid).frozen.metrics["accuracy"] < 0.8
-    assert transfer(train, test, PANEL, classifier=timid).aligned.metrics["accuracy"] >= 0.9
+    assert transferred(train, unshifted, PANEL, classifier=timid).frozen.metrics["accuracy"] < 0.8
+    assert transferred(train, test, PANEL, classifier=timid).aligned.metrics["accuracy"] >= 0.9
 
 
 def test_small_shifts_in_one_direction_add_up():
     train, test = (synthetic(300, markers=8, effect=1.0, seed=seed) for seed in (0, 1))
-    shift = transfer(train, replace(test, values=test.values + 0.45), range(8)).shift
+    shift = transferred(train, replace(test, values=test.values + 0.45), range(8)).shift
     assert shift.is_detected
     assert not shift.is_shifted.any()
 
@@ -64,18 +66,19 @@ def test_small_shifts_in_one_direction_add_up():
 def test_alignment_reads_no_labels_and_the_frozen_model_no_other_sample():
     train, test = pair(4.0, covariates=True)
     first, second = (
-        transfer(train, each, PANEL, align="levels") for each in (test, replace(test, is_case=~test.is_case))
+        transferred(train, each, PANEL, align="levels")
+        for each in (test, replace(test, outcome=TwoClasses(~test.is_case)))
     )
     np.testing.assert_array_equal(first.aligned.predictions.score, second.aligned.predictions.score)
-    alone = transfer(train, test.rows(np.array([7])), PANEL).frozen
+    alone = transferred(train, test.rows(np.array([7])), PANEL).frozen
     assert alone.predictions.score[0] == pytest.approx(first.frozen.predictions.score[7])
 
 
 def test_reference_controls_set_the_levels_and_are_not_scored():
     train, test = pair(4.0)
     references = test.sample_ids[~test.is_case][:8].tolist()
-    result = transfer(train, test, PANEL, reference_samples=references)
-    assert result.alignment == "reference"
+    result = transferred(train, test, PANEL, reference_samples=references)
+    assert result.aligned.alignment == "reference"
     assert result.aligned.metrics["accuracy"] >= 0.9
     for estimate in (result.frozen, result.aligned):
         assert set(estimate.predictions.sample_id) == set(test.sample_ids) - set(references)
@@ -86,7 +89,7 @@ def test_the_papers_way_removes_the_second_cohorts_own_age_effect():
     steeper = replace(
         test, values=test.values + 0.3 * (test.covariates["age"] - test.covariates["age"].mean())[:, None]
     )
-    first, second = (transfer(train, each, PANEL, align="paper") for each in (test, steeper))
+    first, second = (transferred(train, each, PANEL, align="paper") for each in (test, steeper))
     assert second.aligned.protocol == "transfer_aligned"
     np.testing.assert_allclose(first.aligned.predictions.score, second.aligned.predictions.score, atol=1e-6)
     assert second.frozen.metrics["auc"] < second.aligned.metrics["auc"]
@@ -94,25 +97,23 @@ def test_the_papers_way_removes_the_second_cohorts_own_age_effect():
 
 def test_an_absent_covariate_is_recorded():
     train, test = pair(covariates=True)
-    assert "age is absent" in transfer(train, replace(test, covariates={}), PANEL).frozen.notes[0]
-    assert not transfer(train, replace(test, covariates={}), PANEL, adjustment=UNCORRECTED).frozen.notes
+    assert "age is absent" in word(transferred(train, replace(test, covariates={}), PANEL).frozen.notes[0])
+    assert not transferred(train, replace(test, covariates={}), PANEL, recipe=UNCORRECTED).frozen.notes
 
 
 def test_bad_requests_are_named():
     train, test = pair()
     with pytest.raises(AnalysisError, match="no included sample nobody"):
-        transfer(train, test, PANEL, reference_samples=["nobody"])
-    with pytest.raises(AnalysisError, match="Unknown alignment"):
-        transfer(train, test, PANEL, align="quantile")
+        transferred(train, test, PANEL, reference_samples=["nobody"])
     test.values[:, 1] = np.nan
     with pytest.raises(AnalysisError, match="second has no value for f00001"):
-        transfer(train, test, PANEL)
+        transferred(train, test, PANEL)
 
 
 def test_a_marker_of_one_cohort_is_not_chosen_when_that_cohort_is_left_out():
     cohorts = [synthetic(30, markers=1, effect=3.0, seed=seed, name=name) for seed, name in enumerate("abc")]
     cohorts[2].values[:, 5] += 50 * cohorts[2].is_case
-    results = leave_one_cohort_out(pool_cohorts(cohorts, name="all"), Method("svmfs", max_size=1))
+    results = leave_one_cohort_out(pool_cohorts(cohorts, name="all"), by("svmfs", max_size=1))
     assert [(each.frozen.cohort, each.frozen.stratum) for each in results] == [("all", name) for name in "abc"]
     assert results[2].feature_ids.tolist() == ["f00000"]
     assert all(sample.startswith("c:") for sample in results[2].frozen.predictions.sample_id)
@@ -120,7 +121,7 @@ def test_a_marker_of_one_cohort_is_not_chosen_when_that_cohort_is_left_out():
 
 def test_each_other_diagnosis_has_its_share_of_positive_calls():
     train, others = pair()
-    result = other_diagnoses(train, others, np.where(others.is_case, "alike", "unlike"), PANEL)
-    frozen = transfer(train, others, PANEL).frozen.metrics
+    result = other_diagnoses(train_on(train, PANEL), others, np.where(others.is_case, "alike", "unlike"))
+    frozen = transferred(train, others, PANEL).frozen.metrics
     assert result.share_positive == pytest.approx([frozen["sensitivity"], 1 - frozen["specificity"]])
     assert result.ci_low[0] == pytest.approx(frozen.with_interval("sensitivity")[1])

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from panelhouse import Warehouse
-from panelhouse.commands import discovery, selection
+from panelhouse.analysis.estimates import discovery
+from panelhouse.commands import selection
 from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
 
 

@@ -9,7 +9,7 @@ import pytest
 import statsmodels.api as sm
 
 from panelhouse import Warehouse
-from panelhouse.analysis.pipeline.preprocessing import learn_preprocessing
+from panelhouse.analysis.steps.pipeline import fit_pipeline
 from panelhouse.marts.arrays import read_cohort
 from panelhouse.marts.builds import reading_marts
 from panelhouse.marts.shipped import PROJECT
@@ -50,7 +50,7 @@ def test_sql_and_the_analysis_layer_see_the_same_values_on_every_scale(built):
         with reading_marts(built) as connection:
             stored = read_cohort(connection, name)
         cohort = stored.included
-        expected = learn_preprocessing(cohort, stored.adjustment)[0].corrected(cohort)
+        expected = fit_pipeline(cohort, recipe=stored.recipe)[0].with_gaps(cohort)
         mart = built.sql("from expression where cohort = ?", [name])
         wide = mart.pivot(index="sample_id", columns="feature_id", values="corrected_value")
         np.testing.assert_allclose(wide.loc[cohort.sample_ids, cohort.feature_ids], expected, atol=1e-9)

@@ -29,7 +29,7 @@ def changed(change):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (changed(lambda model: model.update(version=2, markers="of another kind")), "format 2.*Upgrade panelhouse"),
+        (changed(lambda model: model.update(version=99, markers="of another kind")), "format 99.*Upgrade panelhouse"),
         (changed(lambda model: model.pop("scale")), "damaged at scale"),
         (changed(lambda model: model["markers"][1].update(fill=float("nan"))), "damaged at markers.1.fill"),
         (changed(lambda model: model["markers"][0]["slopes"].pop()), "one slope per term"),

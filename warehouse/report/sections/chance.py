@@ -5,6 +5,7 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
+from panelhouse.analysis.vocabulary import Test
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
@@ -12,10 +13,10 @@ from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Ro
 from panelhouse.report.scope import Scope, among, confounded
 
 _RIVALS = {
-    "random_signatures": "{n_draws:,} random signatures of {size}",
-    "permutation": "{n_draws:,} shuffles of the labels",
-    "random_pools": "{n_draws:,} random pools",
-    "delong": "{other}, by DeLong's test",
+    Test.RANDOM_SIGNATURES: "{n_draws:,} random signatures of {size}",
+    Test.PERMUTATION: "{n_draws:,} shuffles of the labels",
+    Test.RANDOM_POOLS: "{n_draws:,} random pools",
+    Test.DELONG: "{other}, by DeLong's test",
 }
 _STATISTICS = {"auc": "AUC", "errors": "Errors", "auc difference": "AUC difference"}
 
@@ -28,7 +29,7 @@ from significance_tests
 where {scope.of_results}
   and (test != 'delong' or {among("other", scope.names)})
 order by run_id, test_id"""
-    drawn = [test for test in scope.rows(query) if test["test"] != "delong"]
+    drawn = [test for test in scope.rows(query) if test["test"] != Test.DELONG]
     for page, ending, tests in pages(drawn, 6):
         keys = ", ".join(f"({test['run_id']}, {test['test_id']})" for test in tests)
         yield Chart(
@@ -61,7 +62,7 @@ order by run_id, test_id, draw""",
             say.CAUTIONS,
         ],
     )
-    for index, test in enumerate(test for test in drawn if test["test"] == "random_signatures"):
+    for index, test in enumerate(test for test in drawn if test["test"] == Test.RANDOM_SIGNATURES):
         yield _signatures(test, is_extra=index >= 2 or test["n_draws"] > 40)
 
 

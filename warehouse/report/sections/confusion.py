@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from panelhouse.analysis.vocabulary import OwnClassifier, Protocol
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
@@ -18,12 +19,12 @@ _WIDE, _HIGH = 0.52, 0.25
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
     """Leave-one-out stands in only where a panel has no other matrix."""
-    featured = [row for row in scope.featured() if row["classifier"] != "covariates"]
+    featured = [row for row in scope.featured() if row["classifier"] != OwnClassifier.COVARIATES]
     alike = grouped(featured, "panel", "cohort", "protocol", "classifier")
     firsts = [rivals[0] for rivals in alike.values()]
-    shown = [row for row in firsts if row["protocol"] in ("nested", "transfer", "kfold")]
+    shown = [row for row in firsts if row["protocol"] in (Protocol.NESTED, Protocol.TRANSFER, Protocol.KFOLD)]
     covered = grouped(shown, "panel")
-    shown += [row for row in firsts if row["protocol"] == "loocv" and row["panel"] not in covered]
+    shown += [row for row in firsts if row["protocol"] == Protocol.LOOCV and row["panel"] not in covered]
     for page, ending, estimates in pages(shown, 24):
         yield Chart(
             "Confusion matrices",

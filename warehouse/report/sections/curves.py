@@ -7,6 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from panelhouse.analysis.vocabulary import Protocol
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
@@ -25,9 +26,11 @@ _GUIDE: dict[str, Any] = {"color": canvas.GREY, "linewidth": 0.6, "linestyle": "
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
     """A refit has a figure only where the panel has no nested or transferred estimate on that cohort."""
-    main = scope.main("nested", "transfer", "transfer_aligned")
+    main = scope.main(Protocol.NESTED, Protocol.TRANSFER, Protocol.TRANSFER_ALIGNED)
     covered = grouped(main, "panel", "cohort")
-    main += [row for row in scope.main("holdout", "kfold") if (row["panel"], row["cohort"]) not in covered]
+    main += [
+        row for row in scope.main(Protocol.HOLDOUT, Protocol.KFOLD) if (row["panel"], row["cohort"]) not in covered
+    ]
     planned = [
         (ending, estimates)
         for alike in grouped(main, "cohort", "protocol", "alignment").values()

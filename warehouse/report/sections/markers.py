@@ -145,7 +145,7 @@ def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
 
 
 def _boundary(axes: Axes, points: np.ndarray, is_case: np.ndarray, classifier: str) -> None:
-    from panelhouse.analysis.pipeline.models import new_classifier
+    from panelhouse.analysis.models.classifiers import new_classifier
 
     step = 1 + len(points) // _MOST_FITTED
     points, is_case = points[::step], is_case[::step]

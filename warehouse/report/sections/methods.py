@@ -5,34 +5,33 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from panelhouse.analysis.vocabulary import Alignment, OwnClassifier, Protocol, Provenance
+from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Rows, grouped
 from panelhouse.report.scope import Scope, among, these
+from panelhouse.report.unrecorded_steps import unrecorded_steps
 
-_SCALES = {
-    "log2": "Values were taken to log2, with zeros and negatives raised to a floor,",
-    "floor-log2": "Values below 1 were set to 1 and all were taken to log2",
-    "counts": "Read counts were taken to log2 counts per million",
-    "none": "Values were used as loaded",
-}
-_METHODS = {
-    "auto": "selected by panelhouse's default method, whose model is a shrunken linear discriminant",
-    "svmfs": "selected by forward selection on the leave-one-out accuracy of an SVM (Long et al. 2016)",
-    "svmtfs": "selected by adding top-ranked features while an SVM's leave-one-out accuracy rose (Long et al. 2016)",
-    "abk": "selected as an (\N{GREEK SMALL LETTER ALPHA}, β)-k feature set of the entropy-discretised values "
-    "(Gomez Ravetti and Moscato 2008)",
-    "given": "entered by name",
-    "core": "cut from a larger one as its maximum clique in a gene network",
-    "drop": "made by dropping markers from a larger one",
+_DERIVED = {
+    Provenance.GIVEN: "entered by name",
+    Provenance.CORE: "cut from a larger one as its maximum clique in a gene network",
+    Provenance.DROP: "made by dropping markers from a larger one",
 }
 _PROTOCOLS = {
-    "nested": "Nested estimates repeated correction, selection and fitting inside each fold of {folds}-fold "
-    "cross-validation (repeats: {repeats}).",
-    "loocv": "Leave-one-out estimates refitted the fixed panel without each subject in turn.",
-    "holdout": "Random-split estimates refitted the fixed panel in {splits} splits.",
-    "kfold": "K-fold estimates refitted the fixed panel in {folds} folds (repeats: {repeats}).",
-    "transfer": "For a frozen transfer, the whole pipeline was fitted to the training samples and applied unchanged.",
-    "transfer_aligned": "For an aligned transfer, the test cohort's levels were first aligned without its labels.",
+    Protocol.NESTED: "Nested estimates repeated these steps, the selection and the fitting inside each fold of "
+    "{folds}-fold cross-validation (repeats: {repeats}).",
+    Protocol.LOOCV: "Leave-one-out estimates refitted the fixed panel without each subject in turn.",
+    Protocol.HOLDOUT: "Random-split estimates refitted the fixed panel in {splits} splits.",
+    Protocol.KFOLD: "K-fold estimates refitted the fixed panel in {folds} folds (repeats: {repeats}).",
+    Protocol.TRANSFER: "For a frozen transfer, the whole pipeline was fitted to the training samples and applied "
+    "unchanged.",
+}
+_ALIGNMENTS = {
+    Alignment.LEVELS: "For an aligned transfer (levels), the test cohort's levels were first aligned without its "
+    "labels.",
+    Alignment.REFERENCE: "For an aligned transfer (reference), the markers' levels were set on reference samples of "
+    "the test cohort, whose labels were used and which were not scored.",
+    Alignment.PAPER: "For an aligned transfer (paper), the test cohort was corrected by itself.",
 }
 
 
@@ -40,22 +39,32 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
     yield Passage(
         "",
         "",
-        f"""select cohort, dataset, accession, title, scale, reference,
-  array(select distinct covariate from sample_covariates as used where used.cohort = summaries.cohort order by 1)
-    as covariates
-from cohort_summaries as summaries
-join (select dataset, accession, title from ph_raw.datasets) using (dataset)
-join (select cohort, reference from ph_raw.cohort_definitions) using (cohort)
+        f"""select distinct dataset, accession, title
+from cohort_summaries join (select dataset, accession, title from ph_raw.datasets) using (dataset)
 where {among("cohort", scope.cohorts)}
-order by cohort""",
+order by dataset""",
         template="paragraphs",
         arrange=_data,
+    )
+    used = f"""select run_id from panels where {scope.of_panels}
+  union select run_id from estimates where {scope.of_results}"""
+    yield Passage(
+        "",
+        "",
+        f"""select runs.run_id, cohort, list(sentence order by position) filter (where step is not null) as sentences
+from runs left join run_steps using (run_id)
+where run_id in (
+  {used}
+)
+group by all
+order by all""",
+        template="paragraphs",
+        arrange=partial(_steps, unrecorded_steps(scope)),
     )
     runs = f"""select run_id, kind, parameters, seed, started_at, versions, is_stale
 from runs
 where run_id in (
-  select run_id from panels where {scope.of_panels}
-  union select run_id from estimates where {scope.of_results}
+  {used}
   union select run_id from significance_tests where {scope.of_results}
   union select run_id from audits where {scope.of_cohorts}
 )
@@ -88,32 +97,31 @@ order by all""",
     )
 
 
-def _data(cohorts: Rows) -> list[str]:
-    said = [
-        f"{_SCALES[scale]} in {say.joined(row['cohort'] for row in own)}."
-        for scale, own in grouped(cohorts, "scale").items()
-    ]
-    corrected = (row | {"for": say.joined(row["covariates"])} for row in cohorts if row["covariates"])
-    for (covariates, reference), own in grouped(corrected, "for", "reference").items():
-        level = "the average sample" if reference == "mean" else "the intercept"
-        said.append(
-            f"In {say.joined(row['cohort'] for row in own)}, each feature was corrected for {covariates} by Huber's "
-            f"robust regression, without the label, to {level}."
-        )
-    datasets = (
-        (row["accession"] or row["dataset"]) + (f" (“{row['title']}”)" if row["title"] else "") for row in cohorts
+def _data(datasets: Rows) -> list[str]:
+    named = (
+        (row["accession"] or row["dataset"]) + (f" (“{row['title']}”)" if row["title"] else "") for row in datasets
     )
-    said.insert(0, f"The data were {say.joined(datasets)}.")
-    return [" ".join(said)]
+    return [f"The data were {say.joined(named)}."]
+
+
+def _steps(unrecorded: list[tuple[str, tuple[str, ...]]], runs: Rows) -> list[str]:
+    """One paragraph for the cohorts that were treated alike. A run that only repeats part of another adds none."""
+    done = [(run["cohort"], tuple(run["sentences"])) for run in runs if run["sentences"]] + unrecorded
+    cohorts: dict[tuple[str, ...], list[str]] = {}
+    for cohort, sentences in done:
+        if not any(other == cohort and set(sentences) < set(more) for other, more in done):
+            cohorts.setdefault(sentences, []).append(cohort)
+    return [f"For models trained on {say.joined(own)}: {' '.join(sentences)}" for sentences, own in cohorts.items()]
 
 
 def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
     parameters = {run["run_id"]: json.loads(run["parameters"]) for run in runs}
     said = [_origin(method, own) for method, own in grouped(panels, "method").items()]
     classifiers = grouped(estimates, "classifier")
-    if "SVM" in classifiers:
+    if OwnClassifier.SVM in classifiers:
         said.append("The SVM had a radial kernel, cost 1 and gamma 1 / panel size, on standardised features.")
-    if others := [name for name in classifiers if name not in ("SVM", "auto", "covariates")]:
+    others = [name for name in classifiers if name not in tuple(OwnClassifier)]
+    if others:
         said.append(f"Also used: {say.joined(others) if len(others) < 6 else f'{len(others)} further classifiers'}.")
     used = grouped(estimates, "protocol")
     for protocol, sentence in _PROTOCOLS.items():
@@ -124,13 +132,15 @@ def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
                 for name in ("folds", "repeats", "splits")
             }
             said.append(sentence.format(**settings))
+    said += [_ALIGNMENTS[alignment] for alignment in grouped(estimates, "alignment") if alignment]
     return [" ".join(said), " ".join(_software(runs))]
 
 
 def _origin(method: str, panels: Rows) -> str:
     names = say.joined(panel["panel"] for panel in panels)
     subject = f"The panels {names} were" if len(panels) > 1 else f"The panel {names} was"
-    return f"{subject} {_METHODS.get(method, f'selected by the method {method}')}."
+    how = _DERIVED[Provenance(method)] if method in _DERIVED else f"selected {origins.description(panels[0])}"
+    return f"{subject} {how}."
 
 
 def _software(runs: Rows) -> Iterator[str]:

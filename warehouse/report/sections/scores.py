@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from matplotlib.figure import Figure
 
+from panelhouse.analysis.vocabulary import OwnClassifier, Protocol
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
@@ -13,7 +14,7 @@ from panelhouse.report.scope import Scope, confounded, in_order, these
 _STYLES = {
     "optimistic": dot(canvas.VERMILION, is_hollow=True),
     "refitted in the cohort": dot(canvas.GREY, "D") | {"markersize": 3.5},
-    "nested": dot(canvas.GREEN, "s"),
+    Protocol.NESTED: dot(canvas.GREEN, "s"),
     "transferred": dot(canvas.BLUE),
 }
 METRICS = [
@@ -52,7 +53,7 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
     corrected = {(row["panel"], row["cohort"], row["protocol"]) for row in featured if row["is_corrected"]}
 
     def model(row: Row) -> Cell:
-        if row["classifier"] == "covariates":
+        if row["classifier"] == OwnClassifier.COVARIATES:
             return Cell(say.protocol(row), "covariates alone")
         is_variant = not row["is_corrected"] and (row["panel"], row["cohort"], row["protocol"]) in corrected
         return Cell(say.protocol(row), row["classifier"] + ", uncorrected" * is_variant)
@@ -78,7 +79,7 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
         f"""select panel, cohort, protocol, metric, specificity, prevalence, value, ci_low, ci_high,
   {say.FLAGS}
 from operating_points
-where {these(scope.main("nested", "transfer"))}
+where {these(scope.main(Protocol.NESTED, Protocol.TRANSFER))}
 order by {in_order("panel", scope.names)}, cohort, protocol, metric desc""",
         columns=[
             say.PANEL,
@@ -119,7 +120,7 @@ def _kind(row: Row) -> str:
         return "optimistic"
     if row["protocol"].startswith("transfer"):
         return "transferred"
-    return "nested" if row["protocol"] == "nested" else "refitted in the cohort"
+    return "nested" if row["protocol"] == Protocol.NESTED else "refitted in the cohort"
 
 
 def _forest(rows: Rows) -> Figure:

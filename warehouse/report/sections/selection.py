@@ -6,7 +6,7 @@ from functools import partial
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from panelhouse.report import canvas
+from panelhouse.report import canvas, origins
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
@@ -33,8 +33,8 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         yield _path(panel, parts[panel["panel"]], is_extra=index >= 6)
     ranked = grouped(scope.rows("select distinct panel from feature_scores"), "panel")
     searches = grouped(
-        (each | {"is_svm": each["method"] != "auto"} for each in scope.panels if each["panel"] in ranked),
-        *("cohort", "pool", "is_svm"),
+        (each | {"measure": origins.ranking_measure(each)} for each in scope.panels if each["panel"] in ranked),
+        *("cohort", "pool", "measure"),
     )
     # The two SVM searches rank the same candidates alike, so one ranking serves both.
     for index, panels in enumerate(searches.values()):
@@ -105,7 +105,7 @@ from record left join genes using (feature_id)
 order by part, step, value desc, is_member desc, feature_id""",
         name=f"selection:{name}",
         alt=f"The path of the search for {name}, and bars of how often each feature was chosen.",
-        draw=partial(_draw_path, "Score of the search" if panel["method"] == "auto" else "Leave-one-out accuracy"),
+        draw=partial(_draw_path, origins.path_measure(panel)),
         is_extra=is_extra,
     )
 
@@ -140,26 +140,26 @@ def _steps(axes: Axes, steps: Rows) -> None:
 
 
 def _ranking(panel: Row, *, is_extra: bool) -> Chart:
-    name, is_svm = panel["panel"], panel["method"] != "auto"
+    name = panel["panel"]
     source = panel["cohort"] + (f", pool {panel['pool']}" if panel["pool"] else "")
-    measure = "Leave-one-out accuracy alone" if is_svm else "Weight of evidence"
     return Chart(
         f"The best single features in {source}",
         f"At most {_TOP} of the candidates for {name}, with their places. Tied features share a place.",
-        f"""select place, feature_id, gene_symbol, {"loocv_accuracy" if is_svm else "abs(weight)"} as value,
-  is_optimistic, is_stale, {confounded("cohort")}
+        f"""select place, feature_id, gene_symbol, abs(coalesce(loocv_accuracy, weight, score)) as value,
+  loocv_accuracy is not null as is_share, is_optimistic, is_stale, {confounded("cohort")}
 from feature_rankings
 where panel = {literal(name)} and value is not null
 order by place, feature_id
 limit {_TOP}""",
         name=f"ranking:{name}",
         alt=f"Bars of the highest-ranked features in {source}.",
-        draw=partial(_draw_ranking, measure, ".1%" if is_svm else ".3f"),
+        draw=partial(_draw_ranking, panel["measure"]),
         is_extra=is_extra,
     )
 
 
-def _draw_ranking(measure: str, form: str, rows: Rows) -> Figure:
+def _draw_ranking(measure: str, rows: Rows) -> Figure:
+    form = ".1%" if rows[0]["is_share"] else ".3f"
     halves = [half for _, _, half in pages(rows, max(5, -(-len(rows) // 2)))]
     labels = [[f"{row['place']}. {plain(say.short_marker(row), 26)}" for row in half] for half in halves]
     room = [canvas.room_for(each) for each in labels]

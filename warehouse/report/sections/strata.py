@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from matplotlib.figure import Figure
 
+from panelhouse.analysis.vocabulary import Protocol
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
@@ -16,7 +17,9 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
     within = (row for row in scope.estimates if row["stratum"] is not None)
     main = [rivals[0] for rivals in grouped(within, "panel", "cohort", "protocol", "stratum").values()]
     for index, ((cohort, protocol), estimates) in enumerate(grouped(main, "cohort", "protocol").items()):
-        how = say.PROTOCOLS[protocol] + (" within each stratum" if protocol == "loocv" else " to each stratum left out")
+        how = say.PROTOCOLS[protocol] + (
+            " within each stratum" if protocol == Protocol.LOOCV else " to each stratum left out"
+        )
         for page, ending, strata in pages(sorted(grouped(estimates, "stratum")), 12):
             shown = [row for row in estimates if row["stratum"] in strata]
             query = f"""select panel, stratum, n_cases, n_controls, auc, auc_low, auc_high,

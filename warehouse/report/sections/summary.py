@@ -3,20 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from panelhouse.analysis.vocabulary import Protocol, Provenance
+from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Exhibit, Passage, Row, Rows, grouped
 from panelhouse.report.scope import Scope, among, in_order, these
 
 _ORIGINS = {
-    "auto": "selected on {cohort} by the default method",
-    "svmfs": "selected on {cohort} by SVM forward selection",
-    "svmtfs": "selected on {cohort} by SVM top forward selection",
-    "abk": "selected on {cohort} as an (\N{GREEK SMALL LETTER ALPHA}, β)-k feature set",
-    "given": "entered by name and trained on {cohort}; {chosen}",
-    "core": "the literature core of {parent}, trained on {cohort}",
-    "drop": "part of {parent}, trained on {cohort}",
+    Provenance.GIVEN: "entered by name and trained on {cohort}; {chosen}",
+    Provenance.CORE: "the literature core of {parent}, trained on {cohort}",
+    Provenance.DROP: "part of {parent}, trained on {cohort}",
 }
-_SELECTED = "selected on {cohort} by the method {method}"
+_SELECTED = "selected on {cohort} {how}"
 _UNKNOWN = "taken to have been chosen on none of these samples"
 
 
@@ -41,7 +39,7 @@ class Audited:
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
-    honest = [row for row in scope.main("nested", "transfer") if not row["is_optimistic"]]
+    honest = [row for row in scope.main(Protocol.NESTED, Protocol.TRANSFER) if not row["is_optimistic"]]
     yield Passage(
         "",
         "An estimate is called honest here if the samples that it predicts had no part in choosing or training the "
@@ -54,7 +52,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
   select panel, list({{feature_id: feature_id, gene_symbol: gene_symbol}} order by position) as members
   from panel_members group by panel
 )
-select panel, method, parent, pool, panels.cohort as own_cohort, pooled_with, members,
+select panel, method, method_description, parent, pool, panels.cohort as own_cohort, pooled_with, members,
   array(select distinct chosen_on from panel_choosers as own where own.panel = panels.panel order by 1) as chosen_on,
   honest.* exclude (panel, is_stale), panels.is_stale or honest.is_stale as is_stale,
   (select max(auc) from panel_protocols as alone
@@ -86,7 +84,7 @@ def _card(rows: Rows) -> Card:
     chosen_on = say.joined(panel["chosen_on"])
     size = len(panel["members"])
     origin = f"{size} marker{'s' * (size != 1)}, " + _ORIGINS.get(panel["method"], _SELECTED).format(
-        method=panel["method"],
+        how=origins.description(panel),
         cohort=cohorts,
         parent=panel["parent"],
         chosen=f"said to be chosen on {chosen_on}" if chosen_on else _UNKNOWN,
@@ -109,7 +107,7 @@ def _card(rows: Rows) -> Card:
 
 
 def _source(row: Row) -> str:
-    if row["protocol"] == "nested":
+    if row["protocol"] == Protocol.NESTED:
         return f"Nested cross-validation in {row['cohort']}."
     return f"Frozen and applied to {row['cohort']}."
 

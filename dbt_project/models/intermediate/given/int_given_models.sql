@@ -29,6 +29,7 @@ select
     limits.below_pattern,
     limits.counter_pattern,
     limits.fact_pattern,
-    limits.run_id is not null as has_limits
+    limits.run_id is not null as has_limits,
+    limits.n_features is not null as has_known_steps
 from _models
 left join {{ ref('int_model_limits') }} as limits on _models.run_id = limits.run_id

@@ -60,6 +60,7 @@ select
     _checked.run_id,
     case
         when not _checked.has_limits then 'the model is newer than the marts: run panelhouse build'
+        when not _checked.has_known_steps then 'the model has a step that only Python can run: use predict'
         when _assays.stray_text is not null then _assays.stray_text
         when _assays.has_unclear_mark
             then 'a comma or point may be decimal or group thousands: write plain numbers'

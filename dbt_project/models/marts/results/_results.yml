@@ -113,6 +113,8 @@ models:
         description: For the SVM methods, the feature's leave-one-out accuracy.
       - name: weight
         description: For auto, the feature's weight of evidence.
+      - name: score
+        description: For any other method, its score of the feature.
       - {name: is_optimistic, description: '{{ doc("is_optimistic") }}'}
       - {name: is_stale, description: '{{ doc("is_stale") }}'}
 

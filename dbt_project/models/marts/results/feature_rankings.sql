@@ -10,12 +10,15 @@ with genes as (
 select
     scores.panel,
     scores.cohort,
-    rank() over (partition by scores.panel order by coalesce(scores.loocv_accuracy, abs(scores.weight)) desc) as place,
+    rank() over (
+        partition by scores.panel order by abs(coalesce(scores.loocv_accuracy, scores.weight, scores.score)) desc
+    ) as place,
     scores.feature_id,
     genes.gene_symbol,
     scores.loocv_accuracy,
     scores.weight,
     true as is_optimistic,
-    scores.is_stale
+    scores.is_stale,
+    scores.score
 from {{ ref('stg_feature_scores') }} as scores
 left join genes on scores.cohort = genes.cohort and scores.feature_id = genes.feature_id

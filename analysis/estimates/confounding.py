@@ -1,0 +1,52 @@
+"""How well the covariates, batches and strata alone predict the outcome."""
+
+import numpy as np
+
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.correction import learn_design
+from panelhouse.analysis.estimates.notes import Confounded
+from panelhouse.analysis.estimates.summary import Answer, summarise
+from panelhouse.analysis.metrics.results import Estimate
+from panelhouse.analysis.models.classifiers import blind_scores, fit_on, score_with
+from panelhouse.analysis.splits import Splits, stratified_folds
+from panelhouse.analysis.vocabulary import OwnClassifier, Protocol
+
+CONFOUNDED_AUC = 0.85
+"""Covariates that reach this cross-validated AUC by themselves explain most of the label."""
+
+
+def confounding(cohort: Cohort, *, seed: int = 0) -> Confounded | None:
+    """What a nested estimate would say of a cohort whose covariates explain most of its label."""
+    if min(cohort.count_subjects()) < 3:
+        return None
+    return judge(cohort, covariates_only(cohort, stratified_folds(cohort, folds=5, repeats=3, seed=seed)))
+
+
+def judge(cohort: Cohort, baseline: Estimate | None) -> Confounded | None:
+    """The note, if the estimate of the covariates alone is that good."""
+    metric = cohort.outcome.main_metric
+    if baseline is None or not baseline.metrics[metric] >= CONFOUNDED_AUC:
+        return None
+    return Confounded(cohort.name, tuple(cohort.possible_confounders()), metric, baseline.metrics[metric])
+
+
+def covariates_only(cohort: Cohort, splits: Splits) -> Estimate | None:
+    """The outcome's own model of the possible confounders, over these folds. None if there are none."""
+    if not learn_design(cohort.possible_confounders()).terms:
+        return None
+    cohort = cohort.columns([])
+    with_gaps = {**cohort.possible_confounders(), **cohort.background}
+    answers = []
+    for is_train, repeat, fold in zip(splits.is_train, splits.repeat, splits.fold, strict=True):
+        train, rows = cohort.rows(is_train), np.flatnonzero(~is_train)
+        model = cohort.outcome.covariate_model()
+        design = learn_design(train.possible_confounders())
+        terms = design.rows(with_gaps, len(cohort))
+        spread = terms[is_train].std(axis=0)
+        terms /= np.where(spread > 1e-12, spread, 1.0)
+        if design.terms:
+            scores = score_with(fit_on(model, train.with_values(terms[is_train])), terms[rows])
+        else:
+            scores = blind_scores(model, train, len(rows))
+        answers.append(Answer(repeat, fold, rows, scores))
+    return summarise(cohort, answers, Protocol.NESTED, classifier=OwnClassifier.COVARIATES, is_corrected=False)

@@ -1,0 +1,105 @@
+"""What estimates have to say."""
+
+from dataclasses import dataclass
+
+from panelhouse.analysis.notes import Note
+from panelhouse.analysis.vocabulary import Metric
+
+Ranged = tuple[float, float, float]
+"""A value with the ends of its 95% interval."""
+
+
+@dataclass(frozen=True)
+class Confounded(Note):
+    """The `covariates` alone reach this `value` of the outcome's main metric."""
+
+    cohort: str
+    covariates: tuple[str, ...]
+    metric: Metric
+    value: float
+
+
+@dataclass(frozen=True)
+class NestedResult(Note):
+    """`covariates_alone` is given if it is no lower, and `uncorrected` if it is much higher."""
+
+    metric: Metric
+    result: Ranged
+    beats_chance: bool
+    covariates: tuple[str, ...]
+    covariates_alone: float | None
+    uncorrected: float | None
+    confounded: Confounded | None
+
+
+@dataclass(frozen=True)
+class ChoiceStability(Note):
+    index: float
+
+
+@dataclass(frozen=True)
+class FoldsWithoutPanel(Note):
+    n_empty: int
+    n_folds: int
+
+
+@dataclass(frozen=True)
+class FeaturesSetAside(Note):
+    n_features: int
+
+
+@dataclass(frozen=True)
+class TransferResult(Note):
+    """`shifted` names the markers that moved: none if they did so as a whole, and None without a shift."""
+
+    train_cohort: str
+    left_out: str | None
+    auc: Ranged
+    accuracy: float
+    shifted: tuple[str, ...] | None
+    aligned_accuracy: Ranged | None
+    is_optimistic: bool
+
+
+@dataclass(frozen=True)
+class CorrectedApart(Note):
+    pass
+
+
+@dataclass(frozen=True)
+class LevelsFromReferences(Note):
+    n_samples: int
+
+
+@dataclass(frozen=True)
+class LevelsWithoutLabels(Note):
+    case_share: float
+
+
+@dataclass(frozen=True)
+class Aside(Note):
+    """A note on an estimate or on scores, as a sentence of its own."""
+
+    note: Note
+    is_labelled: bool = True
+
+
+@dataclass(frozen=True)
+class Skipped(Note):
+    """A stratum, or else a protocol, that has too few samples. `reason` is the refusal."""
+
+    stratum: str | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class PermutationResult(Note):
+    p_value: float
+    n_shuffles: int
+    is_confounded: bool
+
+
+@dataclass(frozen=True)
+class PoolRank(Note):
+    rank: int
+    n_pools: int

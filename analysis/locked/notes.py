@@ -1,0 +1,41 @@
+"""What scoring new samples has to say."""
+
+from dataclasses import dataclass
+
+from panelhouse.analysis.notes import Note
+
+
+@dataclass(frozen=True)
+class LevelsShifted(Note):
+    markers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class NotScored(Note):
+    """Without `implausible` markers, the sample has no value at all."""
+
+    implausible: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Imputed(Note):
+    markers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class FarOutside(Note):
+    markers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LacksCovariate(Note):
+    """With a `level`, the sample has one that training never saw."""
+
+    covariate: str
+    level: str | None = None
+
+
+@dataclass(frozen=True)
+class CovariateOutside(Note):
+    covariate: str
+    value: float

@@ -1,0 +1,97 @@
+"""95% intervals that count subjects, however often each was predicted."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from panelhouse.analysis.arrays import Floats, Ints
+from panelhouse.analysis.metrics.results import Predictions
+from panelhouse.analysis.vocabulary import Protocol
+
+Interval = tuple[float, float, str]
+"""The two limits and the name of their method."""
+
+Z = 1.959963984540054
+
+RESAMPLING_INFLATION = 2.0
+"""Under resampling a subject acts twice: as a test sample, and through the models that it helps to train.
+
+Without signal the two parts are equal, which doubles the variance; with signal the second is smaller.
+"""
+NESTED_UPPER_INFLATION = 4.0
+"""Folds select on fewer samples than the final panel did, so a nested estimate errs on the low side."""
+
+
+class SubjectCounter:
+    """Kish's number of independent subjects behind a proportion among the predictions of some cells.
+
+    The samples of one subject are taken to be right or wrong together, and so are the repeats of a sample.
+    """
+
+    def __init__(self, predictions: Predictions, cell: Ints, *, n_cells: int) -> None:
+        n = predictions.sample.max() + 1
+        self._times = np.bincount(predictions.sample * n_cells + cell, minlength=n * n_cells).reshape(n, -1)
+        self._subject = np.zeros(n, dtype=np.intp)
+        self._subject[predictions.sample] = predictions.subject
+
+    def __call__(self, cells: Sequence[int]) -> float:
+        times_counted = self._times[:, cells].sum(axis=1)
+        counted = np.bincount(self._subject, times_counted)
+        tested = np.bincount(self._subject, self._times.sum(axis=1) * (times_counted > 0))
+        return float(counted.sum() ** 2 / (counted @ tested))
+
+
+def proportion_interval(value: float, count: float, protocol: Protocol, *, chance: float = 0.0) -> Interval:
+    """Clopper and Pearson (1934) for a frozen model; Wilson (1927), widened, under resampling."""
+    if not protocol.is_frozen:
+        return *_widened(
+            lambda at, by: _binomial_limits(at, count / by, "wilson"), value, chance, protocol
+        ), "Wilson, widened"
+    return *_binomial_limits(value, count, "beta"), "Clopper-Pearson"
+
+
+def resampled_auc_interval(auc: float, n_cases: float, n_controls: float, protocol: Protocol) -> Interval:
+    """The score interval, widened."""
+    limits = _widened(lambda at, by: auc_score_interval(at, n_cases, n_controls, by), auc, 0.5, protocol)
+    return *limits, "Newcombe score, widened"
+
+
+def _widened(
+    limits: Callable[[float, float], tuple[float, float]], value: float, chance: float, protocol: Protocol
+) -> tuple[float, float]:
+    """Limits for a score that is better when higher, from `limits(value, inflation of the variance)`.
+
+    Taking a sample out tilts the training set against it, so a useless panel can score far below chance.
+    That says nothing of new samples, and the upper limit starts from chance.
+    """
+    upper = NESTED_UPPER_INFLATION if protocol == Protocol.NESTED else RESAMPLING_INFLATION
+    return limits(value, RESAMPLING_INFLATION)[0], limits(max(value, chance), upper)[1]
+
+
+def _binomial_limits(value: float, count: float, method: str) -> tuple[float, float]:
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(value * count, count, method=method)
+    # Rounding can leave a limit just inside a value of 0 or 1.
+    return min(float(low), value), max(float(high), value)
+
+
+def auc_variance(auc: Floats | float, n_cases: float, n_controls: float) -> Floats:
+    """Hanley and McNeil's (1982) variance at a true AUC, made symmetric as in Newcombe (2006), method 5."""
+    others = (n_cases + n_controls) / 2 - 1
+    shape = 1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))
+    return np.asarray(auc * (1 - auc) * shape / (n_cases * n_controls))
+
+
+def auc_score_interval(auc: float, n_cases: float, n_controls: float, inflation: float) -> tuple[float, float]:
+    """The true AUCs that a z test would not reject. Unlike DeLong's, it has a width at an AUC of 1."""
+    from scipy.optimize import brentq
+
+    def excess(true_auc: float) -> float:
+        return float((true_auc - auc) ** 2 - Z**2 * inflation * auc_variance(true_auc, n_cases, n_controls))
+
+    # At 0 and 1 the variance vanishes, so the search starts just inside them.
+    inside = min(max(auc, 1e-12), 1 - 1e-12)
+    low = brentq(excess, 0.0, inside) if auc > 1e-12 else 0.0
+    high = brentq(excess, inside, 1.0) if auc < 1 - 1e-12 else 1.0
+    return float(low), float(high)

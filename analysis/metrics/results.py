@@ -1,0 +1,128 @@
+"""What every protocol returns. Each array of a class is one column of its table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
+from panelhouse.analysis.notes import Note
+from panelhouse.analysis.vocabulary import Alignment, Metric, Protocol
+
+MetricRow = tuple[Metric, float, float, float, str]
+"""A metric, its value, the two limits and their method."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A model's answers for some samples. A higher score is more like a case."""
+
+    score: Floats
+    predicted_case: Bools
+    probability: Floats | None
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One row per repeat and predicted sample. Each seed of a classifier with a random part is a repeat.
+
+    `sample` is the row in the predicted cohort and `subject` its subject's number.
+    """
+
+    repeat: Ints
+    fold: Ints
+    sample: Ints
+    sample_id: Texts
+    subject: Ints
+    is_case: Bools
+    score: Floats
+    predicted_case: Bools
+    probability: Floats | None
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """One row per metric that is defined: PPV is not, where nobody is called positive.
+
+    `interval` names the method behind the 95% interval.
+    """
+
+    name: Texts
+    value: Floats
+    ci_low: Floats
+    ci_high: Floats
+    interval: Texts
+
+    @classmethod
+    def of(cls, rows: Sequence[MetricRow]) -> Self:
+        """From rows."""
+        return cls(*(np.array(column) for column in zip(*rows, strict=True)))
+
+    def __getitem__(self, name: str) -> float:
+        """The metric's value, or NaN if it is not defined."""
+        return self.with_interval(name)[0]
+
+    def with_interval(self, name: str) -> tuple[float, float, float]:
+        """The value and the two ends of its interval."""
+        for row in np.flatnonzero(self.name == name):
+            return float(self.value[row]), float(self.ci_low[row]), float(self.ci_high[row])
+        return np.nan, np.nan, np.nan
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Mean counts per repeat, and Fisher's two-sided exact test of them after rounding."""
+
+    true_positives: float
+    false_positives: float
+    false_negatives: float
+    true_negatives: float
+    fisher_p: float
+
+    @property
+    def errors(self) -> float:
+        """The mean number of wrong calls."""
+        return self.false_positives + self.false_negatives
+
+
+@dataclass(frozen=True)
+class Roc:
+    """A score of at least `threshold` is called a case. It is NaN on a curve averaged over several models."""
+
+    false_positive_rate: Floats
+    true_positive_rate: Floats
+    threshold: Floats
+
+
+@dataclass(frozen=True)
+class Measures:
+    """What an outcome makes of some predictions."""
+
+    metrics: Metrics
+    confusion: Confusion | None = None
+    roc: Roc | None = None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One classifier under one protocol. `search` has one metric and no predictions, confusion or curve.
+
+    `is_uncalibrated` marks every metric but the AUC: the markers' levels have shifted since training.
+    """
+
+    protocol: Protocol
+    classifier: str
+    cohort: str
+    train_cohort: str
+    is_corrected: bool
+    metrics: Metrics
+    predictions: Predictions | None = None
+    confusion: Confusion | None = None
+    roc: Roc | None = None
+    stratum: str | None = None
+    alignment: Alignment | None = None
+    is_optimistic: bool = False
+    is_uncalibrated: bool = False
+    is_confounded: bool = False
+    notes: tuple[Note, ...] = ()

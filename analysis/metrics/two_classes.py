@@ -1,0 +1,84 @@
+"""The eight metrics of calls and scores of two classes, with a confusion matrix and a curve."""
+
+import numpy as np
+
+from panelhouse.analysis.arrays import Ints
+from panelhouse.analysis.metrics.intervals import (
+    SubjectCounter,
+    auc_score_interval,
+    auc_variance,
+    proportion_interval,
+    resampled_auc_interval,
+)
+from panelhouse.analysis.metrics.results import Confusion, Measures, MetricRow, Metrics, Predictions
+from panelhouse.analysis.metrics.roc import Placements, place, roc_curve, subject_influence, wald
+from panelhouse.analysis.vocabulary import Metric, Protocol
+
+DELONG_MIN_SUBJECTS = 30
+"""Per class. With fewer, DeLong's interval misses the truth too often."""
+
+# Cells of the confusion matrix, numbered 2 * is_case + predicted_case.
+TN, FP, FN, TP = range(4)
+PROPORTIONS = {
+    Metric.ACCURACY: ([TP, TN], [TP, TN, FP, FN]),
+    Metric.SENSITIVITY: ([TP], [TP, FN]),
+    Metric.SPECIFICITY: ([TN], [TN, FP]),
+    Metric.PPV: ([TP], [TP, FP]),
+    Metric.NPV: ([TN], [TN, FN]),
+}
+COMPLEMENTS = {Metric.PPV: Metric.FDR, Metric.NPV: Metric.FOR}
+
+
+def measure(predictions: Predictions, protocol: Protocol) -> Measures:
+    """Proportions are means over repeats. The AUC is the mean over folds, so `loocv` has none."""
+    cell = 2 * predictions.is_case + predictions.predicted_case
+    counts = np.bincount(4 * predictions.repeat + cell, minlength=4 * (predictions.repeat.max() + 1))
+    counts = counts.reshape(-1, 4)
+    counter = SubjectCounter(predictions, cell, n_cells=4)
+    rows = _proportion_rows(counts, counter, protocol)
+    placements = place(predictions, pool_folds=protocol == Protocol.LOOCV)
+    has_curve = placements.weight.any()
+    if has_curve and protocol != Protocol.LOOCV:
+        rows.append(_auc_row(predictions, placements, counter([TP, FN]), counter([TN, FP]), protocol))
+    return Measures(Metrics.of(rows), _confusion(counts), roc_curve(predictions, placements) if has_curve else None)
+
+
+def _confusion(counts: Ints) -> Confusion:
+    from scipy.stats import fisher_exact
+
+    tn, fp, fn, tp = counts.mean(axis=0).tolist()
+    test = fisher_exact([[round(tp), round(fp)], [round(fn), round(tn)]])
+    return Confusion(tp, fp, fn, tn, float(test.pvalue))
+
+
+def _auc_row(
+    predictions: Predictions, placements: Placements, n_cases: float, n_controls: float, protocol: Protocol
+) -> MetricRow:
+    auc = placements.auc
+    if not protocol.is_frozen:
+        return Metric.AUC, auc, *resampled_auc_interval(auc, n_cases, n_controls, protocol)
+    normal = wald(auc, subject_influence(predictions, placements), null=0.5, lowest=0.0)
+    has_spread = normal.standard_error > 1e-12
+    if has_spread and min(n_cases, n_controls) >= DELONG_MIN_SUBJECTS:
+        return Metric.AUC, auc, normal.ci_low, normal.ci_high, "DeLong"
+    # Classes of unequal spread vary more than Hanley and McNeil's model allows, as DeLong's variance shows.
+    excess = normal.standard_error**2 / float(auc_variance(auc, n_cases, n_controls)) if has_spread else 1.0
+    return Metric.AUC, auc, *auc_score_interval(auc, n_cases, n_controls, max(excess, 1.0)), "Newcombe score"
+
+
+def _proportion_rows(counts: Ints, counter: SubjectCounter, protocol: Protocol) -> list[MetricRow]:
+    """`counts` is repeats by cells."""
+    table = counts.sum(axis=0).reshape(2, 2)
+    by_chance = np.outer(table.sum(axis=1), table.sum(axis=0)).ravel()
+    rows: list[MetricRow] = []
+    for name, (hits, among) in PROPORTIONS.items():
+        totals = counts[:, among].sum(axis=1)
+        if totals.any():
+            value = float(np.mean(counts[totals > 0][:, hits].sum(axis=1) / totals[totals > 0]))
+            chance = by_chance[hits].sum() / by_chance[among].sum()
+            rows.append((name, value, *proportion_interval(value, counter(among), protocol, chance=chance)))
+    return rows + [
+        (COMPLEMENTS[name], 1 - value, 1 - high, 1 - low, method)
+        for name, value, low, high, method in rows
+        if name in COMPLEMENTS
+    ]

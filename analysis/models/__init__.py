@@ -1,0 +1,1 @@
+"""A model: fitted steps, a classifier and its threshold."""

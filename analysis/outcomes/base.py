@@ -1,0 +1,79 @@
+"""What every kind of outcome provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panelhouse.analysis.arrays import Bools, Ints
+from panelhouse.analysis.metrics.results import Measures, Metrics, Predictions, Scores
+from panelhouse.analysis.vocabulary import Metric, Protocol
+
+
+@dataclass(frozen=True)
+class Outcome(ABC):
+    """The outcome of each sample. Its fields are arrays, named as the columns of `samples` and `predictions`.
+
+    `main_metric` is what headlines quote and permutations compare; a useless model reaches `chance` in it.
+    """
+
+    name: ClassVar[str]
+    main_metric: ClassVar[Metric]
+    chance: ClassVar[float]
+
+    @classmethod
+    @abstractmethod
+    def from_columns(cls, samples: Mapping[str, Sequence[Any]]) -> Self:
+        """From the columns of the mart `samples`, which has nulls where a sample has no outcome."""
+
+    @property
+    @abstractmethod
+    def target(self) -> NDArray[Any]:
+        """The `y` of scikit-learn's `fit`."""
+
+    @property
+    @abstractmethod
+    def group_names(self) -> tuple[str, ...]:
+        """What the members of each of `groups` are called."""
+
+    @property
+    @abstractmethod
+    def groups(self) -> Ints:
+        """Each sample's group, from 0. Folds hold near equal shares of each, and shuffles keep their sizes."""
+
+    @abstractmethod
+    def covariate_model(self) -> Any:
+        """An unfitted estimator of the outcome from a few standardised covariates."""
+
+    @abstractmethod
+    def blind_scores(self, n_samples: int, *, threshold: float, has_probability: bool) -> Scores:
+        """What a model without any input answers, having been trained on these samples."""
+
+    @abstractmethod
+    def measure(self, predictions: Predictions, protocol: Protocol) -> Measures:
+        """The metrics of these predictions, with their intervals."""
+
+    @abstractmethod
+    def measure_search(self, metric: Metric, value: float, subjects: Ints) -> Metrics:
+        """A search's own score. Its interval shows sampling error, not its optimism."""
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """The fields by name."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def rows(self, rows: Ints | Bools) -> Self:
+        """The outcome of these samples."""
+        return type(self)(**{name: column[rows] for name, column in self.columns().items()})
+
+    def followed_by(self, others: Sequence[Self]) -> Self:
+        """The outcomes of several cohorts as one."""
+        parts = [each.columns() for each in (self, *others)]
+        return type(self)(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+    def count_subjects(self, subjects: Ints) -> tuple[int, ...]:
+        """How many subjects have a sample in each group."""
+        groups = self.groups
+        return tuple(len(np.unique(subjects[groups == group])) for group in range(len(self.group_names)))

@@ -1,1 +1,0 @@
-"""From training samples to a frozen model: preprocessing, selection and the fitted classifier."""

@@ -1,0 +1,118 @@
+"""Seeded divisions into training and test samples that never part the samples of one subject."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from panelhouse.analysis.arrays import Bools, Ints
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.errors import AnalysisError, joined
+from panelhouse.analysis.vocabulary import Protocol
+
+MAX_CELLS = 200_000_000
+
+
+@dataclass(frozen=True)
+class Splits:
+    """`is_train` is splits by samples; the other samples of a split are tested."""
+
+    protocol: Protocol
+    is_train: Bools
+    repeat: Ints
+    fold: Ints
+
+
+def leave_one_out(cohort: Cohort) -> Splits:
+    """One split for each subject."""
+    cohort.require(3, "Leaving one out")
+    codes = cohort.subject_codes()
+    folds = np.arange(codes.max() + 1)
+    return Splits(Protocol.LOOCV, codes != folds[:, None], np.zeros_like(folds), folds)
+
+
+def stratified_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int = 0) -> Splits:
+    """Folds with near equal counts of each group of the outcome; fewer folds if a group has fewer subjects."""
+    if folds < 2:
+        raise AnalysisError(f"Cross-validation needs at least 2 folds, not {folds}.")
+    cohort.require(4 if folds == 2 else 3, "Cross-validation")
+    folds = min(folds, *cohort.count_subjects())
+    _check_count(cohort, repeats, folds)
+    codes, counts = _group_counts(cohort)
+    order = _shuffled_subjects(len(counts), repeats, seed)
+    # Large subjects are placed first, while every fold still has room for them.
+    order = np.take_along_axis(order, np.argsort(-counts.sum(axis=1)[order], axis=1, kind="stable"), axis=1)
+    held, fold_of = np.zeros((repeats, folds, counts.shape[1])), np.empty_like(order)
+    each = np.arange(repeats)
+    for subject in order.T:
+        crowding = (held * (counts[subject] / counts.sum(axis=0) ** 2)[:, None, :]).sum(axis=2)
+        is_least = crowding <= crowding.min(axis=1, keepdims=True) * (1 + 1e-9)
+        fold = np.where(is_least, held.sum(axis=2), np.inf).argmin(axis=1)
+        held[each, fold] += counts[subject]
+        fold_of[each, subject] = fold
+    is_train = fold_of[:, None, codes] != np.arange(folds)[None, :, None]
+    return Splits(
+        Protocol.KFOLD, is_train.reshape(-1, len(codes)), each.repeat(folds), np.tile(np.arange(folds), repeats)
+    )
+
+
+def random_splits(
+    cohort: Cohort, *, splits: int, train_per_class: int | tuple[int, int] | None = None, seed: int = 0
+) -> Splits:
+    """Training sets of a fixed count per class (or of cases, controls); two thirds of the smaller by default.
+
+    Where subjects have several samples, a training set is the subjects that fit within those counts.
+    """
+    cohort.require(3, "A random split")
+    _check_count(cohort, splits, 1)
+    codes, counts = _group_counts(cohort)
+    totals = counts.sum(axis=0)
+    wanted = np.broadcast_to(2 * totals.min() // 3 if train_per_class is None else train_per_class, len(totals))
+    asked = joined(f"{count} {name}" for count, name in zip(wanted, cohort.outcome.group_names, strict=True))
+    if (wanted < 2).any() or (wanted >= totals).any():
+        raise AnalysisError(
+            f"Cannot train on {asked}: {cohort.name} has {joined(totals)}. "
+            f"Choose a training count from 2 to {totals.min() - 1}."
+        )
+    order = _shuffled_subjects(len(counts), splits, seed)
+    room = np.repeat(wanted[:, None], splits, axis=1)
+    is_taken, each = np.empty(order.shape, dtype=bool), np.arange(splits)
+    for subject in np.ascontiguousarray(order.T):
+        needed = counts.T.take(subject, axis=1)
+        fits = (needed <= room).all(axis=0)
+        room -= needed * fits
+        is_taken[each, subject] = fits
+    if (wanted[:, None] - room < 2).any():
+        raise AnalysisError(
+            f"The subjects of {cohort.name} have too many samples each to fill a training set of {asked}. "
+            "Choose a larger training count."
+        )
+    return Splits(Protocol.HOLDOUT, np.ascontiguousarray(is_taken[:, codes]), each, np.zeros_like(each))
+
+
+def _group_counts(cohort: Cohort) -> tuple[Ints, Ints]:
+    """Each sample's subject, and each subject's number of samples in each group of the outcome.
+
+    Subjects are numbered in the order of their ids, so the splits do not depend on the order of the rows.
+    """
+    ids = cohort.sample_ids if cohort.subjects is None else cohort.subjects
+    codes = np.unique(ids, return_inverse=True)[1]
+    counts = np.zeros((codes.max() + 1, len(cohort.outcome.group_names)), dtype=np.intp)
+    np.add.at(counts, (codes, cohort.outcome.groups), 1)
+    return codes, counts
+
+
+def _shuffled_subjects(n_subjects: int, times: int, seed: int) -> Ints:
+    return seeded(seed).random((times, n_subjects)).argsort(axis=1)
+
+
+def seeded(seed: int, *stream: int) -> np.random.Generator:
+    """The generator of one stream of a seed."""
+    if not 0 <= seed < 2**31:
+        raise AnalysisError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed}.")
+    return np.random.default_rng([seed, *stream])
+
+
+def _check_count(cohort: Cohort, repeats: int, folds: int) -> None:
+    most = MAX_CELLS // (folds * max(len(cohort), 200))
+    if not 1 <= repeats <= most:
+        raise AnalysisError(f"The number of repeats or splits must be from 1 to {most:,}, not {repeats:,}.")

@@ -1,0 +1,133 @@
+"""Steps in their order: those that need the whole assay, the cut to some features, and the steps for those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Self, TypeVar
+
+import numpy as np
+
+from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints
+from panelhouse.analysis.cohort import Cohort, Samples, Some
+from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.notes import Note
+from panelhouse.analysis.steps import STEPS
+from panelhouse.analysis.steps.base import CORRECTED, Recipe, Step
+from panelhouse.analysis.steps.impute import Impute
+from panelhouse.analysis.steps.scale import Rescale
+
+Kind = TypeVar("Kind", bound=Step)
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Fitted steps. They take samples with the columns of the training cohort, which `Rescale` made at reading.
+
+    `columns` are those that `marker_steps` work on. The last of these fills the gaps.
+    """
+
+    assay_steps: tuple[Step, ...]
+    columns: Ints
+    marker_steps: tuple[Step, ...]
+
+    def markers(self, samples: Some) -> Some:
+        """The samples after the steps for the whole assay, cut to `columns`."""
+        return _through(self.assay_steps, samples).columns(self.columns)
+
+    def with_gaps(self, samples: Samples) -> Floats:
+        """The values after every step but the last."""
+        return _through(self.marker_steps[:-1], self.markers(samples)).values
+
+    def before(self, kind: type[Step], samples: Samples) -> Floats:
+        """The values that the marker step of this kind receives; without one, those of `with_gaps`."""
+        earlier = takewhile(lambda step: not isinstance(step, kind), self.marker_steps[:-1])
+        return _through(list(earlier), self.markers(samples)).values
+
+    def apply(self, samples: Samples) -> Floats:
+        """What a selector or classifier receives."""
+        return _through(self.marker_steps, self.markers(samples)).values
+
+    def notes(self, samples: Samples) -> tuple[Note, ...]:
+        """What the steps have to assume about these samples."""
+        of_assay = [note for step in self.assay_steps for note in step.notes(samples)]
+        markers = samples.columns(self.columns)
+        return (*of_assay, *(note for step in self.marker_steps for note in step.notes(markers)))
+
+    def cut(self, kept: Columns) -> Self:
+        """The same steps for some of `columns`, given by their places there."""
+        steps = tuple(step.columns(kept) for step in self.marker_steps)
+        return replace(self, columns=self.columns[np.asarray(kept, dtype=np.intp)], marker_steps=steps)
+
+    def then(self, step: Step) -> Self:
+        """With one more step before the gaps are filled."""
+        return replace(self, marker_steps=(*self.marker_steps[:-1], step, self.marker_steps[-1]))
+
+    def step(self, kind: type[Kind]) -> Kind | None:
+        """The fitted step of this kind, if there is one."""
+        return next((step for step in (*self.assay_steps, *self.marker_steps) if isinstance(step, kind)), None)
+
+
+def fit_pipeline(train: Cohort, columns: Columns | None = None, recipe: Recipe = CORRECTED) -> tuple[Pipeline, Cohort]:
+    """The steps for these columns (by default all), and the training samples after them."""
+    of_assay, of_markers = steps_for(train, recipe)
+    kept = np.arange(len(train.feature_ids)) if columns is None else np.asarray(columns, dtype=np.intp)
+    assay_steps, train = _fit(of_assay, train, recipe)
+    marker_steps, train = _fit(of_markers, train if columns is None else train.columns(kept), recipe)
+    return Pipeline(assay_steps, kept, marker_steps), train
+
+
+def in_splits(cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats:
+    """Splits by samples by markers: the pipeline fitted on each split's training samples, and applied to all."""
+    of_assay, of_markers = steps_for(cohort, recipe)
+    markers = cohort.columns(panel)
+    if of_assay:
+        fitted = (_fit(of_assay, cohort.rows(rows), recipe)[0] for rows in is_train)
+        values = np.array([_through(steps, cohort).values[:, panel].T for steps in fitted])
+    else:
+        values = np.broadcast_to(np.ascontiguousarray(markers.values.T), (len(is_train), len(panel), len(cohort)))
+    for kind in of_markers:
+        values = kind.in_splits(values, markers, is_train, recipe)
+    return np.array(values.transpose(0, 2, 1), order="C")
+
+
+def steps_for(train: Cohort, recipe: Recipe) -> tuple[list[type[Step]], list[type[Step]]]:
+    """The kinds of step that are fitted to this cohort: those for the whole assay, and the others."""
+    built_in = [kind for kind in STEPS.built_in if kind not in (Rescale, Impute)]
+    in_order: list[type[Step]] = [*built_in, *recipe.added, Impute]
+    kinds = [kind for kind in in_order if kind.applies(train, recipe)]
+    return [kind for kind in kinds if kind.needs_whole_assay], [kind for kind in kinds if not kind.needs_whole_assay]
+
+
+def sentences(train: Cohort, recipe: Recipe) -> dict[str, str]:
+    """For the methods text, by the name of each step that changes something."""
+    of_assay, of_markers = steps_for(train, recipe)
+    kinds: list[type[Step]] = [Rescale, *of_assay, *of_markers]
+    said = {kind.name: kind.sentence(train, recipe) for kind in kinds}
+    return {name: sentence for name, sentence in said.items() if sentence}
+
+
+def needed_columns(train: Cohort, panel: Columns, recipe: Recipe) -> tuple[Ints, Ints]:
+    """The columns that a model of this panel has to read, and the panel's places among them."""
+    if steps_for(train, recipe)[0]:
+        return np.arange(len(train.feature_ids)), np.asarray(panel, dtype=np.intp)
+    return np.asarray(panel, dtype=np.intp), np.arange(len(panel))
+
+
+def _fit(kinds: Sequence[type[Step]], train: Cohort, recipe: Recipe) -> tuple[tuple[Step, ...], Cohort]:
+    steps = []
+    for kind in kinds:
+        steps.append(kind.fit(train, recipe))
+        train = _through(steps[-1:], train)
+    return tuple(steps), train
+
+
+def _through(steps: Sequence[Step], samples: Some) -> Some:
+    for step in steps:
+        values = step.apply(samples)
+        if np.shape(values) != samples.values.shape:
+            raise AnalysisError(
+                f"The step {step.name} turned values of shape {samples.values.shape} into {np.shape(values)}. "
+                "Its `apply` must return one value for each sample and feature."
+            )
+        samples = samples.with_values(values)
+    return samples

@@ -1,0 +1,54 @@
+"""Measured values to the scale on which they are analysed."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.cohort import Cohort, Samples
+from panelhouse.analysis.steps.base import Recipe, Step
+from panelhouse.analysis.vocabulary import Scale
+
+SENTENCES = {
+    Scale.LOG2: "Values were taken to log2.",
+    Scale.FLOOR_LOG2: "Values below 1 were set to 1 and all were taken to log2.",
+    Scale.COUNTS: "Read counts were taken to log2 counts per million.",
+    Scale.NONE: "Values were used on the scale on which they were loaded.",
+}
+
+
+@dataclass(frozen=True)
+class Rescale(Step):
+    """It learns nothing from samples, so it runs once, as values are read, and not in each fold.
+
+    `log2` leaves minus infinity for zeros and negatives, since their floor is learned from training samples.
+    `floor-log2` is Long et al.'s rule, and `counts` gives log2 counts per million as in voom (Law et al. 2014).
+    """
+
+    name = "scale"
+
+    scale: Scale
+
+    @classmethod
+    def fit(cls, train: Cohort, recipe: Recipe) -> Self:
+        return cls(train.scale)
+
+    def apply(self, samples: Samples) -> Floats:
+        return self.in_place(samples.values.copy(), samples.library_sizes)
+
+    def in_place(self, values: Floats, library_sizes: Floats | None = None) -> Floats:
+        """Convert samples-by-features `values` without a copy."""
+        if self.scale == Scale.NONE:
+            return values
+        np.maximum(values, 1.0 if self.scale == Scale.FLOOR_LOG2 else 0.0, out=values)
+        if self.scale == Scale.COUNTS:
+            assert library_sizes is not None
+            values += 0.5
+            values *= 1e6 / (np.maximum(library_sizes, 0.0)[:, None] + 1.0)
+        with np.errstate(divide="ignore"):
+            return np.log2(values, out=values)
+
+    @classmethod
+    def sentence(cls, train: Cohort, recipe: Recipe) -> str:
+        return SENTENCES[train.scale]

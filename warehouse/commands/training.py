@@ -1,0 +1,88 @@
+"""The samples that a panel is selected and trained on, and their relatives in other cohorts."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from panelhouse.analysis.cohort import Cohort, pool_cohorts
+from panelhouse.analysis.overlap import Pairs, link, related_pairs, with_their_subjects
+from panelhouse.analysis.steps import STEPS, Recipe
+from panelhouse.commands.job import Job
+from panelhouse.commands.matching import matched, projected
+from panelhouse.errors import WarehouseError, listed
+from panelhouse.marts.arrays import Stored
+from panelhouse.notes import PoolNotCorrected, ScalesDiffer
+
+
+@dataclass(frozen=True)
+class Training:
+    """One cohort, or several pooled."""
+
+    parts: tuple[Stored, ...]
+    cohort: Cohort
+    recipe: Recipe
+
+    def columns(self, features: Sequence[str]) -> list[int]:
+        index = {feature: column for column, feature in enumerate(self.cohort.feature_ids.tolist())}
+        absent = [feature for feature in features if feature not in index]
+        if absent:
+            raise WarehouseError(
+                f"{listed(absent)} is not among the candidate features of '{self.cohort.name}'. Use a panel without it."
+            )
+        return [index[feature] for feature in features]
+
+
+def training_set(job: Job, cohorts: Sequence[str], *, adjusts_batches: bool, added_steps: Sequence[str]) -> Training:
+    first, *others = parts = tuple(job.cohorts[name] for name in cohorts)
+    recipe = replace(first.recipe, batches=adjusts_batches, added=tuple(map(STEPS.named, added_steps)))
+    if not others:
+        return Training(parts, linked(job, first), recipe)
+    features, groups = matched(first, others)
+    if not features:
+        raise WarehouseError(
+            f"{listed(cohorts)} have no feature or gene in common. Load them with --platform or --features."
+        )
+    pooled = pool_cohorts(
+        [projected(linked(job, part), each, features) for part, each in zip(parts, groups, strict=True)],
+        name="+".join(cohorts),
+    )
+    for other in others:
+        compare_scales(job, first, other)
+    adjusted = pooled.covariates if recipe.covariates else ()
+    lost = sorted({name for part in parts for name in part.corrected_for if name not in adjusted})
+    if lost:
+        job.run.notes.append(PoolNotCorrected(pooled.name, tuple(lost)))
+    pairs = [
+        (f"{one.name}:{sample}", f"{other.name}:{relative}")
+        for one, other in combinations(parts, 2)
+        for sample, relative in _pairs(job, one.name, one.dataset, one.included.sample_ids.tolist(), other)
+    ]
+    return Training(parts, link(pooled, pairs), recipe)
+
+
+def linked(job: Job, stored: Stored) -> Cohort:
+    """A cohort's included samples, where repeats of one specimen count as one subject."""
+    return link(stored.included, job.matches(stored.name, stored.name))
+
+
+def related(job: Job, cohort: str, dataset: str, sample_ids: Collection[str], target: Stored) -> set[str]:
+    """The samples of `target` that are, or share a specimen or subject with, these samples of `cohort`."""
+    found = {other for _, other in _pairs(job, cohort, dataset, sample_ids, target)}
+    return with_their_subjects(linked(job, target), found)
+
+
+def compare_scales(job: Job, first: Stored, second: Stored) -> None:
+    """Say so if two cohorts were put on their scales by different rules. Only the user knows their units."""
+    if first.scale != second.scale:
+        job.run.notes.append(ScalesDiffer(first.name, first.scale, second.name, second.scale))
+
+
+def _pairs(job: Job, cohort: str, dataset: str, sample_ids: Collection[str], target: Stored) -> Pairs:
+    """`cohort` may have been removed since its samples chose a panel."""
+    source = job.cohorts.get(cohort)
+    return related_pairs(
+        sample_ids,
+        is_same_dataset=dataset == target.dataset,
+        matches=[] if source is None or source is target else job.matches(cohort, target.name),
+        subjects=target.subjects or (source.subjects if source else {}),
+    )

@@ -1,0 +1,34 @@
+"""The steps of runs from warehouse format 1, which has no `run_steps`. They follow from the definitions."""
+
+from panelhouse.analysis.cohort import BATCH
+from panelhouse.analysis.steps.correct import corrected_for
+from panelhouse.analysis.steps.scale import SENTENCES
+from panelhouse.report.scope import Scope
+
+
+def unrecorded_steps(scope: Scope) -> list[tuple[str, tuple[str, ...]]]:
+    """Each cohort that such a run trained on, with its sentences."""
+    definitions = scope.rows(
+        """select cohort, scale, reference, batch_key,
+            array(select distinct covariate from sample_covariates as used where used.cohort = summaries.cohort)
+                as covariates
+        from cohort_summaries as summaries
+        join (select cohort, reference, batch_key from ph_raw.cohort_definitions) using (cohort)"""
+    )
+    cohorts = {row["cohort"]: row for row in definitions}
+    panels = {panel["panel"]: panel for panel in scope.panels}
+    recorded = {row["run_id"] for row in scope.rows("select distinct run_id from run_steps")}
+    found = []
+    for estimate in scope.estimates:
+        panel, name = panels[estimate["panel"]], estimate["train_cohort"]
+        pooled = [panel["cohort"], *(panel["pooled_with"] or ())]
+        parts = [cohorts.get(part) for part in (pooled if name == "+".join(pooled) else [name])]
+        if estimate["run_id"] in recorded or not all(parts):
+            continue
+        first, *others = filter(None, parts)
+        removed = sorted(set(first["covariates"]).intersection(*(other["covariates"] for other in others)))
+        if panel["adjusts_batches"] and (others or first["batch_key"]):
+            removed.append("cohort" if others else BATCH)
+        corrected = [corrected_for(removed, first["reference"])] if removed else []
+        found.append((name, (SENTENCES[first["scale"]], *corrected)))
+    return list(dict.fromkeys(found))

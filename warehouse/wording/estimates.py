@@ -1,0 +1,128 @@
+"""The sentences of selections and estimates."""
+
+from math import isnan
+
+from panelhouse.analysis.errors import joined
+from panelhouse.analysis.estimates import notes
+from panelhouse.analysis.methods.abk import FeatureSetSolved, LargestAlphaTakesMany
+from panelhouse.analysis.vocabulary import Metric
+from panelhouse.wording.sentences import word
+
+METRICS = {Metric.AUC: "AUC"}
+
+
+def with_interval(ranged: notes.Ranged, digits: int = 2) -> str:
+    value, low, high = ranged
+    return f"{value:.{digits}f} (95% interval {low:.{digits}f} to {high:.{digits}f})"
+
+
+def with_caution(sentence: str, is_optimistic: bool) -> str:
+    caution = "This is optimistic: some of these samples helped to choose or train a panel."
+    return f"{sentence} {caution}" if is_optimistic else sentence
+
+
+@word.register
+def _confounded(note: notes.Confounded) -> str:
+    return (
+        f"{note.cohort} cannot separate the disease from its covariates: {joined(note.covariates)} alone "
+        f"can predict the label, with {METRICS[note.metric]} {note.value:.2f}."
+    )
+
+
+@word.register
+def _nested(note: notes.NestedResult) -> str:
+    metric = METRICS[note.metric]
+    if note.confounded:
+        return (
+            f"{word(note.confounded)} The nested {metric} ({note.result[0]:.2f}) is no evidence for or against the "
+            "panel; that takes a matched cohort."
+        )
+    headline = f"Nested {metric} {with_interval(note.result)}"
+    if not note.beats_chance:
+        headline += ": not shown to be better than chance"
+    elif note.covariates_alone is not None:
+        headline += f": no better than {joined(note.covariates)} alone ({note.covariates_alone:.2f})"
+    if note.uncorrected is not None:
+        headline += f". Without correction it is {note.uncorrected:.2f}, but that may be owed to the covariates"
+    return f"{headline}."
+
+
+@word.register
+def _stability(note: notes.ChoiceStability) -> str:
+    return f"Stability of the choice across folds: {note.index:.2f} (1 is identical)."
+
+
+@word.register
+def _without_panel(note: notes.FoldsWithoutPanel) -> str:
+    return f"{note.n_empty} of {note.n_folds} folds found no panel and predicted their training share of cases"
+
+
+@word.register
+def _set_aside(note: notes.FeaturesSetAside) -> str:
+    return f"{note.n_features:,} features were set aside; set_aside_features says why."
+
+
+@word.register
+def _transfer(note: notes.TransferResult) -> str:
+    origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
+    lead = "No AUC, with one class only" if isnan(note.auc[0]) else f"AUC {with_interval(note.auc)}"
+    if note.shifted is None:
+        return with_caution(f"{origin}: {lead}; accuracy {note.accuracy:.0%}.", note.is_optimistic)
+    moved = ", ".join(note.shifted) or "the panel as a whole"
+    said = f"{origin}: {lead}. Levels have shifted since training ({moved}), so the frozen threshold is uncalibrated."
+    if note.aligned_accuracy:
+        accuracy, low, high = note.aligned_accuracy
+        said += (
+            " After an alignment learned from this cohort, which an exported model does not make, accuracy is "
+            f"{accuracy:.0%} ({low:.0%} to {high:.0%})."
+        )
+    return with_caution(said, note.is_optimistic)
+
+
+@word.register
+def _corrected_apart(note: notes.CorrectedApart) -> str:
+    return "each cohort was corrected by itself"
+
+
+@word.register
+def _from_references(note: notes.LevelsFromReferences) -> str:
+    return f"levels were set on {note.n_samples} reference samples"
+
+
+@word.register
+def _without_labels(note: notes.LevelsWithoutLabels) -> str:
+    return f"levels were aligned without labels, at an estimated {note.case_share:.0%} cases"
+
+
+@word.register
+def _aside(note: notes.Aside) -> str:
+    return f"Note: {word(note.note)}." if note.is_labelled else f"{word(note.note)}."
+
+
+@word.register
+def _skipped(note: notes.Skipped) -> str:
+    return note.reason if note.stratum is None else f"Skipped the stratum {note.stratum}: {note.reason}"
+
+
+@word.register
+def _permutations(note: notes.PermutationResult) -> str:
+    said = f"Permutation test: p = {note.p_value:.3g} after {note.n_shuffles} shuffles."
+    return f"{said} In a confounded cohort it can be too small." if note.is_confounded else said
+
+
+@word.register
+def _pool_rank(note: notes.PoolRank) -> str:
+    return f"The pool ranks {note.rank} of {note.n_pools} beside random pools of its size."
+
+
+@word.register
+def _solved(note: FeatureSetSolved) -> str:
+    return (
+        f"{note.n_discretised:,} features survive discretisation, and {note.n_conflicts} samples conflict. "
+        f"{note.summary[0].upper()}{note.summary[1:]}."
+    )
+
+
+@word.register
+def _many(note: LargestAlphaTakesMany) -> str:
+    return "The largest alpha takes many markers. For a small panel, give --max-size or --alpha 1."

@@ -1,0 +1,51 @@
+"""The sentences of scoring new samples."""
+
+from panelhouse.analysis.correction import CovariateAbsent, CovariateUnknown
+from panelhouse.analysis.locked import notes
+from panelhouse.wording.sentences import word
+
+
+@word.register
+def _absent(note: CovariateAbsent) -> str:
+    return f"{note.covariate} is absent, so every sample takes its training mean"
+
+
+@word.register
+def _unknown(note: CovariateUnknown) -> str:
+    fault = "is missing or has a level not seen in training" if note.has_levels else "is missing"
+    return f"{note.covariate} {fault} in {note.n_unknown} of {note.n_samples} samples, which take its training mean"
+
+
+@word.register
+def _shifted(note: notes.LevelsShifted) -> str:
+    return (
+        f"Levels have shifted since training ({', '.join(note.markers)}), so the threshold is uncalibrated: trust "
+        "the order of the scores, not the calls"
+    )
+
+
+@word.register
+def _not_scored(note: notes.NotScored) -> str:
+    if note.implausible:
+        return f"not scored: {', '.join(note.implausible)} not on the model's scale"
+    return "not scored: no marker has a value"
+
+
+@word.register
+def _imputed(note: notes.Imputed) -> str:
+    return f"imputed: {', '.join(note.markers)}"
+
+
+@word.register
+def _far(note: notes.FarOutside) -> str:
+    return f"far outside the training range: {', '.join(note.markers)}"
+
+
+@word.register
+def _lacks(note: notes.LacksCovariate) -> str:
+    return f"{note.covariate} '{note.level}' was not in training" if note.level else f"no {note.covariate}"
+
+
+@word.register
+def _outside(note: notes.CovariateOutside) -> str:
+    return f"{note.covariate} {note.value:g} is outside the training range"
