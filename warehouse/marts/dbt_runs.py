@@ -23,6 +23,17 @@ _one_at_a_time = threading.Lock()
 _manifests: dict[str, Any] = {}
 
 
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """dbt makes millions of small objects that last, and searching them for cycles took a sixth of a build."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 def dbt(store: Store, *arguments: str) -> None:
     """Run any dbt command on this warehouse, as in `dbt("build", "--select", "+samples")`.
 
@@ -54,6 +65,7 @@ def target_for(store: Store, connection: Connection) -> str:
     return "warehouse" if can_join else "attached"
 
 
+@_rare_collections()
 def invoke(store: Store, held: Connection, arguments: Sequence[str], project: Path | None = None) -> str | None:
     """Run dbt where it joins the `held` database. Returns what went wrong, if anything.
 
@@ -77,7 +89,7 @@ def _run(store: Store, target: str, project: Path, arguments: Sequence[str], dat
 
     key = f"{target} {database}"
     # Some of dbt's commands change the current folder.
-    with _one_at_a_time, _environment(store, target, project), _rare_collections(), chdir(Path.cwd()):
+    with _one_at_a_time, _environment(store, target, project), chdir(Path.cwd()):
         try:
             if database and not _manifests.get(key):
                 parsed = dbtRunner().invoke(["parse", "--log-level", "none", "--no-write-json"])
@@ -96,17 +108,6 @@ def _run(store: Store, target: str, project: Path, arguments: Sequence[str], dat
     results = getattr(outcome.result, "results", [])
     failed = [f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")]
     return "\n".join(failed) or str(outcome.exception)
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """dbt makes millions of small objects that last, and searching them for cycles took a sixth of a build."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 @contextmanager

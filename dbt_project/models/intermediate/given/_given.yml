@@ -8,8 +8,6 @@ models:
     description: One row per row of the table, with how its number is written.
   - name: int_given_features
     description: One row per model and cell of the assay, with the marker that it measures, if any.
-  - name: int_given_measurements
-    description: The same cells as numbers, with whether the table's decimal mark is unclear.
   - name: int_given_covariates
     description: One row per model, sample and covariate that the table has, read as in a cohort.
   - name: int_given_scaled

@@ -1,27 +1,33 @@
-with _models as (
-    select * from {{ ref('int_given_models') }}
-),
-
-_cells as (
+with _cells as (
     select
-        _models.run_id,
-        _cells.* exclude (form),
+        models.run_id,
+        cells.sample_id,
+        cells.name,
+        cells.written,
+        cells.number,
         case
-            when _cells.form != 'text' then _cells.form
-            when regexp_full_match(_cells.cell, '(?i)' || _models.below_pattern) then 'below'
-            when regexp_full_match(_cells.cell, '(?i)' || _models.gap_pattern) then 'gap'
+            when cells.form != 'text' then cells.form
+            when regexp_full_match(cells.cell, '(?i)' || models.below_pattern) then 'below'
+            when regexp_full_match(cells.cell, '(?i)' || models.gap_pattern) then 'gap'
             else 'text'
-        end as form
-    from {{ ref('int_given_cells') }} as _cells
-    cross join _models
+        end as form,
+        models.counter_pattern,
+        models.fact_pattern
+    from {{ ref('int_given_cells') }} as cells
+    cross join {{ ref('int_given_models') }} as models
 ),
 
 _names as (
     select
         run_id,
         name,
+        list(struct_pack(sample_id, written, form, number)) as cells,
         count(*) filter (where form = 'text')
         > count(*) filter (where form not in ('text', 'gap', 'below')) as is_text,
+        regexp_full_match(name, any_value(counter_pattern)) as is_counter,
+        -- A name is read with and without the breaks of camel case.
+        regexp_full_match(name, any_value(fact_pattern))
+        or regexp_full_match(regexp_replace(name, '([a-z])([A-Z])', '\1 \2', 'g'), any_value(fact_pattern)) as is_fact,
         count(*) over (partition by run_id, lower(name)) as n_spellings
     from _cells
     group by run_id, name
@@ -42,33 +48,28 @@ _matched as (
         row_number() over (partition by _names.run_id, _names.name order by _names.name = markers.feature_id desc) = 1
 ),
 
--- Text and clinical facts are no part of the assay. A name is read with and without the breaks of camel case.
-_features as (
+-- Text and clinical facts are no part of the assay.
+_assay as (
     select
-        _matched.*,
-        regexp_full_match(_matched.name, _models.counter_pattern) as is_counter
+        run_id,
+        name,
+        position,
+        is_counter,
+        unnest(cells) as cell
     from _matched
-    inner join _models on _matched.run_id = _models.run_id
-    where
-        _matched.position is not null
-        or not (
-            _matched.is_text
-            or regexp_full_match(_matched.name, _models.fact_pattern)
-            or regexp_full_match(regexp_replace(_matched.name, '([a-z])([A-Z])', '\1 \2', 'g'), _models.fact_pattern)
-        )
+    where position is not null or not (is_text or is_fact)
 )
 
 select
-    _cells.run_id,
-    _cells.sample_id,
-    _cells.name,
-    _features.position,
-    _features.is_counter,
-    _cells.written,
-    _cells.form,
+    run_id,
+    cell['sample_id'] as sample_id,
+    name,
+    position,
+    is_counter,
+    cell['written'] as written,
+    cell['form'] as form,
     case
-        when _cells.form = 'below' then '-inf'::double
-        when _cells.form not in ('gap', 'text') and isfinite(_cells.number) then _cells.number
-    end as number
-from _cells
-inner join _features on _cells.run_id = _features.run_id and _cells.name = _features.name
+        when cell['form'] = 'below' then '-inf'::double
+        when cell['form'] not in ('gap', 'text') and isfinite(cell['number']) then cell['number']
+    end as measured
+from _assay

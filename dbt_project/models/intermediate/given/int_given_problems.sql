@@ -9,9 +9,13 @@ with _assays as (
         count(distinct name) as n_features,
         min(measured) as smallest,
         max(measured) as largest,
-        min('''' || stray_text || ''' is text among the numbers of ' || name) as stray_text,
-        bool_or(has_unclear_mark) as has_unclear_mark
-    from {{ ref('int_given_measurements') }}
+        min('''' || written || ''' is text among the numbers of ' || name) filter (where form = 'text') as stray_text,
+        -- One decimal mark holds for the whole table. 1,234 is read only where other cells show decimal commas.
+        case
+            when bool_or(form = 'comma') then bool_or(form = 'point_or_group' or (form = 'point' and measured % 1 != 0))
+            else bool_or(form = 'comma_or_group')
+        end as has_unclear_mark
+    from {{ ref('int_given_features') }}
     group by run_id
 ),
 

@@ -8,7 +8,7 @@ _measurements as (
         greatest(
             sum(measured) filter (where isfinite(measured) and not is_counter) over (partition by run_id, sample_id), 0
         ) as library_size
-    from {{ ref('int_given_measurements') }}
+    from {{ ref('int_given_features') }}
 ),
 
 -- Minus infinity stands for a value below detection and for the logarithm of zero or less, until the floor applies.

@@ -33,25 +33,24 @@ _judged as (
     from _medians
 ),
 
-_panels as (
+_compared as (
     select
-        run_id,
-        avg(is_far::integer) > 0.5 as are_most_far,
-        avg(has_risen::integer) > 0.5 as have_most_risen,
-        avg(has_fallen::integer) > 0.5 as have_most_fallen,
-        sum(n_values) >= {{ few }} and bool_and(takes_logarithm) as can_move
+        *,
+        avg(is_far::integer) over model > 0.5 as are_most_far,
+        avg(has_risen::integer) over model > 0.5 as have_most_risen,
+        avg(has_fallen::integer) over model > 0.5 as have_most_fallen,
+        takes_logarithm and sum(n_values) over model >= {{ few }} as can_move
     from _judged
-    group by run_id
+    window model as (partition by run_id)
 )
 
 -- One marker of one or two samples can be extreme by nature, so it gets twice the room.
 select
-    _judged.run_id,
-    string_agg(_judged.feature_id, ', ' order by _judged.position) as markers
-from _judged
-inner join _panels on _judged.run_id = _panels.run_id
+    run_id,
+    string_agg(feature_id, ', ' order by position) as markers
+from _compared
 where
-    (_judged.is_far and (_panels.are_most_far or _judged.n_values >= {{ few }} or _judged.is_very_far))
-    or (_panels.can_move and _panels.have_most_risen and _judged.has_risen)
-    or (_panels.can_move and _panels.have_most_fallen and _judged.has_fallen)
-group by _judged.run_id
+    (is_far and (are_most_far or n_values >= {{ few }} or is_very_far))
+    or (can_move and have_most_risen and has_risen)
+    or (can_move and have_most_fallen and has_fallen)
+group by run_id
