@@ -103,3 +103,11 @@ class Compared(Note):
     difference: tuple[float, float, float]
     p_value: float
     is_optimistic: bool
+
+
+@dataclass(frozen=True)
+class CountedOnce(Note):
+    cohort: str
+    n_samples: int
+    others: tuple[str, ...]
+    is_kept: bool

@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING
 
 from panelhouse.binding import Command, Deferred
-from panelhouse.options import estimates, inputs, panels
+from panelhouse.options import estimates, inputs, markers, panels
 from panelhouse.store import Store
 
 if TYPE_CHECKING:
     import panelhouse.commands.audit
     import panelhouse.commands.comparisons
+    import panelhouse.commands.meta
     import panelhouse.commands.panels
     import panelhouse.commands.selection
     import panelhouse.commands.validation
@@ -40,6 +41,7 @@ class Workbench(Store):
     panel_drop = Command(panels.PanelDropOptions, panelhouse.commands.panels.panel_drop)
 
     audit = Command(estimates.AuditOptions, panelhouse.commands.audit.audit)
+    meta = Command(markers.MetaOptions, panelhouse.commands.meta.meta)
     validate = Command(estimates.ValidateOptions, panelhouse.commands.validation.validate)
     baseline = Command(estimates.BaselineOptions, panelhouse.commands.comparisons.baseline)
     compare = Command(estimates.CompareOptions, panelhouse.commands.comparisons.compare)

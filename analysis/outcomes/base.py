@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.analysis.arrays import Bools, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.effects import Effects
 from panelhouse.analysis.metrics.results import Measures, Metrics, Predictions, Scores
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
@@ -59,6 +60,10 @@ class Outcome(ABC):
     @abstractmethod
     def measure_search(self, metric: Metric, value: float, subjects: Ints) -> Metrics:
         """A search's own score. Its interval shows sampling error, not its optimism."""
+
+    @abstractmethod
+    def effect_sizes(self, values: Floats, adjusters: Floats) -> Effects:
+        """Each column's effect beside the `adjusters`, in a unit that no assay changes. Rows are independent."""
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """The fields by name."""

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.effects import Effects, hedges_g
 from panelhouse.analysis.metrics.intervals import proportion_interval, resampled_auc_interval
 from panelhouse.analysis.metrics.results import Measures, Metrics, Predictions, Scores
 from panelhouse.analysis.metrics.two_classes import measure
@@ -51,6 +52,9 @@ class TwoClasses(Outcome):
 
     def measure(self, predictions: Predictions, protocol: Protocol) -> Measures:
         return measure(predictions, protocol)
+
+    def effect_sizes(self, values: Floats, adjusters: Floats) -> Effects:
+        return hedges_g(values, self.is_case, adjusters)
 
     def measure_search(self, metric: Metric, value: float, subjects: Ints) -> Metrics:
         if metric == Metric.AUC:

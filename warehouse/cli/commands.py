@@ -2,7 +2,7 @@
 
 from panelhouse.cli import actions
 from panelhouse.cli.app import add, add_group
-from panelhouse.options import estimates, inputs, models, outputs, panels, studies
+from panelhouse.options import estimates, inputs, markers, models, outputs, panels, studies
 
 add(studies.DemoOptions)
 
@@ -15,6 +15,8 @@ add(inputs.LoadHgncOptions)
 add(inputs.DescribeOptions)
 add(inputs.DefineOptions)
 add(inputs.PoolOptions)
+
+add(markers.MetaOptions)
 
 add(panels.SelectOptions)
 add_group("panel", "Enter a panel, or derive one from another.")

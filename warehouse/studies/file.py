@@ -74,7 +74,11 @@ class StudyStep:
     def __str__(self) -> str:
         if self.made:
             return f"{self.method} {self.made[1]}"
-        keys = [key for key in ("cohort", "panel", "other", "on", "classifier", "protocols") if key in self.arguments]
+        keys = [
+            key
+            for key in ("name", "cohort", "panel", "other", "on", "classifier", "protocols")
+            if key in self.arguments
+        ]
         shown = (f"{key}={','.join(as_list(self.arguments[key]))}" for key in keys)
         return " ".join([self.method, *shown])
 

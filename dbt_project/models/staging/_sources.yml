@@ -57,6 +57,10 @@ sources:
   - {name: feature_scores, description: One row per selection and candidate feature.}
   - {name: findings, description: One row per audit finding.}
   - {name: marker_correlations, description: One row per cohort and pair of banded markers.}
+  - {name: meta_analyses, description: One row per meta-analysis.}
+  - {name: meta_cohorts, description: One row per meta-analysis and cohort.}
+  - {name: meta_effects, description: 'One row per meta-analysis, marker and cohort in which the marker has an effect size.'}
+  - {name: meta_statistics, description: One row per meta-analysis and marker that has an effect size in two or more cohorts.}
   - {name: metrics, description: One row per estimate and metric.}
   - {name: model_markers, description: One row per locked model and marker.}
   - {name: model_predictions, description: 'One row per locked model, file and sample that predict has scored.'}

@@ -11,6 +11,7 @@ from panelhouse.report.sections import (
     confusion,
     curves,
     markers,
+    meta,
     methods,
     published,
     relations,
@@ -32,6 +33,7 @@ class Section:
 SECTIONS = (
     Section("Summary", summary.exhibits),
     Section("Samples", samples.exhibits),
+    Section("Meta-analysis", meta.exhibits),
     Section("Selection", selection.exhibits),
     Section(
         "Scores",

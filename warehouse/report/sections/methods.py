@@ -10,6 +10,7 @@ from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Rows, grouped
 from panelhouse.report.scope import Scope, among, these
+from panelhouse.report.sections import meta
 from panelhouse.report.unrecorded_steps import unrecorded_steps
 
 _DERIVED = {
@@ -61,6 +62,9 @@ order by all""",
         template="paragraphs",
         arrange=partial(_steps, unrecorded_steps(scope)),
     )
+    metas = ", ".join(str(row["run_id"]) for row in meta.analyses(scope)) or "null"
+    query = f"from meta_analyses where run_id in ({metas})"
+    yield Passage("", "", query, template="paragraphs", arrange=lambda rows: [meta.METHODS])
     runs = f"""select run_id, kind, parameters, seed, started_at, versions, is_stale
 from runs
 where run_id in (

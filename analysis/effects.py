@@ -1,0 +1,39 @@
+"""Standardised effects of an outcome on each feature, which can be compared between assays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln
+
+from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.linear import least_squares
+
+MIN_PER_CLASS = 2
+_NO_SPREAD = 1e-12
+"""Below this share of a feature's mean square, its residual variance is rounding."""
+
+
+@dataclass(frozen=True)
+class Effects:
+    """One entry for each feature; NaN where it has no effect size. `n_subjects` have a value."""
+
+    size: Floats
+    variance: Floats
+    n_subjects: Ints
+
+
+def hedges_g(values: Floats, is_case: Bools, adjusters: Floats) -> Effects:
+    """Cases minus controls in residual standard deviations, without its small-sample bias (Hedges 1981).
+
+    Both come from least squares on the `adjusters`, which include the intercept, and the class.
+    """
+    fits = least_squares(values, np.column_stack([adjusters, is_case]))
+    is_known = ~np.isnan(values)
+    n_cases, n_controls = is_known[is_case].sum(axis=0), is_known[~is_case].sum(axis=0)
+    n_subjects = n_cases + n_controls
+    has_spread = fits.variance * fits.freedom > _NO_SPREAD * np.nansum(values**2, axis=0)
+    is_usable = has_spread & (np.minimum(n_cases, n_controls) >= MIN_PER_CLASS) & (fits.freedom > 1)
+    half = np.where(is_usable, fits.freedom / 2, np.nan)
+    unbiasing = np.exp(gammaln(half) - gammaln(half - 0.5)) / np.sqrt(half)
+    size = unbiasing * fits.coefficient / np.sqrt(np.where(is_usable, fits.variance, np.nan))
+    return Effects(size, fits.unscaled + size**2 / (2 * np.maximum(n_subjects, 1)), n_subjects)

@@ -1,0 +1,43 @@
+"""The results of the commands that test markers one by one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from panelhouse.analysis.vocabulary import FindingKind
+from panelhouse.display import Block, Table
+from panelhouse.results.objects import Result
+from panelhouse.results.reading import read_result
+from panelhouse.store import Store
+
+_SHOWN = 10
+
+_TOP_OF_META = """
+    select marker, n_cohorts as cohorts, format('{:+.2f} ({:.2f} to {:.2f})', effect_size, ci_low, ci_high) as g,
+        format('{:.2f} to {:.2f}', loo_low, loo_high) as "without one cohort",
+        format('{:.0f}%', 100 * i2) as i2, format('{:.2g}', fdr) as fdr
+    from ph_history.meta_statistics where run_id = ? order by p_value, marker limit ?
+"""
+
+
+@dataclass(frozen=True)
+class Ranking(Result):
+    """A result with the ten markers of least p value, as they are printed. The warehouse's tables have all."""
+
+    top: Table
+
+    def blocks(self) -> Iterable[Block]:
+        yield "\n".join(self.messages)
+        yield self.top
+        # Another level in another cohort changes no effect within either.
+        findings = tuple(each for each in self.findings if each.kind != FindingKind.SCALE_SHIFT)
+        yield from Result.blocks(replace(self, messages=(), findings=findings))
+
+
+def read_meta(store: Store, run_id: int) -> Ranking:
+    return _read(store, run_id, _TOP_OF_META)
+
+
+def _read(store: Store, run_id: int, query: str) -> Ranking:
+    with store.reading() as connection:
+        top = Table.of(connection.execute(query, [run_id, _SHOWN]))
+    return Ranking(**vars(read_result(store, run_id)), top=top)
