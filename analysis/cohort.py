@@ -71,11 +71,15 @@ class Cohort(Samples):
 
     `background` has age and sex where they are not covariates. They may have gaps, and are never corrected for,
     but they can confound the outcome all the same.
+
+    `subjects` are known to be one person, and models are told of them. `fold_groups` also join samples that
+    are merely alike. They decide splits and intervals, and no model sees them.
     """
 
     outcome: Outcome
     _: KW_ONLY
     subjects: Texts | None = None
+    fold_groups: Texts | None = None
     strata: Texts | None = None
     background: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     is_pooled: bool = False
@@ -93,6 +97,7 @@ class Cohort(Samples):
         return super()._rows(rows) | {
             "outcome": self.outcome.rows(rows),
             "subjects": _some(self.subjects, rows),
+            "fold_groups": _some(self.fold_groups, rows),
             "strata": _some(self.strata, rows),
             "background": {name: column[rows] for name, column in self.background.items()},
         }
@@ -119,19 +124,26 @@ class Cohort(Samples):
         return known
 
     def subject_codes(self) -> Ints:
-        """Each sample's subject as a number from 0. Without subjects, each sample is its own."""
-        if self.subjects is None:
+        """Each sample's fold group or else subject, as a number from 0. Without either, each sample is its own."""
+        if self.subjects is None and self.fold_groups is None:
             return np.arange(len(self))
-        return np.unique(self.subjects, return_inverse=True)[1]
+        return np.unique(self.unit_ids(), return_inverse=True)[1]
+
+    def unit_ids(self) -> Texts:
+        """The name of what each sample stays with in a split: its fold group, its subject or itself."""
+        return next(ids for ids in (self.fold_groups, self.subjects, self.sample_ids) if ids is not None)
 
     def linked(self, pairs: Sequence[tuple[int, int]]) -> Self:
         """The same cohort, where the two rows of each pair (one specimen twice) belong to one subject."""
         if not len(pairs):
             return self
-        codes = self.subject_codes()
-        for first, second in pairs:
-            codes[codes == codes[second]] = codes[first]
-        return replace(self, subjects=codes.astype(str))
+        subjects = _joined_ids(self.sample_ids if self.subjects is None else self.subjects, pairs)
+        fold_groups = None if self.fold_groups is None else _joined_ids(self.fold_groups, pairs)
+        return replace(self, subjects=subjects, fold_groups=fold_groups)
+
+    def kept_together(self, pairs: Sequence[tuple[int, int]]) -> Self:
+        """The same cohort, where no split parts the two rows of a pair."""
+        return replace(self, fold_groups=_joined_ids(self.unit_ids(), pairs)) if len(pairs) else self
 
     def count_subjects(self) -> tuple[int, ...]:
         """How many subjects have a sample in each group of the outcome."""
@@ -141,7 +153,7 @@ class Cohort(Samples):
         """Refuse `purpose` unless each group of the outcome has this many subjects."""
         counts = self.count_subjects()
         if min(counts) < per_group:
-            unit = "" if self.subjects is None else ", counted by subject"
+            unit = "" if self.unit_ids() is self.sample_ids else ", counted by subject"
             raise AnalysisError(
                 f"{purpose} needs at least {per_group} each of {joined(self.outcome.group_names)}, and "
                 f"{self.name} has {joined(counts)}{unit}. Define a cohort with more samples."
@@ -150,6 +162,15 @@ class Cohort(Samples):
 
 def _some(column: NDArray[Any] | None, rows: Ints | Bools) -> NDArray[Any] | None:
     return None if column is None else column[rows]
+
+
+def _joined_ids(ids: Texts, pairs: Sequence[tuple[int, int]]) -> Texts:
+    """Each group that the pairs of rows connect takes the least of its ids, whatever the order of the rows."""
+    ids = ids.copy()
+    for pair in pairs:
+        least, other = sorted(ids[list(pair)])
+        ids[ids == other] = least
+    return ids
 
 
 def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
@@ -175,6 +196,7 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
     ]
     has_subjects = any(cohort.subjects is not None for cohort in cohorts)
     subjects = [cohort.sample_ids if cohort.subjects is None else cohort.subjects for cohort in cohorts]
+    has_fold_groups = any(cohort.fold_groups is not None for cohort in cohorts)
     facts = _stacked_facts(cohorts)
     shared = [key for key in cohorts[0].covariates if all(key in cohort.covariates for cohort in cohorts)]
     return Cohort(
@@ -186,6 +208,7 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
         scale=cohorts[0].scale,
         covariates={key: facts[key] for key in shared},
         subjects=prefixed(subjects) if has_subjects else None,
+        fold_groups=prefixed([cohort.unit_ids() for cohort in cohorts]) if has_fold_groups else None,
         batches=np.array(batches),
         strata=origins,
         background={key: column for key, column in facts.items() if key not in shared},

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,17 @@ from panelhouse.analysis.cohort import Cohort
 Pairs = list[tuple[str, str]]
 
 _GEO_SAMPLE = re.compile(r"GSM\d+")
+
+
+class Matches(NamedTuple):
+    """Pairs of ids whose values are one specimen's, and pairs that are merely alike."""
+
+    same: Pairs
+    similar: Pairs
+
+    def reversed(self) -> "Matches":
+        """From the other cohort's side."""
+        return Matches(*([(second, first) for first, second in pairs] for pairs in self))
 
 
 def related_pairs(
@@ -37,7 +49,11 @@ def with_their_subjects(cohort: Cohort, sample_ids: Collection[str]) -> set[str]
     return {*sample_ids, *cohort.sample_ids[is_alike].tolist()}
 
 
-def link(cohort: Cohort, pairs: Sequence[tuple[str, str]]) -> Cohort:
-    """The cohort where the samples of each pair that it has are one subject."""
+def link(cohort: Cohort, same: Sequence[tuple[str, str]], similar: Sequence[tuple[str, str]] = ()) -> Cohort:
+    """The cohort where each pair of `same` is one subject, and each of `similar` stays in one fold."""
     row = {sample: index for index, sample in enumerate(cohort.sample_ids.tolist())}
-    return cohort.linked([(row[one], row[other]) for one, other in pairs if one in row and other in row])
+
+    def rows(pairs: Sequence[tuple[str, str]]) -> list[tuple[int, int]]:
+        return [(row[one], row[other]) for one, other in pairs if one in row and other in row]
+
+    return cohort.linked(rows(same)).kept_together(rows(similar))

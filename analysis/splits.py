@@ -94,8 +94,7 @@ def _group_counts(cohort: Cohort) -> tuple[Ints, Ints]:
 
     Subjects are numbered in the order of their ids, so the splits do not depend on the order of the rows.
     """
-    ids = cohort.sample_ids if cohort.subjects is None else cohort.subjects
-    codes = np.unique(ids, return_inverse=True)[1]
+    codes = np.unique(cohort.unit_ids(), return_inverse=True)[1]
     counts = np.zeros((codes.max() + 1, len(cohort.outcome.group_names)), dtype=np.intp)
     np.add.at(counts, (codes, cohort.outcome.groups), 1)
     return codes, counts

@@ -25,14 +25,14 @@ PLATFORM = DATA / "geo" / "GPL96.txt.gz"
 
 
 def pairs() -> Iterator[tuple[Cohort, Cohort]]:
-    """The tasks with a test set of their own, as in a warehouse: no control probes, and matching samples linked."""
+    """The tasks with a test set of their own, as in a warehouse: no control probes, and repeated specimens linked."""
     for task in read_tasks():
         if task.is_test.any():
             is_absent = np.isnan(task.cohort.values[task.is_test]).all(axis=0)
             cohort = task.cohort.columns(~is_absent & ~np.char.startswith(task.cohort.feature_ids, "AFFX"))
             train = cohort.rows(~task.is_test)
-            matches = [(match.row, match.other_row) for match in match_within(train)]
-            yield train.linked(matches), cohort.rows(task.is_test)
+            copies = [(match.row, match.other_row) for match in match_within(train) if match.is_same_specimen]
+            yield train.linked(copies), cohort.rows(task.is_test)
 
 
 def draw(test: Cohort, share: float, rng: np.random.Generator) -> Cohort:

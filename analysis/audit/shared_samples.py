@@ -7,6 +7,7 @@ batch, cell mix) are then damped, and what is left is particular to the specimen
 
 from collections import defaultdict
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -28,6 +29,8 @@ _SMALL_COHORT = 8
 _BLOCK = 512
 _TELLING_FEATURES = 3
 _MOST_COPIES = 4
+_MOST_YEARS_APART = 10
+_TOP_AGE = 90  # many files give no age above it
 
 
 def match_within(cohort: Cohort) -> tuple[SampleMatch, ...]:
@@ -47,7 +50,7 @@ def match_within(cohort: Cohort) -> tuple[SampleMatch, ...]:
         if row < other:
             correlation = float(deviations[row] @ deviations[other])
             matches.append(_match(cohort, cohort, row, other, correlation, correlation >= same))
-    return tuple(matches)
+    return _uncontradicted(matches, cohort, cohort)
 
 
 def match_across(cohort: Cohort, other: Cohort) -> tuple[SampleMatch, ...]:
@@ -71,7 +74,27 @@ def match_across(cohort: Cohort, other: Cohort) -> tuple[SampleMatch, ...]:
         is_closest = similarity >= max(best[row], best[n + other_row]) - _RIVAL_MARGIN
         correlation = float(deviations[row] @ deviations[n + other_row])
         matches.append(_match(cohort, other, row, other_row, correlation, bool(is_closest)))
-    return tuple(matches)
+    return _uncontradicted(matches, cohort, other)
+
+
+def _uncontradicted(matches: list[SampleMatch], cohort: Cohort, other: Cohort) -> tuple[SampleMatch, ...]:
+    """Without the pairs that age or sex shows to be two people. A copy stays: there it is the record that is wrong."""
+    facts, other_facts = ({**each.background, **each.covariates} for each in (cohort, other))
+
+    def both(name: str, match: SampleMatch) -> list[Any]:
+        is_known = name in facts and name in other_facts
+        return [facts[name][match.row], other_facts[name][match.other_row]] if is_known else []
+
+    def are_two_people(match: SampleMatch) -> bool:
+        ages = [min(age, _TOP_AGE) for age in both("age", match) if isinstance(age, float) and np.isfinite(age)]
+        years_apart = max(ages, default=0) - min(ages, default=0)
+        return years_apart > _MOST_YEARS_APART or set(both("sex", match)) == {"female", "male"}
+
+    return tuple(
+        match
+        for match in matches
+        if (match.is_same_specimen and match.correlation >= _SAME_DONOR) or not are_two_people(match)
+    )
 
 
 def _copies(values: Floats) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ from typing import Any
 from panelhouse.analysis.audit import Audit, audit, audit_pair
 from panelhouse.analysis.differential import differential
 from panelhouse.analysis.findings import NothingInCommon
-from panelhouse.analysis.overlap import Pairs
+from panelhouse.analysis.overlap import Matches
 from panelhouse.analysis.steps.base import UNCORRECTED
 from panelhouse.commands.matching import Group, matched, projected
 from panelhouse.marts.arrays import Stored
@@ -15,14 +15,16 @@ from panelhouse.results.runs import Run
 from panelhouse.store import Connection
 from panelhouse.wording import word
 
+EDITION = 2
 
-def audit_cohorts(first: Stored, second: Stored) -> tuple[Run, Pairs]:
+
+def audit_cohorts(first: Stored, second: Stored) -> tuple[Run, Matches]:
     """The audit of one cohort (given twice) or of a pair, and the ids of the samples that match."""
     other = None if first is second else second.name
     run = Run("audit", {"cohort": first.name, "other": other})
     run.inputs = {("cohort", each.name): each.version for each in (first, second)}
     found = _audit_one(run, first) if first is second else _audit_two(run, first, second)
-    run.add("audits", cohort=first.name, other_cohort=other)
+    run.add("audits", cohort=first.name, other_cohort=other, edition=EDITION)
     for number, finding in enumerate(found.findings, 1):
         run.add(
             "findings",
@@ -36,7 +38,10 @@ def audit_cohorts(first: Stored, second: Stored) -> tuple[Run, Pairs]:
         )
     run.add("banded_markers", _columns(found.banded_markers))
     run.add("marker_correlations", _columns(found.marker_correlations))
+    matches = Matches([], [])
     for match in found.matches:
+        pairs = matches.same if match.is_same_specimen else matches.similar
+        pairs.append((match.sample_id, match.other_sample_id))
         run.add(
             "sample_matches" if match.is_same_specimen else "similar_samples",
             sample_id=match.sample_id,
@@ -44,34 +49,34 @@ def audit_cohorts(first: Stored, second: Stored) -> tuple[Run, Pairs]:
             other_sample_id=match.other_sample_id,
             correlation=match.correlation,
         )
-    return run, [(match.sample_id, match.other_sample_id) for match in found.matches]
+    return run, matches
 
 
-def stored_matches(connection: Connection, cohorts: Collection[str]) -> dict[tuple[str, str], Pairs]:
+def stored_matches(connection: Connection, cohorts: Collection[str]) -> dict[tuple[str, str], Matches]:
     """The matches of each current audit among these cohorts, in both directions."""
     rows = connection.execute(
-        """select audits.cohort, coalesce(audits.other_cohort, audits.cohort), sample_id, other_sample_id
-        from audits left join (from ph_history.sample_matches union all from ph_history.similar_samples) using (run_id)
-        where not is_stale order by all"""
+        """select audits.cohort, coalesce(audits.other_cohort, audits.cohort), sample_id, other_sample_id, is_same
+        from audits left join (
+            select *, true as is_same from ph_history.sample_matches
+            union all select *, false from ph_history.similar_samples
+        ) using (run_id)
+        where not is_stale and edition = ? order by all""",
+        [EDITION],
     ).fetchall()
-    matches: dict[tuple[str, str], Pairs] = {}
-    for cohort, other, sample, other_sample in rows:
+    matches: dict[tuple[str, str], Matches] = {}
+    for cohort, other, sample, other_sample, is_same in rows:
         if cohort in cohorts and other in cohorts:
-            forward, backward = (
-                matches.setdefault((cohort, other), []),
-                matches.setdefault((other, cohort), []),
-            )
+            found = matches.setdefault((cohort, other), Matches([], []))
             if sample is not None:
-                forward.append((sample, other_sample))
-            if sample is not None and cohort != other:
-                backward.append((other_sample, sample))
-    return matches
+                pairs = found.same if is_same else found.similar
+                pairs.append((sample, other_sample))
+    return {(other, cohort): found.reversed() for (cohort, other), found in matches.items()} | matches
 
 
 def _audit_one(run: Run, stored: Stored) -> Audit:
     attributes = {key: values[stored.is_included] for key, values in stored.attributes.items()}
     found = audit(stored.included, candidates=attributes)
-    cohort = stored.included.linked([(match.row, match.other_row) for match in found.matches])
+    cohort = stored.included.linked([(match.row, match.other_row) for match in found.matches if match.is_same_specimen])
     if min(cohort.count_subjects()) >= 2:
         statistics = dict(vars(differential(cohort, recipe=stored.recipe)))
         del statistics["is_paired"]
@@ -92,9 +97,10 @@ def _audit_two(run: Run, first: Stored, second: Stored) -> Audit:
         return Audit(())
     ids, groups = zip(*merged.values(), strict=True)
     one, other = (
-        replace(projected(stored.everyone, each, ids).rows(stored.is_labelled), covariates={})
+        projected(stored.everyone, each, ids).rows(stored.is_labelled)
         for stored, each in ((first, groups), (second, list(merged)))
     )
+    one, other = (replace(each, covariates={}, background=each.covariates) for each in (one, other))
     return audit_pair(one, other, recipe=UNCORRECTED)
 
 

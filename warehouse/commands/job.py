@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 from panelhouse import names
 from panelhouse.analysis import progress
-from panelhouse.analysis.overlap import Pairs
+from panelhouse.analysis.overlap import Matches
 from panelhouse.analysis.tasks import running_on
 from panelhouse.commands.auditing import audit_cohorts, stored_matches
+from panelhouse.commands.same_subjects import read_same_subjects
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.arrays import Stored, read_cohort
 from panelhouse.marts.builds import reading_marts
@@ -25,9 +26,10 @@ class Job:
         self.store = store
         self.run = Run(options.command, options.parameters(), getattr(options, "seed", None))
         self.cohorts: dict[str, Stored] = {}
+        self.same_subjects: set[frozenset[str]] = set()
         self._running_on = {name: getattr(options, name, None) for name in ("threads", "scheduler")}
         self._may_reuse = getattr(options, "reuse", False)
-        self._matches: dict[tuple[str, str], Pairs] = {}
+        self._matches: dict[tuple[str, str], Matches] = {}
         self._audits: list[Run] = []
 
     @contextmanager
@@ -51,6 +53,7 @@ class Job:
             return earlier
         self.cohorts = {name: read_cohort(connection, name) for name in dict.fromkeys([*used, *also])}
         self._matches = stored_matches(connection, self.cohorts)
+        self.same_subjects = read_same_subjects(connection)
         return None
 
     @contextmanager
@@ -66,12 +69,12 @@ class Job:
     def save(self) -> int:
         return save(self.store, *self._audits, self.run)
 
-    def matches(self, cohort: str, other: str) -> Pairs:
+    def matches(self, cohort: str, other: str) -> Matches:
         """The pairs of samples that are one specimen or one donor. It takes an audit, unless one is stored."""
         if (cohort, other) not in self._matches:
             run, pairs = audit_cohorts(self.cohorts[cohort], self.cohorts[other])
             self._audits.append(run)
-            self._matches[other, cohort] = [(second, first) for first, second in pairs]
+            self._matches[other, cohort] = pairs.reversed()
             self._matches[cohort, other] = pairs
         return self._matches[cohort, other]
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from panelhouse.analysis.cohort import Cohort, pool_cohorts
-from panelhouse.analysis.overlap import Pairs, link, related_pairs, with_their_subjects
+from panelhouse.analysis.overlap import Matches, link, related_pairs, with_their_subjects
 from panelhouse.analysis.steps import STEPS, Recipe
 from panelhouse.commands.job import Job
 from panelhouse.commands.matching import matched, projected
+from panelhouse.commands.same_subjects import pairs_by_id
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.marts.arrays import Stored
 from panelhouse.notes import PoolNotCorrected, ScalesDiffer
@@ -52,22 +53,20 @@ def training_set(job: Job, cohorts: Sequence[str], *, adjusts_batches: bool, add
     lost = sorted({name for part in parts for name in part.corrected_for if name not in adjusted})
     if lost:
         job.run.notes.append(PoolNotCorrected(pooled.name, tuple(lost)))
-    pairs = [
-        (f"{one.name}:{sample}", f"{other.name}:{relative}")
-        for one, other in combinations(parts, 2)
-        for sample, relative in _pairs(job, one.name, one.dataset, one.included.sample_ids.tolist(), other)
-    ]
-    return Training(parts, link(pooled, pairs), recipe)
+    return Training(parts, link(pooled, *_pooled_pairs(job, parts)), recipe)
 
 
 def linked(job: Job, stored: Stored) -> Cohort:
-    """A cohort's included samples, where repeats of one specimen count as one subject."""
-    return link(stored.included, job.matches(stored.name, stored.name))
+    """A cohort's included samples, where repeats of one specimen count as one subject and lookalikes share a fold."""
+    return link(stored.included, *job.matches(stored.name, stored.name))
 
 
 def related(job: Job, cohort: str, dataset: str, sample_ids: Collection[str], target: Stored) -> set[str]:
     """The samples of `target` that are, or share a specimen or subject with, these samples of `cohort`."""
-    found = {other for _, other in _pairs(job, cohort, dataset, sample_ids, target)}
+    pairs = _pairs(job, cohort, dataset, sample_ids, target)
+    if pairs is None:
+        return set(target.everyone.sample_ids.tolist())
+    found = {other for _, other in pairs.same + pairs.similar}
     return with_their_subjects(linked(job, target), found)
 
 
@@ -77,12 +76,33 @@ def compare_scales(job: Job, first: Stored, second: Stored) -> None:
         job.run.notes.append(ScalesDiffer(first.name, first.scale, second.name, second.scale))
 
 
-def _pairs(job: Job, cohort: str, dataset: str, sample_ids: Collection[str], target: Stored) -> Pairs:
-    """`cohort` may have been removed since its samples chose a panel."""
+def _pooled_pairs(job: Job, parts: Sequence[Stored]) -> Matches:
+    pooled = Matches([], [])
+    for one, other in combinations(parts, 2):
+        found = _pairs(job, one.name, one.dataset, one.included.sample_ids.tolist(), other)
+        if found is None:
+            raise WarehouseError(
+                f"{one.name} and {other.name} hold the same people, and no ids say who is who, so a person could be "
+                "tested after training on them. Define both with a --subject that has the same ids; --overrides "
+                "can add one."
+            )
+        for into, pairs in zip(pooled, found, strict=True):
+            into.extend((f"{one.name}:{sample}", f"{other.name}:{relative}") for sample, relative in pairs)
+    return pooled
+
+
+def _pairs(job: Job, cohort: str, dataset: str, sample_ids: Collection[str], target: Stored) -> Matches | None:
+    """None where any two samples may be one person's. `cohort` may have been removed since it chose a panel."""
     source = job.cohorts.get(cohort)
-    return related_pairs(
+    declared = pairs_by_id(source, sample_ids, target) if {dataset, target.dataset} in job.same_subjects else []
+    if declared is None:
+        return None
+    matches = Matches([], []) if source is None or source is target else job.matches(cohort, target.name)
+    same = related_pairs(
         sample_ids,
         is_same_dataset=dataset == target.dataset,
-        matches=[] if source is None or source is target else job.matches(cohort, target.name),
+        matches=matches.same,
         subjects=target.subjects or (source.subjects if source else {}),
     )
+    given = set(sample_ids)
+    return Matches(same + declared, [pair for pair in matches.similar if pair[0] in given])

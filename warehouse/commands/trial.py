@@ -33,7 +33,8 @@ class StoredTrial(Trial):
         if not len(self.test):
             raise WarehouseError(
                 f"Every sample of '{self.target.name}' is also in '{self.train.name}', or shares its subject with "
-                "one, so none is left to predict. Give --on an independent cohort."
+                "one, so none is left to predict. Give --on an independent cohort, or --keep-shared for an estimate "
+                "that is marked as optimistic."
             )
         return self.test
 
@@ -90,7 +91,9 @@ def set_up(
         if key not in (*target.everyone.covariates, "age", "sex") and key in target.attributes:
             job.run.notes.append(CovariateUndeclared(on, key))
     own = linked(job, target)
-    test = replace(_frozen_view(training, target, groups, target.is_included), subjects=own.subjects)
+    test = replace(
+        _frozen_view(training, target, groups, target.is_included), subjects=own.subjects, fold_groups=own.fold_groups
+    )
     is_other = ~target.is_labelled & ~is_shared
     adjusts_batches = definition.adjusts_batches and own.batches is not None
     return StoredTrial(

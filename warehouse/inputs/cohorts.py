@@ -10,6 +10,7 @@ from panelhouse.errors import WarehouseError, unknown
 from panelhouse.inputs.cohort_checks import CohortSummary, check_labels, summarise
 from panelhouse.inputs.keys import Keys
 from panelhouse.inputs.removal import clear
+from panelhouse.inputs.subjects import NO_SUBJECT, find_subject
 from panelhouse.marts.preview import Preview
 from panelhouse.names import pairs
 from panelhouse.options.inputs import DefineOptions
@@ -38,6 +39,7 @@ class CohortDefinition:
     is_adjusted: bool
     reference: str
     subject_key: str | None
+    same_subjects_as: list[str]
     batch_key: str | None
     stratum_key: str | None
     scale: str
@@ -61,6 +63,8 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
         dataset = options.dataset or _dataset_of(connection, cohort)
         _require_values(connection, dataset)
         _require_samples(connection, dataset, corrections, options.overrides)
+        for other in options.same_subjects_as:
+            names.version_of(connection, "dataset", other)
         keys = Keys(connection, dataset, {row["key"] for row in corrections})
         definition = _definition(options, dataset, keys)
         rules = _rules(options, definition, keys)
@@ -68,6 +72,11 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
         preview = _save(connection, definition, rules, corrections)
         check_labels(connection, preview, cohort)
         usable, notes = _with_usable_facts(connection, preview, definition, is_age_given=bool(options.age))
+        if not options.subject:
+            subject_key, said = find_subject(
+                connection, preview, dataset, label_key=usable.label_key, needs_repeats=not usable.same_subjects_as
+            )
+            usable, notes = replace(usable, subject_key=subject_key), notes + said
         if usable != definition:
             preview = _save(connection, usable, rules, corrections)
         summary = summarise(connection, preview, cohort, notes)
@@ -85,7 +94,8 @@ def _definition(options: DefineOptions, dataset: str, keys: Keys) -> CohortDefin
         covariate_keys=[keys.named(key) for key in options.covariates],
         is_adjusted=options.adjust,
         reference=options.reference.value,
-        subject_key=keys.named(options.subject) if options.subject else None,
+        subject_key=keys.named(options.subject) if options.subject and options.subject.lower() != NO_SUBJECT else None,
+        same_subjects_as=sorted(set(options.same_subjects_as) - {dataset}),
         batch_key=keys.named(options.batch) if options.batch else None,
         stratum_key=keys.named(options.stratum) if options.stratum else None,
         scale=options.scale.value,

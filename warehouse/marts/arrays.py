@@ -45,6 +45,7 @@ class Stored:
     genes: dict[str, tuple[str, ...]]
     attributes: dict[str, Texts]
     subjects: dict[str, str]
+    subject_key: str | None
 
     @property
     def recipe(self) -> Recipe:
@@ -124,6 +125,7 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         genes=read_genes(connection, name),
         attributes=_read_attributes(connection, facts, ids),
         subjects=dict(connection.execute(subjects, [name]).fetchall()),
+        subject_key=facts["subject_key"],
     )
 
 

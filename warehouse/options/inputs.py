@@ -8,7 +8,7 @@ from typing import Any
 from panelhouse.analysis.vocabulary import Reference, Scale
 from panelhouse.names import Kind
 from panelhouse.options import shared
-from panelhouse.options.declaration import InStudy, Location, Many, Options, Parsed, declared, option
+from panelhouse.options.declaration import InStudy, Location, Many, Options, Parsed, Record, declared, option
 from panelhouse.options.shared import File
 
 
@@ -147,7 +147,18 @@ class DefineOptions(Options):
     reference: Parsed[str, Reference] = option(
         "The sample to correct to: {choices}. Long et al. use the last.", default=Reference.MEAN, choices=Reference
     )
-    subject: str | None = option("The attribute that names the person.", default=None, metavar="KEY")
+    subject: str | None = option(
+        "The attribute that names the person, or none. [default: found under its usual keys]",
+        default=None,
+        metavar="KEY",
+    )
+    same_subjects_as: Many = option(
+        "Another dataset that holds the same people.",
+        default=(),
+        metavar="DATASET",
+        uses=Kind.DATASET,
+        record=Record.IF_GIVEN,
+    )
     batch: str | None = option("The attribute that names the batch.", default=None, metavar="KEY")
     stratum: str | None = option("The attribute that names the stratum.", default=None, metavar="KEY")
     stratum_names: Many = option(

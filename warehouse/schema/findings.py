@@ -1,6 +1,17 @@
 """What audits find, and how each feature differs between the classes."""
 
-from panelhouse.schema.declaration import COHORT, FEATURE, INTEGER, NUMBER, SAMPLE, TEXT, Declared, Parent, result
+from panelhouse.schema.declaration import (
+    COHORT,
+    FEATURE,
+    INTEGER,
+    NUMBER,
+    SAMPLE,
+    TEXT,
+    Declared,
+    Earlier,
+    Parent,
+    result,
+)
 
 _FDR = NUMBER, "Benjamini and Hochberg's false discovery rate over all features."
 _PAIR: dict[str, Declared] = {
@@ -16,6 +27,7 @@ result(
     latest_by="least(cohort, other_cohort), greatest(cohort, other_cohort)",
     cohort=COHORT,
     other_cohort=(TEXT, "The second cohort of a pair; null for one cohort."),
+    edition=(INTEGER, "The edition of the checks. An audit by an earlier one is made again when needed.", Earlier(1)),
 )
 Parent("audits", carried="cohort, other_cohort").detail(
     "findings",

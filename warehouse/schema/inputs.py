@@ -12,6 +12,7 @@ from panelhouse.schema.declaration import (
     SAMPLE,
     TEXT,
     TEXTS,
+    Earlier,
     table,
 )
 
@@ -143,6 +144,7 @@ table(
     is_adjusted=(FLAG, "Whether values are corrected for age and sex."),
     reference=(TEXT, "Corrected to the average sample (mean), or to age 0 and female (zero)."),
     subject_key=(TEXT, "The attribute that names the person, if any."),
+    same_subjects_as=(TEXTS, "Other datasets that hold the same people.", Earlier([])),
     batch_key=(TEXT, "The attribute that names the batch, if any."),
     stratum_key=(TEXT, "The attribute that names the stratum, such as a brain region, if any."),
     scale=(TEXT, "The scale asked for: auto, log2, floor-log2, counts or none."),
