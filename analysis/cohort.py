@@ -46,6 +46,8 @@ class Samples:
     def columns(self, columns: Columns | Bools) -> Self:
         """These features only."""
         chosen = np.asarray(columns) if len(columns) else np.empty(0, np.intp)
+        if chosen.dtype != bool and np.array_equal(chosen, np.arange(len(self.feature_ids))):
+            return self
         return replace(self, feature_ids=self.feature_ids[chosen], values=self.values[:, chosen])
 
     def with_values(self, values: Floats) -> Self:
@@ -197,6 +199,7 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
     has_subjects = any(cohort.subjects is not None for cohort in cohorts)
     subjects = [cohort.sample_ids if cohort.subjects is None else cohort.subjects for cohort in cohorts]
     has_fold_groups = any(cohort.fold_groups is not None for cohort in cohorts)
+    depths = [each.library_sizes for each in cohorts if each.scale == Scale.COUNTS and each.library_sizes is not None]
     facts = _stacked_facts(cohorts)
     shared = [key for key in cohorts[0].covariates if all(key in cohort.covariates for cohort in cohorts)]
     return Cohort(
@@ -206,6 +209,7 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
         values=np.vstack([cohort.values for cohort in cohorts]),
         outcome=cohorts[0].outcome.followed_by([cohort.outcome for cohort in cohorts[1:]]),
         scale=cohorts[0].scale,
+        library_sizes=np.concatenate(depths) if len(depths) == len(cohorts) else None,
         covariates={key: facts[key] for key in shared},
         subjects=prefixed(subjects) if has_subjects else None,
         fold_groups=prefixed([cohort.unit_ids() for cohort in cohorts]) if has_fold_groups else None,

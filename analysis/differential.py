@@ -9,7 +9,7 @@ from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts, moments
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
-from panelhouse.analysis.steps.pipeline import fit_pipeline
+from panelhouse.analysis.steps.pipeline import fit_pipeline, whole_assay_done
 from panelhouse.analysis.tasks import run_tasks
 
 TESTS = ("moderated", "welch")
@@ -50,7 +50,7 @@ def differential(cohort: Cohort, *, test: str = "moderated", recipe: Recipe = CO
     is_paired = cohort.count_subjects() == (cohort.subject_codes().max() + 1,) * 2
     width = max(1, _BLOCK_VALUES // len(cohort.is_case))
     blocks = [slice(start, start + width) for start in range(0, len(cohort.feature_ids), width)]
-    shared = cohort, recipe, "paired" if is_paired else test
+    shared = cohort, *whole_assay_done(cohort, recipe), "paired" if is_paired else test
     summaries = run_tasks(_summarise, shared, blocks, stage="Testing features", local=True)
     n_cases, n_controls, case_mean, control_mean, auc, difference, variance, freedom, scale = np.hstack(summaries)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -64,9 +64,9 @@ def differential(cohort: Cohort, *, test: str = "moderated", recipe: Recipe = CO
     )  # fmt: skip
 
 
-def _summarise(shared: tuple[Cohort, Recipe, str], block: slice) -> Floats:
+def _summarise(shared: tuple[Cohort, Cohort, Recipe, str], block: slice) -> Floats:
     """Rows of per-feature statistics. The last three give the difference a variance of `variance * scale`."""
-    whole, recipe, test = shared
+    measured, whole, recipe, test = shared
     cohort = whole.columns(np.arange(len(whole.feature_ids))[block])
     values, codes = fit_pipeline(cohort, recipe=recipe)[0].with_gaps(cohort), cohort.subject_codes()
     cases, controls = (_by_subject(values[rows], codes[rows]) for rows in (cohort.is_case, ~cohort.is_case))
@@ -75,7 +75,9 @@ def _summarise(shared: tuple[Cohort, Recipe, str], block: slice) -> Floats:
     case_mean, control_mean = np.where(n_cases, case_mean, np.nan), np.where(n_controls, control_mean, np.nan)
     difference = case_mean - control_mean
     # Rounding in the correction must not make a constant feature look like one with a tiny variance.
-    varies = np.fmax.reduce(cohort.values, axis=0) > np.fmin.reduce(cohort.values, axis=0)
+    varies = np.ones(len(difference), dtype=bool)
+    for stage in (measured.values[:, block], cohort.values):
+        varies &= np.fmax.reduce(stage, axis=0) > np.fmin.reduce(stage, axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         if test == "paired":
             count, difference, squares = moments(cases - controls)

@@ -12,6 +12,40 @@ class Scale(StrEnum):
     NONE = "none"
 
 
+class ValueKind(StrEnum):
+    """What a file's values look like, which settles the scale and the normalisation unless they are given."""
+
+    COUNTS = "counts"
+    PROPORTIONS = "proportions"
+    LINEAR = "linear"
+    LOGARITHMS = "logarithms"
+    OTHER = "other"
+
+    @property
+    def scale(self) -> Scale:
+        """The scale that `auto` gives such values."""
+        if self == ValueKind.COUNTS:
+            return Scale.COUNTS
+        return Scale.LOG2 if self in (ValueKind.PROPORTIONS, ValueKind.LINEAR) else Scale.NONE
+
+
+class Normalisation(StrEnum):
+    """How differences in loading or depth between samples are taken out."""
+
+    NONE = "none"
+    MEDIAN = "median"
+    QUANTILE = "quantile"
+    SIZE_FACTORS = "size-factors"
+
+
+class Imputation(StrEnum):
+    """What fills a gap. `auto` lets the training samples decide between the other two."""
+
+    AUTO = "auto"
+    MEDIAN = "median"
+    LOW = "low"
+
+
 class Reference(StrEnum):
     """The sample that values are corrected to: the average one, or one of age 0 and the reference levels."""
 

@@ -28,6 +28,7 @@ from panelhouse.analysis.vocabulary import OwnClassifier
 
 _VALUES_PER_TASK = 100_000
 _FITS_PER_TASK = 10
+_FITS_PER_READING = 128
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ def refit(
     else:
         load_classifier(classifier)
         task, size = _fit_in_turn, _FITS_PER_TASK
+    if len(needed) > len(panel):  # a task reads the whole assay once for all its splits
+        size = max(size, min(_FITS_PER_READING, len(splits.fold) // 16))
     blocks = [slice(start, start + size) for start in range(0, len(splits.fold), size)]
     answers = run_tasks(task, work, blocks, stage=f"Validating ({splits.protocol})")
     return summarise(

@@ -3,11 +3,23 @@
 from dataclasses import dataclass
 
 from panelhouse.analysis.notes import Note
+from panelhouse.analysis.vocabulary import ValueKind
+
+
+@dataclass(frozen=True)
+class OtherKind(Note):
+    value_kind: ValueKind
+    trained_on: ValueKind
 
 
 @dataclass(frozen=True)
 class LevelsShifted(Note):
     markers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class MayBeLogarithms(Note):
+    """The markers are too low as they are, and would fit if the file held their logarithms."""
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,16 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Floats, column_medians
 from panelhouse.analysis.errors import AnalysisError, RefusalError
+from panelhouse.analysis.locked.kinds import WHOLE_ASSAY
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.records import Covariate
 from panelhouse.analysis.models.shift import Distribution
-from panelhouse.analysis.steps.impute import Impute
 from panelhouse.analysis.vocabulary import Remedy, Scale
 
 # Laboratories differ by a factor of two or three. Units differ by ten or more.
 FOLD = 8.0
 LOG_FOLD = float(np.log2(FOLD))
 FEW = 3
-WHOLE_ASSAY = 100
 WHOLE_LIBRARY = 5000
 LARGEST_LOGARITHM = 40
 BRIGHT = 1000
@@ -53,6 +52,16 @@ def require_same_logarithm(name: str, scale: Scale, training: Distribution, take
     misfit, other = misfit[is_known], other[is_known]
     if misfit.size and np.median(misfit) > max(4, 4 * np.median(other)) and (misfit - other).sum() > 12:
         raise _wrong_logarithm(name, scale)
+
+
+def fits_as_logarithms(training: Distribution, taken: Floats, undone: Floats) -> bool:
+    """Whether many corrected values lie below the training range as `taken`, and in it once a logarithm is `undone`.
+
+    It is all that shows of dim markers, which are much like their own logarithms.
+    """
+    n_below = (taken < training.minimum).sum()
+    n_outside = ((undone < training.minimum) | (undone > training.maximum)).sum()
+    return bool(n_below >= max(FEW + 1, np.isfinite(taken).sum() / 4) and n_outside <= n_below / 2)
 
 
 def require_same_assay(name: str, model: LockedModel, measured: Floats) -> None:
@@ -103,9 +112,10 @@ def require_same_units(
     if not is_far.any():
         return
     first = int(is_far.argmax())
-    impute = model.steps[-1]
-    assert isinstance(impute, Impute)
-    shown = [medians[first], medians[first] - column_medians(corrected)[first] + impute.fills[first]]
+    shown = [
+        medians[first],
+        medians[first] - column_medians(corrected)[first] + training.mean_at(training.case_share)[first],
+    ]
     found, usual = shown if model.scale == Scale.NONE else np.exp2(shown)
     unit = " per million reads" if model.scale == Scale.COUNTS else ""
     markers = np.array(model.feature_ids)[is_far].tolist()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from panelhouse.analysis.vocabulary import Role
+from panelhouse.analysis.vocabulary import Role, ValueKind
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -49,3 +49,4 @@ class Origin(Record):
     largest: float
     seed: Count
     release: str
+    value_kind: ValueKind | None = None

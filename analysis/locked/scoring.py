@@ -15,9 +15,11 @@ from panelhouse.analysis.locked.notes import (
     Imputed,
     LacksCovariate,
     LevelsShifted,
+    MayBeLogarithms,
     NotScored,
 )
 from panelhouse.analysis.locked.plausibility import (
+    fits_as_logarithms,
     implausible,
     plausible_range,
     require_same_logarithm,
@@ -50,12 +52,13 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
     pipeline, training = locked.model.pipeline, locked.training
     _require_plausible_covariates(locked, samples)
     corrected = pipeline.with_gaps(samples)
-    if locked.scale != Scale.COUNTS:
-        otherwise = pipeline.with_gaps(_on_other_scale(samples, locked.scale))
-        require_same_logarithm(samples.name, locked.scale, training, corrected, otherwise)
-    require_same_units(samples.name, locked, training, pipeline.markers(samples).values, corrected)
+    doubts = _check_logarithm(locked, samples.rows(~pipeline.is_normalised(samples)))
+    is_judged = ~_is_other_assay(locked, samples)
+    if is_judged.any():
+        markers = pipeline.markers(samples).values
+        require_same_units(samples.name, locked, training, markers[is_judged], corrected[is_judged])
 
-    scored, notes = score_each(locked, samples), pipeline.notes(samples)
+    scored, notes = score_each(locked, samples), (*pipeline.notes(samples), *doubts)
     is_scored = ~np.isnan(scored.score)
     if is_scored.any():
         shift = detect_shift(training, corrected[is_scored])
@@ -65,14 +68,15 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
 
 
 def score_each(locked: LockedModel, samples: Samples) -> Scored:
-    """Score samples that have the columns `locked.reads`, on the model's scale.
+    """Score samples that have the columns `locked.reads`, and are on a scale that suits the model.
 
     A sample gets no score if it has no value for any marker, or if most of its values are implausible.
     """
     model = locked.model
     markers = model.pipeline.markers(samples)
     is_gap, is_far = np.isnan(markers.values), implausible(locked, markers.values)
-    is_scored = ~is_gap.all(axis=1) & (2 * is_far.sum(axis=1) <= (~is_gap).sum(axis=1))
+    is_plausible = 2 * is_far.sum(axis=1) <= (~is_gap).sum(axis=1)
+    is_scored = ~is_gap.all(axis=1) & (is_plausible | _is_other_assay(locked, samples))
     scores = model.on_markers().predict(markers)
     sample_notes = [
         tuple(_notes(locked, markers, row, is_far[row])) if is_scored[row] else (NotScored(_markers(locked, far)),)
@@ -88,8 +92,24 @@ def score_each(locked: LockedModel, samples: Samples) -> Scored:
     )
 
 
-def _on_other_scale(samples: Samples, scale: Scale) -> Samples:
-    return samples.with_values(Rescale(Scale.LOG2).apply(samples) if scale == Scale.NONE else np.exp2(samples.values))
+def _is_other_assay(locked: LockedModel, samples: Samples) -> Bools:
+    """Whole assays of another kind. Normalising has settled their unit, and their markers have levels of their own."""
+    return locked.model.pipeline.is_normalised(samples) & (samples.scale != locked.scale)
+
+
+def _check_logarithm(locked: LockedModel, samples: Samples) -> tuple[Note, ...]:
+    """For samples that cannot be judged by their whole assay."""
+    if locked.scale == Scale.COUNTS or not len(samples):
+        return ()
+    pipeline, training = locked.model.pipeline, locked.training
+    taken = pipeline.with_gaps(samples)
+    with np.errstate(over="ignore"):
+        undone = pipeline.with_gaps(samples.with_values(np.exp2(samples.values)))
+    otherwise = undone
+    if locked.scale == Scale.NONE:
+        otherwise = pipeline.with_gaps(samples.with_values(Rescale(Scale.LOG2).apply(samples)))
+    require_same_logarithm(samples.name, locked.scale, training, taken, otherwise)
+    return (MayBeLogarithms(),) if fits_as_logarithms(training, taken, undone) else ()
 
 
 def _require_plausible_covariates(locked: LockedModel, samples: Samples) -> None:

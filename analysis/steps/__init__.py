@@ -5,9 +5,11 @@ from panelhouse.analysis.steps.base import Recipe, Step
 from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.floor import Floor
 from panelhouse.analysis.steps.impute import Impute
+from panelhouse.analysis.steps.normalise import Normalise
 from panelhouse.analysis.steps.offset import Offset
+from panelhouse.analysis.steps.quantile import Quantile
 from panelhouse.analysis.steps.scale import Rescale
 
-STEPS: Registry[Step] = Registry("step", Rescale, Floor, Correct, Offset, Impute)
+STEPS: Registry[Step] = Registry("step", Rescale, Normalise, Quantile, Floor, Correct, Offset, Impute)
 
 __all__ = ["STEPS", "Recipe", "Step"]

@@ -6,13 +6,13 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Columns, Floats
 from panelhouse.analysis.cohort import BATCH, Cohort, Samples
 from panelhouse.analysis.correction import Covariates, learn_design
 from panelhouse.analysis.errors import AnalysisError, RefusalError
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.parameters import Parameters
-from panelhouse.analysis.vocabulary import Reference, Remedy
+from panelhouse.analysis.vocabulary import Imputation, Normalisation, Reference, Remedy
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,16 @@ class Recipe:
     """The settings of the steps.
 
     `covariates` and `batches` say what is regressed out of each feature. `added` are steps from outside the package.
+    A candidate may lack `max_missing` of its values in its best class; None allows a fifth of all samples.
     """
 
     covariates: bool = True
     batches: bool = False
     reference: Reference = Reference.MEAN
     added: tuple[type["Step"], ...] = ()
+    normalise: Normalisation = Normalisation.NONE
+    impute: Imputation = Imputation.MEDIAN
+    max_missing: float | None = None
 
     def covariates_of(self, samples: Samples) -> Covariates:
         """The columns that are regressed out. Batches are a text covariate, so an unseen one is left where it is."""
@@ -75,10 +79,18 @@ class Step(Parameters, ABC):
     def apply(self, samples: Samples) -> Floats:
         """The new values, each sample's from that sample alone. `samples.values` must stay as it is."""
 
+    def apply_to(self, samples: Samples, columns: Columns) -> Floats:
+        """Some columns of `apply`. A step for the whole assay may override this to spare the others."""
+        return self.apply(samples)[:, columns]
+
     @classmethod
     @abstractmethod
     def sentence(cls, train: Cohort, recipe: Recipe) -> str | None:
         """For the methods text; None where the step changes nothing."""
+
+    def is_normalised(self, samples: Samples) -> Bools:
+        """Which samples the step brings to the training level, whatever their unit."""
+        return np.zeros(len(samples), dtype=bool)
 
     def notes(self, samples: Samples) -> tuple[Note, ...]:
         """What `apply` has to assume about these samples."""
@@ -95,6 +107,11 @@ class Step(Parameters, ABC):
             samples = markers.with_values(split_values.T)
             done.append(cls.fit(samples.rows(rows), recipe).apply(samples).T)
         return np.array(done)
+
+    @classmethod
+    def panel_in_splits(cls, cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats | None:
+        """For a step of the whole assay, a quick way to splits by markers by samples. None if it has none."""
+        return None
 
 
 def training_columns(values: Floats, is_train: Bools) -> Floats:

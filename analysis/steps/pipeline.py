@@ -15,6 +15,7 @@ from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.steps.base import CORRECTED, Recipe, Step
 from panelhouse.analysis.steps.impute import Impute
 from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.vocabulary import Normalisation
 
 Kind = TypeVar("Kind", bound=Step)
 
@@ -32,7 +33,7 @@ class Pipeline:
 
     def markers(self, samples: Some) -> Some:
         """The samples after the steps for the whole assay, cut to `columns`."""
-        return _through(self.assay_steps, samples).columns(self.columns)
+        return _cut(self.assay_steps, samples, self.columns)
 
     def with_gaps(self, samples: Samples) -> Floats:
         """The values after every step but the last."""
@@ -53,6 +54,13 @@ class Pipeline:
         markers = samples.columns(self.columns)
         return (*of_assay, *(note for step in self.marker_steps for note in step.notes(markers)))
 
+    def is_normalised(self, samples: Samples) -> Bools:
+        """Which samples a step brings to the training level."""
+        is_normalised = np.zeros(len(samples), dtype=bool)
+        for step in self.assay_steps:
+            is_normalised |= step.is_normalised(samples)
+        return is_normalised
+
     def cut(self, kept: Columns) -> Self:
         """The same steps for some of `columns`, given by their places there."""
         steps = tuple(step.columns(kept) for step in self.marker_steps)
@@ -71,9 +79,16 @@ def fit_pipeline(train: Cohort, columns: Columns | None = None, recipe: Recipe =
     """The steps for these columns (by default all), and the training samples after them."""
     of_assay, of_markers = steps_for(train, recipe)
     kept = np.arange(len(train.feature_ids)) if columns is None else np.asarray(columns, dtype=np.intp)
-    assay_steps, train = _fit(of_assay, train, recipe)
-    marker_steps, train = _fit(of_markers, train if columns is None else train.columns(kept), recipe)
+    assay_steps, train = _fit(of_assay, train, recipe, None if columns is None else kept)
+    marker_steps, train = _fit(of_markers, train, recipe)
     return Pipeline(assay_steps, kept, marker_steps), train
+
+
+def whole_assay_done(cohort: Cohort, recipe: Recipe) -> tuple[Cohort, Recipe]:
+    """The cohort after the steps for the whole assay, and the recipe of the rest, which can go block by block."""
+    _, done = _fit(steps_for(cohort, recipe)[0], cohort, recipe)
+    added = tuple(kind for kind in recipe.added if not kind.needs_whole_assay)
+    return done, replace(recipe, normalise=Normalisation.NONE, added=added)
 
 
 def in_splits(cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats:
@@ -81,8 +96,7 @@ def in_splits(cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -
     of_assay, of_markers = steps_for(cohort, recipe)
     markers = cohort.columns(panel)
     if of_assay:
-        fitted = (_fit(of_assay, cohort.rows(rows), recipe)[0] for rows in is_train)
-        values = np.array([_through(steps, cohort).values[:, panel].T for steps in fitted])
+        values = _panel_in_splits(of_assay, cohort, panel, is_train, recipe)
     else:
         values = np.broadcast_to(np.ascontiguousarray(markers.values.T), (len(is_train), len(panel), len(cohort)))
     for kind in of_markers:
@@ -113,12 +127,34 @@ def needed_columns(train: Cohort, panel: Columns, recipe: Recipe) -> tuple[Ints,
     return np.asarray(panel, dtype=np.intp), np.arange(len(panel))
 
 
-def _fit(kinds: Sequence[type[Step]], train: Cohort, recipe: Recipe) -> tuple[tuple[Step, ...], Cohort]:
-    steps = []
+def _panel_in_splits(
+    kinds: Sequence[type[Step]], cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe
+) -> Floats:
+    values = kinds[0].panel_in_splits(cohort, panel, is_train, recipe) if len(kinds) == 1 else None
+    if values is not None:
+        return values
+    fitted = (_fit(kinds, cohort.rows(rows), recipe, panel)[0] for rows in is_train)
+    return np.array([_cut(steps, cohort, panel).values.T for steps in fitted])
+
+
+def _fit(
+    kinds: Sequence[type[Step]], train: Cohort, recipe: Recipe, columns: Columns | None = None
+) -> tuple[tuple[Step, ...], Cohort]:
+    """The fitted steps, and these columns of the training samples after them."""
+    steps: list[Step] = []
     for kind in kinds:
-        steps.append(kind.fit(train, recipe))
         train = _through(steps[-1:], train)
-    return tuple(steps), train
+        steps.append(kind.fit(train, recipe))
+    return tuple(steps), _through(steps[-1:], train) if columns is None else _cut(steps[-1:], train, columns)
+
+
+def _cut(steps: Sequence[Step], samples: Some, columns: Columns) -> Some:
+    """These columns after the steps. The last step is spared the others where it can do without them."""
+    if not steps or type(steps[-1]).apply_to is Step.apply_to:
+        return _through(steps, samples).columns(columns)
+    kept = np.asarray(columns, dtype=np.intp)
+    values = steps[-1].apply_to(_through(steps[:-1], samples), kept)
+    return replace(samples, feature_ids=samples.feature_ids[kept], values=values)
 
 
 def _through(steps: Sequence[Step], samples: Some) -> Some:

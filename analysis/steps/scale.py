@@ -52,3 +52,8 @@ class Rescale(Step):
     @classmethod
     def sentence(cls, train: Cohort, recipe: Recipe) -> str:
         return SENTENCES[train.scale]
+
+
+def zero_counts(library_sizes: Floats) -> Floats:
+    """What no reads become in each sample, on the scale `counts`."""
+    return Rescale(Scale.COUNTS).in_place(np.zeros((len(library_sizes), 1)), library_sizes)[:, 0]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from panelhouse.analysis.vocabulary import Scale
+from panelhouse.analysis.vocabulary import Normalisation, Scale, ValueKind
 from panelhouse.display import Block, Shown, Table
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.marts.preview import Preview
@@ -13,11 +13,17 @@ from panelhouse.store import Connection, Store
 MIN_PER_CLASS = 3
 MAX_LEVELS = 50
 
-_SCALES = {
+_SCALES: dict[str, str] = {
     Scale.LOG2: "log2",
     Scale.FLOOR_LOG2: "log2 after raising values below 1 to 1",
     Scale.COUNTS: "log2 counts per million",
     Scale.NONE: "values as they are",
+}
+_NORMALISATIONS: dict[str, str] = {
+    Normalisation.NONE: "Not normalised.",
+    Normalisation.MEDIAN: "Normalised by each sample's median difference from the mean profile.",
+    Normalisation.QUANTILE: "Normalised to common quantiles.",
+    Normalisation.SIZE_FACTORS: "Normalised by size factors.",
 }
 
 
@@ -34,6 +40,7 @@ class CohortSummary(Shown):
     covariates: tuple[str, ...]
     groups: Table
     notes: tuple[str, ...]
+    normalise: str = Normalisation.NONE
 
     def require(self, cases: int | None, controls: int | None) -> None:
         if min(self.n_cases, self.n_controls) < MIN_PER_CLASS:
@@ -55,7 +62,9 @@ class CohortSummary(Shown):
         yield self.groups
         floored = f"; {100 * self.share_floored:.2g}% of the values were raised to a floor" * (self.share_floored > 0)
         corrected = f"Corrected for {', '.join(self.covariates)}." if self.covariates else "Not corrected."
-        yield "\n".join([f"Scale: {_SCALES[self.scale]}{floored}.", corrected, *self.notes])
+        yield "\n".join(
+            [f"Scale: {_SCALES[self.scale]}{floored}. {_NORMALISATIONS[self.normalise]}", corrected, *self.notes]
+        )
 
 
 def describe_cohort(store: Store, cohort: str) -> CohortSummary:
@@ -93,6 +102,22 @@ def check_labels(connection: Connection, preview: Preview, cohort: str) -> None:
         )
 
 
+def check_normalisation(connection: Connection, preview: Preview) -> None:
+    """Refuse size factors without counts, and a shift of values that are no logarithms."""
+    for found in records(connection, f"from {preview.table('cohort_scales')}"):
+        if found["normalise"] == Normalisation.SIZE_FACTORS and found["scale"] != Scale.COUNTS:
+            raise WarehouseError(
+                f"Size factors are for read counts, and the scale of '{found['cohort']}' is {found['scale']}. "
+                "Give --scale counts, or --normalise median."
+            )
+        is_linear = found["scale"] == Scale.NONE and found["value_kind"] != ValueKind.LOGARITHMS
+        if found["normalise"] == Normalisation.MEDIAN and is_linear:
+            raise WarehouseError(
+                f"--normalise median shifts logarithms, and the values of '{found['cohort']}' do not look like any. "
+                "Give --scale log2, or --normalise quantile or none."
+            )
+
+
 def summarise(connection: Connection, preview: Preview, cohort: str, notes: list[str]) -> CohortSummary:
     samples = preview.table("samples")
     included = f"(from {samples} where exclusion_code is null)"
@@ -100,8 +125,8 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
         f"""select count(*) filter (exclusion_code is null and is_case),
         count(*) filter (exclusion_code is null and not is_case), count(exclusion_code) from {samples}"""
     ).fetchall()
-    scales = connection.execute(f"select scale, share_floored from {preview.table('cohort_scales')}").fetchall()
-    scale, floored = scales[0] if scales else (Scale.NONE, 0.0)
+    scales = connection.sql(f"select scale, share_floored, normalise from {preview.table('cohort_scales')}").fetchall()
+    scale, floored, normalise = scales[0] if scales else (Scale.NONE, 0.0, Normalisation.NONE)
     levels = connection.execute(
         f"""select covariate, count(distinct level) from {preview.table("sample_covariates")}
         where sample_id in (select sample_id from {included}) group by 1 order by 1"""
@@ -135,6 +160,7 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
         covariates,
         _groups(connection, samples),
         tuple(notes),
+        normalise,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from panelhouse import names
 from panelhouse.errors import WarehouseError, unknown
-from panelhouse.inputs.cohort_checks import CohortSummary, check_labels, summarise
+from panelhouse.inputs.cohort_checks import CohortSummary, check_labels, check_normalisation, summarise
 from panelhouse.inputs.keys import Keys
 from panelhouse.inputs.removal import clear
 from panelhouse.inputs.subjects import NO_SUBJECT, find_subject
@@ -43,6 +43,10 @@ class CohortDefinition:
     batch_key: str | None
     stratum_key: str | None
     scale: str
+    scale_rule: str
+    normalise: str
+    impute: str
+    max_missing: float
 
 
 def define(store: Store, options: DefineOptions) -> CohortSummary:
@@ -58,6 +62,8 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
         raise WarehouseError("A cohort needs at least one --case and one --control value.")
     if options.stratum_names and not options.stratum:
         raise WarehouseError("--stratum-name renames the values of --stratum. Give that too.")
+    if not 0 <= options.max_missing <= 1:
+        raise WarehouseError(f"--max-missing is a share from 0 to 1, such as 0.2, not {options.max_missing:g}.")
     corrections = _read_overrides(options.overrides)
     with store.writing() as connection:
         dataset = options.dataset or _dataset_of(connection, cohort)
@@ -71,6 +77,7 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
         definition = _without_repeats(definition)
         preview = _save(connection, definition, rules, corrections)
         check_labels(connection, preview, cohort)
+        check_normalisation(connection, preview)
         usable, notes = _with_usable_facts(connection, preview, definition, is_age_given=bool(options.age))
         if not options.subject:
             subject_key, said = find_subject(
@@ -99,6 +106,10 @@ def _definition(options: DefineOptions, dataset: str, keys: Keys) -> CohortDefin
         batch_key=keys.named(options.batch) if options.batch else None,
         stratum_key=keys.named(options.stratum) if options.stratum else None,
         scale=options.scale.value,
+        scale_rule="shape",
+        normalise=options.normalise.value,
+        impute=options.impute.value,
+        max_missing=float(options.max_missing),
     )
 
 

@@ -14,7 +14,7 @@ from panelhouse.analysis.cohort import NO_STRATUM, Cohort
 from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.steps.scale import Rescale
-from panelhouse.analysis.vocabulary import Reference, Scale
+from panelhouse.analysis.vocabulary import Imputation, Normalisation, Reference, Scale, ValueKind
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.exclusions import SampleExclusion
 from panelhouse.rows import records
@@ -46,10 +46,21 @@ class Stored:
     attributes: dict[str, Texts]
     subjects: dict[str, str]
     subject_key: str | None
+    value_kind: ValueKind = ValueKind.OTHER
+    is_scale_detected: bool = False
+    normalise: Normalisation = Normalisation.NONE
+    impute: Imputation = Imputation.MEDIAN
+    max_missing: float | None = None
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(covariates=bool(self.corrected_for), reference=self.reference)
+        return Recipe(
+            covariates=bool(self.corrected_for),
+            reference=self.reference,
+            normalise=self.normalise,
+            impute=self.impute,
+            max_missing=self.max_missing,
+        )
 
     @cached_property
     def included(self) -> Cohort:
@@ -70,6 +81,7 @@ def read_cohort(connection: Connection, name: str) -> Stored:
     usable = records(
         connection,
         """from cohort_summaries join ph_staging.stg_cohorts using (cohort, dataset, cohort_version)
+        join (select cohort_version, value_kind, normalise from cohort_scales) using (cohort_version)
         where cohort = ? and least(n_cases, n_controls, n_candidates) > 0""",
         name,
     )
@@ -126,6 +138,11 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         attributes=_read_attributes(connection, facts, ids),
         subjects=dict(connection.execute(subjects, [name]).fetchall()),
         subject_key=facts["subject_key"],
+        value_kind=ValueKind(facts["value_kind"] or ValueKind.OTHER),
+        is_scale_detected=(facts["requested_scale"], facts["scale_rule"]) == ("auto", "shape"),
+        normalise=Normalisation(facts["normalise"]),
+        impute=Imputation(facts["impute"]),
+        max_missing=facts["max_missing"],
     )
 
 

@@ -1,17 +1,20 @@
 """What `score_samples` needs to read and judge a table as `predict` does, as the rows of `int_model_limits`."""
 
+from collections import Counter
 from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
 from panelhouse.analysis.locked.documents import from_stored
+from panelhouse.analysis.locked.kinds import other_kind_features
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.plausibility import plausible_range
 from panelhouse.analysis.locked.records import Covariate
 from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.floor import Floor
 from panelhouse.analysis.steps.impute import Impute
+from panelhouse.analysis.steps.normalise import Normalise
 from panelhouse.analysis.steps.scale import Rescale
 from panelhouse.analysis.vocabulary import Role
 from panelhouse.inputs.keys import USUAL_KEYS
@@ -19,7 +22,7 @@ from panelhouse.loaders.gaps import BELOW_DETECTION, GAP
 from panelhouse.loaders.records import READ_COUNTER
 from panelhouse.loaders.tables.vocabulary import fact_pattern
 
-_STEPS_IN_SQL = (Rescale, Floor, Correct, Impute)
+_STEPS_IN_SQL = (Rescale, Normalise, Floor, Correct, Impute)
 _LEVELS = ("case_mean", "control_mean", "sd", "minimum", "maximum")
 _COVARIATE = pa.struct(
     {
@@ -36,6 +39,11 @@ _SCHEMA = pa.schema(
         "run_id": pa.int32(),
         "n_features": pa.int32(),
         "largest": pa.float64(),
+        "value_kind": pa.string(),
+        "other_kind_features": pa.int32(),
+        "reference": pa.list_(pa.struct({"feature_id": pa.string(), "is_unique": pa.bool_(), "level": pa.float64()})),
+        "n_needed": pa.int32(),
+        "prior": pa.float64(),
         "training_levels": pa.list_(pa.struct(dict.fromkeys(_LEVELS, pa.float64()))),
         "covariates": pa.list_(_COVARIATE),
         "gap_pattern": pa.string(),
@@ -65,9 +73,25 @@ def _limits(model: LockedModel) -> dict[str, Any]:
     return {
         "n_features": model.origin.n_features,
         "largest": model.origin.largest,
+        "value_kind": model.origin.value_kind,
+        "other_kind_features": other_kind_features(model),
+        **_normaliser(model),
         "training_levels": [dict(marker.training) for marker in model.markers],
         "covariates": [_covariate(each) for each in model.covariates if each.role != Role.BATCH],
     }
+
+
+def _normaliser(model: LockedModel) -> dict[str, Any]:
+    """An id matches in any letter case if it `is_unique` that way."""
+    step = model.model.pipeline.step(Normalise)
+    if step is None:
+        return {}
+    spellings = Counter(feature.lower() for feature in model.reads.feature_ids)
+    reference = []
+    for feature, level, is_used in zip(model.reads.feature_ids, step.reference.tolist(), step.is_used, strict=True):
+        if is_used:
+            reference.append({"feature_id": feature, "is_unique": spellings[feature.lower()] == 1, "level": level})
+    return {"reference": reference, "n_needed": step.n_needed, "prior": step.prior}
 
 
 def _covariate(covariate: Covariate) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Each stored model's own scores of each cohort, as the rows of `int_model_scores`."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,7 +62,9 @@ def model_scores(pairs: Relation, models: Relation, relations: CohortRelations, 
                 values = Rescale(Scale(scale)).in_place(
                     relations.read_values(dataset, samples, used), samples.library_sizes
                 )
-                scored = _sample_rows(model, _as_read(model, samples, values, used, groups))
+                scored = _sample_rows(
+                    model, replace(_as_read(model, samples, values, used, groups), scale=Scale(scale))
+                )
             rows.append({"scores_version": scores_version, "samples": scored})
     return pa.Table.from_pylist(rows, _SCHEMA)
 

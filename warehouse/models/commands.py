@@ -59,11 +59,10 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
         )
     else:
         locked = read_model(Path(options.model).expanduser())
-    scale = options.scale or locked.scale
     dataset = read_file(locked, options.source, samples=options.samples, features=options.features, sheet=options.sheet)
     with naming_remedies():
         keys = {"age": options.age, "sex": options.sex}
-        found, of_reading = as_samples(locked, dataset, scale=scale, keys=keys, gene_table=gene_table)
+        found, of_reading = as_samples(locked, dataset, scale=options.scale, keys=keys, gene_table=gene_table)
         scored = score(locked, found)
     notes = [Aside(note, is_labelled=False) for note in (*of_reading, *scored.notes)]
     table, run_id = _as_table(dataset.sample_ids, scored), None

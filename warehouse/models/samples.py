@@ -15,12 +15,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from panelhouse.analysis.cohort import Samples
+from panelhouse.analysis.locked.kinds import other_kind, other_kind_features
 from panelhouse.analysis.locked.model import LockedModel
+from panelhouse.analysis.locked.notes import OtherKind
 from panelhouse.analysis.locked.plausibility import require_same_assay
 from panelhouse.analysis.locked.records import Covariate
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.steps.scale import Rescale
-from panelhouse.analysis.vocabulary import Role, Scale
+from panelhouse.analysis.vocabulary import Role, Scale, ValueKind
 from panelhouse.commands.matching import Group, match, named_absent, projected
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.inputs.datasets import save_dataset
@@ -63,17 +65,24 @@ def read_file(model: LockedModel, source: Any, *, samples: Any, features: Any, s
 
 
 def as_samples(
-    model: LockedModel, dataset: Dataset, *, scale: Scale, keys: dict[str, str | None], gene_table: pa.Table | None
+    model: LockedModel,
+    dataset: Dataset,
+    *,
+    scale: Scale | None,
+    keys: dict[str, str | None],
+    gene_table: pa.Table | None,
 ) -> tuple[Samples, list[Note]]:
     """The samples with the columns that the model reads, and what the user should know about the reading."""
     name = dataset.sources[0].location
-    if scale == model.scale:
-        require_same_assay(name, model, dataset.values)
     with duckdb.connect() as connection:
         migrate(connection)
         if gene_table is not None:
             connection.from_arrow(gene_table).insert_into("ph_raw.gene_table_rows")
         save_dataset(connection, _NEW, dataset, replace=False)
+        converted = None if scale else _other_kind(connection, model)
+        scale = scale or (converted.value_kind.scale if converted else model.scale)
+        if scale == model.scale:
+            require_same_assay(name, model, dataset.values)
         groups = _match(connection, model, dataset, name)
         covariates, problems = _read_covariates(connection, model, keys)
     used = sorted({index for group in groups for index in group})
@@ -86,7 +95,7 @@ def as_samples(
         values,
         covariates=covariates,
         library_sizes=library_sizes,
-        scale=model.scale,
+        scale=scale,
     )
     place = {index: position for position, index in enumerate(used)}
     samples = projected(found, [tuple(place[index] for index in group) for group in groups], model.reads.feature_ids)
@@ -95,12 +104,22 @@ def as_samples(
     empty = markers.feature_ids[np.isnan(markers.values).all(axis=0)].tolist()
     if empty:
         raise WarehouseError(f"{name} has no value for {listed(empty)}. The model needs each of its markers.")
-    notes: list[Note] = []
+    notes: list[Note] = [converted] if converted and scale != model.scale else []
     for feature, column_of_marker in zip(model.feature_ids, columns, strict=True):
         stand_ins = tuple(dataset.feature_ids[index] for index in groups[column_of_marker])
         if stand_ins != (feature,):
             notes.append(ReadFrom(feature, stand_ins))
     return samples, [*notes, *problems]
+
+
+def _other_kind(connection: Connection, model: LockedModel) -> OtherKind | None:
+    """By the rule that gives a cohort its scale."""
+    if other_kind_features(model) is None:
+        return None
+    kinds = Preview(connection, _NEW).macro("value_kinds")("cells", "dataset")
+    cells = "select dataset, feature_id, unnest(measured) as measured from ph_raw.dataset_features where not is_control"
+    found = connection.execute(f"with cells as ({cells}) select kind, n_features from ({kinds})").fetchone()
+    return other_kind(model, ValueKind(found[0]), found[1]) if found else None
 
 
 def _match(connection: Connection, model: LockedModel, dataset: Dataset, name: str) -> list[Group]:

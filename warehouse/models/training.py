@@ -43,6 +43,7 @@ def train(job: Job, panel: str, classifier: str | None) -> LockedModel:
                 largest=np.nanmax(training.cohort.values),
                 seed=job.run.seed or 0,
                 release=version("panelhouse"),
+                value_kind=training.parts[0].value_kind,
             ),
         )
     add_model(job.run, model, training.cohort.name)

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY
 from enum import StrEnum
 from typing import Any
 
-from panelhouse.analysis.vocabulary import Reference, Scale
+from panelhouse.analysis.vocabulary import Imputation, Normalisation, Reference, Scale
 from panelhouse.names import Kind
 from panelhouse.options import shared
 from panelhouse.options.declaration import InStudy, Location, Many, Options, Parsed, Record, declared, option
@@ -169,6 +169,18 @@ class DefineOptions(Options):
         example='["HIP=hippo*"]',
     )
     scale: Parsed[str, Scale | Detected] = option("{choices}.", default=Detected.AUTO, choices=(*Detected, *Scale))
+    normalise: Parsed[str, Normalisation | Detected] = option(
+        "Take out loading or depth: {choices}.",
+        default=Detected.AUTO,
+        choices=(*Detected, *Normalisation),
+        noun="normalisation",
+    )
+    impute: Parsed[str, Imputation] = option(
+        "What fills gaps: {choices}.", default=Imputation.AUTO, choices=Imputation, noun="imputation"
+    )
+    max_missing: float = option(
+        "Set aside features with a larger share of gaps in every class.", default=0.2, metavar="X"
+    )
     overrides: File | None = option("A file of corrected attributes.", default=None, location=Location.FILE)
     expect_cases: int | None = option("Refuse any other number of cases.", default=None)
     expect_controls: int | None = option("Refuse any other number of controls.", default=None)

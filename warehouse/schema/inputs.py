@@ -148,6 +148,14 @@ table(
     batch_key=(TEXT, "The attribute that names the batch, if any."),
     stratum_key=(TEXT, "The attribute that names the stratum, such as a brain region, if any."),
     scale=(TEXT, "The scale asked for: auto, log2, floor-log2, counts or none."),
+    scale_rule=(TEXT, "How auto finds the scale: by the values' shape, or by geo2r's rule.", Earlier("geo2r")),
+    normalise=(TEXT, "The normalisation asked for: auto, none, median, quantile or size-factors.", Earlier("none")),
+    impute=(TEXT, "What fills gaps: auto, median or low.", Earlier("median")),
+    max_missing=(
+        NUMBER,
+        "The share of gaps that a candidate may have in its best class; null for a fifth of all samples.",
+        Earlier(None),
+    ),
     checksum=(TEXT, "SHA-256 of the definition with its rules and overrides."),
 )
 table(

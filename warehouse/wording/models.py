@@ -2,7 +2,17 @@
 
 from panelhouse.analysis.correction import CovariateAbsent, CovariateUnknown
 from panelhouse.analysis.locked import notes
+from panelhouse.analysis.steps.normalise import NotNormalised
+from panelhouse.analysis.vocabulary import ValueKind
 from panelhouse.wording.sentences import word
+
+_KINDS = {
+    ValueKind.COUNTS: "read counts",
+    ValueKind.PROPORTIONS: "proportions",
+    ValueKind.LINEAR: "linear values",
+    ValueKind.LOGARITHMS: "logarithms",
+    ValueKind.OTHER: "values of another kind",
+}
 
 
 @word.register
@@ -49,3 +59,27 @@ def _lacks(note: notes.LacksCovariate) -> str:
 @word.register
 def _outside(note: notes.CovariateOutside) -> str:
     return f"{note.covariate} {note.value:g} is outside the training range"
+
+
+@word.register
+def _not_normalised(note: NotNormalised) -> str:
+    return (
+        f"{note.n_samples:,} of the samples have too few of the training assay's features to be normalised, and are "
+        "scored as if loaded like the average training sample. Give the whole assay if you have it"
+    )
+
+
+@word.register
+def _other_kind(note: notes.OtherKind) -> str:
+    return (
+        f"The file's values look like {_KINDS[note.value_kind]} and the model was trained on {_KINDS[note.trained_on]}"
+        f", so they were read with --scale {note.value_kind.scale}"
+    )
+
+
+@word.register
+def _may_be_logarithms(note: notes.MayBeLogarithms) -> str:
+    return (
+        "Warning: the markers lie below their training range, and would fit it if the file held their logarithms. "
+        "If it does, the scores are wrong: give the values in the form of the training data"
+    )

@@ -17,6 +17,14 @@ models:
         description: The attribute that gives the sex.
       - name: covariate_keys
         description: Further attributes to correct for.
+      - name: scale_rule
+        description: How auto finds the scale.
+      - name: requested_normalise
+        description: The normalisation that was asked for.
+      - name: impute
+        description: What fills gaps.
+      - name: max_missing
+        description: The share of gaps that a candidate may have.
       - name: is_adjusted
         description: Whether values are corrected for age and sex.
       - name: reference

@@ -11,7 +11,11 @@ select
     definitions.subject_key,
     definitions.batch_key,
     definitions.stratum_key,
-    definitions.scale as requested_scale
+    definitions.scale as requested_scale,
+    definitions.scale_rule,
+    definitions.normalise as requested_normalise,
+    definitions.impute,
+    definitions.max_missing
 from {{ source('raw', 'cohort_definitions') }} as definitions
 inner join {{ source('raw', 'input_versions') }} as versions
     on definitions.cohort = versions.name and versions.kind = 'cohort'

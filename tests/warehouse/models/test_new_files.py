@@ -101,18 +101,22 @@ def test_logarithms_and_counts_are_asked_for_as_in_training(trained):
     with pytest.raises(ValueError, match="counts of all genes"):
         trained.predict("counts", counts[["sample_id", *MARKERS]])
     with pytest.raises(ValueError, match="not read counts"):
-        trained.predict("counts", np.log2(counts.loc[:, "APOE":] + 1))
+        trained.predict("counts", np.log2(counts.loc[:, "APOE":] + 1), scale="counts")
     assert trained.sql("from runs where kind = 'predict'").empty
 
 
-def test_a_whole_assay_of_logarithms_is_refused_even_for_a_dim_marker(trained):
+def test_a_whole_assay_of_logarithms_is_recognised_even_for_a_dim_marker(trained):
     frame = count_frame(1)
     frame.loc[:, "APOE":] += 1
     trained.load_table(frame, name="array")
     trained.define("array", **LABELS, scale="log2")
     trained.panel_add("dim", ["transcript60"], cohort="array")
+    one = frame.loc[:0, "APOE":]
+    from_logs = trained.predict("dim", np.log2(one))
+    assert from_logs.frame.score[0] == pytest.approx(trained.predict("dim", one).frame.score[0])
+    assert "read with --scale none" in str(from_logs)
     with pytest.raises(ValueError, match="look like logarithms"):
-        trained.predict("dim", np.log2(frame.loc[:0, "APOE":]))
+        trained.predict("dim", np.log2(one), scale="log2")
 
 
 def test_the_output_is_text_and_never_an_input(predict, tmp_path):

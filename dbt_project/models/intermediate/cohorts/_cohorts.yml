@@ -128,6 +128,8 @@ models:
       - {name: scale, description: '{{ doc("scale") }}'}
       - {name: requested_scale, description: '{{ doc("requested_scale") }}'}
       - {name: share_floored, description: '{{ doc("share_floored") }}'}
+      - {name: value_kind, description: '{{ doc("value_kind") }}'}
+      - {name: normalise, description: '{{ doc("normalise") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
 
   - name: int_fitted_features

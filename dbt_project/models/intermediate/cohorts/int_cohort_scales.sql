@@ -8,16 +8,21 @@ markers as (
 ),
 
 -- The unit is a property of the file, so all its samples count: cohorts of one dataset get one scale.
-cells as (
+cells as not materialized (
     select
         markers.cohort_version,
+        loaded.feature_id,
         unnest(loaded.measured) as measured
     from {{ ref('stg_dataset_features') }} as loaded
     inner join markers on loaded.dataset = markers.dataset and loaded.feature_position = markers.feature_position
     where loaded.dataset in (select cohorts.dataset from cohorts)
 ),
 
--- GEO2R's rule, with each quantile stated as a share so that nothing has to be sorted.
+kinds as (
+    {{ value_kinds('cells', 'cohort_version') }}
+),
+
+-- Cohorts that release 0.1.0 defined keep GEO2R's rule, with each quantile stated as a share.
 shapes as (
     select
         cohort_version,
@@ -26,7 +31,9 @@ shapes as (
         min(measured) = 0 and max(measured) > 100 and bool_and(measured = floor(measured))
         and avg((measured = 0)::integer) >= 0.005 as is_tally
     from cells
-    where isfinite(measured)
+    where
+        isfinite(measured)
+        and cohort_version in (select cohorts.cohort_version from cohorts where cohorts.scale_rule = 'geo2r')
     group by cohort_version
 ),
 
@@ -45,15 +52,20 @@ decided as (
         cohorts.cohort,
         cohorts.cohort_version,
         cohorts.requested_scale,
+        cohorts.requested_normalise,
+        kinds.kind as value_kind,
+        totals.n_features,
         totals.share_not_positive,
         totals.share_below_one,
         case
             when cohorts.requested_scale != 'auto' then cohorts.requested_scale
+            when cohorts.scale_rule != 'geo2r' then {{ scale_of_kind('kinds.kind') }}
             when shapes.is_tally and totals.n_features >= 200 then 'counts'
             when shapes.is_linear then 'log2'
             else 'none'
         end as scale
     from cohorts
+    left join kinds on cohorts.cohort_version = kinds.cohort_version
     left join shapes on cohorts.cohort_version = shapes.cohort_version
     left join totals on cohorts.cohort_version = totals.cohort_version
 )
@@ -63,5 +75,13 @@ select
     scale,
     requested_scale,
     case scale when 'log2' then share_not_positive when 'floor-log2' then share_below_one else 0 end as share_floored,
-    cohort_version
+    cohort_version,
+    value_kind,
+    case
+        when requested_normalise != 'auto' then requested_normalise
+        when scale = 'counts' then if(n_features >= 100, 'size-factors', 'none')
+        when n_features < 100 or value_kind = 'proportions' then 'none'
+        when scale != 'none' or value_kind = 'logarithms' then 'median'
+        else 'none'
+    end as normalise
 from decided

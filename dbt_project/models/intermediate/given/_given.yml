@@ -8,10 +8,12 @@ models:
     description: One row per row of the table, with how its number is written.
   - name: int_given_features
     description: One row per model and cell of the assay, with the marker that it measures, if any.
+  - name: int_given_readings
+    description: The same cells, with the scale that the table is read on.
   - name: int_given_covariates
     description: One row per model, sample and covariate that the table has, read as in a cohort.
   - name: int_given_scaled
-    description: One row per model, sample and marker that the table has, on the model's scale.
+    description: One row per model, sample and marker that the table has, on the model's scale and normalised.
   - name: int_given_effects
     description: One row per model, sample and marker, with what the correction subtracts.
   - name: int_given_markers

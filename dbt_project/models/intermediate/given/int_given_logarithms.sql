@@ -11,7 +11,7 @@ with _markers as (
             else floor
         end - effect as otherwise
     from {{ ref('int_given_markers') }}
-    where not takes_counts
+    where not takes_counts and not is_normalised
 ),
 
 -- Squared distance from the nearer class's mean, in standard deviations.

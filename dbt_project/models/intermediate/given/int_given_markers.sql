@@ -23,6 +23,8 @@ select
     _models.takes_counts,
     _models.training_levels[markers.position] as training,
     scaled.value,
+    coalesce(scaled.is_normalised, false) as is_normalised,
+    coalesce(scaled.is_normalised and scaled.is_converted, false) as is_other_assay,
     coalesce(effects.effect, 0) as effect,
     case when isinf(scaled.value) then markers.floor else scaled.value end
     - coalesce(effects.effect, 0) as corrected,

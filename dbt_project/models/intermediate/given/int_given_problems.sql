@@ -7,6 +7,7 @@ with _assays as (
     select
         run_id,
         count(distinct name) as n_features,
+        bool_or(is_converted) as is_converted,
         min(measured) as smallest,
         max(measured) as largest,
         min('''' || written || ''' is text among the numbers of ' || name) filter (where form = 'text') as stray_text,
@@ -15,7 +16,7 @@ with _assays as (
             when bool_or(form = 'comma') then bool_or(form = 'point_or_group' or (form = 'point' and measured % 1 != 0))
             else bool_or(form = 'comma_or_group')
         end as has_unclear_mark
-    from {{ ref('int_given_features') }}
+    from {{ ref('int_given_readings') }}
     group by run_id
 ),
 
@@ -49,8 +50,9 @@ _covariates as (
 _checked as (
     select
         models.*,
+        models.takes_counts and not _assays.is_converted as needs_counts,
         least(_assays.n_features, models.n_features) >= {{ whole_assay }} and case
-            when models.takes_counts then false
+            when models.takes_counts or _assays.is_converted then false
             when models.takes_logarithm
                 then _assays.largest < {{ largest_logarithm }} and models.largest > log2({{ bright }})
             else models.largest < {{ largest_logarithm }} and _assays.largest > {{ bright }}
@@ -69,9 +71,9 @@ select
         when _assays.has_unclear_mark
             then 'a comma or point may be decimal or group thousands: write plain numbers'
         when _absent.markers is not null then 'no sample has a value for ' || _absent.markers
-        when _checked.takes_counts and _assays.n_features < least(_checked.n_features / 2, {{ whole_library }})
+        when _checked.needs_counts and _assays.n_features < least(_checked.n_features / 2, {{ whole_library }})
             then 'counts are divided by each sample''s total: give the counts of all genes'
-        when _checked.takes_counts and (_assays.smallest < 0 or _assays.largest < {{ largest_logarithm }})
+        when _checked.needs_counts and (_assays.smallest < 0 or _assays.largest < {{ largest_logarithm }})
             then 'the values are not read counts, which the model expects'
         when _covariates.ambiguous is not null then 'several names could be the ' || _covariates.ambiguous
         when _covariates.far is not null then _covariates.far || ': give it in the unit of the training data'

@@ -1,33 +1,70 @@
-with _models as (
-    select * from {{ ref('int_given_models') }}
-),
-
-_measurements as (
+with _measurements as (
     select
         *,
         greatest(
             sum(measured) filter (where isfinite(measured) and not is_counter) over (partition by run_id, sample_id), 0
         ) as library_size
-    from {{ ref('int_given_features') }}
+    from {{ ref('int_given_readings') }}
+),
+
+_references as (
+    select
+        run_id,
+        unnest(reference, recursive := true)  -- noqa: AL03
+    from {{ ref('int_given_models') }}
 ),
 
 -- Minus infinity stands for a value below detection and for the logarithm of zero or less, until the floor applies.
 _scaled as (
     select
-        _measurements.run_id,
-        _measurements.sample_id,
-        _measurements.position,
+        _measurements.*,
+        _references.level,
+        greatest(_measurements.measured, 0) / (_measurements.library_size + 1) * 1e6 as per_million,
         case
-            when _measurements.measured is null or not _models.takes_logarithm then _measurements.measured
-            when _models.takes_counts
+            when _measurements.measured is null or _measurements.given_scale = 'none' then _measurements.measured
+            when _measurements.given_scale = 'counts'
                 then log2((greatest(_measurements.measured, 0) + 0.5) / (_measurements.library_size + 1) * 1e6)
-            when _models.floors_at_one then log2(greatest(_measurements.measured, 1))
+            when _measurements.given_scale = 'floor-log2' then log2(greatest(_measurements.measured, 1))
             when _measurements.measured > 0 then log2(_measurements.measured)
             else '-inf'::double
         end as value
     from _measurements
-    inner join _models on _measurements.run_id = _models.run_id
-    where _measurements.position is not null
+    left join _references
+        on
+            _measurements.run_id = _references.run_id
+            and lower(_measurements.name) = lower(_references.feature_id)
+            and (_references.is_unique or _measurements.name = _references.feature_id)
+),
+
+-- A sample that shares too few features with the reference is taken to be loaded like the average.
+_offsets as (
+    select
+        run_id,
+        sample_id,
+        coalesce(count(level) filter (where isfinite(value)) >= any_value(n_needed), false) as is_normalised,
+        if(is_normalised, median(value - level) filter (where isfinite(value)), 0) as loading,
+        any_value(is_converted) as is_converted,
+        any_value(if(given_scale = 'counts', nullif(prior, 0), null)) as half_read,
+        list(struct_pack(position, value, per_million)) filter (where position is not null) as markers
+    from _scaled
+    group by run_id, sample_id
+),
+
+_markers as (
+    select
+        * exclude (markers),
+        unnest(markers, recursive := true)  -- noqa: AL03
+    from _offsets
+),
+
+_normalised as (
+    select
+        *,
+        case
+            when value is null or half_read is null then value - loading
+            else log2(per_million * pow(2, -loading) + half_read)
+        end as normalised
+    from _markers
 )
 
 -- Several values of one marker are averaged.
@@ -35,6 +72,8 @@ select
     run_id,
     sample_id,
     position,
-    coalesce(avg(value) filter (where isfinite(value)), min(value)) as value
-from _scaled
-group by run_id, sample_id, position
+    is_normalised,
+    is_converted,
+    coalesce(avg(normalised) filter (where isfinite(normalised)), min(normalised)) as value
+from _normalised
+group by run_id, sample_id, position, is_normalised, is_converted

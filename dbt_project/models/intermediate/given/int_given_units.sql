@@ -14,6 +14,7 @@ with _medians as (
         median(value) filter (where isfinite(value)) as middle,
         median(corrected) as corrected_middle
     from {{ ref('int_given_markers') }}
+    where not is_other_assay
     group by run_id, position, feature_id, takes_logarithm, lowest, highest
 ),
 

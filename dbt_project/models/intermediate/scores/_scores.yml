@@ -29,6 +29,11 @@ models:
       - {name: run_id, description: '{{ doc("run_id") }}'}
       - {name: n_features, description: Features of the assay that it was trained on.}
       - {name: largest, description: That assay's top value on the model's scale.}
+      - {name: value_kind, description: What that assay's values looked like.}
+      - {name: other_kind_features, description: The features that a table needs to be judged by its own values.}
+      - {name: reference, description: The profile that samples are normalised to.}
+      - {name: n_needed, description: The features that a sample must share with it.}
+      - {name: prior, description: "Half a read per million, for size factors; else 0."}
       - {name: training_levels, description: Each marker in the training samples.}
       - {name: covariates, description: "Each covariate, with the keys that may name it and its plausible range."}
       - {name: gap_pattern, description: How tables write a missing number.}

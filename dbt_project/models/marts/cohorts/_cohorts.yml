@@ -85,6 +85,8 @@ models:
           - accepted_values: {arguments: {values: [log2, floor-log2, counts, none]}}
       - {name: requested_scale, description: '{{ doc("requested_scale") }}'}
       - {name: share_floored, description: '{{ doc("share_floored") }}'}
+      - {name: value_kind, description: '{{ doc("value_kind") }}'}
+      - {name: normalise, description: '{{ doc("normalise") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
 
   - name: corrections

@@ -3,5 +3,7 @@ select
     scale,
     requested_scale,
     share_floored,
-    cohort_version
+    cohort_version,
+    value_kind,
+    normalise
 from {{ ref('int_cohort_scales') }}
