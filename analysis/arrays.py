@@ -33,3 +33,17 @@ def moments(values: Floats) -> tuple[Ints, Floats, Floats]:
     count = is_known.sum(axis=0)
     mean = np.where(is_known, values, 0.0).sum(axis=0) / np.maximum(count, 1)
     return count, mean, (np.where(is_known, values - mean, 0.0) ** 2).sum(axis=0)
+
+
+def means_in_splits(values: Floats, is_train: Bools) -> Floats:
+    """Splits by features: the mean of the finite training values, or a gap."""
+    weights, is_known = is_train.astype(np.float64), np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        if is_known.all():
+            return _sums(weights, values) / weights.sum(axis=1, keepdims=True)
+        return _sums(weights, np.where(is_known, values, 0.0)) / _sums(weights, is_known)
+
+
+def _sums(weights: Floats, values: Floats | Bools) -> Floats:
+    """einsum, unlike BLAS, adds in one order on any number of threads."""
+    return np.asarray(np.einsum("sn,nf->sf", weights, values))

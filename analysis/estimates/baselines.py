@@ -67,7 +67,7 @@ def random_signatures(
     Each is trained on `train` and tested on `test`, or without one cross-validated in ten folds. The
     default classifier is the paper's: a forest of 150 trees, with ten seeds.
     """
-    is_drawn_from = is_usable(train)
+    is_drawn_from = is_usable(train, recipe)
     if test is not None:
         require_matched(train, test)
         is_drawn_from &= ~np.isnan(test.values).all(axis=0)
@@ -99,7 +99,7 @@ def draw_pools(cohort: Cohort, procedure: Procedure, *, pools: int) -> list[Ints
     if len(procedure.forced):
         raise AnalysisError("Forced markers would be in every pool. Compare the pools without them.")
     cohort.require(4, "A nested estimate")
-    candidates = np.flatnonzero(is_usable(cohort))
+    candidates = np.flatnonzero(is_usable(cohort, procedure.recipe))
     own = np.intersect1d(candidates, procedure.offered(cohort))
     return [own, *_draw(cohort, candidates, len(own), pools, procedure.seed, "pool")]
 

@@ -14,7 +14,7 @@ from panelhouse.analysis.models.classifiers import Classifier, fit_on, is_named,
 from panelhouse.analysis.models.model import Model
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.pipeline import Pipeline, fit_pipeline
-from panelhouse.analysis.steps.set_aside import REASONS, set_aside_reasons
+from panelhouse.analysis.steps.set_aside import is_constant, set_aside_reasons
 from panelhouse.analysis.vocabulary import Protocol
 
 
@@ -87,18 +87,17 @@ def select(cohort: Cohort, procedure: Procedure) -> Selection:
     cohort.require(3, "Selection")
     procedure.recipe.check(cohort)
     forced = cohort.columns(procedure.forced)
-    for feature, reason in zip(forced.feature_ids, set_aside_reasons(forced), strict=True):
-        if reason:
-            raise AnalysisError(
-                f"The forced marker {feature} is {REASONS[reason]} in {cohort.name}. Select without it."
-            )
+    faults = {"missing": np.isnan(forced.values).all(axis=0), "constant": is_constant(forced, procedure.recipe)}
+    for fault, has_it in faults.items():
+        for feature in forced.feature_ids[has_it]:
+            raise AnalysisError(f"The forced marker {feature} is {fault} in {cohort.name}. Select without it.")
     return search_in(cohort, procedure, method)
 
 
 def search_in(train: Cohort, procedure: Procedure, method: Method) -> Selection:
     """Set features aside, fit the steps to the others, and search. Raises `NoPanelError` where none is found."""
     offered = procedure.offered(train)
-    reasons = set_aside_reasons(train if procedure.pool is None else train.columns(offered))
+    reasons = set_aside_reasons(train if procedure.pool is None else train.columns(offered), procedure.recipe)
     is_candidate = (reasons == "") | np.isin(offered, procedure.forced)
     if not is_candidate.any():
         raise NoPanelError(

@@ -2,9 +2,9 @@
 
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.notes import OtherKind
+from panelhouse.analysis.steps.scale import WHOLE_ASSAY
 from panelhouse.analysis.vocabulary import Scale, ValueKind
 
-WHOLE_ASSAY = 100
 FEWEST_GENES = 200
 
 

@@ -65,7 +65,7 @@ def lock(
         assay=assay,
     )
     if recipe.added:
-        _require_round_trip(locked, train)
+        _require_round_trip(locked, train if assay else train.columns(places))
     return locked
 
 

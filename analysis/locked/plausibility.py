@@ -4,10 +4,10 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Floats, column_medians
 from panelhouse.analysis.errors import AnalysisError, RefusalError
-from panelhouse.analysis.locked.kinds import WHOLE_ASSAY
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.records import Covariate
 from panelhouse.analysis.models.shift import Distribution
+from panelhouse.analysis.steps.scale import WHOLE_ASSAY
 from panelhouse.analysis.vocabulary import Remedy, Scale
 
 # Laboratories differ by a factor of two or three. Units differ by ten or more.

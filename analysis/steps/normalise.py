@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Columns, Floats
+from panelhouse.analysis.arrays import Bools, Columns, Floats, means_in_splits
 from panelhouse.analysis.cohort import Cohort, Samples
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.parameters import PerFeature
@@ -130,7 +130,7 @@ def _takes_size_factors(train: Cohort, recipe: Recipe) -> bool:
 
 def _references(cohort: Cohort, is_train: Bools, recipe: Recipe) -> tuple[Floats, Floats]:
     """For each split, the reference, with gaps for the features that it does not use, and the prior."""
-    references = _pooled_profiles(cohort, is_train) if cohort.is_pooled else mean_profiles(cohort.values, is_train)
+    references = _pooled_profiles(cohort, is_train) if cohort.is_pooled else means_in_splits(cohort.values, is_train)
     if not _takes_size_factors(cohort, recipe):
         return references, np.zeros(len(is_train))
     assert cohort.library_sizes is not None
@@ -141,24 +141,10 @@ def _references(cohort: Cohort, is_train: Bools, recipe: Recipe) -> tuple[Floats
     return references, np.exp2(half_read)
 
 
-def mean_profiles(values: Floats, is_train: Bools) -> Floats:
-    """Splits by features: the mean of the finite training values, or a gap."""
-    weights, is_known = is_train.astype(np.float64), np.isfinite(values)
-    with np.errstate(invalid="ignore"):
-        if is_known.all():
-            return _sums(weights, values) / weights.sum(axis=1, keepdims=True)
-        return _sums(weights, np.where(is_known, values, 0.0)) / _sums(weights, is_known)
-
-
-def _sums(weights: Floats, values: Floats | Bools) -> Floats:
-    """einsum, unlike BLAS, adds in one order on any number of threads."""
-    return np.asarray(np.einsum("sn,nf->sf", weights, values))
-
-
 def _pooled_profiles(cohort: Cohort, is_train: Bools) -> Floats:
     """Each cohort counts once, and its level is taken out, so that a feature's gaps in one cohort do not move it."""
     members = [np.asarray(cohort.strata == name) for name in cohort.stratum_names()]
-    profiles = np.array([mean_profiles(cohort.values[rows], is_train[:, rows]) for rows in members])
+    profiles = np.array([means_in_splits(cohort.values[rows], is_train[:, rows]) for rows in members])
     levels = _known_mean(profiles, axis=2)[:, :, None]
     return _known_mean(profiles - levels, axis=0) + _known_mean(levels, axis=0)
 

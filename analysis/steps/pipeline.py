@@ -13,9 +13,9 @@ from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.steps.base import CORRECTED, Recipe, Step
-from panelhouse.analysis.steps.impute import Impute
+from panelhouse.analysis.steps.impute import Impute, filled_in_splits, settled
 from panelhouse.analysis.steps.scale import Rescale
-from panelhouse.analysis.vocabulary import Normalisation
+from panelhouse.analysis.vocabulary import Imputation, Normalisation
 
 Kind = TypeVar("Kind", bound=Step)
 
@@ -77,6 +77,7 @@ class Pipeline:
 
 def fit_pipeline(train: Cohort, columns: Columns | None = None, recipe: Recipe = CORRECTED) -> tuple[Pipeline, Cohort]:
     """The steps for these columns (by default all), and the training samples after them."""
+    recipe = settled(train, recipe)
     of_assay, of_markers = steps_for(train, recipe)
     kept = np.arange(len(train.feature_ids)) if columns is None else np.asarray(columns, dtype=np.intp)
     assay_steps, train = _fit(of_assay, train, recipe, None if columns is None else kept)
@@ -99,8 +100,9 @@ def in_splits(cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -
         values = _panel_in_splits(of_assay, cohort, panel, is_train, recipe)
     else:
         values = np.broadcast_to(np.ascontiguousarray(markers.values.T), (len(is_train), len(panel), len(cohort)))
-    for kind in of_markers:
+    for kind in of_markers[:-1]:
         values = kind.in_splits(values, markers, is_train, recipe)
+    values = filled_in_splits(values, markers, cohort, is_train, recipe)
     return np.array(values.transpose(0, 2, 1), order="C")
 
 
@@ -121,8 +123,9 @@ def sentences(train: Cohort, recipe: Recipe) -> dict[str, str]:
 
 
 def needed_columns(train: Cohort, panel: Columns, recipe: Recipe) -> tuple[Ints, Ints]:
-    """The columns that a model of this panel has to read, and the panel's places among them."""
-    if steps_for(train, recipe)[0]:
+    """The columns that fitting a model of this panel has to read, and the panel's places among them."""
+    judges_gaps = recipe.impute == Imputation.AUTO and np.isnan(train.values).any()
+    if judges_gaps or steps_for(train, recipe)[0]:
         return np.arange(len(train.feature_ids)), np.asarray(panel, dtype=np.intp)
     return np.asarray(panel, dtype=np.intp), np.arange(len(panel))
 

@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Columns, Floats
+from panelhouse.analysis.arrays import Bools, Columns, Floats, means_in_splits
 from panelhouse.analysis.cohort import Cohort, Samples
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.parameters import Numbers
 from panelhouse.analysis.steps.base import Recipe, Step
-from panelhouse.analysis.steps.normalise import NotNormalised, enough_shared, mean_profiles
+from panelhouse.analysis.steps.normalise import NotNormalised, enough_shared
 from panelhouse.analysis.vocabulary import Normalisation
 
 
@@ -29,7 +29,7 @@ class Quantile(Step):
 
     @classmethod
     def fit(cls, train: Cohort, recipe: Recipe) -> Self:
-        [target] = mean_profiles(_quantiles(train.values), np.ones((1, len(train)), dtype=bool))
+        [target] = means_in_splits(_quantiles(train.values), np.ones((1, len(train)), dtype=bool))
         return cls(np.nan_to_num(target))
 
     def apply(self, samples: Samples) -> Floats:
@@ -55,7 +55,7 @@ class Quantile(Step):
     @classmethod
     def panel_in_splits(cls, cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats:
         markers, shares = cohort.values[:, panel], _shares(cohort.values, panel)
-        targets = np.nan_to_num(mean_profiles(_quantiles(cohort.values), is_train))
+        targets = np.nan_to_num(means_in_splits(_quantiles(cohort.values), is_train))
         return np.array([_mapped(markers, shares, target).T for target in targets])
 
 

@@ -1,14 +1,16 @@
 """Measured values to the scale on which they are analysed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats
-from panelhouse.analysis.cohort import Cohort, Samples
+from panelhouse.analysis.arrays import Floats, column_medians
+from panelhouse.analysis.cohort import Cohort, Samples, Some
 from panelhouse.analysis.steps.base import Recipe, Step
 from panelhouse.analysis.vocabulary import Scale
+
+WHOLE_ASSAY = 100
 
 SENTENCES = {
     Scale.LOG2: "Values were taken to log2.",
@@ -57,3 +59,25 @@ class Rescale(Step):
 def zero_counts(library_sizes: Floats) -> Floats:
     """What no reads become in each sample, on the scale `counts`."""
     return Rescale(Scale.COUNTS).in_place(np.zeros((len(library_sizes), 1)), library_sizes)[:, 0]
+
+
+def shares_unit(markers: Samples, scale: Scale, levels: Floats) -> bool:
+    """Whether markers are in the unit of others that have these `levels` on `scale`, though only one took logarithms.
+
+    The values that were left as they are then lie nearer to the other side's logarithms once theirs are taken too.
+    """
+    if (markers.scale == Scale.NONE) == (scale == Scale.NONE) or Scale.COUNTS in (markers.scale, scale):
+        return False
+    is_measured = np.isfinite(markers.values).any(axis=0)
+    own, levels = column_medians(markers.values)[is_measured], levels[is_measured]
+    plain, logarithms = (own, levels) if markers.scale == Scale.NONE else (levels, own)
+    if not len(plain) or (plain < 0).any():
+        return False
+    with np.errstate(divide="ignore"):
+        return bool(np.median(np.abs(np.log2(plain) - logarithms)) < np.median(np.abs(plain - logarithms)))
+
+
+def rescaled(samples: Some, scale: Scale) -> Some:
+    """Samples on log2 or as measured, on another of the scales that need no library size."""
+    measured = samples.values.copy() if samples.scale == Scale.NONE else np.exp2(samples.values)
+    return replace(samples, values=Rescale(scale).in_place(measured), scale=scale)

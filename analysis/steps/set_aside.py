@@ -3,23 +3,57 @@
 import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Texts
-from panelhouse.analysis.cohort import Samples
-from panelhouse.analysis.vocabulary import SetAside
+from panelhouse.analysis.cohort import Cohort, Samples
+from panelhouse.analysis.steps.base import CORRECTED, Recipe
+from panelhouse.analysis.steps.scale import zero_counts
+from panelhouse.analysis.vocabulary import Normalisation, Scale, SetAside
 
-MAX_MISSING = 0.2
-
-REASONS = {SetAside.SPARSE: f"missing in over {MAX_MISSING:.0%} of samples", SetAside.CONSTANT: "constant"}
-SENTENCE = f"Features that were constant or {REASONS[SetAside.SPARSE]} were set aside."
-
-
-def set_aside_reasons(train: Samples) -> Texts:
-    """A `SetAside` for each feature that cannot be a candidate; empty where it can."""
-    values = train.values
-    is_constant = np.fmin.reduce(values, axis=0) == np.fmax.reduce(values, axis=0)
-    is_sparse = np.isnan(values).sum(axis=0) > MAX_MISSING * len(values) + 1e-9
-    return np.select([is_sparse, is_constant], [SetAside.SPARSE.value, SetAside.CONSTANT.value], "")
+MAX_MISSING_OF_ALL = 0.2
 
 
-def is_usable(train: Samples) -> Bools:
+def described(reason: str, recipe: Recipe) -> str:
+    """A `SetAside` in words."""
+    if reason == SetAside.CONSTANT:
+        return "constant"
+    if recipe.max_missing is None:
+        return f"missing in over {MAX_MISSING_OF_ALL:.0%} of samples"
+    return f"missing in over {100 * recipe.max_missing:.3g}% of the samples of each class"
+
+
+def sentence(recipe: Recipe) -> str:
+    """For the methods text."""
+    return f"Features that were constant or {described(SetAside.SPARSE, recipe)} were set aside."
+
+
+def set_aside_reasons(train: Samples, recipe: Recipe = CORRECTED) -> Texts:
+    """A `SetAside` for each feature that cannot be a candidate; empty where it can.
+
+    The outcome is read only if the recipe has a `max_missing`.
+    """
+    reasons = [SetAside.SPARSE.value, SetAside.CONSTANT.value]
+    return np.select([_is_sparse(train, recipe), is_constant(train, recipe)], reasons, "")
+
+
+def is_usable(train: Samples, recipe: Recipe = CORRECTED) -> Bools:
     """Which features are not set aside."""
-    return np.asarray(set_aside_reasons(train) == "")
+    return np.asarray(set_aside_reasons(train, recipe) == "")
+
+
+def is_constant(train: Samples, recipe: Recipe) -> Bools:
+    """Which features have a single value or, under size factors, no read."""
+    values = train.values
+    has_one_value = np.fmin.reduce(values, axis=0) == np.fmax.reduce(values, axis=0)
+    if recipe.normalise != Normalisation.SIZE_FACTORS or train.scale != Scale.COUNTS or train.library_sizes is None:
+        return np.asarray(has_one_value)
+    has_reads = (values > zero_counts(train.library_sizes)[:, None] + 1e-9).any(axis=0)
+    return np.asarray(has_one_value | ~has_reads)
+
+
+def _is_sparse(train: Samples, recipe: Recipe) -> Bools:
+    is_gap = np.isnan(train.values)
+    if recipe.max_missing is None:
+        return np.asarray(is_gap.sum(axis=0) > MAX_MISSING_OF_ALL * len(train) + 1e-9)
+    assert isinstance(train, Cohort)
+    groups = train.outcome.groups
+    least = np.min([is_gap[groups == group].mean(axis=0) for group in np.unique(groups)], axis=0)
+    return np.asarray((least > recipe.max_missing + 1e-9) | (least == 1))

@@ -4,11 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from panelhouse.analysis.arrays import column_medians
 from panelhouse.analysis.cohort import Cohort, pool_cohorts
 from panelhouse.analysis.overlap import Matches, link, related_pairs, with_their_subjects
 from panelhouse.analysis.steps import STEPS, Recipe
+from panelhouse.analysis.steps.scale import WHOLE_ASSAY, rescaled, shares_unit
 from panelhouse.commands.job import Job
-from panelhouse.commands.matching import matched, projected
+from panelhouse.commands.matching import match, matched, projected
 from panelhouse.commands.same_subjects import pairs_by_id
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.marts.arrays import Stored
@@ -34,7 +36,9 @@ class Training:
 
 
 def training_set(job: Job, cohorts: Sequence[str], *, adjusts_batches: bool, added_steps: Sequence[str]) -> Training:
-    first, *others = parts = tuple(job.cohorts[name] for name in cohorts)
+    first = job.cohorts[cohorts[0]]
+    others = [on_scale_of(first, job.cohorts[name]) for name in cohorts[1:]]
+    parts = (first, *others)
     recipe = replace(first.recipe, batches=adjusts_batches, added=tuple(map(STEPS.named, added_steps)))
     if not others:
         return Training(parts, linked(job, first), recipe)
@@ -68,6 +72,18 @@ def related(job: Job, cohort: str, dataset: str, sample_ids: Collection[str], ta
         return set(target.everyone.sample_ids.tolist())
     found = {other for _, other in pairs.same + pairs.similar}
     return with_their_subjects(linked(job, target), found)
+
+
+def on_scale_of(first: Stored, other: Stored) -> Stored:
+    """`other` by the rule of `first`, where a small panel's values made `auto` choose otherwise in the same unit."""
+    is_small = min(len(first.columns), len(other.columns)) < WHOLE_ASSAY
+    if other.scale == first.scale or not (is_small and other.is_scale_detected):
+        return other
+    features = list(first.columns)
+    markers = projected(other.everyone, match(features, first.genes, other), features)
+    if not shares_unit(markers, first.scale, column_medians(first.everyone.values)):
+        return other
+    return replace(other, scale=first.scale, everyone=rescaled(other.everyone, first.scale))
 
 
 def compare_scales(job: Job, first: Stored, second: Stored) -> None:

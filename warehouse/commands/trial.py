@@ -12,7 +12,7 @@ from panelhouse.analysis.estimates.validation import Trial
 from panelhouse.commands.job import Job
 from panelhouse.commands.matching import Group, match, projected, require_all
 from panelhouse.commands.panel_rows import PanelDefinition, read_definition
-from panelhouse.commands.training import Training, compare_scales, linked, related, training_set
+from panelhouse.commands.training import Training, compare_scales, linked, on_scale_of, related, training_set
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.arrays import Stored
 from panelhouse.notes import CovariateUndeclared, SharedWithTraining
@@ -75,7 +75,8 @@ def set_up(
     training = training_of(job, definition)
     if on is None or definition.cohorts == [on]:
         return _within(job, definition, training)
-    first, target = training.parts[0], job.cohorts[on]
+    first = training.parts[0]
+    target = on_scale_of(first, job.cohorts[on])
     panel, features = training.columns(definition.features), training.cohort.feature_ids.tolist()
     groups = match(features, first.genes, target)
     require_all(definition.features, first.genes, [groups[index] for index in panel], target)

@@ -14,7 +14,7 @@ from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.notes import LacksCovariate
 from panelhouse.analysis.locked.scoring import score_each
 from panelhouse.analysis.steps.correct import Correct
-from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.steps.scale import WHOLE_ASSAY, Rescale, rescaled, shares_unit
 from panelhouse.analysis.vocabulary import Role, Scale
 from panelhouse.commands.matching import Group, match, projected
 from panelhouse.marts.relations import CohortRelations, SampleRows, where
@@ -44,8 +44,8 @@ class Candidates(NamedTuple):
 def model_scores(pairs: Relation, models: Relation, relations: CohortRelations, genes: Relation) -> pa.Table:
     """`pairs` are rows of `int_model_cohorts`."""
     rows = []
-    by_cohort = pairs.aggregate("cohort_version, dataset, scale, list((run_id, scores_version))").fetchall()
-    for version, dataset, scale, wanted in by_cohort:
+    by_cohort = pairs.aggregate("cohort_version, dataset, scale, is_scale_detected, list((run_id, scores_version))")
+    for version, dataset, scale, is_scale_detected, wanted in by_cohort.fetchall():
         samples = relations.read_samples(version, included_only=False)
         candidates = _candidates(where(relations.features, cohort_version=version), where(genes, dataset=dataset))
         for run_id, scores_version in wanted:
@@ -62,9 +62,10 @@ def model_scores(pairs: Relation, models: Relation, relations: CohortRelations, 
                 values = Rescale(Scale(scale)).in_place(
                     relations.read_values(dataset, samples, used), samples.library_sizes
                 )
-                scored = _sample_rows(
-                    model, replace(_as_read(model, samples, values, used, groups), scale=Scale(scale))
-                )
+                found = replace(_as_read(model, samples, values, used, groups), scale=Scale(scale))
+                if is_scale_detected and min(model.origin.n_features, len(candidates.columns)) < WHOLE_ASSAY:
+                    found = _on_scale_of(model, found)
+                scored = _sample_rows(model, found)
             rows.append({"scores_version": scores_version, "samples": scored})
     return pa.Table.from_pylist(rows, _SCHEMA)
 
@@ -87,6 +88,13 @@ def _as_read(model: LockedModel, samples: SampleRows, values: Floats, used: list
     )
     place = {position: column for column, position in enumerate(used)}
     return projected(found, [tuple(place[position] for position in group) for group in groups], model.reads.feature_ids)
+
+
+def _on_scale_of(model: LockedModel, samples: Samples) -> Samples:
+    """A small panel in the unit of training takes the model's scale, as in a transfer."""
+    markers, training = samples.columns(model.model.pipeline.columns), model.training
+    is_same_unit = shares_unit(markers, model.scale, training.mean_at(training.case_share))
+    return rescaled(samples, model.scale) if is_same_unit else samples
 
 
 def _sample_rows(model: LockedModel, samples: Samples) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 from panelhouse.analysis.arrays import Floats, Texts
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.estimates.selection import Procedure, Selection
-from panelhouse.analysis.steps.set_aside import REASONS
+from panelhouse.analysis.steps.set_aside import described
 from panelhouse.results.runs import Run
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def add_search(run: Run, cohort: Cohort, procedure: Procedure, selection: Selection) -> None:
     """Whatever the search has of scores, steps and an exact solution."""
     ids, search = selection.candidates.feature_ids, selection.search
-    reasons = [REASONS[reason] for reason in selection.set_aside_reasons]
+    reasons = [described(reason, procedure.recipe) for reason in selection.set_aside_reasons]
     run.add("set_aside_features", {"feature_id": cohort.feature_ids[selection.set_aside], "reason": reasons})
     if search.feature_scores is not None:
         run.add("feature_scores", {"feature_id": ids, procedure.method.feature_score: search.feature_scores})

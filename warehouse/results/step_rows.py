@@ -3,13 +3,13 @@
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.steps.pipeline import sentences
-from panelhouse.analysis.steps.set_aside import SENTENCE
+from panelhouse.analysis.steps.set_aside import sentence
 from panelhouse.results.runs import Run
 
 
 def add_steps(run: Run, train: Cohort, recipe: Recipe, *, has_set_aside: bool = False) -> None:
     said = list(sentences(train, recipe).items())
     if has_set_aside:
-        said.insert(1, ("set aside", SENTENCE))
+        said.insert(1, ("set aside", sentence(recipe)))
     steps, texts = zip(*said, strict=True)
     run.add("run_steps", {"position": range(1, len(said) + 1), "step": steps, "sentence": texts}, cohort=train.name)

@@ -93,7 +93,7 @@ def test_spellings_map_to_one_class_and_one_stratum(define):
 
 @pytest.mark.parametrize(
     ("convert", "scale"),
-    [(lambda v: v, "log2"), (np.log2, "none"), (lambda v: v / 1e4, "none"), (lambda v: v.round(), "log2")],
+    [(lambda v: v, "log2"), (np.log2, "none"), (lambda v: v / 1e4, "log2"), (lambda v: v.round(), "log2")],
 )
 def test_the_scale_is_told_from_the_values(define, convert, scale):
     frame = cohort_frame(1)

@@ -8,6 +8,7 @@ models:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: dataset, description: '{{ doc("dataset") }}'}
       - {name: scale, description: '{{ doc("scale") }}'}
+      - {name: is_scale_detected, description: Whether the values' shape settled the scale.}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
       - {name: scores_version, description: '{{ doc("scores_version") }}'}
 

@@ -9,6 +9,7 @@ select
     cohorts.cohort,
     cohorts.dataset,
     scales.scale,
+    cohorts.requested_scale = 'auto' and cohorts.scale_rule = 'shape' as is_scale_detected,
     cohorts.cohort_version,
     sha256(models.run_id || ' ' || cohorts.cohort_version || gene_names.checksum) as scores_version
 from {{ ref('stg_models') }} as models
