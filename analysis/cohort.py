@@ -154,6 +154,12 @@ class Cohort(Samples):
     def require(self, per_group: int, purpose: str) -> None:
         """Refuse `purpose` unless each group of the outcome has this many subjects."""
         counts = self.count_subjects()
+        if min(counts) == 0 < max(counts):
+            absent = [name for name, count in zip(self.outcome.group_names, counts, strict=True) if not count]
+            raise RefusalError(
+                f"{purpose} needs {joined(self.outcome.group_names)}, and {self.name} has no {joined(absent)}.",
+                Remedy.VALIDATE_ON,
+            )
         if min(counts) < per_group:
             unit = "" if self.unit_ids() is self.sample_ids else ", counted by subject"
             raise AnalysisError(

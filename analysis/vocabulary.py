@@ -63,6 +63,7 @@ class Protocol(StrEnum):
     NESTED = "nested"
     TRANSFER = "transfer"
     TRANSFER_ALIGNED = "transfer_aligned"
+    NEXT_COHORT = "next_cohort"
 
     @property
     def is_frozen(self) -> bool:
@@ -193,3 +194,4 @@ class Remedy(Enum):
     TAKE_LOGARITHM = auto()
     TAKE_NO_LOGARITHM = auto()
     SKIP_NESTED = auto()
+    VALIDATE_ON = auto()

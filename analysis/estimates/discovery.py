@@ -11,6 +11,7 @@ from panelhouse.analysis.estimates.baselines import Standing, draw_pools, random
 from panelhouse.analysis.estimates.confounding import confounding
 from panelhouse.analysis.estimates.left_out import leave_one_cohort_out, strata_to_leave_out
 from panelhouse.analysis.estimates.nested import TEST_FOLDS, Stability, nested, nested_folds
+from panelhouse.analysis.estimates.next_cohort import after_leaving_out
 from panelhouse.analysis.estimates.notes import Aside, ChoiceStability, FeaturesSetAside, PermutationResult, PoolRank
 from panelhouse.analysis.estimates.permutation import PermutationTest, blocks_to_shuffle, permutation_test
 from panelhouse.analysis.estimates.selection import Procedure, Selection, search_estimate, select
@@ -70,6 +71,10 @@ def discover(
         warning = confounding(cohort.columns([]).stratum(str(moved.frozen.stratum)), seed=procedure.seed)
         estimates += [marked(estimate, is_confounded=warning is not None) for estimate in moved.estimates]
         notes += [moved.result, *map(Aside, moved.estimates[-1].notes), *filter(None, [warning])]
+    if checks.leave_out_strata:
+        summary, headline = after_leaving_out(cohort, estimates)
+        estimates.insert(0, summary)
+        notes.insert(0, headline)
 
     shuffles = pools = None
     if checks.permutations:

@@ -15,6 +15,7 @@ from panelhouse.analysis.estimates.notes import (
     LevelsWithoutLabels,
     TransferResult,
 )
+from panelhouse.analysis.estimates.one_class import OneClassResult, one_class_result
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.intervals import proportion_interval
 from panelhouse.analysis.metrics.results import Estimate
@@ -57,7 +58,9 @@ class Transfer:
         return [self.frozen] if self.aligned is None else [self.frozen, self.aligned]
 
     @property
-    def result(self) -> TransferResult:
+    def result(self) -> TransferResult | OneClassResult:
+        if np.isnan(self.frozen.metrics[Metric.AUC]):
+            return one_class_result(self.frozen)
         frozen, aligned = self.frozen, self.aligned
         holds = aligned is not None and not aligned.is_uncalibrated
         return TransferResult(

@@ -9,6 +9,8 @@ from panelhouse import names
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.estimates.baselines import draw_pools
 from panelhouse.analysis.estimates.discovery import Checks, Discovery, discover
+from panelhouse.analysis.estimates.next_cohort import NextCohortResult
+from panelhouse.analysis.estimates.notes import NestedResult
 from panelhouse.analysis.estimates.selection import Procedure
 from panelhouse.analysis.methods import make_method
 from panelhouse.analysis.steps import STEPS
@@ -101,7 +103,8 @@ def _add_discovery(
     writer: EstimateWriter, cohort: Cohort, procedure: Procedure, found: Discovery, pool: str | None
 ) -> None:
     run = writer.run
-    run.notes = [*found.notes[:1], *run.notes, *found.notes[1:]]  # the headline leads
+    n_headlines = max(1, sum(isinstance(note, NextCohortResult | NestedResult) for note in found.notes))
+    run.notes = [*found.notes[:n_headlines], *run.notes, *found.notes[n_headlines:]]
     for estimate in found.estimates:
         writer.add(estimate)
     add_steps(run, cohort, procedure.recipe, has_set_aside=len(found.selection.set_aside) > 0)

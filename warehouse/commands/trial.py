@@ -40,12 +40,12 @@ class StoredTrial(Trial):
 
 
 def read_panels(
-    job: Job, connection: Connection, panels: Sequence[str], on: str | None
+    job: Job, connection: Connection, panels: Sequence[str], *on: str | None
 ) -> tuple[list[PanelDefinition], int | None]:
     """The panels' definitions, and the earlier run to reuse if there is one."""
     definitions = [read_definition(connection, panel) for panel in panels]
     job.use(connection, "panel", *panels)
-    job.use(connection, "cohort", *(cohort for each in definitions for cohort in each.cohorts), on)
+    job.use(connection, "cohort", *(cohort for each in definitions for cohort in each.cohorts), *on)
     chosen_on = {choosers.cohort for each in definitions for choosers in each.choosers}
     return definitions, job.read_or_reuse(
         connection, also=sorted(chosen_on & set(names.versions(connection, "cohort")))

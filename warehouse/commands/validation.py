@@ -1,11 +1,17 @@
 """Validating a fixed panel: refitted within a cohort, or frozen and applied to another."""
 
+from collections.abc import Sequence
+from itertools import combinations
+
 from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS
-from panelhouse.analysis.estimates.validation import Contender, Protocols
+from panelhouse.analysis.estimates.next_cohort import next_cohort
+from panelhouse.analysis.estimates.validation import Contender, Protocols, Validation
 from panelhouse.analysis.estimates.validation import validate as run_protocols
+from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import classifier_name
 from panelhouse.analysis.vocabulary import Align, Protocol
 from panelhouse.commands.job import Job
+from panelhouse.commands.training import related
 from panelhouse.commands.trial import StoredTrial, read_conflicts, read_panels, set_up
 from panelhouse.errors import WarehouseError
 from panelhouse.notes import MatchedByGene, PanelOnCohort
@@ -16,10 +22,11 @@ from panelhouse.results.reading import read_result
 from panelhouse.results.runs import Run
 from panelhouse.results.step_rows import add_steps
 from panelhouse.store import Store
+from panelhouse.wording import word
 
 
 def validate(store: Store, options: ValidateOptions) -> Result:
-    """Estimate a fixed panel in its own cohort, or `on` another.
+    """Estimate a fixed panel in its own cohort, or `on` others, whose transfers are then summarised.
 
     By default that is transfer (with `on`), LOOCV, LOOCV in each stratum, and `splits` random splits.
     `classifier` is a name, a scikit-learn classifier, or "all" for the 24 of Gomez Ravetti and Moscato, which
@@ -29,36 +36,83 @@ def validate(store: Store, options: ValidateOptions) -> Result:
     writer = EstimateWriter(job.run, options.panel, options.specificity, options.prevalence)
     with job.reading() as connection:
         conflicts = read_conflicts(job, connection, options.without_conflicts_of)
-        [definition], earlier = read_panels(job, connection, [options.panel], options.on)
+        [definition], earlier = read_panels(job, connection, [options.panel], *options.on)
     if earlier:
         return read_result(store, earlier)
     is_all = isinstance(options.classifier, str) and options.classifier.lower() == "all"
     named = definition.classifier if options.classifier is None else options.classifier
     classifiers = PAPER_CLASSIFIERS if is_all else [named]
     classifier_name(classifiers[0])  # refuses an unknown one before the audit runs
-
-    with job.computing():
-        trial = set_up(job, definition, options.on, keep_shared=options.keep_shared, untrained=conflicts)
-        contenders = [Contender(each, definition.frozen_classifier(each)) for each in classifiers]
-        found = run_protocols(trial, contenders, _protocols(options, trial, is_all))
+    if options.reference_samples and len(options.on) > 1:
+        raise WarehouseError("Reference samples belong to one cohort. Validate on each cohort with its own.")
 
     run = job.run
-    run.notes += found.notes
-    if not found.estimates:
-        raise WarehouseError(" ".join(run.messages))
-    run.notes.insert(0, PanelOnCohort(options.panel, trial.own.name))
+    with job.computing():
+        trials, notes = [], []
+        for on in options.on or [None]:
+            trials.append(set_up(job, definition, on, keep_shared=options.keep_shared, untrained=conflicts))
+            notes.append(run.notes)
+            run.notes = []
+        protocols = [_protocols(options, trial, is_all) for trial in trials]
+        contenders = [Contender(each, definition.frozen_classifier(each)) for each in classifiers]
+        validations = [run_protocols(trial, contenders, each) for trial, each in zip(trials, protocols, strict=True)]
+        _add_next_cohort(job, writer, trials, validations)
+
+    fitted = {}
+    for trial, found, own_notes in zip(trials, validations, notes, strict=True):
+        if not found.estimates:
+            raise WarehouseError(" ".join(map(word, [*own_notes, *found.notes])))
+        run.notes += [PanelOnCohort(options.panel, trial.own.name), *own_notes, *found.notes]
+        _add_validation(writer, trial, found)
+        for estimate in found.estimates:
+            cohort, recipe = (
+                (trial.train, trial.recipe) if estimate.protocol.is_frozen else (trial.own, trial.own_recipe)
+            )
+            fitted[cohort.name] = cohort, recipe
+    for cohort, recipe in fitted.values():
+        add_steps(run, cohort, recipe)
+    return read_result(store, job.save())
+
+
+def _add_validation(writer: EstimateWriter, trial: StoredTrial, found: Validation) -> None:
     for estimate in found.estimates:
         writer.add(estimate)
-    if any(estimate.protocol.is_frozen for estimate in found.estimates):
-        add_steps(run, trial.train, trial.recipe)
-    if not all(estimate.protocol.is_frozen for estimate in found.estimates):
-        add_steps(run, trial.own, trial.own_recipe)
     for classifier, is_uncalibrated, shares in found.diagnosed:
-        keys = {"panel": options.panel, "cohort": trial.target.name, "classifier": classifier}
-        run.add("other_diagnoses", vars(shares), **keys, is_uncalibrated=is_uncalibrated)
+        keys = {"panel": writer.panel, "cohort": trial.target.name, "classifier": classifier}
+        writer.run.add("other_diagnoses", vars(shares), **keys, is_uncalibrated=is_uncalibrated)
     if trial.test is not None:
-        _add_matches(run, options.panel, trial)
-    return read_result(store, job.save())
+        _add_matches(writer.run, writer.panel, trial)
+
+
+def _add_next_cohort(
+    job: Job, writer: EstimateWriter, trials: Sequence[StoredTrial], validations: Sequence[Validation]
+) -> None:
+    """Each classifier's summary, if it was transferred to several cohorts."""
+    by_classifier: dict[str, list[Estimate]] = {}
+    for found in validations:
+        for estimate in found.estimates:
+            if estimate.protocol == Protocol.TRANSFER:
+                by_classifier.setdefault(estimate.classifier, []).append(estimate)
+    tested = [trial for trial in trials if trial.test]
+    if len(tested) < 2 or not by_classifier:
+        return
+    name = "+".join(sorted(trial.target.name for trial in tested))
+    inflation = _tests_per_donor(job, tested)
+    for transfers in by_classifier.values():
+        summary, headline = next_cohort(transfers, tested[0].train.outcome, name, inflation=inflation)
+        writer.add(summary)
+        if len(by_classifier) == 1:
+            job.run.notes.append(headline)
+
+
+def _tests_per_donor(job: Job, trials: Sequence[StoredTrial]) -> float:
+    """Above 1 where the predicted cohorts share donors with each other."""
+    samples = [set(trial.require_test().sample_ids.tolist()) for trial in trials]
+    unshared = [set(each) for each in samples]
+    for first, second in combinations(range(len(trials)), 2):
+        source = trials[first].target
+        unshared[second] -= related(job, source.name, source.dataset, samples[first], trials[second].target)
+    return sum(map(len, samples)) / sum(map(len, unshared))
 
 
 def _protocols(options: ValidateOptions, trial: StoredTrial, is_all: bool) -> Protocols:
@@ -83,6 +137,8 @@ def _protocols(options: ValidateOptions, trial: StoredTrial, is_all: bool) -> Pr
 
 def _default_protocols(trial: StoredTrial, is_all: bool) -> list[Protocol]:
     frozen = [Protocol.TRANSFER] if trial.test is not None and len(trial.test) else []
+    if frozen and min(trial.own.count_subjects()) == 0:
+        return frozen
     if is_all:
         return frozen or [Protocol.KFOLD]
     return [*frozen, Protocol.LOOCV, Protocol.HOLDOUT]

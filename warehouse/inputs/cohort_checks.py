@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from panelhouse.analysis.vocabulary import Normalisation, Scale, ValueKind
 from panelhouse.display import Block, Shown, Table
 from panelhouse.errors import WarehouseError, listed
+from panelhouse.marts.exclusions import SampleExclusion
 from panelhouse.marts.preview import Preview
 from panelhouse.rows import column, records
 from panelhouse.store import Connection, Store
@@ -41,9 +42,12 @@ class CohortSummary(Shown):
     groups: Table
     notes: tuple[str, ...]
     normalise: str = Normalisation.NONE
+    has_one_class: bool = False
+    """No sample that the filters keep has the other label, as opposed to lacking an age or values."""
 
     def require(self, cases: int | None, controls: int | None) -> None:
-        if min(self.n_cases, self.n_controls) < MIN_PER_CLASS:
+        counts = self.n_cases, self.n_controls
+        if (max(counts) if self.has_one_class else min(counts)) < MIN_PER_CLASS:
             raise WarehouseError(
                 f"The cohort '{self.name}' would have {self.n_cases} cases and {self.n_controls} controls, "
                 f"and needs at least {MIN_PER_CLASS} of each. Widen --case, --control or --where; "
@@ -59,6 +63,9 @@ class CohortSummary(Shown):
 
     def blocks(self) -> Iterable[Block]:
         yield f"Cohort {self.name}: {self.n_cases} cases, {self.n_controls} controls, {self.n_excluded} excluded."
+        if self.has_one_class:
+            rate = "sensitivity" if self.n_cases else "specificity"
+            yield f"It has one class only. 'validate --on' gives a panel's {rate} in it; nothing can be selected on it."
         yield self.groups
         floored = f"; {100 * self.share_floored:.2g}% of the values were raised to a floor" * (self.share_floored > 0)
         corrected = f"Corrected for {', '.join(self.covariates)}." if self.covariates else "Not corrected."
@@ -127,6 +134,8 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
     ).fetchall()
     scales = connection.sql(f"select scale, share_floored, normalise from {preview.table('cohort_scales')}").fetchall()
     scale, floored, normalise = scales[0] if scales else (Scale.NONE, 0.0, Normalisation.NONE)
+    labelled = f"select count(distinct is_case) from {samples} where exclusion_code is distinct from ?"
+    [n_classes] = column(connection, labelled, SampleExclusion.FILTERED_OUT)
     levels = connection.execute(
         f"""select covariate, count(distinct level) from {preview.table("sample_covariates")}
         where sample_id in (select sample_id from {included}) group by 1 order by 1"""
@@ -161,6 +170,7 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
         _groups(connection, samples),
         tuple(notes),
         normalise,
+        has_one_class=n_classes == 1,
     )
 
 

@@ -58,8 +58,8 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
     """
     cohort = options.cohort
     names.check_new("cohort", cohort)
-    if not options.case or not options.control:
-        raise WarehouseError("A cohort needs at least one --case and one --control value.")
+    if not options.case and not options.control:
+        raise WarehouseError("A cohort needs --case and --control values, or one of them if it has one class.")
     if options.stratum_names and not options.stratum:
         raise WarehouseError("--stratum-name renames the values of --stratum. Give that too.")
     if not 0 <= options.max_missing <= 1:

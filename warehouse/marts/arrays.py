@@ -82,12 +82,12 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         connection,
         """from cohort_summaries join ph_staging.stg_cohorts using (cohort, dataset, cohort_version)
         join (select cohort_version, value_kind, normalise from cohort_scales) using (cohort_version)
-        where cohort = ? and least(n_cases, n_controls, n_candidates) > 0""",
+        where cohort = ? and least(n_cases + n_controls, n_candidates) > 0""",
         name,
     )
     if not usable:
         raise WarehouseError(
-            f"The cohort '{name}' has no cases, no controls or no candidate features in its dataset as it is now. "
+            f"The cohort '{name}' has no samples or no candidate features in its dataset as it is now. "
             f"See 'panelhouse describe {name} --kind cohort', and define it again."
         )
     facts = usable[0]

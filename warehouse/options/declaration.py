@@ -54,6 +54,8 @@ class InStudy(Enum):
     AS_DECLARED = auto()
     EACH = auto()
     """A list repeats the step for each value."""
+    EACH_IF_OPTIONAL = auto()
+    """It takes a list, but an optional step is repeated for each value, so that one absence skips no other."""
     ALTERNATIVES = auto()
     """Of a list of attributes, the first that the dataset has is taken."""
     NOTHING = auto()

@@ -22,7 +22,13 @@ class ValidateOptions(Options):
 
     panel: str = option("The panel.", uses=Kind.PANEL, in_study=InStudy.EACH)
     _: KW_ONLY
-    on: str | None = _ON
+    on: Parsed[OneOrMany | None, tuple[str, ...]] = option(
+        "Another cohort to predict. Several are also summarised.",
+        default=None,
+        metavar="COHORT",
+        uses=Kind.COHORT,
+        in_study=InStudy.EACH_IF_OPTIONAL,
+    )
     classifier: Any = option(
         "SVM, auto, a Weka name, or all. [default: the panel's]", default=None, in_study=InStudy.EACH
     )
@@ -54,6 +60,10 @@ class ValidateOptions(Options):
     threads: int | None = shared.THREADS
     scheduler: str | None = shared.SCHEDULER
     reuse: bool = shared.REUSE
+
+    def parameters(self) -> dict[str, Any]:
+        """`on` is a list only where it has several cohorts."""
+        return super().parameters() | ({} if len(self.on) > 1 else {"on": next(iter(self.on), None)})
 
 
 @declared

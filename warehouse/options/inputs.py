@@ -129,8 +129,8 @@ class DefineOptions(Options):
     cohort: str = option("The cohort's name.")
     _: KW_ONLY
     label: str = option("The attribute that gives the class.", metavar="KEY", in_study=InStudy.ALTERNATIVES)
-    case: Many = option("A label of the cases.", metavar="GLOB")
-    control: Many = option("A label of the controls.", metavar="GLOB")
+    case: Many = option("A label of the cases.", default=(), metavar="GLOB")
+    control: Many = option("A label of the controls.", default=(), metavar="GLOB")
     dataset: str | None = option(
         "The dataset. [default: the cohort's name]", default=None, flag="--from", uses=Kind.DATASET
     )

@@ -69,7 +69,14 @@ class Scope:
     def of_cohorts(self) -> str:
         """Results on cohorts that were pooled are stored under their joined names."""
         pooled = ["+".join([panel["cohort"], *(panel["pooled_with"] or ())]) for panel in self.panels]
-        return among("cohort", [*self.cohorts, *pooled]) if self.study else "true"
+        return among("cohort", [*self.cohorts, *pooled, *self._summarised]) if self.study else "true"
+
+    @cached_property
+    def _summarised(self) -> list[str]:
+        """The joined names of this scope's cohorts that were validated on together."""
+        query = "select distinct parameters->>'$.on[*]' as cohorts from runs where kind = 'validate' order by 1"
+        together = [row["cohorts"] for row in self.rows(query) if row["cohorts"]]
+        return ["+".join(sorted(cohorts)) for cohorts in together if set(cohorts) <= set(self.cohorts)]
 
     @property
     def of_results(self) -> str:

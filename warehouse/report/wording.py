@@ -33,6 +33,7 @@ PROTOCOLS = {
     Protocol.NESTED: "nested",
     Protocol.TRANSFER: "frozen transfer",
     Protocol.TRANSFER_ALIGNED: "aligned transfer",
+    Protocol.NEXT_COHORT: "next cohort",
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from panelhouse.analysis.vocabulary import Protocol
 from panelhouse.display import Block, Shown, Table
 
 _SHOWN_METRICS = ("auc", "accuracy", "sensitivity", "specificity")
@@ -71,6 +72,8 @@ class Result(Shown):
         if self.estimates:
             yield _estimate_table(self.estimates)
             yield "\n".join(text for mark, text in _MARKS.items() if any(getattr(e, mark) for e in self.estimates))
+        if any(estimate.protocol == Protocol.NEXT_COHORT for estimate in self.estimates):
+            yield "next_cohort: the mean of the frozen transfers, with the range to expect in a new cohort."
         yield _finding_list(self.findings)
 
 

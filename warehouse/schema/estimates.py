@@ -20,7 +20,7 @@ result(
     cohort=_COHORT,
     train_cohort=_TRAIN_COHORT,
     stratum=(TEXT, "The stratum that was predicted; null for the whole cohort."),
-    protocol=(TEXT, "search, nested, loocv, holdout, kfold, transfer or transfer_aligned."),
+    protocol=(TEXT, "search, nested, loocv, holdout, kfold, transfer, transfer_aligned or next_cohort."),
     classifier=_CLASSIFIER,
     is_corrected=(FLAG, "Whether values were corrected for covariates."),
     alignment=(TEXT, "For transfer_aligned: levels, reference or paper."),
@@ -51,7 +51,7 @@ detail(
     value=(NUMBER, "A fraction."),
     ci_low=_LOW,
     ci_high=_HIGH,
-    ci_method=(TEXT, "The method behind the interval."),
+    ci_method=(TEXT, "The method behind the interval. That of next_cohort is the range for a new cohort."),
 )
 detail(
     "predictions",

@@ -189,9 +189,10 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
         arguments["name"] = named[0].upper()
     if options.makes and options.named_by in arguments:
         check_new(options.makes, arguments[options.named_by])
-    repeated = [key for key, field in options.declarations.items() if field.option.in_study is InStudy.EACH]
+    repeating = (InStudy.EACH, InStudy.EACH_IF_OPTIONAL) if is_optional else (InStudy.EACH,)
+    repeated = [key for key, field in options.declarations.items() if field.option.in_study in repeating]
     several = {key: as_list(arguments[key]) for key in repeated if key in arguments}
-    for key in (key for key, values in several.items() if not values):
+    for key in (key for key in (*several, "on") if arguments.get(key) == []):
         raise WarehouseError(f"The key '{key}' is an empty list. Give at least one name.")
     for values in product(*several.values()):
         yield StudyStep(method, arguments | dict(zip(several, values, strict=True)), place, is_optional)

@@ -1,7 +1,5 @@
 """The sentences of selections and estimates."""
 
-from math import isnan
-
 from panelhouse.analysis.errors import joined
 from panelhouse.analysis.estimates import notes
 from panelhouse.analysis.methods.abk import FeatureSetSolved, LargestAlphaTakesMany
@@ -65,7 +63,7 @@ def _set_aside(note: notes.FeaturesSetAside) -> str:
 @word.register
 def _transfer(note: notes.TransferResult) -> str:
     origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
-    lead = "No AUC, with one class only" if isnan(note.auc[0]) else f"AUC {with_interval(note.auc)}"
+    lead = f"AUC {with_interval(note.auc)}"
     if note.shifted is None:
         return with_caution(f"{origin}: {lead}; accuracy {note.accuracy:.0%}.", note.is_optimistic)
     moved = ", ".join(note.shifted) or "the panel as a whole"

@@ -15,6 +15,7 @@ REMEDIES = {
     Remedy.TAKE_LOGARITHM: "Give them as in training, or add --scale log2.",
     Remedy.TAKE_NO_LOGARITHM: "Give them as in training, or add --scale none.",
     Remedy.SKIP_NESTED: "Or select with --no-nested, which gives a panel and no honest estimate of it.",
+    Remedy.VALIDATE_ON: "A cohort of one class can only test a panel from another, with 'validate PANEL --on COHORT'.",
 }
 
 

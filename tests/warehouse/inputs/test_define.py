@@ -26,7 +26,7 @@ def define(tmp_path):
         ({"label": "diagnossis"}, "Did you mean 'diagnosis'"),
         ({"case": "Alzheimer"}, "'AD', 'healthy', 'PD'"),
         ({"case": "*"}, "both case and control"),
-        ({"where": "diagnosis=AD"}, "24 cases and 0 controls"),
+        ({"where": "sample_id=f000"}, "1 cases and 0 controls"),
         ({"where": "sample_id=f0[02]0"}, "at least 3 of each"),
         ({"where": "site"}, "NAME=VALUE"),
         ({"covariates": "diagnosis"}, "erase the signal"),

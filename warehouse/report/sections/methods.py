@@ -26,6 +26,9 @@ _PROTOCOLS = {
     Protocol.KFOLD: "K-fold estimates refitted the fixed panel in {folds} folds (repeats: {repeats}).",
     Protocol.TRANSFER: "For a frozen transfer, the whole pipeline was fitted to the training samples and applied "
     "unchanged.",
+    Protocol.NEXT_COHORT: "Frozen transfers to several cohorts were summarised by a normal random-effects model on "
+    "the arcsine scale, with a half-Cauchy prior of scale 0.1 on the standard deviation between cohorts. The range "
+    "for a new cohort is the 95% posterior predictive interval.",
 }
 _ALIGNMENTS = {
     Alignment.LEVELS: "For an aligned transfer (levels), the test cohort's levels were first aligned without its "

@@ -16,6 +16,7 @@ _STYLES = {
     "refitted in the cohort": dot(canvas.GREY, "D") | {"markersize": 3.5},
     Protocol.NESTED: dot(canvas.GREEN, "s"),
     "transferred": dot(canvas.BLUE),
+    "range for a new cohort": dot(canvas.INK, "D"),
 }
 METRICS = [
     say.interval_column("AUC", "auc", "auc", ".3f", ".2f"),
@@ -118,6 +119,8 @@ def _operating_point(row: Row) -> str:
 def _kind(row: Row) -> str:
     if row["is_optimistic"]:
         return "optimistic"
+    if row["protocol"] == Protocol.NEXT_COHORT:
+        return "range for a new cohort"
     if row["protocol"].startswith("transfer"):
         return "transferred"
     return "nested" if row["protocol"] == Protocol.NESTED else "refitted in the cohort"

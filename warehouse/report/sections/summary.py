@@ -39,11 +39,13 @@ class Audited:
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
-    honest = [row for row in scope.main(Protocol.NESTED, Protocol.TRANSFER) if not row["is_optimistic"]]
+    protocols = Protocol.NEXT_COHORT, Protocol.TRANSFER, Protocol.NESTED
+    honest = [row for row in scope.main(*protocols) if not row["is_optimistic"]]
     yield Passage(
         "",
         "An estimate is called honest here if the samples that it predicts had no part in choosing or training the "
-        "panel. An AUC of 0.5 is chance and 1 is perfect; the range under it is its 95% interval.",
+        "panel. An AUC of 0.5 is chance and 1 is perfect; the range under it is its 95% interval, or for the "
+        "next cohort the range to expect there.",
         f"""with honest as (
   select panel_protocols.*, n_cases, n_controls
   from panel_protocols join estimates using (run_id, estimate_id)
@@ -57,10 +59,12 @@ select panel, method, method_description, parent, pool, panels.cohort as own_coh
   honest.* exclude (panel, is_stale), panels.is_stale or honest.is_stale as is_stale,
   (select max(auc) from panel_protocols as alone
    where alone.run_id = honest.run_id and alone.classifier = 'covariates') as covariates_auc,
+  (select min(message) from run_notes as notes
+   where notes.run_id = honest.run_id and kind = 'next_cohort_result') as next_cohort_message,
   (select bool_and(is_optimistic) from estimates where estimates.panel = panels.panel) as is_all_optimistic
 from panels join members using (panel) left join honest using (panel)
 where {scope.of_panels}
-order by panels.run_id, protocol desc, honest.cohort""",
+order by panels.run_id, {in_order("protocol", protocols)}, honest.cohort""",
         template="panels",
         arrange=lambda rows: [_card(own) for own in grouped(rows, "panel").values()],
     )
@@ -107,12 +111,17 @@ def _card(rows: Rows) -> Card:
 
 
 def _source(row: Row) -> str:
+    if row["protocol"] == Protocol.NEXT_COHORT:
+        how = "leaving out each part" if row["cohort"] == row["train_cohort"] else "frozen transfers to each"
+        return f"The next cohort, from {how} of {row['cohort']}."
     if row["protocol"] == Protocol.NESTED:
         return f"Nested cross-validation in {row['cohort']}."
     return f"Frozen and applied to {row['cohort']}."
 
 
 def _verdict(row: Row) -> str:
+    if row["protocol"] == Protocol.NEXT_COHORT:
+        return row["next_cohort_message"] or f"Classifier {row['classifier']}."
     said = [f"{row['n_cases']:,} cases and {row['n_controls']:,} controls, classifier {row['classifier']}."]
     alone, low, high = row["covariates_auc"], row["auc_low"], row["auc_high"]
     if row["is_uncalibrated"]:

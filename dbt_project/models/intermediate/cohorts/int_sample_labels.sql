@@ -20,7 +20,7 @@ tested as (
 select
     cohort,
     sample_id,
-    any_value(value) filter (where purpose = 'case') as label,
+    any_value(value) filter (where purpose in ('case', 'control')) as label,
     bool_or(purpose = 'case' and is_match) as matches_case,
     bool_or(purpose = 'control' and is_match) as matches_control,
     min(key) filter (where purpose = 'where' and not is_match) as failed_filter,

@@ -96,6 +96,8 @@ models:
         description: Whether the levels of any such stratum have shifted, so that its accuracy means nothing.
       - name: is_left_out_confounded
         description: Whether covariates alone explain most of the label in any such stratum.
+      - name: next_cohort
+        description: The random-effects mean of the frozen transfers to the left-out cohorts, or to those named together.
 
   - name: feature_rankings
     description: One row per selection and candidate feature, ranked by its score alone.

@@ -36,7 +36,7 @@ by_protocol as (
         targets.panel,
         targets.cohort,
         targets.metric,
-        {% for protocol in protocols + ['kfold'] %}
+        {% for protocol in protocols + ['kfold', 'next_cohort'] %}
             arg_max(scores.value, scores.run_id) filter (where scores.protocol = '{{ protocol }}') as {{ protocol }},
         {% endfor %}
         bool_or(scores.is_optimistic) filter (
@@ -85,6 +85,7 @@ select
     left_out.left_out,
     left_out.left_out_strata,
     left_out.is_left_out_uncalibrated,
-    left_out.is_left_out_confounded
+    left_out.is_left_out_confounded,
+    by_protocol.next_cohort
 from by_protocol
 left join left_out on by_protocol.panel = left_out.panel and by_protocol.metric = left_out.metric

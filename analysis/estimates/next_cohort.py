@@ -1,0 +1,142 @@
+"""What transfers to several cohorts say of the next one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtr, softmax
+
+from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.estimates.notes import Ranged
+from panelhouse.analysis.metrics.intervals import Z
+from panelhouse.analysis.metrics.results import Estimate, Metrics
+from panelhouse.analysis.notes import Note
+from panelhouse.analysis.outcomes import Outcome
+from panelhouse.analysis.vocabulary import Metric, Protocol
+
+RANGE_METHOD = "prediction range"
+LEAST_USEFUL_GAIN = 0.15
+"""Over chance. An AUC of 0.65 is a difference of about half a standard deviation between the classes."""
+LEFT_OUT_INFLATION = 2.0
+"""A left-out cohort also trains the others' models, which can double the variance of their mean."""
+TYPICAL_SPREAD = 0.1
+"""The median of the half-Cauchy prior on the standard deviation between cohorts: about 0.08 at an AUC of 0.8."""
+
+_SPREADS = TYPICAL_SPREAD * np.tan(np.pi / 2 * (np.arange(400) + 0.5) / 400)
+"""Evenly spaced quantiles of that prior."""
+_OF_CASE_SHARE = (Metric.PPV, Metric.NPV, Metric.FDR, Metric.FOR)
+
+
+class Verdict(StrEnum):
+    """Whether a panel transfers."""
+
+    HOLDS = "holds"
+    """Even the low end of the range for a new cohort beats chance."""
+    ON_AVERAGE = "on average"
+    UNPROVEN = "unproven"
+    FAILS = "fails"
+
+
+class Outlook(NamedTuple):
+    """A metric's `mean` over cohorts with its interval, and the 95% range of its true value in a new one."""
+
+    n_cohorts: int
+    mean: Ranged
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class NextCohortResult(Note):
+    """`outlooks` are by metric. There is a verdict if two of the cohorts have the outcome's main `metric`."""
+
+    cohorts: tuple[str, ...]
+    are_left_out: bool
+    metric: Metric
+    outlooks: dict[str, Outlook]
+    verdict: Verdict | None
+    confounded: tuple[str, ...]
+    is_optimistic: bool
+
+
+def after_leaving_out(pooled: Cohort, estimates: Sequence[Estimate]) -> tuple[Estimate, NextCohortResult]:
+    """The summary of those `estimates` that are frozen transfers to the strata of `pooled`."""
+    transfers = [each for each in estimates if each.protocol == Protocol.TRANSFER]
+    subjects = pooled.subject_codes()
+    tested = [np.unique(subjects[pooled.strata == each.stratum]) for each in transfers]
+    tests_per_subject = sum(map(len, tested)) / len(np.unique(np.concatenate(tested)))
+    return next_cohort(transfers, pooled.outcome, pooled.name, inflation=LEFT_OUT_INFLATION * tests_per_subject)
+
+
+def next_cohort(
+    transfers: Sequence[Estimate], outcome: Outcome, name: str, *, inflation: float = 1.0
+) -> tuple[Estimate, NextCohortResult]:
+    """The summary of one classifier's frozen transfers to two or more cohorts, stored under the cohort `name`.
+
+    `inflation` multiplies the variance of their mean, where they are not independent.
+    """
+    outlooks = {}
+    for metric in Metric:
+        measured = np.array([each.metrics.with_interval(metric) for each in transfers])
+        measured = measured[~np.isnan(measured).any(axis=1)]
+        if len(measured) > 1 and metric not in _OF_CASE_SHARE:
+            outlooks[metric] = outlook(measured, inflation)
+    confounded = tuple(each.stratum or each.cohort for each in transfers if each.is_confounded)
+    first = transfers[0]
+    estimate = Estimate(
+        Protocol.NEXT_COHORT,
+        first.classifier,
+        name,
+        first.train_cohort,
+        first.is_corrected,
+        Metrics.of([(metric, each.mean[0], each.low, each.high, RANGE_METHOD) for metric, each in outlooks.items()]),
+        is_optimistic=any(each.is_optimistic for each in transfers),
+        is_confounded=len(confounded) >= len(transfers) / 2,
+    )
+    main = outlooks.get(outcome.main_metric)
+    return estimate, NextCohortResult(
+        tuple(each.stratum or each.cohort for each in transfers),
+        first.stratum is not None,
+        outcome.main_metric,
+        {str(metric): each for metric, each in outlooks.items()},
+        None if main is None else _verdict(main, outcome.chance),
+        confounded,
+        estimate.is_optimistic,
+    )
+
+
+def outlook(measured: Floats, inflation: float = 1.0) -> Outlook:
+    """From each cohort's fraction with its 95% limits, one cohort to a row.
+
+    They are pooled as arcsines of their roots. There a variance hardly depends on the value, so that a cohort
+    at 0 or 1 has a weight like any other. A few cohorts say little of the spread between them, and a range
+    from its best estimate is too narrow, so every spread counts by its posterior probability.
+    """
+    angles, low, high = np.arcsin(np.sqrt(np.clip(measured, 0, 1))).T
+    weights = 1 / (((high - low) / (2 * Z)) ** 2 + _SPREADS[:, None] ** 2)
+    total = weights.sum(axis=1)
+    means = weights @ angles / total
+    scatter = (weights * (angles - means[:, None]) ** 2).sum(axis=1)
+    posterior = softmax((np.log(weights).sum(axis=1) - np.log(total) - scatter) / 2)
+
+    def quantile(share: float, variances: Floats) -> float:
+        angle = brentq(lambda at: posterior @ ndtr((at - means) / np.sqrt(variances)) - share, -1e4, 1e4)
+        return float(np.sin(np.clip(angle, 0, np.pi / 2)) ** 2)
+
+    of_mean = inflation / total
+    of_next = of_mean + _SPREADS**2
+    mean = quantile(0.5, of_mean), quantile(0.025, of_mean), quantile(0.975, of_mean)
+    return Outlook(len(angles), mean, quantile(0.025, of_next), quantile(0.975, of_next))
+
+
+def _verdict(found: Outlook, chance: float) -> Verdict:
+    value, ci_low, _ = found.mean
+    if found.low > chance:
+        return Verdict.HOLDS
+    if value < chance + LEAST_USEFUL_GAIN:
+        return Verdict.FAILS
+    return Verdict.ON_AVERAGE if ci_low > chance else Verdict.UNPROVEN

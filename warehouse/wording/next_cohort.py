@@ -1,0 +1,51 @@
+"""The headlines of transfers to several cohorts, and to a cohort of one class."""
+
+from panelhouse.analysis.errors import joined
+from panelhouse.analysis.estimates.next_cohort import NextCohortResult, Outlook, Verdict
+from panelhouse.analysis.estimates.one_class import OneClassResult
+from panelhouse.analysis.vocabulary import Metric
+from panelhouse.wording.estimates import METRICS, with_caution, with_interval
+from panelhouse.wording.sentences import word
+
+_VERDICTS = {
+    Verdict.HOLDS: "The panel transfers",
+    Verdict.ON_AVERAGE: "The panel transfers on average, but may fail in a new cohort",
+    Verdict.UNPROVEN: "The panel is not shown to transfer",
+    Verdict.FAILS: "The panel does not transfer",
+}
+
+
+@word.register
+def _next_cohort(note: NextCohortResult) -> str:
+    cohorts = "left-out cohorts" if note.are_left_out else "cohorts"
+    said = []
+    if note.verdict is not None:
+        main = note.outlooks[note.metric]
+        said.append(
+            f"{_VERDICTS[note.verdict]}: {METRICS[note.metric]} {with_interval(main.mean)} over {main.n_cohorts} "
+            f"{cohorts}."
+        )
+        said.append(f"In a new cohort, expect {main.low:.2f} to {main.high:.2f}.")
+    rates = [name for name in (Metric.SENSITIVITY, Metric.SPECIFICITY) if name in note.outlooks]
+    calls = joined(_rate(name, note.outlooks[name]) for name in rates or [Metric.ACCURACY] if name in note.outlooks)
+    if calls:
+        where = "With the frozen threshold" if said else f"Over the {len(note.cohorts)} {cohorts}"
+        said.append(f"{where}, {calls}.")
+    if note.confounded:
+        said.append(f"In {joined(note.confounded)}, covariates alone predict the label.")
+    return with_caution(" ".join(said), note.is_optimistic)
+
+
+@word.register
+def _one_class(note: OneClassResult) -> str:
+    origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
+    group = "cases" if note.metric == Metric.SENSITIVITY else "controls"
+    value, low, high = note.result
+    said = f"{origin}: {note.metric} {value:.0%} (95% interval {low:.0%} to {high:.0%}). There are {group} only."
+    if note.has_shifted:
+        said += " Levels have shifted since training, so the threshold may fail the other class."
+    return with_caution(said, note.is_optimistic)
+
+
+def _rate(name: str, found: Outlook) -> str:
+    return f"{name} is {found.mean[0]:.0%} ({found.low:.0%} to {found.high:.0%} in a new one)"
