@@ -93,12 +93,28 @@ def _fetch_checked(url: str, path: Path, check: Callable[[Path], object], progre
             raise LoadError(f"{reason} Fetch it by hand from {url} and give the file instead.") from None
 
 
-def _transfer(url: str, path: Path, progress: Progress | None) -> None:
+def _client() -> httpx.Client:
+    """It trusts the system's certificates beside httpx's own, and follows the environment's proxy."""
+    try:
+        context = httpx.create_ssl_context()
+        context.load_default_certs()
+    except OSError as error:
+        raise LoadError(f"The certificates in SSL_CERT_FILE cannot be read ({error}). Correct or unset it.") from None
     timeout = httpx.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS)
-    headers = {"User-Agent": "panelhouse", "Accept-Encoding": "identity"}
+    headers = {"User-Agent": "panelhouse", "Accept-Encoding": "gzip"}
+    try:
+        return httpx.Client(timeout=timeout, headers=headers, verify=context)
+    except (ValueError, ImportError, httpx.InvalidURL):  # Their text may hold the proxy's password.
+        raise LoadError(
+            "The proxy in HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or NO_PROXY cannot be used. "
+            "Write it as http://HOST:PORT, or unset it."
+        ) from None
+
+
+def _transfer(url: str, path: Path, progress: Progress | None) -> None:
     try:
         address = httpx.URL(url)
-        with httpx.Client(timeout=timeout, headers=headers) as client:
+        with _client() as client:
             for _ in range(MAX_REDIRECTS + 1):
                 with client.stream("GET", address) as response:
                     if response.next_request is None:
@@ -111,7 +127,14 @@ def _transfer(url: str, path: Path, progress: Progress | None) -> None:
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
         raise LoadError("Only well-formed http:// and https:// addresses can be downloaded.") from None
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-        raise _PassingError(f"{address.host} cannot be reached ({error}). Check the network.") from None
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise LoadError(
+                f"The certificate of {address.host} is not trusted here ({error}). If your network inspects its "
+                "traffic, set SSL_CERT_FILE to the file of its own certificate."
+            ) from None
+        raise _PassingError(
+            f"{address.host} cannot be reached ({error}). Check the network, and any HTTPS_PROXY or HTTP_PROXY."
+        ) from None
     except httpx.TimeoutException:
         raise _PassingError(f"{address.host} sent nothing for {TIMEOUT_SECONDS:g} seconds.") from None
     except httpx.HTTPError as error:
@@ -152,6 +175,7 @@ def _save(response: httpx.Response, path: Path, progress: Progress | None) -> No
     with path.open("wb") as file:
         for chunk in response.iter_bytes():
             limits.check_size(path, max(total, file.tell()), limits.MAX_UNPACKED_BYTES, "the size")
+            limits.check_unpacked(path, unpacked=file.tell(), packed=response.num_bytes_downloaded)
             file.write(chunk)
             if progress:
                 progress(f"Downloading {path.name}", response.num_bytes_downloaded, total)

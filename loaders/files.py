@@ -24,6 +24,7 @@ Progress = Callable[[str, int, int], None]
 BLOCK_BYTES = 1 << 20
 GZIP_MAGIC, ZIP_MAGIC = b"\x1f\x8b", b"PK\x03\x04"
 _WORKBOOK_PARTS = frozenset({"[Content_Types].xml", "mimetype"})
+_BESIDE_THE_DATA = re.compile(r"(?i)(^|/)(readme|licen[cs]e|checksum|(md5|sha\d+)(sum)?)[^/]*$|\.(md5|sha\d+)$")
 _WEB_PAGE = re.compile(rb"(?is)\W*(?:(?:\?xml|!--).{0,500}?>\s*<)?(?:!doctype\s+html|html|head|body)[\s>]")
 
 
@@ -69,8 +70,9 @@ def _unpacking(file: io.BufferedReader, path: Path) -> IO[bytes] | igzip.IGzipFi
 
 
 def _member(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
-    """The only file in an archive; or the human one, where BioGRID packs one for each organism."""
+    """The only file beside notes and checksums; or the human one, where BioGRID packs one for each organism."""
     files = [each for each in archive.infolist() if not re.search(r"/$|(^|/)(\.|__MACOSX)", each.filename)]
+    files = [each for each in files if not _BESIDE_THE_DATA.search(each.filename)] or files
     files = [each for each in files if "-Homo_sapiens-" in each.filename] or files
     # The other methods unpack without bound in a single read.
     if len(files) != 1 or files[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

@@ -7,7 +7,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from panelhouse.loaders.choices import Quantity, Zero
+
 ATTRIBUTES = pa.schema([("sample_id", pa.string()), ("key", pa.string()), ("value", pa.string())])
+FEATURE_ATTRIBUTES = pa.schema([("feature_id", pa.string()), ("key", pa.string()), ("value", pa.string())])
 FEATURE_NAMES = pa.schema([("feature_id", pa.string()), ("name", pa.string()), ("kind", pa.string())])
 EDGES = pa.schema([("name_a", pa.string()), ("name_b", pa.string()), ("score", pa.float64())])
 # The rows in which HTSeq and STAR count reads of no gene; R puts an X before them.
@@ -33,6 +36,7 @@ class Dataset:
     it has no rows if the file has no values.
     `attributes` has one row per sample and lower-case key. `feature_names` has the gene identifiers that the
     file gives each feature, one to a row and not yet resolved. `controls` are the array's control features.
+    A named `format` tells its `quantity`, what a `zero` means, and `feature_attributes` such as detection limits.
     `notes` are what the user should be told, such as where the values of an empty series can be had.
     """
 
@@ -42,6 +46,10 @@ class Dataset:
     attributes: pa.Table
     feature_names: pa.Table = field(default_factory=FEATURE_NAMES.empty_table)
     controls: frozenset[str] = frozenset()
+    feature_attributes: pa.Table = field(default_factory=lambda: pa.Table.from_batches([], FEATURE_ATTRIBUTES))
+    format: str | None = None
+    quantity: Quantity | None = None
+    zero: Zero | None = None
     accession: str | None = None
     platform: str | None = None
     title: str | None = None

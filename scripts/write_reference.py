@@ -15,6 +15,8 @@ import yaml
 
 from panelhouse import Warehouse, analysis
 from panelhouse.cli import app
+from panelhouse.loaders.tables.formats import FORMATS
+from panelhouse.loaders.tables.formats.unread import UNREAD
 from panelhouse.schema import TABLES
 from panelhouse.schema.creation import create_file
 from panelhouse.schema.views import views
@@ -28,7 +30,7 @@ COMMON = 5
 
 def pages(built: Warehouse) -> dict[str, str]:
     """The text of each page. `built` is a warehouse with its marts."""
-    parts = {"schema.md": _schema(built), "cli.md": _cli(), "api.md": _api()}
+    parts = {"schema.md": _schema(built), "cli.md": _cli(), "api.md": _api(), "formats.md": _formats()}
     return {name: "\n\n".join(blocks) + "\n" for name, blocks in parts.items()}
 
 
@@ -94,6 +96,14 @@ def _schema(built: Warehouse) -> Iterator[str]:
     yield "## Internal relations\n\nThese can change between formats."
     internal = [[f"`{schema}.{name}`", summary] for schema, name, summary, _ in relations if schema != "main"]
     yield _table(["Name", "Holds"], internal)
+
+
+def _formats() -> Iterator[str]:
+    yield f"# Formats\n\n{GENERATED} [Tables](tables.md#exports) says what the formats have in common."
+    rows = [[f"`{name}`", each.title, each.files, each.values, each.extras] for name, each in FORMATS.items()]
+    yield _table(["`--format`", "Format", "Files", "Values", "Also"], rows)
+    yield "## Recognised, but not read"
+    yield _table(["File", "The way to a table"], [[each.title, each.way] for each in UNREAD])
 
 
 def commands(group: Any, prefix: str = "panelhouse") -> Iterator[tuple[str, Any]]:

@@ -96,7 +96,7 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A read-only transaction, which other processes' readers can share."""
-        with self._turn(), _closing(self._open_for_reading()) as connection:
+        with self._turn(), self._damage_named(), _closing(self._open_for_reading()) as connection:
             connection.execute("begin transaction read only")
             yield connection
 
@@ -115,7 +115,7 @@ class Store:
             try:
                 if create and not self.path.exists():
                     create_file(self.path)
-                with _closing(self.open_for_writing()) as connection:
+                with self._damage_named(), _closing(self.open_for_writing()) as connection:
                     if create:
                         discard_drafts(self.path)
                     yield connection
@@ -124,6 +124,18 @@ class Store:
                     f"Could not write {self.path}: {error}. Free some disk space or check the folder's "
                     "permissions, then run the command again."
                 ) from error
+
+    @contextmanager
+    def _damage_named(self) -> Iterator[None]:
+        """DuckDB checks a block only when it first reads it, and has no exception of its own for one that fails."""
+        try:
+            yield
+        except (duckdb.Error, WarehouseError, OSError) as error:
+            if "Corrupt database file" not in str(error) or "restore it" in str(error):
+                raise
+            raise WarehouseError(
+                f"{self.path} is damaged ({error}). Load its files into a new warehouse, or restore it from a copy."
+            ) from error
 
     def open_for_writing(self) -> Connection:
         """A writable connection, which the caller closes."""

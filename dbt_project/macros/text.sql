@@ -23,15 +23,23 @@
     try_cast(replace({{ text }}, ',', '.') as double)
 {%- endmacro %}
 
-{# female, male, or null for a text that says neither or both. #}
-{% macro as_sex(text) -%}
+{#
+  female, male, or null for a text that says neither or both. `among` partitions the rows into columns of one file.
+  H is male beside F. Beside M it is male for people in Spanish and female for animals, so neither letter is read.
+#}
+{% macro as_sex(text, among) -%}
     {%- set says_female -%}
-        regexp_matches(lower({{ text }}), '^[fw]\.?$|\b(females?|fem|wom[ae]n|girl|weiblich)\b')
+        regexp_matches(lower({{ text }}), '^[fw]\.?$|\b(females?|fem|wom[ae]n|girl|weiblich|femme|mujer)\b')
     {%- endset -%}
     {%- set says_male -%}
-        regexp_matches(lower({{ text }}), '^m\.?$|\b(males?|m[ae]n|boy|männlich)\b')
+        regexp_matches(lower({{ text }}), '^[mh]\.?$|\b(males?|m[ae]n|boy|männlich|homme|hombre)\b')
     {%- endset -%}
     case
+        when
+            bool_or(lower({{ text }}) = 'h') over (partition by {{ among }})
+            and bool_or(lower({{ text }}) = 'm') over (partition by {{ among }})
+            and lower({{ text }}) in ('h', 'm')
+            then null
         when {{ says_female }} and not {{ says_male }} then 'female'
         when {{ says_male }} and not {{ says_female }} then 'male'
     end

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import pyarrow as pa
 
 from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, header_kinds, is_whole_number
-from panelhouse.loaders.genes.resolver import shipped_resolver
+from panelhouse.loaders.genes.resolver import shipped_resolver, without_unit
 from panelhouse.loaders.records import FEATURE_NAMES, READ_COUNTER
 
 _CONTROL_ID = re.compile(
@@ -20,13 +20,20 @@ _CONTROL_CELLS = {
         r"(--)?(affx[ _]|internal |(neg|pos)(ative|itive)?[ _])?control([ _]sequence|->.*)?|normgene->.*"
         r"|negative|positive|blank( well)?|empty|buffer|spike[ _-]?in"
     ),
+    r"reportergroup(name|id)": r"negative|biotin|labeling|housekeeping|cy3_hyb|(low|high)_stringency_hyb|ercc.*",
     r"source|species": r"ilmn[ _]controls?",
     r"description|name": r"(internal |negative |positive )?control|buffer|empty|internal_\d+|control~.*",
 }
 # Prefixes that software gives to unnamed columns. Some of the results, such as X11 and F2, are gene names.
 _NUMBERED = re.compile(r"([A-Za-z]*[ _.]?)(\d+)")
 _NOT_NUMBERS = re.compile(r"[^\d\s.,;|/]")
-_LEAST_GENE_SHARE = 0.2
+_LEAST_GENE_SHARE, _MOSTLY_GENES = 0.2, 0.6
+_WHOLE_ASSAY, _MOST_NAMES = 200, 50
+_ASSAY_HEADERS = ("assay", "analyte", "target", "targetname")
+_SHORT = re.compile(r"[A-Za-z]{1,4}|[A-Za-z][-_ ]?\d+|Ig[A-Z]\d|[A-Z][a-z]\d?\+?")
+# Illumina's platforms give their control probes these as symbols. thrB is a bacterial spike, and not THRB.
+_ILLUMINA_ID = re.compile(r"(ILMN_)?\d+")
+_ILLUMINA_CONTROL = re.compile(r"thrB|lysA|pheA|trpF|phage_lambda.*|permuted_negative|negative_\d+|ERCC-\d+.*")
 
 
 def is_control_id(feature_id: str) -> bool:
@@ -45,10 +52,12 @@ def feature_annotation(table: pa.Table, id_column: str) -> tuple[pa.Table, froze
     resolver = shipped_resolver()
     names: dict[str, list[tuple[str, str]]] = {feature_id: [] for feature_id in ids}
     settled = {"", *controls}
-    for position, kind in gene_columns(table.column_names):
-        for feature_id, cell in zip(ids, _cells(table, position), strict=True):
-            if cell and feature_id not in settled:
-                found = cell_names(cell, kind)
+    for position, kind in [*_entrez_in_ids(table, ids), *gene_columns(table.column_names)]:
+        cells = _cells(table, position)
+        chance = _chance_names(cells) if header_key(table.column_names[position]) in _ASSAY_HEADERS else set()
+        for feature_id, cell in zip(ids, cells, strict=True):
+            if cell and feature_id not in settled and cell not in chance:
+                found = _one_for_each_gene(cell_names(cell, kind))
                 if any(resolver.match(*name).genes for name in found):
                     names[feature_id] = found
                     settled.add(feature_id)
@@ -56,6 +65,12 @@ def feature_annotation(table: pa.Table, id_column: str) -> tuple[pa.Table, froze
                     names[feature_id] += found
     rows = ((feature_id, *name) for feature_id, found in names.items() for name in dict.fromkeys(found))
     return _feature_names(rows), controls
+
+
+def telling_columns(headers: Sequence[str]) -> list[int]:
+    """The first column, which has the ids, and those that may give genes or mark controls."""
+    marking = [at for at, header in enumerate(headers) if re.fullmatch("|".join(_CONTROL_CELLS), header_key(header))]
+    return sorted({0, *marking, *(at for at, _ in gene_columns(headers))})
 
 
 def names_from_ids(feature_ids: Sequence[str], *, header: str = "") -> pa.Table:
@@ -74,10 +89,52 @@ def names_from_ids(feature_ids: Sequence[str], *, header: str = "") -> pa.Table:
     sample = words[:: len(words) // 500 + 1]
     if sum(bool(resolver.match(word, "any").genes) for word in sample) < _LEAST_GENE_SHARE * len(sample):
         words = [word for word in words if resolver.is_exact(word)]
+        words = [
+            word for word in words if not re.fullmatch(r"[A-Z]\d+", word) or len(word) > 3
+        ]  # C3 is a carnitine too.
     if 2 * sum(word.endswith("_1") for word in words) > len(words) > 4:
         # Where most names end so, the ending is no part of them, and EGF_1 cannot be EGF1.
         return _feature_names((word, word.removesuffix("_1"), "assay") for word in words)
-    return _feature_names([*numbers, *((word, word, "any") for word in words)])
+    chance = _chance_names(words)
+    return _feature_names([*numbers, *((word, word, "any") for word in words if word not in chance)])
+
+
+def _chance_names(names: Sequence[str]) -> set[str]:
+    """The short names that are no symbols, unless the names are those of a whole assay of genes.
+
+    Nearly any short abbreviation is some gene's alias: IgA, T4, Hb and Na all are, and Tyr is TYR in another case.
+    """
+    resolver = shipped_resolver()
+    sample = [name for name in names[:: len(names) // 500 + 1] if name]
+    share = sum(map(resolver.is_known, sample)) / max(len(sample), 1)
+    if share >= _MOSTLY_GENES and len(sample) >= _WHOLE_ASSAY:
+        return set()
+    chance = set()
+    for name in names:
+        bare = without_unit(name)
+        if _SHORT.fullmatch(bare) and not resolver.is_exact(bare):
+            method = resolver.match(bare, "any").method
+            is_long = len(bare) > 3 and bare[0].isupper()
+            if not ((method == "symbol" and share >= _MOSTLY_GENES) or (method in ("symbol", "previous") and is_long)):
+                chance.add(name)
+    return chance
+
+
+def _entrez_in_ids(table: pa.Table, ids: list[str]) -> list[tuple[int, str]]:
+    """Brainarray names a probe set by its Entrez id, as in 1000_at, and repeats the number under ORF or SPOT_ID."""
+    candidates = [at for at, header in enumerate(table.column_names) if header_key(header) in ("orf", "spotid")]
+    return [
+        (at, "entrez")
+        for at in candidates
+        if 2 * sum(id_ == f"{cell}_at" for id_, cell in zip(ids, _cells(table, at), strict=True)) > len(ids)
+    ]
+
+
+def _one_for_each_gene(names: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A protein group may list thousands of accessions, which mostly mean the same few genes or none."""
+    if len(names) <= _MOST_NAMES:
+        return names
+    return list({shipped_resolver().match(*name).genes: name for name in reversed(names)}.values())[::-1]
 
 
 def _are_serial(ids: Sequence[str]) -> bool:
@@ -103,6 +160,11 @@ def _controls(table: pa.Table, ids: list[str]) -> frozenset[str]:
                 cells = _cells(table, position)
                 marks = set(filter(re.compile(pattern, re.IGNORECASE).fullmatch, set(cells)))
                 controls.update(id_ for id_, cell in zip(ids, cells, strict=True) if cell in marks)
+        if "symbol" in header_kinds(header):
+            symbols = zip(ids, _cells(table, position), strict=True)
+            controls.update(
+                id_ for id_, cell in symbols if _ILLUMINA_ID.fullmatch(id_) and _ILLUMINA_CONTROL.fullmatch(cell)
+            )
     return frozenset(controls - {""})
 
 

@@ -8,14 +8,20 @@ _HEADERS = {
     "entrez": r"(ncbi)?entrez(gene)?(ids?)?|ncbi(gene)?ids?|ncbigene|locuslink(id)?|geneids?|gene",
     "ensembl": r"ensembl(gene)?(ids?)?|ensg(id)?|genestableid",
     "uniprot": r"(uniprot(kb)?|swissprot)(ids?|acc|accessions?)?|(majority)?protein(ids?|groups?|accessions?)",
-    "symbol": r"(gene|hgnc|hugo|approved|official|officialgene|entrezgene)?symbols?|hgnc|hugo|ilmngene",
+    "symbol": r"(gene|hgnc|hugo|approved|official|officialgene|entrezgene)?symbols?|hgnc|hugo|ilmngene|ucscrefgenename",
     "assignment": r"geneassignment",
     "any": r"genes?|geneids?|genenames?|externalgenename|identifier|orf|target(name)?|assay|analyte",
     "refseq": r"refseq.*|gbacc|gblist|(genbank)?accession|genbank",
+    "text": r"spotid\d?|mrnaassignment",
     "description": r"description|definition|(gene|protein)(description|title)|proteinnames?",
 }
 _SEPARATOR = re.compile(r"\s*(?:///|[;|,])\s*")
 _BRACKETED_SYMBOL = re.compile(r"\(([A-Z][A-Za-z0-9-]+)\)(?:,? (?:transcript variant|mRNA|nuclear gene).*)?\.?$")
+_NAMES_IN_TEXT = {
+    "symbol": re.compile(r"\(([A-Z][A-Za-z0-9-]+)\), (?:transcript variant|mRNA|(?:long )?non-coding|micro|small )"),
+    "any": re.compile(r"\b(HGNC:\d+|ENSG\d{11})\b"),
+    "refseq": re.compile(r"\b([NX][MR]_\d+)\b"),
+}
 _NO_NAME = frozenset({"", "-", "--", "---", "na", "n/a", "#n/a", "nan", "null", "none", "nr", "intergenic"})
 
 
@@ -51,6 +57,9 @@ def cell_names(cell: str, kind: str) -> list[tuple[str, str]]:
     if kind == "assignment":
         entries = (entry.split("//") for entry in cell.split("///"))
         return [(name, "symbol") for entry in entries if len(entry) > 1 for name in split_names(entry[1])]
+    if kind == "text":
+        found = ([(name, own) for name in pattern.findall(cell)] for own, pattern in _NAMES_IN_TEXT.items())
+        return next(filter(None, found), [])
     if kind == "description":
         bracketed = _BRACKETED_SYMBOL.search(cell)
         return [(bracketed[1], "symbol")] if bracketed else [(cell.strip(), "name")] * bool(split_names(cell))

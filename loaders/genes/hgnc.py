@@ -26,5 +26,5 @@ SHIPPED = Path(__file__).resolve().parents[1] / "data" / "hgnc.parquet"
 
 @cache
 def shipped_hgnc() -> pa.Table:
-    """The table in the package. It has no RefSeq or GenBank accessions."""
+    """The table in the package. It has no GenBank accessions."""
     return pyarrow.parquet.ParquetFile(SHIPPED).read()

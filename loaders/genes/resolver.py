@@ -58,6 +58,11 @@ def resolve(names: pa.Table, hgnc: pa.Table) -> pa.Table:
     return pa.table(list(zip(*rows, strict=True)), schema=RESOLUTIONS) if rows else RESOLUTIONS.empty_table()
 
 
+def without_unit(name: str) -> str:
+    """`IL6` for `IL6 (pg/mL)`."""
+    return _UNIT.sub("", name.strip())
+
+
 @cache
 def shipped_resolver() -> "Resolver":
     """The resolver over the HGNC table that the package ships."""
@@ -79,12 +84,16 @@ class Resolver:
         if kind == "assay":
             return self._by_spelling(name) or self._by_group(name, "any")
         if kind in ("symbol", "any"):
-            return self._by_any(_UNIT.sub("", name.strip()), numbers_are_entrez=kind == "any")
+            return self._by_any(without_unit(name), numbers_are_entrez=kind == "any")
         return self._by_accession(key) or self._by_genbank(key) or self._by_group(key, kind)
+
+    def is_symbol(self, name: str) -> bool:
+        """Whether a name is a current symbol, letter for letter."""
+        return name in self._index("symbol").get(name.upper(), ())
 
     def is_exact(self, name: str) -> bool:
         """Whether a name is a current symbol, letter for letter, or has the form of an accession."""
-        return name in self._index("symbol").get(name.upper(), ()) or bool(_ACCESSION.fullmatch(name))
+        return self.is_symbol(name) or bool(_ACCESSION.fullmatch(name))
 
     def is_known(self, name: str) -> bool:
         """A quick sign of a gene's name: the start of it is a symbol, hyphens aside, or like an accession."""
@@ -115,6 +124,9 @@ class Resolver:
             return None
         column = str(found.lastgroup)
         genes = self._index(column).get(found[column], ())
+        if not genes and column == "refseq" and self is not shipped_resolver():
+            # HGNC's own downloads list one transcript of a gene; the shipped table has them all.
+            genes = _union(self.match(gene, "symbol").genes for gene in shipped_resolver().match(key, column).genes)
         # Several genes can encode one protein, as the histone genes do.
         return Match(genes, column) if genes and column == "uniprot" else _only(genes, column)
 

@@ -64,7 +64,7 @@ def fetch_platform(accession: str, progress: Progress | None) -> tuple[list[Plat
         except NotFoundError:
             continue
         except LoadError as error:
-            raise LoadError(f"Platform {accession}: {error} Its option is --platform FILE.") from None
+            raise LoadError(f"Platform {accession}: {error} Load again with --platform FILE and --replace.") from None
     return None
 
 

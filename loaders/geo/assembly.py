@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from panelhouse.loaders.codes import find_codes, without_codes
 from panelhouse.loaders.errors import listed
 from panelhouse.loaders.genes.annotation import feature_annotation, is_control_id, names_from_ids
 from panelhouse.loaders.geo import addresses
@@ -20,7 +21,7 @@ _PROBE = re.compile(r"\d+(_[a-z])?_(at|st)|ILMN_\d+|A_\d+_P\d+|cg\d+|\d+")
 def assemble(series: Series, platforms: list[Platform], sources: tuple[Source, ...]) -> Dataset:
     """The dataset of `series`, whose features `platforms` describe."""
     if series.feature_ids:
-        series = _without_empty_samples(_without_infinities(series))
+        series = _without_empty_samples(_without_codes(_without_infinities(series)))
     names, controls, notes = _annotation(series, platforms)
     return Dataset(
         sample_ids=list(series.samples),
@@ -38,12 +39,19 @@ def assemble(series: Series, platforms: list[Platform], sources: tuple[Source, .
 
 
 def _without_infinities(series: Series) -> Series:
-    """An infinite value is the logarithm of zero or a division by it, and not a measurement."""
+    """An infinite value is the logarithm of zero or a division by it, and not a measurement.
+
+    A table of counts has been read as any table is, and its minus infinity is a value below detection.
+    """
     is_infinite = np.isinf(series.values)
-    if not (count := np.count_nonzero(is_infinite)):
+    if series.genes or not (count := np.count_nonzero(is_infinite)):
         return series
     series.values[is_infinite] = np.nan
     return replace(series, notes=(*series.notes, f"Infinite values were loaded as missing: {count:,}."))
+
+
+def _without_codes(series: Series) -> Series:
+    return replace(series, notes=(*series.notes, *without_codes(series.values, find_codes(series.values))))
 
 
 def _without_empty_samples(series: Series) -> Series:
@@ -114,7 +122,7 @@ def _where_values_are(series: Series) -> str:
     if is_series and series.has_ncbi_counts:
         note += f" NCBI's counts, if it has made them, are at {addresses.counts(accession)} ."
     files = [
-        file
+        re.sub(r"^ftp://(?=ftp\.ncbi\.)", "https://", file)
         for fields in (series.fields, *series.samples.values())
         for field, values in fields.items()
         if field.startswith("supplementary_file")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from panelhouse.loaders.choices import Orientation
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import refuse_web_page
 from panelhouse.loaders.geo.series import Series, check_ids
@@ -33,10 +34,10 @@ class Counts:
 
 def read_counts(path: Path, series: list[Series]) -> Counts:
     """A table whose columns are named by the samples' accessions, titles or descriptions."""
-    from panelhouse.loaders.tables import Orientation, read_table
+    from panelhouse.loaders.tables import read_table
 
     refuse_web_page(path)
-    table = read_table(path, orientation=Orientation.COLUMNS)
+    table = read_table(path, orientation=Orientation.COLUMNS, ask=False)
     if not table.feature_ids:
         raise LoadError(f"{path} has no values. --counts takes a table of features by samples.")
     owners = _owners([name.lower() for name in table.sample_ids], series)

@@ -1,12 +1,14 @@
 """Platform files, and which of their tables describe a series."""
 
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
 from panelhouse.loaders.arrays import text_array
 from panelhouse.loaders.errors import LoadError, listed
-from panelhouse.loaders.files import Progress, gather, read_chunks
+from panelhouse.loaders.files import Progress, gather, read_chunks, source_of
+from panelhouse.loaders.genes.annotation import telling_columns
 from panelhouse.loaders.geo.formats import Format, format_of, read_series
 from panelhouse.loaders.geo.lines import Lines
 from panelhouse.loaders.geo.series import Platform, Series
@@ -31,17 +33,35 @@ def read_platforms(path: Path, feature_ids: list[str], progress: Progress | None
         platforms = [Platform(None, _plain_table(path, feature_ids))]
     if not platforms:
         raise LoadError(
-            f"{path} holds no platform table. --platform takes a GPL's SOFT or .annot file, a family file, "
+            f"{path} holds no platform table. Give a GPL's SOFT or .annot file, a family file, "
             "or a table of feature ids and genes."
         )
     return platforms
 
 
+def as_feature_sheet(source: Any) -> Any:
+    """The table of a GEO platform file, opened as a feature sheet. Anything else is returned as it is."""
+    if not isinstance(source, Path) or format_of(source) in (Format.OTHER, Format.COUNTS):
+        return source
+    from panelhouse.loaders.tables.frames import read_arrow
+    from panelhouse.loaders.tables.sources import Opened
+
+    first, *others = read_platforms(source, [], None)
+    if others:
+        accessions = listed([platform.accession or "" for platform in (first, *others)])
+        raise LoadError(f"{source} has several platforms, {accessions}. Give the file of the table's own platform.")
+    return Opened(
+        read_arrow(first.table.select(telling_columns(first.table.column_names)), str(source)),
+        source_of(source),
+        first.notes,
+    )
+
+
 def _plain_table(path: Path, feature_ids: list[str]) -> pa.Table:
-    from panelhouse.loaders.tables.sheets import keyed_sheet
+    from panelhouse.loaders.tables.joining import keyed_sheet
     from panelhouse.loaders.tables.sources import open_table
 
-    keys, sheet = keyed_sheet(open_table(path).grid, list(dict.fromkeys(feature_ids)), "feature")
+    keys, sheet, _ = keyed_sheet(open_table(path).grid, list(dict.fromkeys(feature_ids)), "feature")
     return sheet.table().add_column(0, "\0", text_array(keys))
 
 

@@ -135,6 +135,11 @@ def _with_own_platform(part: _Part, *, may_fetch: bool, progress: Progress | Non
     if may_fetch and series.platform_id and addresses.is_accession(series.platform_id, "GPL"):
         from panelhouse.loaders.geo.accessions import fetch_platform
 
-        if fetched := fetch_platform(series.platform_id, progress):
+        try:
+            fetched = fetch_platform(series.platform_id, progress)
+        except LoadError as error:
+            note = f"The platform could not be had, so the features have no genes. {error}"
+            return replace(part, series=replace(series, notes=(*series.notes, note)))
+        if fetched:
             return _Part(series, (*part.sources, fetched[1]), tuple(fetched[0]))
     return part

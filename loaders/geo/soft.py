@@ -133,7 +133,10 @@ def _check_whole(fields: Fields, samples: dict[str, Fields], tabled: set[str], n
     if absent := [sample_id for sample_id in fields.get("sample_id", ()) if sample_id not in samples]:
         raise CutOffError(name, f"it lacks the samples {listed(absent)}, which the family SOFT file has")
     if fields and not samples:
-        raise CutOffError(name, "it ends before its first sample")
+        raise LoadError(
+            f"{name} describes a series that lists no samples, as a reanalysis of other series does. "
+            "Load those series, or the submitter's table with `load table`. If GEO shows samples, download it again."
+        )
     if samples and (last_id := next(reversed(samples))) not in tabled:
         last, earliest = samples[last_id], next(iter(samples.values()))
         if (tabled and declared_rows(last)) or any(

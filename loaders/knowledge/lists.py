@@ -17,9 +17,9 @@ from panelhouse.loaders.knowledge.lookup import columns_of_genes, is_gene, local
 from panelhouse.loaders.records import GeneList
 from panelhouse.loaders.tables.body import refuse_ragged, table_body, without_empty
 from panelhouse.loaders.tables.cells import NUMBER
+from panelhouse.loaders.tables.globs import is_match
 from panelhouse.loaders.tables.grid import Grid, grid_of_rows, joined
 from panelhouse.loaders.tables.numbers import block_values
-from panelhouse.loaders.tables.roles import is_match
 from panelhouse.loaders.tables.sources import open_cells
 
 _GWAS_COLUMNS = ("reportedgenes", "mappedgene", "mappedgenes")
@@ -121,10 +121,43 @@ def _from_table(grid: Grid, where: Where, minimum: Minimum, column: str | None) 
         columns = [(at, "gwas") for at in columns_of_genes(body.transposed().text_rows())[:1]]
     if not columns:
         raise LoadError(f"{grid.name} has no column of genes among {listed(headers)}. Name it with --column.")
-    cells = body.part(columns=[at for at, _ in columns]).text_rows()
-    names = [name for row in cells for name in _row_names(row, [kind for _, kind in columns])]
+    lists = _side_by_side(body, columns)
     used = listed(list(dict.fromkeys(headers[at] for at, _ in columns)))
-    return names, [f"Took the genes of {len(cells):,} of {len(kept):,} rows, from {used}."]
+    if len(lists) > 1 and (where or minimum):
+        raise LoadError(
+            f"{grid.name} has {len(lists)} lists side by side, so a row cannot be filtered. Save each apart."
+        )
+    names = []
+    for own in lists:
+        cells = body.part(columns=[at for at, _ in own]).text_rows()
+        names += [name for row in cells for name in _row_names(row, [kind for _, kind in own])]
+    notes = [f"Took the genes of {body.shape[0]:,} of {len(kept):,} rows, from {used}."]
+    if len(lists) > 1:
+        notes.append(f"The table has {len(lists)} lists side by side, and all were taken.")
+    unused = set(columns_of_genes(body.part(slice(200)).transposed().text_rows())) - {at for at, _ in columns}
+    if others := {at for at in unused if not (body.part(columns=[at]).kinds >= NUMBER).any()}:
+        notes.append(
+            f"Other columns of genes, left out (see --column): {listed([headers[at] for at in sorted(others)])}."
+        )
+    return names, notes
+
+
+def _side_by_side(body: Grid, columns: list[tuple[int, str]]) -> list[list[tuple[int, str]]]:
+    """The columns of each list. Two columns belong to one if they name the same genes row by row, or back it up."""
+    resolver = shipped_resolver()
+    lists: list[tuple[list[set[str]], list[tuple[int, str]]]] = []
+    for at, kind in columns:
+        cells = body.part(slice(200)).column(at)
+        genes = [set(resolver.match(cell, "any").genes) for cell in cells]
+        for first, members in lists:
+            pairs = [(one, other) for one, other in zip(first, genes, strict=True) if one and other]
+            is_number = kind == "entrez" and members[0][1] != kind
+            if kind == "gwas" or is_number or 2 * sum(bool(one & other) for one, other in pairs) >= len(pairs):
+                members.append((at, kind))
+                break
+        else:
+            lists.append((genes, [(at, kind)]))
+    return [members for _, members in lists]
 
 
 def _row_names(cells: list[str], kinds: list[str]) -> list[str]:

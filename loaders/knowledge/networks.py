@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from panelhouse.loaders.download import is_url
 from panelhouse.loaders.errors import LoadError, listed
-from panelhouse.loaders.files import Progress, source_of
+from panelhouse.loaders.files import Progress, decode, read_head, read_text, source_of
 from panelhouse.loaders.genes.columns import header_key, split_names
 from panelhouse.loaders.knowledge import interactions
 from panelhouse.loaders.knowledge.lookup import columns_of_genes, is_gene, local_file
@@ -25,6 +25,7 @@ from panelhouse.loaders.tables.sources import open_table
 _END_HEADER = re.compile(
     r"(node|gene|protein|interactor|symbol|genesymbol|preferredname|name|id|v|x)[12ab]|source|target|from|to"
 )
+_RELATION = re.compile(r"[a-z][a-z_ -]+")
 _SCORE_HEADERS = ("combinedscore", "score", "weight", "confidence")
 _STRING_TOP_SCORE = 1000
 
@@ -48,6 +49,9 @@ def read_network(
     elif columns := interactions.biogrid_columns(header):
         blocks = interactions.biogrid_edges(path, columns, progress)
         notes.append("Took BioGRID's physical and genetic interactions between two human genes.")
+    elif (listing := _sif_edges(path)) is not None:
+        blocks = [listing]
+        notes.append("Took the edges of a SIF file: from the first gene of each line to each of the others.")
     else:
         opened = open_table(path, location=address)
         edges, has_string_scores, note = _edge_list(opened.grid)
@@ -60,10 +64,32 @@ def read_network(
     if pc.any(pc.match_substring_regex(edges["name_a"][:100], r"^(\d+\.)?ENSP\d+$")).as_py():
         edges, note = _with_symbols(edges, local_file(_names_beside(source), progress)[0])
         notes.append(note)
-    edges = _undirected(edges)
+    read, edges = edges.num_rows, _undirected(edges)
+    if dropped := read - edges.num_rows:
+        notes.append(f"Edges that repeat a pair, join a gene to itself or lack a gene, left out: {dropped:,}.")
     if not edges.num_rows:
         raise LoadError(f"{source} has no edge between two different human genes. Check that it is the right file.")
     return Network(edges, source_of(path, location=address), tuple(notes))
+
+
+def _sif_edges(path: Path) -> pa.Table | None:
+    """Cytoscape's format: a node, the kind of relation, and any number of other nodes. None for any other file."""
+    head = [cells for line in decode(read_head(path)).splitlines()[:200] if len(cells := _sif_cells(line)) > 1]
+    is_relation = [len(cells) > 2 and _RELATION.fullmatch(cells[1]) and not is_gene(cells[1]) for cells in head]
+    targets = [cell for cells in head for cell in cells[2:]]
+    if not (head and all(is_relation) and 2 * sum(map(is_gene, targets)) > len(targets)):
+        return None
+    if any(_END_HEADER.fullmatch(header_key(cell)) for cell in head[0]) or any(
+        "." in cell for cell in targets if cell[0].isdigit()
+    ):
+        return None
+    lines = map(_sif_cells, read_text(path).splitlines())
+    pairs = [(cells[0], target) for cells in lines for target in cells[2:]]
+    return pa.table([*zip(*pairs, strict=True), [None] * len(pairs)], schema=EDGES)
+
+
+def _sif_cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.split("\t" if "\t" in line else None) if cell.strip()]
 
 
 def _edge_list(grid: Grid) -> tuple[pa.Table, bool, str]:
@@ -83,6 +109,10 @@ def _edge_list(grid: Grid) -> tuple[pa.Table, bool, str]:
     else:
         sample = grid.part(slice(None, None, grid.shape[0] // 200 + 1)).transposed().text_rows()
         ends = columns_of_genes([column[1:] or column for column in sample])
+    if not has_header and len(ends) > 2 and not (grid.part(columns=ends[2:]).kinds >= NUMBER).any():
+        raise LoadError(
+            f"{grid.name} has more than two columns of genes. Keep two, or head the two ends source and target."
+        )
     if len(ends) < 2:
         if grid.shape[1] > 3 or (grid.part(slice(1, None), [1]).numbers % 1 > 0).any():
             raise LoadError(f"{grid.name} has no two columns of genes among {listed(first)}. Keep only those.")

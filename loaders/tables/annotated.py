@@ -13,8 +13,8 @@ from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import source_of
 from panelhouse.loaders.records import Source
 from panelhouse.loaders.tables.frames import read_frame
+from panelhouse.loaders.tables.globs import named_by
 from panelhouse.loaders.tables.matrix import Matrix
-from panelhouse.loaders.tables.roles import named_by
 from panelhouse.loaders.tables.sheets import Sheet, text_sheet
 from panelhouse.loaders.tables.workbook import cell_text
 
@@ -36,7 +36,7 @@ def read_anndata(source: "Path | AnnData", globs: Sequence[str]) -> tuple[Matrix
     values[np.isinf(values)] = np.nan
     samples, features = _sheet(data.obs, name, "sample"), _sheet(data.var, name, "feature")
     sample_ids, names = samples.columns[0], features.columns[0]
-    is_fact = named_by(name, [*names, *samples.headers], globs)[: len(names)]
+    is_fact = named_by("--attributes", globs, [*names, *samples.headers], name)[: len(names)]
     moved = [list(map(cell_text, row)) for row in values[is_fact].tolist()]
     facts = Sheet(name, samples.headers[1:] + list(compress(names, is_fact)), samples.columns[1:] + moved)
     annotation = Sheet(name, features.headers, [list(compress(cells, ~is_fact)) for cells in features.columns])
@@ -60,7 +60,7 @@ def _read_h5ad(path: Path) -> "AnnData":
 
 
 def _sheet(frame: "DataFrame", name: str, what: str) -> Sheet:
-    if frame.index.has_duplicates:
+    if what == "sample" and frame.index.has_duplicates:
         repeated = listed(list(frame.index[frame.index.duplicated()].unique()))
         raise LoadError(f"{name} has duplicate {what} ids: {repeated}. Give each {what} an id of its own.")
     return text_sheet(read_frame(frame, name))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.files import CutOffError
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.vocabulary import is_summary
@@ -20,6 +21,7 @@ def table_body(grid: Grid) -> tuple[Grid, list[str]]:
     first = grid.column(0)
     # A header or an id may start with # too, but then its row is as full as the others.
     is_remark = np.array([cell.startswith(("#", "!")) for cell in first]) & (2 * counts <= np.median(counts))
+    is_remark[[row for row in np.flatnonzero(is_remark) if first[row][1:].isdecimal()]] = False
     if is_remark.all():
         is_remark[:] = False
     usual = np.quantile(counts[~is_remark], 0.9, method="higher")
@@ -29,6 +31,8 @@ def table_body(grid: Grid) -> tuple[Grid, list[str]]:
         notes.append(
             f"Row {grid.cells.lines[grid.rows[top]]} of {grid.name} is the header; those above it were left out."
         )
+    if remarks := int(is_remark[top:].sum()):
+        notes.append(f"Rows of {grid.name} that start with # or ! and are remarks, left out: {remarks:,}.")
     below = top + np.flatnonzero(~is_remark[top:])
     grid, counts = grid.part(below), counts[below]
     if (end := _end(grid, counts, [first[row] for row in below])) < len(below):
@@ -45,15 +49,24 @@ def refuse_ragged(grid: Grid, *, short_too: bool) -> None:
     long = grid.kinds[:, grid.columns >= lengths[0]].any(axis=1)
     if (wrong := np.flatnonzero(long if long.any() else (lengths < needed) & short_too)).size:
         row = wrong[0]
-        remedy = (
-            "Put quotes around any cell that contains the separator."
-            if long.any()
-            else "The file may be cut off; if not, give every gap its own empty cell."
-        )
+        if long.any():
+            remedy = "Put quotes around any cell that contains the separator."
+        elif row == len(lengths) - 1:
+            remedy = "It is the last row, so the file may be cut off; if not, give every gap its own empty cell."
+        else:
+            remedy = "Give every gap its own empty cell, as a spreadsheet does when it saves the file."
         raise LoadError(
             f"{grid.name}, row {grid.cells.lines[grid.rows[row]]} has {lengths[row]} cells, but the header has "
             f"{lengths[0]}. {remedy}"
         )
+
+
+def refuse_damaged(grid: Grid) -> None:
+    """For formats whose rows may leave out their last, empty cells: a cut shows where only the last row does."""
+    refuse_ragged(grid, short_too=False)
+    lengths = grid.cells.lengths[grid.rows]
+    if len(lengths) > 2 and lengths[-1] <= grid.columns[-1] < lengths[:-1].min():
+        raise CutOffError(grid.name, f"its last row has {lengths[-1]} cells, and the others {lengths[0]}")
 
 
 def without_empty(grid: Grid) -> Grid:

@@ -43,6 +43,10 @@ def read_parquet(content: bytes, name: str) -> Grid:
     return _grid(name, headers, columns)
 
 
+def read_arrow(table: pa.Table, name: str) -> Grid:
+    return _grid(name, table.column_names, [_arrow_column(column) for column in table.columns])
+
+
 def read_frame(frame: "DataFrame", name: str) -> Grid:
     """The index is the first column, unless it only counts rows."""
     if frame.columns.nlevels > 1:
@@ -76,7 +80,9 @@ def _arrow_column(column: pa.ChunkedArray) -> Column:
     if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
         return column.to_numpy()
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-        return list(column.fill_null("").to_pylist())
+        # A long table repeats each text many times, and its cells can share one object.
+        coded = column.fill_null("").combine_chunks().dictionary_encode()
+        return list(np.array(coded.dictionary.to_pylist(), object)[coded.indices.to_numpy()])
     return list(map(cell_text, column.to_pylist()))
 
 
@@ -95,7 +101,8 @@ def _grid(name: str, headers: list[str], columns: Sequence[Column]) -> Grid:
     def text(row: int, column: int) -> str:
         if not row:
             return headers[column]
-        return str(columns[column][row - 1]).removesuffix(".0" * int(is_typed[column])) if kinds[column, row] else ""
+        cell = str(columns[column][row - 1]) if kinds[column, row] else ""
+        return cell.removesuffix(".0") if is_typed[column] else cell
 
     def texts(rows: list[int], chosen: list[int]) -> list[str]:
         if len(chosen) == 1 and isinstance(cells := columns[chosen[0]], list):

@@ -58,6 +58,15 @@ def _row_number_columns(body: Grid, headers: list[str]) -> int:
     return count if is_index and _are_distinct_words(body.part(columns=[count])) else 0
 
 
+def lacks_feature_ids(grid: Grid, samples: Collection[str]) -> bool:
+    """Whether the first row, where the features' ids belong, is a sample like the rows below it."""
+    first, *others = grid.part(slice(50)).column(0)
+    if (grid.part([0], slice(1, None)).kinds == TEXT).any() or id_header(first) or is_annotation_header(first):
+        return False
+    stem = re.sub(r"\d+", "9", first)
+    return first in samples or ("9" in stem and any(re.sub(r"\d+", "9", other) == stem for other in others))
+
+
 def refuse_values_as_ids(column: Grid, header: str) -> None:
     """Without feature ids, the first sample would give its values as such. A spectrum's axis is in order."""
     numbers = column.numbers.ravel()
@@ -114,13 +123,20 @@ def sample_id_column(
         if ranks[at] == IdHeader.PERSON:
             if _are_distinct(cells):
                 return at, counter
-        elif ranks[at] == IdHeader.SAMPLE or not are_labels(cells):
+        elif not are_labels(cells) or (ranks[at] == IdHeader.SAMPLE and not _has_other_ids(body, ranks, counter)):
             return at, sorted({*counter, at})
     return None, counter
 
 
-def refuse_bad_ids(column: Grid, ids: list[str], what: str) -> None:
-    """Every sample or feature needs an id of its own."""
+def _has_other_ids(body: Grid, ranks: dict[int, IdHeader], counter: list[int]) -> bool:
+    """Then a `Sample` or `Array` that repeats is the kind of specimen or of chip."""
+    return any(
+        rank and at not in counter and _are_distinct_words(body.part(columns=[at])) for at, rank in ranks.items()
+    )
+
+
+def refuse_bad_ids(column: Grid, ids: list[str], what: str, *, may_repeat: bool = False) -> None:
+    """Every sample or feature needs an id, and a sample needs one of its own."""
     if _are_distinct(ids):
         return
     seen: dict[str, int] = {}
@@ -128,24 +144,23 @@ def refuse_bad_ids(column: Grid, ids: list[str], what: str) -> None:
         if not id_:
             place = column.place(position, 0)
             raise LoadError(f"{column.name}, {place}: a {what} has no id. Give it one, or remove it.")
-        if seen.setdefault(id_, position) != position:
+        if seen.setdefault(id_, position) != position and not may_repeat:
             raise LoadError(
                 f"{column.name} has a duplicate {what} id: '{id_}' is at {column.place(seen[id_], 0)} and at "
                 f"{column.place(position, 0)}. Give each {what} an id of its own, or remove the repeats. "
-                "A table with one row for each value must first be pivoted."
+                "If each row holds one value, name its columns with --long SAMPLE,FEATURE,VALUE."
             )
 
 
 def _header_of_samples(body: Grid, headers: list[str]) -> tuple[int | None, list[int]]:
-    """The file's header row; or, if that holds labels, a row of ids just under it."""
+    """The file's header row; or, if that holds labels, a row of ids among the attributes."""
     cells = body.column(0)
     is_fact = is_fact_name(headers[0]) and not id_header(headers[0])
     if not are_labels(cells) and not (is_fact and not _are_distinct(cells)):
         return 0, [0]
-    for at in range(1, min(len(headers), 4)):
-        if (id_header(headers[at]) or is_feature_id_header(headers[at])) and _are_distinct_words(
-            body.part(columns=[at])
-        ):
+    for at in edge_positions(len(headers))[1:]:
+        is_near = at < 4 and (id_header(headers[at]) or is_feature_id_header(headers[at]))
+        if (is_near or id_header(headers[at]) == IdHeader.SAMPLE) and _are_distinct_words(body.part(columns=[at])):
             return at, [at]
     return None, []
 

@@ -7,39 +7,65 @@ from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.tables.cells import BELOW, COMMA_OR_GROUP, DECIMAL_COMMA, NUMBER, POINT_OR_GROUP, TEXT
-from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.grid import Cells, Grid
 
 _CONVINCING_CELLS = 5
+_SAMPLE_ROWS = 200
 _REMEDY = "Save the file with decimal points and no thousands separators."
 
 
-def block_values(block: Grid) -> NDArray[np.float64]:
-    """A new C-ordered array, with minus infinity below detection and NaN for whatever else is no finite number."""
+def block_values(block: Grid, *, features: NDArray[np.intp] | None = None) -> NDArray[np.float64]:
+    """A new C-ordered array, with minus infinity below detection and NaN for whatever else is no finite number.
+
+    Each row of `block` is one feature, unless `features` numbers the feature of each cell.
+    """
     values, kinds = np.array(block.numbers, order="C"), block.kinds
     values[np.isinf(values)] = np.nan
-    if block.cells.delimiter == ";" or (kinds == DECIMAL_COMMA).any() or (kinds == COMMA_OR_GROUP).any():
-        grouped = _grouped(block, kinds, values)
+    shows_points = _have_points(kinds[:_SAMPLE_ROWS], values[:_SAMPLE_ROWS]).any()
+    if (kinds > NUMBER).any() and (not shows_points or np.isin(kinds, (DECIMAL_COMMA, COMMA_OR_GROUP)).any()):
+        owners = np.broadcast_to(np.arange(len(values))[:, None], values.shape) if features is None else features
+        grouped = _grouped(block, kinds, values, owners)
         values[grouped] = np.rint(values[grouped] * 1000)
     values[kinds == BELOW] = -np.inf
     return values
 
 
 def refuse_text(
-    block: Grid, feature_ids: Sequence[str], sample_ids: Sequence[str], *, may_be_attribute: bool = False
+    block: Grid,
+    feature_ids: Sequence[str],
+    sample_ids: Sequence[str],
+    *,
+    may_be_attribute: bool = False,
+    may_be_description: bool = False,
 ) -> None:
     """Refuse the first cell of features by samples that is neither a number nor a gap."""
     if not (is_text := block.kinds == TEXT).any():
         return
     feature, sample = (int(at) for at in np.unravel_index(is_text.argmax(), is_text.shape))
-    otherwise = f"; if this is not a marker, add --attributes '{feature_ids[feature]}'" if may_be_attribute else ""
+    text = block.part([feature], [sample]).row(0)[0][:60]
+    remedies = ["Write a number alone"]
+    if not text[:1].isdigit():
+        remedies = [
+            f"If it stands for a gap, give --missing '{text}', or --missing '{text}=low' for one below detection"
+        ]
+    if may_be_description and is_text[:, sample].sum() >= is_text[feature].sum():
+        remedies.append(f"if the column is no sample, give --columns '!{sample_ids[sample]}'")
+    elif may_be_attribute or may_be_description:
+        remedies.append(f"if this is not a marker, give --attributes '{feature_ids[feature]}'")
     raise LoadError(
-        f"{block.name}, {block.place(feature, sample)}: '{block.part([feature], [sample]).row(0)[0][:60]}' is text "
-        f"among the numbers of '{feature_ids[feature]}', in sample '{sample_ids[sample]}' (cells with text: "
-        f"{is_text.sum():,}). Write a number or leave the cell empty{otherwise}."
+        f"{block.name}, {block.place(feature, sample)}: '{text}' is text among the numbers of "
+        f"'{feature_ids[feature]}', in sample '{sample_ids[sample]}' (cells with text: {is_text.sum():,}). "
+        f"{'; '.join(remedies)}."
     )
 
 
-def _grouped(block: Grid, kinds: NDArray[np.uint8], values: NDArray[np.float64]) -> NDArray[np.bool_]:
+def _have_points(kinds: NDArray[np.uint8], values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return (kinds == NUMBER) & (values != np.rint(values))
+
+
+def _grouped(
+    block: Grid, kinds: NDArray[np.uint8], values: NDArray[np.float64], features: NDArray[np.intp]
+) -> NDArray[np.bool_]:
     """The cells such as 1,234 and 1.234 whose mark groups thousands."""
 
     def example(cells: NDArray[np.bool_]) -> str:
@@ -47,7 +73,7 @@ def _grouped(block: Grid, kinds: NDArray[np.uint8], values: NDArray[np.float64])
         return f"'{block.part([row], [column]).row(0)[0]}' ({block.place(row, column)})"
 
     commas, either_comma = kinds == DECIMAL_COMMA, kinds == COMMA_OR_GROUP
-    either_point, points = kinds == POINT_OR_GROUP, (kinds == NUMBER) & (values % 1 > 0)
+    either_point, points = kinds == POINT_OR_GROUP, _have_points(kinds, values)
     # A few commas among many 7.125s are slips, not a convention.
     against_commas = points | (either_point & (either_point.sum() > 10 * commas.sum()))
     if commas.any() and against_commas.any():
@@ -55,15 +81,45 @@ def _grouped(block: Grid, kinds: NDArray[np.uint8], values: NDArray[np.float64])
             f"{block.name} has decimal commas, as in {example(commas)}, and decimal points, as in "
             f"{example(against_commas)}. {_REMEDY}"
         )
-    if commas.any() or points.any():
-        return either_point if commas.any() else either_comma
-    # No cell shows the decimal mark. Decimals of fixed length leave no bare whole numbers, and trimmed ones
-    # are not all of length three: beside bare whole numbers, then, several such cells are counts.
-    unsure = either_comma | either_point
-    has_whole_numbers = ((kinds == NUMBER) & (values != 0)).any()
-    if not (either_comma.any() and either_point.any()):
-        if has_whole_numbers and unsure.sum() >= _CONVINCING_CELLS:
+    none = np.zeros_like(commas)
+    mark = "," if commas.any() else "." if points.any() else _mark_elsewhere(block.cells)
+    unsure = {",": either_point, ".": either_comma, "": either_comma | either_point}[mark]
+    if not unsure.any():
+        return none
+    as_groups, as_decimals = _votes(values, unsure, (kinds >= NUMBER) & ~unsure, features)
+    if mark:
+        if as_groups >= as_decimals:
             return unsure
-        if not unsure.any() or (block.cells.delimiter == ";" and not has_whole_numbers):
-            return np.zeros_like(unsure)
+        if not (commas.any() or points.any()):
+            return none
+    elif not (either_comma.any() and either_point.any()):
+        # No cell shows the decimal mark. Decimals of fixed length leave no bare whole numbers, and trimmed ones
+        # are not all of length three: beside bare whole numbers, then, several such cells are counts.
+        is_usual_mark = either_point.any() != (block.cells.delimiter == ";")
+        if as_groups > as_decimals and (as_groups >= _CONVINCING_CELLS or not is_usual_mark):
+            return unsure
+        has_whole_numbers = ((kinds == NUMBER) & (values != 0)).any()
+        if is_usual_mark or (either_point.any() and not has_whole_numbers):
+            return none
+        if has_whole_numbers and not as_decimals and unsure.sum() >= _CONVINCING_CELLS:
+            return unsure
     raise LoadError(f"{block.name}: in {example(unsure)}, the mark may be decimal or group thousands. {_REMEDY}")
+
+
+def _mark_elsewhere(cells: Cells) -> str:
+    """The decimal mark that the top of the file shows, if it shows just one."""
+    kinds, numbers = cells.kinds[:_SAMPLE_ROWS], cells.numbers[:_SAMPLE_ROWS]
+    commas, points = (kinds == DECIMAL_COMMA).sum(), _have_points(kinds, numbers).sum()
+    if commas >= _CONVINCING_CELLS and not points:
+        return ","
+    return "." if points >= _CONVINCING_CELLS and not commas else ""
+
+
+def _votes(
+    values: NDArray[np.float64], unsure: NDArray[np.bool_], sure: NDArray[np.bool_], features: NDArray[np.intp]
+) -> tuple[int, int]:
+    """How many unsure cells lie nearer their feature's largest sure value as thousands, and how many as decimals."""
+    largest = np.zeros(features.max() + 1)
+    np.fmax.at(largest, features[sure], np.abs(values[sure]))
+    ratios = largest[features[unsure]] / np.abs(values[unsure])
+    return int((ratios > np.sqrt(1000)).sum()), int(((ratios > 0) & (ratios <= np.sqrt(1000))).sum())

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Collection, Sequence
-from enum import StrEnum
 
 import numpy as np
 
+from panelhouse.loaders.choices import Orientation
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.genes.resolver import shipped_resolver
 from panelhouse.loaders.tables.cells import NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.ids import below_banners
+from panelhouse.loaders.tables.likeness import lead_of_columns_as_features
+from panelhouse.loaders.tables.request import Request
 from panelhouse.loaders.tables.vocabulary import (
     IdHeader,
     edge_positions,
@@ -26,43 +28,56 @@ _FEATURE_ID = re.compile(
 )
 _SAMPLE_ID = re.compile(
     r"(?i)(GSM|[SED]RR|SAMN)\d+.*|TCGA[-.].*|GTEX[-.].*|.*\.cel(\.gz)?"
-    r"|(s|sample|patient|pt|subject|donor|case|control|ctrl?|healthy|normal|tumou?r)[ _.-]?\d+"
+    r"|(s|sample|patient|pt|subject|donor|case|control|ctrl?|healthy|normal|tumou?r|lib(rary)?)[ _.-]?\d+"
+    r"|(sample|patient|subject|donor)[ _.-]?\d+[ _.-].*"
 )
+_SAMPLE = 100
+_STRONG = 8
+_CLEAR_LEAD = 0.4
 
 
-class Orientation(StrEnum):
-    """Where the samples are."""
-
-    ROWS = "rows"
-    COLUMNS = "columns"
-
-
-def find_orientation(grid: Grid, *, samples: Collection[str], features: Collection[str]) -> Orientation:
-    """Known ids of `samples` or `features` decide; without them, the table's own signs, if they are clear."""
-    if not (grid.kinds[1:, 1:] >= NUMBER).any() and not features:
+def find_orientation(grid: Grid, request: Request) -> Orientation:
+    """Known ids of samples or features decide; without them, the table's names and values, if they are clear."""
+    if not (grid.kinds[1:, 1:] >= NUMBER).any() and not request.features:
         return Orientation.ROWS
     header, first = grid.row(0), grid.column(0)
     for known, as_header, as_column in (
-        (features, Orientation.ROWS, Orientation.COLUMNS),
-        (samples, Orientation.COLUMNS, Orientation.ROWS),
+        (request.features, Orientation.ROWS, Orientation.COLUMNS),
+        (request.samples, Orientation.COLUMNS, Orientation.ROWS),
     ):
-        across, down = (sum(name in known for name in names) for names in (header, first[1:]))
-        if max(across, down) > 2 * min(across, down) and (known is features or max(across, down) > 1):
+        across, down = (_known(names, known) for names in (header, first[1:]))
+        if max(across, down) > 2 * min(across, down) and (known is request.features or max(across, down) > 1):
             return as_header if across > down else as_column
     # Repeated names above the header are the samples' labels, unless what lies below shows otherwise.
-    if (lower := below_banners(grid)).shape != grid.shape and _lead_of_rows(lower, lower.row(0), lower.column(0)) > 0:
-        return Orientation.ROWS
-    if not (lead := _lead_of_rows(grid, header, first)):
+    if (lower := below_banners(grid)).shape != grid.shape:
+        for_rows, for_columns = _weights(lower, lower.row(0), lower.column(0))
+        if for_rows > for_columns:
+            return Orientation.ROWS
+    for_rows, for_columns = _weights(grid, header, first)
+    for_columns += 3 if request.columns else 0
+    is_contested = min(for_rows, for_columns) >= _STRONG and abs(for_rows - for_columns) < 3
+    if for_rows == for_columns or is_contested:
         raise LoadError(
             f"{grid.name} does not show whether its samples are the rows ({', '.join(first[1:4])}) or the "
             f"columns ({', '.join(header[1:4])}). Say which with --orientation rows or --orientation columns."
         )
-    return Orientation.ROWS if lead > 0 else Orientation.COLUMNS
+    return Orientation.ROWS if for_rows > for_columns else Orientation.COLUMNS
 
 
-def _lead_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
-    lead = _signs_of_rows(grid, header, first) - _signs_of_rows(grid.transposed(), first, header)
-    return lead + 2 * (id_header(header[0]) >= IdHeader.PERSON) - 2 * is_feature_id_header(header[0])
+def _known(names: list[str], known: Collection[str]) -> int:
+    """How many of the names are known. Numbers coincide by chance, so they count only where most of them match."""
+    found = [name for name in names if name in known]
+    words = sum(not name.isdecimal() for name in found)
+    return len(found) if 2 * len(found) > min(len(names), len(known)) else words
+
+
+def _weights(grid: Grid, header: list[str], first: list[str]) -> tuple[int, int]:
+    """Of the signs that the rows are samples, and of those that the columns are."""
+    rows, columns = (np.unique(np.linspace(1, size - 1, _SAMPLE, dtype=int)) for size in grid.shape)
+    lead = lead_of_columns_as_features(grid.part(rows, columns).numbers) if min(grid.shape) > 1 else 0.0
+    for_rows = _signs_of_rows(grid, header, first) + 2 * (id_header(header[0]) >= IdHeader.PERSON)
+    for_columns = _signs_of_rows(grid.transposed(), first, header) + 2 * is_feature_id_header(header[0])
+    return for_rows + 2 * (lead > _CLEAR_LEAD), for_columns + 2 * (lead < -_CLEAR_LEAD)
 
 
 def _signs_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
@@ -88,10 +103,21 @@ def _signs_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
         (3, _most(names, [name for name in names if _FEATURE_ID.fullmatch(name)])),
         (3, _most(names, [name for name in genes if resolver.is_known(name)])),
         (3, any(is_annotation_header(name) for name in first[1:6] if name.lower() != "target")),
+        (5, _has_row_of_genes(grid, first)),
         (3, _has_labels(ids)),
         (1, width > max(1000, 5 * height)),
     )
     return sum(weight for weight, is_seen in signs if is_seen)
+
+
+def _has_row_of_genes(grid: Grid, first: list[str]) -> bool:
+    """Whether one of the first rows says that it names genes or proteins, and does."""
+    resolver = shipped_resolver()
+    for row in [row for row in range(1, min(len(first), 6)) if is_feature_id_header(first[row])]:
+        cells = grid.part([row], slice(1, _SAMPLE)).row(0)
+        if _most(cells, [cell for cell in cells if not cell.isdecimal() and resolver.is_known(cell)]):
+            return True
+    return False
 
 
 def _has_labels(names: Sequence[str]) -> bool:

@@ -18,7 +18,7 @@ from panelhouse.loaders.tables.workbook import XLS_MAGIC, read_workbook
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-TableSource: TypeAlias = "str | Path | DataFrame"
+TableSource: TypeAlias = "str | Path | DataFrame | Opened"
 
 _OTHER_FORMATS = {
     (b"!Series_", b"^SERIES", b"^DATABASE", b"^DATASET"): "is a GEO file. Load it with `load geo`.",
@@ -35,10 +35,13 @@ class Opened:
     grid: Grid
     source: Source
     notes: tuple[str, ...] = ()
+    other_sheets: tuple[str, ...] = ()
 
 
 def open_table(source: TableSource, *, sheet: str | None = None, location: str | None = None) -> Opened:
     """The table in a file or DataFrame, from its header row down."""
+    if isinstance(source, Opened):
+        return source
     opened = open_cells(source, sheet=sheet, location=location)
     grid, notes = table_body(opened.grid)
     return replace(opened, grid=grid, notes=(*opened.notes, *notes))
@@ -52,8 +55,8 @@ def open_cells(source: TableSource, *, sheet: str | None = None, location: str |
     content, name = read_bytes(path), location or str(path)
     origin = source_of(path, location=location)
     if content.startswith((ZIP_MAGIC, XLS_MAGIC)):
-        grid, notes = read_workbook(content, name, sheet)
-        return Opened(grid, origin, tuple(notes))
+        grid, notes, other_sheets = read_workbook(content, name, sheet)
+        return Opened(grid, origin, tuple(notes), other_sheets)
     if sheet is not None:
         raise LoadError(f"{name} is not a workbook, so it has no sheet '{sheet}'. Leave out --sheet.")
     for starts, problem in _OTHER_FORMATS.items():

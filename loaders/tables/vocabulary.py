@@ -11,21 +11,21 @@ _ALWAYS = (
     "age ages aged gender diagnosis dx mmse moca adas cdrsb ravlt braak cerad thal updrs edss das28 ecog gleason "
     "bmi batch subject patient participant donor education educ smoking smoker ethnicity genotype apoe4 "
     "outcome followup cohort barcode replicate timepoint visit plate pmi date status "
-    "adas11 adas13 pteducat ptgender subarray"
+    "adas11 adas13 pteducat ptgender"
 )
 # Words that also occur in the names of proteins, and so count only among each other and the fillers.
 _ALONE = (
-    "sex male female class label group condition disease phenotype case control target y response responder "
+    "sex male female class label group condition disease phenotype case control target response responder "
     "split fold site centre center stratum region tissue treatment arm race stage grade score weight height "
     "time event survival os pfs dfs rfs death dead censored duration onset year years month months day days "
     "week weeks rin cdr faq npi gds nihss run order lane well chip slide array position pair family sample "
     "id rid ptid eid sbp dbp diabetes hypertension e4 alleles interval severity index title source description "
-    "carrier edu icv ph centiloid centiloids dilution"
+    "carrier edu icv ph centiloid centiloids dilution project"
 )
 _FILLERS = (
     "is has of at to in no nr num number code type name total sum global sb baseline bl kg cm m2 m f yrs yr "
     "hours h clinical collection injection storage tumor tumour overall free body mass post mortem postmortem "
-    "follow up apoe count study brain rna integrity sentrix percent"
+    "follow up y apoe count study brain rna integrity sentrix percent"
 )
 _ALWAYS_WORDS, _ALONE_WORDS = frozenset(_ALWAYS.split()), frozenset(_ALONE.split())
 _KNOWN_WORDS = _ALONE_WORDS | frozenset(_FILLERS.split())
@@ -33,16 +33,18 @@ _KNOWN_WORDS = _ALONE_WORDS | frozenset(_FILLERS.split())
 _HAS_WORD = re.compile(r"(?i)[a-z]{2}(?![a-z]*\d)(?<!_at)|^y$|e4|das\d")
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|\d+")
 
-# Ids, row numbers, kidney function (which only its case tells from the gene), and SomaScan's scale factors.
-_FACT = re.compile(r"(?i:.*[ _.]id|no\.?|nr\.?|unnamed: \d+)|QC[ _.].*|eGFR.*|\w*NormScale\w*|ANMLFraction\w*")
+# Ids, row numbers, kidney function (which only its case tells from the gene), and normalising factors.
+_FACT = re.compile(
+    r"(?i:.*[ _.]id|no\.?|nr\.?|unnamed: \d+)|QC[ _.].*|eGFR.*|(?i:.*(norm|scale|size)[ _.]?(scale|factor).*)"
+)
 _UNNAMED = re.compile(r"|X(\.\d)?|Unnamed: 0(\.\d)?|\.\.\.1|index")
 _SUMMARY = re.compile(
     r"(?i)((grand )?totals?|sum|mean|average|median|min(imum)?|maximum|st\.? ?dev|std|sd|sem|%? ?cv"
-    r"|(max |plate )?[lu]?lo[dq]|missing data freq|normali[sz]ation)( ?\(.*\))?[ %:.]*"
+    r"|(max |plate )?[lu]?lo[dq])( ?\(.*\))?[ %:.]*"
 )
 _SAMPLE_ID = re.compile(r"(samples?|specimen|array)(ids?|names?|no|number|code|accession)?|gsm(id)?|geoaccession")
 _PERSON_ID = re.compile(r"(subject|patient|participant|donor|individual|person)s?(ids?|no|number|code)?|rid|ptid|eid")
-_PLAIN_ID = re.compile(r"|ids?|names?|index|no|nr|x|unnamed0|row(names?|id)?")
+_PLAIN_ID = re.compile(r"|ids?|names?|index|idx|no|nr|x|unnamed0|row(names?|id)?")
 _FEATURE_ID = re.compile(
     r"(feature|probe|probeset|spot|protein|peptide|mirna|metabolite|compound|marker|biomarker|transcript|cpg"
     r"|otu|taxon|variable)s?(ids?|names?)?|idref|ilmnid"
@@ -50,8 +52,157 @@ _FEATURE_ID = re.compile(
 _ANNOTATION = re.compile(
     r"chr(om(osome)?)?|start|end|stop|strand|(gene|effective)?length|(adj)?[pq]val(ue)?|padj|fdr|log2?fc"
     r"|log2foldchange|basemean|aveexpr|mz|rt|retentiontime|molweightkda|.*detection.*|(is)?control(type)?"
-    r"|lfcse|stat|logcpm|(pg|global)q(value)?|(n|number(of)?|nr?of)(proteotypic|unique)?(sequences|peptides|proteins|psms)"
+    r"|lfcse|stat|logcpm|.*qvalue|(n|number(of)?|nr?of)(proteotypic|unique)?(sequences|peptides|proteins|psms)"
     r"|(razor)?(unique)?peptides|(sequence)?coverage|psms"
+)
+_ROW_NUMBER = re.compile(r"(?i)#|idx|row[ _.]?(names?|numbers?|no|id)?")
+_LIMIT = re.compile(r"(?i)[lu]?lo[dq]")
+# A name of these words alone is that of a feature's property, as `gene_start` and `row m/z` are.
+_PROPERTY_WORDS = frozenset(
+    [
+        "gene",
+        "transcript",
+        "exon",
+        "protein",
+        "peptide",
+        "peptides",
+        "sequence",
+        "feature",
+        "probe",
+        "compound",
+        "row",
+        "tax",
+        "taxon",
+        "taxonomy",
+        "chr",
+        "chrom",
+        "chromosome",
+        "seqnames",
+        "start",
+        "end",
+        "stop",
+        "strand",
+        "position",
+        "locus",
+        "length",
+        "len",
+        "width",
+        "size",
+        "biotype",
+        "type",
+        "gc",
+        "content",
+        "percent",
+        "mass",
+        "mol",
+        "molecular",
+        "weight",
+        "mw",
+        "kda",
+        "da",
+        "m",
+        "z",
+        "mz",
+        "retention",
+        "rt",
+        "time",
+        "min",
+        "charge",
+        "score",
+        "coverage",
+        "unique",
+        "number",
+        "of",
+        "id",
+        "ids",
+        "ncbi",
+        "entrez",
+        "rank",
+        "probability",
+    ]
+)
+_STATISTIC_WORDS = frozenset(
+    [
+        "mean",
+        "means",
+        "avg",
+        "average",
+        "median",
+        "sd",
+        "std",
+        "stdev",
+        "sem",
+        "cv",
+        "variance",
+        "fold",
+        "foldchange",
+        "fc",
+        "logfc",
+        "ratio",
+        "ttest",
+        "anova",
+        "pvalue",
+        "pval",
+        "padj",
+        "qvalue",
+        "fdr",
+    ]
+)
+# Scans, tests and courses of disease. A marker may be called so too, so these are asked about.
+_CLINICAL_WORDS = frozenset(
+    [
+        "av45",
+        "av1451",
+        "fdg",
+        "pib",
+        "fbb",
+        "suvr",
+        "pet",
+        "mri",
+        "tmt",
+        "tmta",
+        "tmtb",
+        "trails",
+        "trailsa",
+        "trailsb",
+        "trabscor",
+        "hippocampus",
+        "hippocampal",
+        "ventricles",
+        "wholebrain",
+        "entorhinal",
+        "fusiform",
+        "midtemp",
+        "atrophy",
+        "thickness",
+        "wmh",
+        "fazekas",
+        "cognition",
+        "cognitive",
+        "memory",
+        "fluency",
+        "recall",
+        "pacc",
+        "mpacc",
+        "converted",
+        "converter",
+        "conversion",
+        "progressed",
+        "progression",
+        "progressor",
+        "relapse",
+        "relapsed",
+        "recurrence",
+        "remission",
+        "died",
+        "deceased",
+        "mortality",
+        "dementia",
+        "demented",
+        "impaired",
+        "diseased",
+        "affected",
+    ]
 )
 
 
@@ -70,7 +221,7 @@ def is_fact_name(name: str) -> bool:
         return not name.startswith("__")
     if not _HAS_WORD.search(name) or shipped_resolver().is_exact(name):
         return False
-    if id_header(name) >= IdHeader.PERSON or _FACT.fullmatch(name):
+    if name.lower() == "y" or id_header(name) >= IdHeader.PERSON or _FACT.fullmatch(name):
         return True
     # Both with and without the breaks of camel case: AgeAtVisit, but MoCA.
     readings = (set(_WORD.findall(name.lower())), set(" ".join(_WORD.findall(name)).lower().split()))
@@ -100,7 +251,7 @@ def edge_positions(width: int) -> list[int]:
 
 def is_feature_id_header(header: str) -> bool:
     """Whether a header announces features, as `Gene`, `ID_REF` and `Probe Set ID` do."""
-    return bool(_FEATURE_ID.fullmatch(header_key(header)) or set(header_kinds(header)) - {"description"})
+    return bool(_FEATURE_ID.fullmatch(header_key(header)) or set(header_kinds(header)) - {"description", "text"})
 
 
 def is_annotation_header(header: str) -> bool:
@@ -112,6 +263,35 @@ def is_annotation_header(header: str) -> bool:
 def is_summary(name: str) -> bool:
     """Whether a row or column of this name sums up the samples or gives an assay's limit, as `Mean` and `LOD` do."""
     return _SUMMARY.fullmatch(name) is not None
+
+
+def describes_features(name: str) -> bool:
+    """Whether a column among the samples is named wholly in words for a feature's properties."""
+    words = _words(name)
+    return len(name) > 2 and bool(words) and words <= _PROPERTY_WORDS
+
+
+def is_statistic(name: str) -> bool:
+    """Whether a name such as `Mean AD` or `t-test` is that of a statistic. A number makes it one of a series."""
+    name = re.sub(r"(?i)log(2|10)", "log ", re.sub(r"(?i)\b([tpq])[ _.-](test|val)", r"\1\2", name))
+    return not re.search(r"\d", name) and not _words(name).isdisjoint(_STATISTIC_WORDS)
+
+
+def may_be_clinical(name: str) -> bool:
+    """Whether a name such as `AV45` or `hippocampus` is more often a clinical finding's than a marker's."""
+    return not _words(name).isdisjoint(_CLINICAL_WORDS) and not shipped_resolver().is_exact(name)
+
+
+def is_detection_limit(name: str) -> bool:
+    return _LIMIT.fullmatch(name) is not None
+
+
+def is_row_number_header(header: str) -> bool:
+    return is_unnamed(header) or _ROW_NUMBER.fullmatch(header) is not None
+
+
+def _words(name: str) -> set[str]:
+    return set(_WORD.findall(name.lower()))
 
 
 def is_unnamed(header: str) -> bool:

@@ -10,7 +10,7 @@ from itertools import chain
 from python_calamine import CalamineWorkbook
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import ZIP_MAGIC
 from panelhouse.loaders.tables.grid import Grid, grid_of_rows, joined
 
@@ -19,8 +19,8 @@ XLS_MAGIC = b"\xd0\xcf\x11\xe0"
 MAX_SHEET_CELLS = 100_000_000
 
 
-def read_workbook(content: bytes, name: str, sheet: str | None) -> tuple[Grid, list[str]]:
-    """The named sheet, or else the first that holds a table, and a note if there was a choice."""
+def read_workbook(content: bytes, name: str, sheet: str | None) -> tuple[Grid, list[str], tuple[str, ...]]:
+    """The named sheet, or else the first that holds a table; a note if there was a choice; the other sheets."""
     with _damage_refused(name):
         if content.startswith(ZIP_MAGIC):
             _check_archive(content, name)
@@ -36,10 +36,10 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> tuple[Grid, l
         chosen, rows = next(tables, first)
     title = f"{name}, sheet '{chosen}'" if len(names) > 1 else name
     grid = grid_of_rows(title, [joined(list(map(cell_text, row))) for row in rows], range(1, len(rows) + 1))
-    if sheet is None and len(names) > 1:
-        others = ", ".join(f"'{other}'" for other in names if other != chosen)
-        return grid, [f"Read the sheet '{chosen}' of {name}. Its other sheets (--sheet): {others}."]
-    return grid, []
+    others = tuple(other for other in names if other != chosen)
+    if sheet is None and others:
+        return grid, [f"Read the sheet '{chosen}' of {name}. Its other sheets (--sheet): {listed(others)}."], others
+    return grid, [], others
 
 
 def cell_text(value: object) -> str:

@@ -122,3 +122,17 @@ def test_an_unusable_cache_names_the_setting(server, tmp_path):
     (tmp_path / "downloads").touch()
     with pytest.raises(LoadError, match="PANELHOUSE_CACHE"):
         fetch(f"{server.url}/list")
+
+
+def test_a_gzipped_transfer_is_unpacked(server):
+    server.files["/list"] = Reply(body=BODY, headers={"Content-Encoding": "gzip"})
+    assert fetch(f"{server.url}/list").read_bytes() == b"APOE\nAPP\n"
+
+
+@pytest.mark.parametrize(("name", "value"), [("SSL_CERT_FILE", "absent.pem"), ("HTTP_PROXY", "nonsense://127.0.0.1")])
+def test_a_bad_setting_is_named(server, monkeypatch, name, value):
+    for each in ("NO_PROXY", "no_proxy", "http_proxy"):
+        monkeypatch.delenv(each, raising=False)
+    monkeypatch.setenv(name, value)
+    with pytest.raises(LoadError, match=name):
+        fetch(f"{server.url}/list")

@@ -23,7 +23,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         with stopping_at_ctrl_c():
-            app(prog_name="panelhouse")
+            app(prog_name="panelhouse", windows_expand_args=False)  # A glob is for labels, not for files.
     except (WarehouseError, LoadError, AnalysisError) as error:
         sys.exit(f"Error: {printable(str(error))}")
     except (MemoryError, duckdb.OutOfMemoryException):

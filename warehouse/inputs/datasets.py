@@ -11,10 +11,11 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from panelhouse.inputs.gene_names import resolution_note, resolve_new_names
+from panelhouse.inputs.gene_names import mapping_note, resolve_new_names
+from panelhouse.inputs.previews import Previewed, corner_of
 from panelhouse.inputs.slots import Loaded, make_room
 from panelhouse.loaders.arrays import number_array, text_array
-from panelhouse.loaders.records import Dataset
+from panelhouse.loaders.records import READ_COUNTER, Dataset
 from panelhouse.options.inputs import LoadGeoOptions, LoadTableOptions
 from panelhouse.options.shared import File
 from panelhouse.rows import checksum, insert, now
@@ -45,21 +46,30 @@ def load_geo(store: Store, options: LoadGeoOptions) -> list[Loaded]:
 
 
 def load_table(store: Store, options: LoadTableOptions) -> Loaded:
-    """Load a CSV, TSV, workbook, Parquet file, DataFrame or AnnData, in either orientation.
+    """Load a table, an assay's export, a DataFrame or an AnnData.
 
     `samples` and `features` are sheets that describe them. Columns that match a glob in `attributes` describe
-    the samples and are never markers.
+    the samples and are never markers. With `dry_run` the result shows a corner of the values, and nothing is stored.
     """
+    from panelhouse.loaders.geo.platforms import as_feature_sheet
     from panelhouse.loaders.tables import read_table
 
     dataset = read_table(
         _path(options.source),
+        format=options.format,
         sheet=options.sheet,
         samples=_path(options.samples),
-        features=_path(options.features),
-        attributes=list(options.attributes),
+        features=as_feature_sheet(_path(options.features)),
+        attributes=options.attributes,
+        columns=options.columns,
+        markers=options.markers,
+        missing=options.missing,
+        repeated=options.repeated,
+        long=options.long,
         orientation=options.orientation,
     )
+    if options.dry_run:
+        return Previewed("dataset", options.name, False, _size(dataset), dataset.notes, *corner_of(dataset))
     with _writing_values(store) as connection:
         return save_dataset(connection, options.name, dataset, options.replace)
 
@@ -99,17 +109,24 @@ def save_dataset(connection: Connection, name: str, dataset: Dataset, replace: b
             title=dataset.title,
             n_samples=len(dataset.sample_ids),
             n_features=len(dataset.feature_ids),
+            format=dataset.format,
+            quantity=dataset.quantity,
+            zero_means=dataset.zero,
             notes=list(dataset.notes),
             checksum=content,
             loaded_at=now(),
         )
         insert(connection, "ph_raw.dataset_attributes", dataset.attributes, dataset=name)
+        insert(connection, "ph_raw.dataset_feature_attributes", dataset.feature_attributes, dataset=name)
         insert(connection, "ph_raw.feature_names", dataset.feature_names, dataset=name)
         resolve_new_names(connection)
         _save_values(connection, name, dataset)
-    summary = f"{len(dataset.sample_ids):,} samples, {len(dataset.feature_ids):,} features"
-    genes = resolution_note(connection, "dataset", name) if dataset.feature_names.num_rows else []
-    return Loaded("dataset", name, is_changed, summary, (*dataset.notes, *genes))
+    genes = mapping_note(connection, name, dataset)
+    return Loaded("dataset", name, is_changed, _size(dataset), (*dataset.notes, *genes))
+
+
+def _size(dataset: Dataset) -> str:
+    return f"{len(dataset.sample_ids):,} samples, {len(dataset.feature_ids):,} features"
 
 
 def _content_checksum(dataset: Dataset) -> str:
@@ -117,7 +134,13 @@ def _content_checksum(dataset: Dataset) -> str:
     tables = (dataset.attributes, dataset.feature_names)
     texts = [sorted(zip(*table.to_pydict().values(), strict=True), key=str) for table in tables]
     values = hashlib.sha256(np.ascontiguousarray(dataset.values).data).hexdigest()
-    return checksum(dataset.sample_ids, dataset.feature_ids, sorted(dataset.controls), texts, values)
+    parts: list[object] = [dataset.sample_ids, dataset.feature_ids, sorted(dataset.controls), texts, values]
+    # Each of these counts only where there is one, so that a plain table keeps the checksum that it has had.
+    if dataset.quantity or dataset.feature_attributes.num_rows:
+        parts += [dataset.quantity, dataset.zero, dataset.feature_attributes.to_pydict()]
+    if counters := sorted(filter(READ_COUNTER.fullmatch, dataset.controls)):
+        parts.append(counters)
+    return checksum(*parts)
 
 
 def _save_values(connection: Connection, name: str, dataset: Dataset) -> None:

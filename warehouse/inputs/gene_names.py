@@ -5,8 +5,11 @@ import pyarrow as pa
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.loaders.genes.hgnc import HGNC, shipped_hgnc
 from panelhouse.loaders.genes.resolver import resolve
+from panelhouse.loaders.records import Dataset
 from panelhouse.rows import column, insert
 from panelhouse.store import Connection
+
+_LOW_SHARE = 0.5
 
 
 def resolve_names(connection: Connection, names: pa.Table) -> pa.Table:
@@ -31,6 +34,22 @@ def resolve_new_names(connection: Connection) -> None:
         insert(connection, "ph_raw.resolved_names", resolve_names(connection, new))
 
 
+def mapping_note(connection: Connection, name: str, dataset: Dataset) -> list[str]:
+    """What share of a dataset's features have a gene, and what to do if few have."""
+    total = len(dataset.feature_ids) - len(dataset.controls)
+    option = "--platform" if dataset.platform else "--features"
+    if total <= 0 or (dataset.platform and not dataset.feature_names.num_rows):  # GEO's reader has said why.
+        return []
+    [mapped] = column(connection, "select count(distinct feature_id) from feature_genes where dataset = ?", name)
+    remedy = f"give {option} a GEO platform, or a table of the features' ids and their symbols or Entrez ids"
+    if not mapped:
+        return [f"No feature is mapped to a gene. Only pools and matching by gene need that: for those, {remedy}."]
+    share = f"{mapped:,} of {total:,} features ({mapped / total:.0%}) are mapped to a gene."
+    if mapped < _LOW_SHARE * total:
+        share += f" Pools and matching by gene pass over the others; to map more, {remedy}."
+    return [share, *resolution_note(connection, "dataset", name)]
+
+
 def resolution_note(connection: Connection, kind: str, name: str) -> list[str]:
     """How many of something's gene names resolved, and those that were not guessed."""
     own = "from gene_resolutions where origin_kind = ? and origin = ?"
@@ -38,8 +57,6 @@ def resolution_note(connection: Connection, kind: str, name: str) -> list[str]:
         f"select count(distinct name), count(distinct name) filter (gene_symbol is not null) {own}",
         [kind, name],
     ).fetchall()
-    if not resolved and kind == "dataset":
-        return ["No feature is mapped to a gene. Pools and matching by gene need --platform or --features."]
     notes = [f"{resolved:,} of {total:,} gene names resolve to HGNC symbols; gene_resolutions says how."]
     for method, problem in (("ambiguous", "could mean several genes"), ("date", "were turned into dates")):
         if found := column(connection, f"select distinct name {own} and method = ? order by 1", kind, name, method):

@@ -11,7 +11,14 @@ from panelhouse.rows import column, delete, insert
 from panelhouse.store import Connection, Store
 
 _TABLES = {
-    "dataset": ("datasets", "dataset_samples", "dataset_features", "dataset_attributes", "feature_names"),
+    "dataset": (
+        "datasets",
+        "dataset_samples",
+        "dataset_features",
+        "dataset_attributes",
+        "dataset_feature_attributes",
+        "feature_names",
+    ),
     "cohort": ("cohort_definitions", "cohort_rules", "cohort_overrides"),
     "gene list": ("gene_lists", "gene_list_names"),
     "network": ("networks", "network_names"),

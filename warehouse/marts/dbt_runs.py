@@ -115,6 +115,13 @@ def _environment(store: Store, target: str, project: Path) -> Iterator[None]:
     from panelhouse.loaders.cache import cache_folder
 
     scratch = cache_folder() / "dbt" / hashlib.sha256(os.fsencode(f"{store.path}\0{project}")).hexdigest()[:16]
+    try:
+        scratch.mkdir(parents=True, exist_ok=True)
+        (scratch / "dbt.log").touch()
+    except OSError as error:
+        raise WarehouseError(
+            f"dbt cannot keep its files in {scratch}: {error.strerror}. Set PANELHOUSE_CACHE to a writable folder."
+        ) from None
     settings = {
         "PANELHOUSE_DB": str(store.path),
         "DBT_TARGET": target,

@@ -59,7 +59,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
         )
     else:
         locked = read_model(Path(options.model).expanduser())
-    dataset = read_file(locked, options.source, samples=options.samples, features=options.features, sheet=options.sheet)
+    dataset = read_file(locked, options)
     with naming_remedies():
         keys = {"age": options.age, "sex": options.sex}
         found, of_reading = as_samples(locked, dataset, scale=options.scale, keys=keys, gene_table=gene_table)

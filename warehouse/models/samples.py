@@ -29,10 +29,12 @@ from panelhouse.inputs.datasets import save_dataset
 from panelhouse.inputs.keys import Keys
 from panelhouse.loaders.geo import read_geo
 from panelhouse.loaders.geo.formats import Format, format_of
+from panelhouse.loaders.geo.platforms import as_feature_sheet
 from panelhouse.loaders.records import Dataset
 from panelhouse.loaders.tables import read_table
 from panelhouse.marts.preview import Preview
 from panelhouse.notes import ReadFrom, Unreadable
+from panelhouse.options.models import PredictOptions
 from panelhouse.rows import column, insert
 from panelhouse.schema.migration import migrate
 from panelhouse.store import Connection
@@ -48,20 +50,34 @@ class _Features:
     genes: dict[str, tuple[str, ...]]
 
 
-def read_file(model: LockedModel, source: Any, *, samples: Any, features: Any, sheet: str | None) -> Dataset:
+def read_file(model: LockedModel, options: PredictOptions) -> Dataset:
     """A table in any layout, or a GEO series, whose platform is `features`."""
     source, samples, features = (
-        Path(each).expanduser() if isinstance(each, str | os.PathLike) else each for each in (source, samples, features)
+        Path(each).expanduser() if isinstance(each, str | os.PathLike) else each
+        for each in (options.source, options.samples, options.features)
     )
-    if isinstance(source, Path) and format_of(source) in (Format.MATRIX, Format.SOFT, Format.XML, Format.ARCHIVE):
-        if samples is not None or sheet is not None:
+    is_file = isinstance(source, Path) and not source.is_dir()
+    if is_file and format_of(source) in (Format.MATRIX, Format.SOFT, Format.XML, Format.ARCHIVE):
+        if samples is not None or options.sheet is not None:
             raise WarehouseError(
                 f"{source} is a GEO file and describes its own samples. Leave out --samples and --sheet."
             )
         datasets = read_geo(source, platform=features)
         return max(datasets, key=lambda dataset: len(set(model.feature_ids).intersection(dataset.feature_ids)))
     expected = {name for marker in model.markers for name in (marker.feature_id, *marker.genes)}
-    return read_table(source, sheet=sheet, samples=samples, features=features, expected_features=expected)
+    return read_table(
+        source,
+        format=options.format,
+        sheet=options.sheet,
+        samples=samples,
+        features=as_feature_sheet(features),
+        columns=options.columns,
+        missing=options.missing,
+        repeated=options.repeated,
+        long=options.long,
+        orientation=options.orientation,
+        expected_features=expected,
+    )
 
 
 def as_samples(

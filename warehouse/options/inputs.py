@@ -42,7 +42,7 @@ class LoadGeoOptions(Options):
 
 @declared
 class LoadTableOptions(Options):
-    """Load a table of values, in either orientation.
+    """Load a table of values: wide or long, or as assay software exports it.
 
     Example: panelhouse load table plasma.xlsx --name plasma --attributes 'MMSE*'
     """
@@ -50,15 +50,28 @@ class LoadTableOptions(Options):
     command = "load table"
     makes = Kind.DATASET
 
-    source: Any = option("CSV, TSV, xls, xlsx, Parquet or h5ad.", metavar="FILE", location=Location.FILE)
+    source: Any = option(
+        "CSV, TSV, xls, xlsx, Parquet, h5ad, an export, or a folder of one-sample files.",
+        metavar="FILE",
+        location=Location.FILE,
+    )
     _: KW_ONLY
     name: str = option("The name to store it under.")
     sheet: str | None = shared.SHEET
     samples: Any = option("A sheet with one row per sample.", default=None, location=Location.FILE)
-    features: Any = option("A sheet with one row per feature, such as its gene.", default=None, location=Location.FILE)
+    features: Any = option("A sheet or GEO platform with each feature's gene.", default=None, location=Location.FILE)
     attributes: Many = option("Columns that describe samples and are never markers.", default=(), metavar="GLOB")
-    orientation: str | None = option("Whether samples are in rows or columns, if it cannot be told.", default=None)
+    orientation: str | None = shared.ORIENTATION
     replace: bool = shared.REPLACE
+    format: str | None = shared.FORMAT
+    columns: Many = shared.COLUMNS
+    markers: Many = option("Only these are markers, whatever their names.", default=(), metavar="GLOB")
+    missing: Many = shared.MISSING
+    repeated: str | None = shared.REPEATED
+    long: str | None = shared.LONG
+    dry_run: bool = option(
+        "Show a corner of what would be stored, and store nothing.", default=False, in_study=InStudy.NOTHING
+    )
 
 
 @declared

@@ -6,7 +6,7 @@ from typing import Any
 from panelhouse.analysis.vocabulary import Scale
 from panelhouse.names import Kind
 from panelhouse.options import shared
-from panelhouse.options.declaration import Location, Options, Parsed, Record, declared, option
+from panelhouse.options.declaration import Location, Many, Options, Parsed, Record, declared, option
 from panelhouse.options.shared import File
 
 _CLASSIFIER = option("SVM, auto, Logistic, SimpleLogistic, SMO or PAM. [default: the panel's]", default=None)
@@ -62,6 +62,12 @@ class PredictOptions(Options):
     output: File | None = option(
         "Also write a .csv, .json or .parquet file.", default=None, location=Location.FILE, record=Record.NEVER
     )
+    format: str | None = shared.FORMAT
+    orientation: str | None = shared.ORIENTATION
+    columns: Many = shared.COLUMNS
+    missing: Many = shared.MISSING
+    repeated: str | None = shared.REPEATED
+    long: str | None = shared.LONG
 
     def parameters(self) -> dict[str, Any]:
         """A run is stored only if the model is a panel's."""

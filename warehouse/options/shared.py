@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from panelhouse.loaders.choices import Repeated
 from panelhouse.names import KINDS
 from panelhouse.options.declaration import InStudy, Record, option
 
@@ -22,3 +23,22 @@ AGE = option("The age attribute, if it is not found.", default=None, metavar="KE
 SEX = option("The sex attribute, if it is not found.", default=None, metavar="KEY")
 SPECIFICITY = option("Store the sensitivity at this specificity.", default=0.9)
 PREVALENCE = option("Store PPV and NPV at this prevalence.", default=None)
+
+# How a table is read, by `load table` and by whatever else takes a file of samples.
+_READING: dict[str, Any] = {"record": Record.IF_GIVEN}
+FORMAT = option("The format, if it is not recognised, or 'table' for none.", default=None, metavar="NAME", **_READING)
+ORIENTATION = option("Whether samples are in rows or columns, if it cannot be told.", default=None, **_READING)
+COLUMNS = option("The columns that hold values; '!GLOB' leaves some out.", default=(), metavar="GLOB", **_READING)
+MISSING = option(
+    "A word or number for a gap; CODE=low for one below detection.", default=(), metavar="CODE", **_READING
+)
+REPEATED = option(
+    "For features that share a name: {choices}. [default: apart]",
+    default=None,
+    choices=Repeated,
+    noun="rule",
+    **_READING,
+)
+LONG = option(
+    "The columns of a table with a row for each value.", default=None, metavar="SAMPLE,FEATURE,VALUE", **_READING
+)

@@ -46,6 +46,9 @@ table(
     notes=(TEXTS, "What the loader decided or noticed."),
     checksum=_CHECKSUM,
     loaded_at=_LOADED_AT,
+    format=(TEXT, "The format that a table was read as, such as olink or table."),
+    quantity=(TEXT, "What its format says the values are: counts, intensity, concentration, proportion or logarithm."),
+    zero_means=(TEXT, "What its format means by 0: 'value', or 'not detected' if zeros were loaded as gaps."),
 )
 table(
     "ph_raw.dataset_samples",
@@ -71,6 +74,14 @@ table(
     dataset=DATASET,
     sample_id=SAMPLE,
     key=(TEXT, "The attribute's name, in lower case."),
+    value=(TEXT, "The attribute's value, as the file has it."),
+)
+table(
+    "ph_raw.dataset_feature_attributes",
+    "One row per dataset, feature and attribute that its format gives it.",
+    dataset=DATASET,
+    feature_id=FEATURE,
+    key=(TEXT, "The attribute's name, such as lod for the limit of detection."),
     value=(TEXT, "The attribute's value, as the file has it."),
 )
 table(

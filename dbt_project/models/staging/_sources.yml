@@ -8,6 +8,7 @@ sources:
   - {name: cohort_overrides, description: 'One row per cohort, sample and attribute that the user corrected.'}
   - {name: cohort_rules, description: One row per cohort and pattern that its samples' attributes are matched against.}
   - {name: dataset_attributes, description: 'One row per dataset, sample and attribute.'}
+  - {name: dataset_feature_attributes, description: 'One row per dataset, feature and attribute that its format gives it.'}
   - {name: dataset_features, description: 'One row per dataset and feature, with its values. `measurements` has them one to a row.'}
   - {name: dataset_samples, description: One row per dataset and sample.}
   - {name: datasets, description: One row per loaded dataset.}
@@ -33,6 +34,7 @@ sources:
   description: Views that answer straight after a load.
   tables:
   - {name: datasets, description: One row per loaded dataset.}
+  - {name: feature_attributes, description: 'One row per dataset, feature and attribute that its format gives it, such as its limit of detection.'}
   - {name: feature_genes, description: 'One row per dataset, feature and gene that it measures.'}
   - {name: gene_resolutions, description: 'One row per gene identifier in a dataset, gene list or network and gene that it resolves to, with how.'}
   - {name: measurements, description: 'One row per dataset, sample and feature, as the file has it.'}

@@ -1,3 +1,4 @@
+import re
 from gzip import compress
 
 import numpy as np
@@ -68,10 +69,11 @@ def test_a_file_cannot_steer_an_address(geo):
     assert geo.requests == [MATRIX_PATH]
 
 
-def test_a_platform_that_fails_stops_the_load_and_one_that_geo_lacks_does_not(geo):
+def test_a_platform_that_fails_or_that_geo_lacks_does_not_stop_the_load(geo):
     geo.files[MATRIX_PATH], geo.faults[ANNOT_PATH] = MATRIX, [CAPTCHA]
-    with pytest.raises(LoadError, match=r"Platform GPL11.*web page.*--platform"):
-        read_geo("GSE1001")
+    [dataset] = read_geo("GSE1001")
+    assert dataset.values.size
+    assert re.search(r"Platform GPL11.*web page.*--platform", dataset.notes[0])
     assert "no gene names" in read_geo("GSE1001")[0].notes[0]
 
 

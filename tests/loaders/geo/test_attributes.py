@@ -24,11 +24,27 @@ from tests.synthetic_geo import family_soft, series_matrix, synthetic_series
         (["age: 63; Sex: F;"], {"age": "63", "sex": "F"}),
         (["age: 63, sex: F"], {"age": "63", "sex": "F"}),
         (["genotype: Cre+;p53-/-", "terms: GO:1, CL:2"], {"genotype": "Cre+;p53-/-", "terms": "GO:1, CL:2"}),
+        (["AD; age: 60; sex: F"], {"characteristics": "AD", "age": "60", "sex": "F"}),
+        (["AD, age: 60, sex: F"], {"characteristics": "AD", "age": "60", "sex": "F"}),
+        (["age=60"], {"characteristics": "age=60", "age": "60"}),
+        (["AD; age = 60"], {"characteristics": "AD; age = 60", "age": "60"}),
+        (["age>=60"], {"characteristics": "age>=60"}),
+        (["age, years: 60", "virus: CoV, MOI = 1"], {"age, years": "60", "virus": "CoV, MOI = 1"}),
+        (
+            ["cured; age =50; died (0=no; 1=yes): 1"],
+            {"characteristics": "cured", "age": "50", "died (0=no; 1=yes)": "1"},
+        ),
         (["age:", "source: biopsy"], {"source_ch1": "biopsy"}),
     ],
 )
 def test_each_characteristic_gets_a_key_of_its_own(lines, expected):
     assert sample_attributes({"characteristics_ch1": lines}) == expected
+
+
+def test_prose_with_a_late_colon_stays_whole(tmp_path):
+    lines = [[f"Woman of {age} with dementia. Braak: 5"] for age in (70, 71, 72)]
+    dataset = read_one(tmp_path, series_matrix(replace(synthetic_series(3), characteristics=lines)))
+    assert list(attribute(dataset, "characteristics").values()) == [line for [line] in lines]
 
 
 def test_the_second_channel_has_its_own_keys_only_if_there_are_two():

@@ -167,3 +167,13 @@ def test_real_networks_give_their_edges(shared):
     assert read_network(folder / "ppi_biogrid_symbols.txt.gz").edges.num_rows == 258_257
     strong = pd.read_csv(folder / "string_700_scored.tsv.gz", sep="\t").score >= 0.9
     assert read_network(folder / "string_700_scored.tsv.gz", min_score=0.9).edges.num_rows == strong.sum()
+
+
+def test_lists_side_by_side_are_all_taken(write):
+    genes = read_gene_list(write("gene,log2FC,gene,log2FC\nAPOE,1.2,BDNF,-1.1\nCLU,1.1,VGF,-2\n"))
+    assert genes.names == ["APOE", "CLU", "BDNF", "VGF"]
+
+
+def test_a_sif_line_has_an_edge_to_each_of_its_targets(write):
+    edges = read_network(write("APOE\tpp\tCLU\tLRP1\nTREM2\tpp\tTYROBP\n")).edges
+    assert sorted(edges["name_b"].to_pylist()) == ["CLU", "LRP1", "TYROBP"]

@@ -48,7 +48,8 @@ def test_maxquant_gives_each_specimen_once_and_its_zeros_as_gaps(write):
     )
     dataset = read_table(write(table.to_csv(sep="\t", index=False)), samples=cohort()[["sample_id", "group"]])
     np.testing.assert_array_equal(dataset.values, matrix())
-    assert attribute(dataset, "group")["LFQ intensity P01"] == "control"
+    assert attribute(dataset, "group")["P01"] == "control"
+    assert attribute(dataset, "title")["P01"] == "LFQ intensity P01"
 
 
 @pytest.mark.parametrize("names", [["N.Sequences", "PG.Qvalue"], ["lfcSE", "stat"], ["logFC", "t", "B"], ["SD"]])
@@ -95,8 +96,11 @@ def test_entrez_ids_may_follow_the_values_and_end_in_point_zero(write, kind):
 
 
 def test_values_never_become_feature_ids(write):
-    with pytest.raises(LoadError, match="first column, 'P00', holds values"):
-        read_table(write(matrix().to_csv(index=False)), orientation="columns")
+    dataset = read_table(write(matrix().to_csv(index=False)), orientation="columns")
+    assert (dataset.sample_ids, dataset.feature_ids[:2]) == (SAMPLES, ["feature_01", "feature_02"])
+    np.testing.assert_array_equal(dataset.values, matrix())
+    with pytest.raises(LoadError, match="first column, 'first', holds values"):
+        read_table(write(matrix().to_csv(index=False).replace("P00", "first")), orientation="columns")
 
 
 def test_a_unit_in_a_markers_name_does_not_hide_its_gene():
@@ -118,8 +122,12 @@ def test_a_sample_sheet_is_never_joined_by_its_row_numbers(write):
     sheet = pd.DataFrame({"sample": [8, 7, 6, 5, 4, 3, 1, 12], "group": list("hgfedcal")}, index=range(1, 9))
     dataset = read_table(values, samples=write(sheet.to_csv()))
     assert attribute(dataset, "group") == dict(zip("1345678", "acdefgh", strict=True))
+    tubes = sheet.rename(columns={"sample": "tube"})
+    assert attribute(read_table(values, samples=write(tubes.to_csv())), "group") == attribute(dataset, "group")
     with pytest.raises(LoadError, match="Name the right column sample_id"):
-        read_table(values, samples=write(sheet.rename(columns={"sample": "tube"}).to_csv()))
+        read_table(values, samples=write(tubes.to_csv(index_label="rack")))
+    with pytest.raises(LoadError, match="row numbers are no ids"):
+        read_table(values, samples=write(sheet.assign(sample=SAMPLES).to_csv()))
 
 
 def test_a_sample_sheet_without_a_header_is_refused(write):

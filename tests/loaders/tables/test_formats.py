@@ -145,7 +145,7 @@ def test_an_unclear_decimal_mark_is_refused(write, cells, message):
 def test_every_float_is_read_exactly(tmp_path_factory, numbers):
     path = tmp_path_factory.getbasetemp() / "floats.csv"
     path.write_text("sample,APP,CLU\nA,{!r},{!r}\nB,{!r},{!r}\n".format(*numbers))
-    assert read_table(path).values.T.ravel().tolist() == numbers
+    assert read_table(path, missing="none").values.T.ravel().tolist() == numbers
 
 
 @pytest.mark.parametrize(
@@ -184,3 +184,26 @@ def test_tables_past_the_limits_are_refused(write, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_SAMPLES", 5)
     with pytest.raises(LoadError, match="limit of 5 samples"):
         read_table(cohort())
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells", "expected"),
+    [
+        (";", ["5,123", "4,901", "1", "5,300", "7,114", "7,201"], [5.123, 4.901, 1, 5.3, 7.114, 7.201]),
+        ("\t", ["1.291", "891", "1.214", "1.036", "2.001", "1.100"], [1291, 891, 1214, 1036, 2001, 1100]),
+        ("\t", ["1,291", "891.5", "1,214"], [1291, 891.5, 1214]),
+        ("\t", ["4,754", "4.61", "4.82"], None),
+        (";", ["4.754", "4,61", "4,82"], None),
+    ],
+)
+def test_a_number_is_never_off_by_a_thousand_as_a_marker_or_a_covariate(write, separator, cells, expected):
+    rows = "".join(f"S{at}{separator}{cell}\n" for at, cell in enumerate(cells))
+    for header in ("APP", "icv"):
+        path = write(f"sample{separator}{header}\n{rows}")
+        if expected is None:
+            with pytest.raises(LoadError, match="may be decimal or group"):
+                read_table(path)
+        else:
+            dataset = read_table(path)
+            numbers = dataset.values[0] if header == "APP" else dataset.attributes["value"].to_pylist()
+            assert list(map(float, numbers)) == expected

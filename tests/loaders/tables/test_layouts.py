@@ -85,7 +85,6 @@ def test_duplicate_and_absent_ids_are_refused(write):
     table = cohort().to_csv(index=False)
     for old, new, message in [
         ("P03", "P01", "duplicate sample id: 'P01' is at row 3, column 1 and at row 5, column 1"),
-        ("CLU", "APP", "duplicate feature id: 'APP' is at row 1, column 6 and at row 1, column 9"),
         ("P03", "", "row 5, column 1: a sample has no id"),
     ]:
         with pytest.raises(LoadError, match=message):

@@ -3,6 +3,8 @@ import pytest
 
 from panelhouse import Warehouse, WarehouseError
 from panelhouse.loaders.errors import LoadError
+from tests.loaders.tables.formats.synthetic_exports import olink_long
+from tests.synthetic_geo import platform_soft, write
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
 
 
@@ -129,3 +131,48 @@ def test_a_path_may_start_at_the_home_folder(empty, tmp_path, monkeypatch):
     assert empty.load_genes("~/genes.txt", name="home").summary == "2 names"
     with pytest.raises(LoadError, match="does not exist"):
         empty.load_table("~$book.xlsx", name="locked")
+
+
+def test_what_a_format_knows_is_stored_and_removed_with_its_dataset(empty):
+    empty.load_table(olink_long(), name="d")
+    assert rows(empty, "select format, quantity, zero_means from datasets") == [("olink", "logarithm", "value")]
+    assert rows(empty, "select min(value) from feature_attributes where key = 'lod'") == [("1.5",)]
+    empty.remove("d", confirm=True)
+    assert rows(empty, "from feature_attributes") == []
+
+
+def test_a_dry_run_shows_a_corner_and_stores_nothing(empty):
+    shown = str(empty.load_table(cohort_frame(1), name="d", dry_run=True))
+    assert "Would load dataset d: 54 samples" in shown
+    assert f"{cohort_frame(1)[GENES[0]][0]:.6g}" in shown
+    assert not empty.path.exists()
+
+
+def test_a_geo_platform_is_a_feature_sheet_and_the_share_mapped_is_told(empty, tmp_path):
+    platform = write(tmp_path / "GPL11.txt", platform_soft({"1000_at": "APOE", "1001_at": "", "1002_at": ""}))
+    table = cohort_frame(1)[["sample_id", *GENES[:3]]].set_axis(["sample_id", "1000_at", "1001_at", "1002_at"], axis=1)
+    assert "1 of 3 features (33%)" in str(empty.load_table(table, name="d", features=platform))
+    assert rows(empty, "select feature_id, gene_symbol from feature_genes") == [("1000_at", "APOE")]
+
+
+@pytest.mark.parametrize(("letters", "read"), [("HF", {"male", "female"}), ("HM", {None})])
+def test_h_is_male_beside_f_and_a_code_beside_m(empty, letters, read):
+    frame = cohort_frame(1)[["sample_id", "diagnosis", *GENES]].assign(sex=list(letters) * 27)
+    empty.load_table(frame, name="d")
+    defined = str(empty.define("d", **LABELS))
+    assert "Corrected for sex" in defined
+    assert ("codes" in defined) == (read == {None})
+    assert "not understood" not in defined
+
+
+def test_a_damaged_block_is_named(empty):
+    empty.load_table(cohort_frame(1), name="d")
+    whole, messages = empty.path.read_bytes(), []
+    for start in range(3 * 4096 + 100, len(whole), 1 << 18):
+        empty.path.write_bytes(whole[:start] + b"damage" + whole[start + 6 :])
+        try:
+            with empty.reading() as connection:
+                connection.execute("select sum(value) from measurements").fetchall()
+        except WarehouseError as error:
+            messages.append(str(error))
+    assert any("is damaged" in message for message in messages)

@@ -19,6 +19,10 @@ inner join (
 create view sample_attributes as
 select * from ph_raw.dataset_attributes;
 
+-- One row per dataset, feature and attribute that its format gives it, such as its limit of detection.
+create view feature_attributes as
+select * from ph_raw.dataset_feature_attributes;
+
 -- One row per dataset, feature and gene that it measures.
 -- `gene_symbol`: Current HGNC symbol.
 create view feature_genes as

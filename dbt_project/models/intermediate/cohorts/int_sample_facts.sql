@@ -28,7 +28,7 @@ by_role as (
 sexed as (
     select
         *,
-        {{ as_sex('written_sex') }} as sex
+        {{ as_sex('written_sex', among='cohort') }} as sex
     from by_role
 )
 

@@ -60,7 +60,7 @@ select
         when role != 'age' then nullif({{ as_number('written') }}, 'nan'::double)
         when not {{ is_impossible_among_adults('years', 'median_years') }} then years
     end as number,
-    case when role = 'sex' then {{ as_sex('written') }} else written end as level,
+    case when role = 'sex' then {{ as_sex('written', among='run_id, covariate') }} else written end as level,
     number not between lowest and highest as is_far,
     has_rival_keys
 from _with_ages

@@ -1,0 +1,34 @@
+"""The profiles and final reports of Illumina's GenomeStudio."""
+
+import re
+
+from panelhouse.loaders.choices import Quantity
+from panelhouse.loaders.errors import listed
+from panelhouse.loaders.tables.file import TableFile
+from panelhouse.loaders.tables.formats.by_columns import ByColumns
+from panelhouse.loaders.tables.matrix import Matrix
+from panelhouse.loaders.tables.request import Request
+
+_QUANTITY = r"(?P<quantity>AVG_Signal|AVG_Beta)"
+
+
+class GenomeStudio(ByColumns):
+    name = "genomestudio"
+    title = "GenomeStudio"
+    files = "A sample probe, gene or methylation profile, alone or as the first table of a final report"
+    values = "`AVG_Signal` or `AVG_Beta`"
+
+    ids = ("PROBE_ID", "ID_REF", "ProbeID", "IlmnID", "TargetID")
+    genes = {"entrez": ("ENTREZ_GENE_ID",), "symbol": ("SYMBOL", "UCSC_RefGene_Name", "ILMN_GENE", "TargetID")}
+    value_headers = (rf"(?P<sample>.+)[.: _-]{_QUANTITY}", rf"{_QUANTITY}[.: _-](?P<sample>.+)")
+    quantities = {"AVG_Signal": Quantity.INTENSITY, "AVG_Beta": Quantity.PROPORTION}
+
+    def recognises(self, file: TableFile) -> bool:
+        return self.has_quantities(file.headers(self.ids))
+
+    def read(self, file: TableFile, request: Request) -> Matrix:
+        top = file.header_row(self.ids) or 0
+        later = [row for row, cell in enumerate(file.first_column) if row > top and re.fullmatch(r"\[.+\]", cell)]
+        matrix = self.read_columns(file.table(self.ids, end=min(later, default=None)), request)
+        sections = [file.first_column[row] for row in later]
+        return matrix.noting(f"Further sections, left out: {listed(sections)}.") if later else matrix

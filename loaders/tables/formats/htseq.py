@@ -1,0 +1,50 @@
+"""The output of htseq-count, which has no header row."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.tables.cells import NUMBER
+from panelhouse.loaders.tables.file import TableFile
+from panelhouse.loaders.tables.formats.by_columns import ByColumns
+from panelhouse.loaders.tables.headed import Headed
+from panelhouse.loaders.tables.matrix import Matrix, numbered
+from panelhouse.loaders.tables.plain import read_plain
+from panelhouse.loaders.tables.request import Request
+from panelhouse.loaders.tables.runs import sample_of_file
+from panelhouse.loaders.tables.vocabulary import id_header, is_feature_id_header
+
+_COUNTERS = {"__no_feature", "no_feature"}
+
+
+class HtSeq(ByColumns):
+    name = "htseq"
+    title = "HTSeq"
+    files = "The output of `htseq-count`; a folder of them; a table joined from them"
+    values = "The counts. Samples without a header are named by the file, or numbered."
+    extras = "`__no_feature` and the like are controls, outside the library size."
+    globs = tuple(
+        f"*.{ending}{packed}" for ending in ("txt", "tsv", "tab", "count*", "htseq") for packed in ("", ".gz")
+    )
+
+    ids = ("gene_id",)
+    genes = {"symbol": ("gene_name",)}
+
+    def recognises(self, file: TableFile) -> bool:
+        return not _COUNTERS.isdisjoint(file.first_column[:10] + file.first_column[-10:])
+
+    def read(self, file: TableFile, request: Request) -> Matrix:
+        if has_header(file):
+            return replace(read_plain(file, request), quantity=Quantity.COUNTS, zero=Zero.VALUE)
+        columns = [at for at in np.flatnonzero(file.grid.part([0]).kinds[0] >= NUMBER).tolist() if at]
+        own = sample_of_file(file.path, r"([._-]?(htseq|counts?))*")
+        samples = dict(zip(columns, numbered("sample", len(columns)) if len(columns) > 1 else [own], strict=True))
+        names = [*self.ids, *(samples.get(at, "gene_name") for at in range(1, file.grid.shape[1]))]
+        return self.matrix_of(Headed.above(file.grid, names), samples, Quantity.COUNTS)
+
+
+def has_header(file: TableFile) -> bool:
+    """Whether a table of counts starts with anything but a gene and its counts."""
+    corner = file.first_column[0]
+    return bool(file.grid.part([0]).kinds[0, -1] < NUMBER or id_header(corner) or is_feature_id_header(corner))

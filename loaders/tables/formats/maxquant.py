@@ -1,0 +1,44 @@
+"""MaxQuant's tables, which have several quantities and peptide counts for each sample."""
+
+import re
+from dataclasses import replace
+
+from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.tables.file import TableFile
+from panelhouse.loaders.tables.formats.by_columns import ByColumns
+from panelhouse.loaders.tables.matrix import Matrix
+from panelhouse.loaders.tables.request import Request
+
+_OWN_COLUMNS = ("Protein IDs", "Majority protein IDs", "Peptide counts (all)")
+
+
+class MaxQuant(ByColumns):
+    name = "maxquant"
+    title = "MaxQuant"
+    files = "`proteinGroups.txt`"
+    values = "`LFQ intensity`, else `Reporter intensity corrected`, else `Intensity`. Zeros are gaps."
+    extras = "Reverse hits, contaminants and proteins only identified by site are controls."
+
+    ids = ("Protein IDs", "Majority protein IDs")
+    genes = {"symbol": ("Gene names",), "uniprot": ("Majority protein IDs", "Protein IDs")}
+    flags = dict.fromkeys(("Reverse", "Potential contaminant", "Contaminant", "Only identified by site"), r"\+")
+    value_headers = (
+        r"(?P<quantity>LFQ.intensity|Reporter.intensity(.corrected|.count)?|Intensity|iBAQ)"
+        r"[ ._](?!peptides$)(?P<sample>.+)",
+    )
+    quantities = dict.fromkeys(
+        ("LFQ intensity", "Reporter intensity corrected", "Reporter intensity", "Intensity", "iBAQ"), Quantity.INTENSITY
+    )
+    zero = Zero.NOT_DETECTED
+
+    def recognises(self, file: TableFile) -> bool:
+        return self.has_quantities(file.headers(self.ids)) or bool(file.headers(*[[name] for name in _OWN_COLUMNS]))
+
+    def read(self, file: TableFile, request: Request) -> Matrix:
+        matrix = super().read(file, request)
+        return replace(matrix, facts={"title": matrix.other_names})
+
+    def without_totals(self, samples: dict[int, str]) -> dict[int, str]:
+        """With several experiments, each channel is also given summed over them, under its bare number or letter."""
+        channels = {name.partition(" ")[0] for name in samples.values() if re.match(r"(\d+|[LMH]) ", name)}
+        return {at: name for at, name in samples.items() if name not in channels}

@@ -1,0 +1,51 @@
+"""Tables that give each sample several columns, one for each unit."""
+
+import re
+from collections.abc import Sequence
+
+from panelhouse.loaders.choices import Quantity
+
+# In the order of preference: counts can be normalised here, within each fold.
+_UNITS = {
+    r"(raw|read|expected)?[ _.]?counts?|(num)?reads|raw": Quantity.COUNTS,
+    r"tpm|[fr]pkm|cpm|rpm": None,
+    r"norm(ali[sz]ed)?([ _.]?counts?)?|vst|rlog": None,
+}
+_LAST_WORD = re.compile(r"(?i)(?P<stem>.+?)(?P<unit>[ _.:-]+((raw|read|expected|norm[a-z]*)[ _.])?\(?[a-z][a-z\d]*\)?)")
+_FIRST_WORD = re.compile(r"(?i)(?P<unit>((raw|read|expected|norm[a-z]*)[ _.])?[a-z][a-z\d]*[ _.:-]+)(?P<stem>.+)")
+
+
+def parallel_sets(names: Sequence[str]) -> dict[str, list[int]]:
+    """Sets of columns, under their globs, that have the same names but for a last or first word."""
+    for pattern, glob in ((_LAST_WORD, "*{}"), (_FIRST_WORD, "{}*")):
+        sets: dict[str, dict[str, int]] = {}
+        for at, name in enumerate(names):
+            if parts := pattern.fullmatch(name):
+                sets.setdefault(glob.format(parts["unit"]), {})[parts["stem"]] = at
+        stems = max(sets.values(), key=len, default={}).keys()
+        parallel = {unit: [own[stem] for stem in stems] for unit, own in sets.items() if own.keys() == stems}
+        if len(stems) > 1 and len(parallel) > 1:
+            return parallel
+    return {}
+
+
+def unit_sets(names: Sequence[str]) -> dict[str, list[int]]:
+    """The parallel sets, the preferred one first, if all are named by a known unit."""
+    sets = parallel_sets(names)
+    ranks = {glob: _rank(glob) for glob in sets}
+    if len(_UNITS) in ranks.values():
+        return {}
+    return {glob: sets[glob] for glob in sorted(sets, key=ranks.__getitem__)}
+
+
+def without_unit(name: str, glob: str) -> str:
+    return name.removesuffix(glob[1:]) if glob.startswith("*") else name.removeprefix(glob[:-1])
+
+
+def quantity_of(glob: str) -> Quantity | None:
+    return list(_UNITS.values())[_rank(glob)]
+
+
+def _rank(glob: str) -> int:
+    word = glob.strip("* _.:-()").lower()
+    return next((rank for rank, pattern in enumerate(_UNITS) if re.fullmatch(pattern, word)), len(_UNITS))
