@@ -72,7 +72,8 @@ class Cohort(Samples):
     """Samples with an outcome. Included samples have no gaps in their covariates.
 
     `background` has age and sex where they are not covariates. They may have gaps, and are never corrected for,
-    but they can confound the outcome all the same.
+    but they can confound the outcome all the same. So can the `technical` facts, such as an undeclared plate, which
+    serve only to mark estimates.
 
     `subjects` are known to be one person, and models are told of them. `fold_groups` also join samples that
     are merely alike. They decide splits and intervals, and no model sees them.
@@ -84,6 +85,7 @@ class Cohort(Samples):
     fold_groups: Texts | None = None
     strata: Texts | None = None
     background: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    technical: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     is_pooled: bool = False
 
     @property
@@ -102,6 +104,7 @@ class Cohort(Samples):
             "fold_groups": _some(self.fold_groups, rows),
             "strata": _some(self.strata, rows),
             "background": {name: column[rows] for name, column in self.background.items()},
+            "technical": {name: column[rows] for name, column in self.technical.items()},
         }
 
     def stratum_names(self) -> list[str]:
@@ -206,7 +209,7 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
     subjects = [cohort.sample_ids if cohort.subjects is None else cohort.subjects for cohort in cohorts]
     has_fold_groups = any(cohort.fold_groups is not None for cohort in cohorts)
     depths = [each.library_sizes for each in cohorts if each.scale == Scale.COUNTS and each.library_sizes is not None]
-    facts = _stacked_facts(cohorts)
+    facts = _stacked(cohorts, [{**cohort.background, **cohort.covariates} for cohort in cohorts])
     shared = [key for key in cohorts[0].covariates if all(key in cohort.covariates for cohort in cohorts)]
     return Cohort(
         name=name,
@@ -222,13 +225,13 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
         batches=np.array(batches),
         strata=origins,
         background={key: column for key, column in facts.items() if key not in shared},
+        technical=_stacked(cohorts, [cohort.technical for cohort in cohorts]),
         is_pooled=True,
     )
 
 
-def _stacked_facts(cohorts: Sequence[Cohort]) -> dict[str, NDArray[Any]]:
-    """Each covariate or background column over all the cohorts, with gaps for those that lack it."""
-    facts = [{**cohort.background, **cohort.covariates} for cohort in cohorts]
+def _stacked(cohorts: Sequence[Cohort], facts: Sequence[Mapping[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
+    """Each of their facts over all the cohorts, with gaps for those that lack it."""
     stacked = {}
     for key in dict.fromkeys(key for each in facts for key in each):
         kinds = {is_numeric(each[key]): cohort.name for cohort, each in zip(cohorts, facts, strict=True) if key in each}

@@ -48,7 +48,9 @@ def accuracies(train: Cohort, test: Cohort, selection: Selection) -> dict[str, f
     """Ours beside the two simple alignments, which assume the training share of cases."""
     panel, classifier = selection.panel, selection.classifier
     result = transferred(train, test, panel, classifier=classifier, align="levels")
+    told = transferred(train, test, panel, classifier=classifier, align="levels", case_share=test.is_case.mean())
     assert result.aligned is not None
+    assert told.aligned is not None
     model = fit_model(train, panel, classifier=classifier)
     old, new = (model.pipeline.with_gaps(cohort) for cohort in (train, test))
     (n_old, old_mean, old_squares), (n_new, mean, squares) = moments(old), moments(new)
@@ -63,6 +65,7 @@ def accuracies(train: Cohort, test: Cohort, selection: Selection) -> dict[str, f
         "centred": accuracy(new - mean + old_mean),
         "standardised": accuracy((new - mean) * stretch + old_mean),
         "levels": result.aligned.metrics["accuracy"],
+        "at the true share": told.aligned.metrics["accuracy"],
     }
 
 

@@ -111,3 +111,9 @@ class CountedOnce(Note):
     n_samples: int
     others: tuple[str, ...]
     is_kept: bool
+
+
+@dataclass(frozen=True)
+class ClassifiersDiffer(Note):
+    panels: tuple[str, str]
+    classifiers: tuple[str, str]

@@ -69,8 +69,29 @@ def possible_confounders(cohort: Cohort, candidates: Mapping[str, Texts]) -> lis
     return attributes
 
 
+def undeclared(cohort: Cohort, candidates: Mapping[str, Texts]) -> dict[str, Texts]:
+    """The candidates that could confound, and that the model of the covariates alone does not have."""
+    known = [pattern for name, pattern in _DEMOGRAPHIC.items() if name in cohort.background]
+    return {
+        attribute.name: candidates[attribute.name]
+        for attribute in possible_confounders(cohort, candidates)
+        if not attribute.is_declared and not any(pattern.search(_words(attribute.name)) for pattern in known)
+    }
+
+
+def as_attribute(name: str, column: Texts | Floats, *, is_declared: bool) -> Attribute:
+    """Of a measure, or of texts that may be numbers or dates."""
+    if is_numeric(column):
+        return Attribute(name, np.isfinite(column), numbers=column.astype(float), is_declared=is_declared)
+    return _parse(name, column.astype(str), is_declared=is_declared)
+
+
+def _words(key: str) -> str:
+    return re.sub(r"[\W\d_]+", " ", key.lower())
+
+
 def _could_confound(key: str, column: Texts, cohort: Cohort) -> bool:
-    words = re.sub(r"[\W\d_]+", " ", key.lower())
+    words = _words(key)
     levels = np.unique(column).tolist()
     if _CLINICAL.search(words) or any(_CLASS_WORDS.search(level.replace("_", " ")) for level in levels):
         return False

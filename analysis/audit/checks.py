@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Texts
-from panelhouse.analysis.audit.attributes import possible_confounders
+from panelhouse.analysis.arrays import Texts
+from panelhouse.analysis.audit.attributes import as_attribute, possible_confounders
 from panelhouse.analysis.audit.banded import find_banded
-from panelhouse.analysis.audit.confounding import find_confounding
+from panelhouse.analysis.audit.confounding import find_confounding, independent_rows
 from panelhouse.analysis.audit.outliers import find_outliers
 from panelhouse.analysis.audit.records import Audit, SampleMatch
 from panelhouse.analysis.audit.shared_samples import match_across, match_within
+from panelhouse.analysis.audit.whole_samples import whole_sample_measures
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.findings import Finding, ScaleShift, SharedSamples, SimilarSamples
@@ -33,12 +34,13 @@ def audit(cohort: Cohort, *, candidates: Mapping[str, Texts] | None = None) -> A
             )
     attributes = possible_confounders(cohort, candidates or {})
     matches = match_within(cohort)
-    rows = _independent_rows(cohort.linked([(m.row, m.other_row) for m in matches if m.is_same_specimen]))
+    rows = independent_rows(cohort.linked([(m.row, m.other_row) for m in matches if m.is_same_specimen]))
     banded, markers, correlations = find_banded(cohort, attributes, rows)
     subjects = cohort.subject_codes()
     unexpected = [m for m in matches if m.is_same_specimen or subjects[m.row] != subjects[m.other_row]]
+    measures = [as_attribute(*each, is_declared=False) for each in whole_sample_measures(cohort).items()]
     findings = (
-        *find_confounding(cohort, attributes, rows),
+        *find_confounding(cohort, attributes + measures, rows),
         *_match_findings(unexpected, cohort, cohort),
         *find_outliers(cohort),
         *banded,
@@ -66,12 +68,6 @@ def audit_pair(cohort: Cohort, other: Cohort, *, recipe: Recipe = CORRECTED) -> 
         )
         findings.append(finding)
     return Audit(tuple(findings), matches)
-
-
-def _independent_rows(cohort: Cohort) -> Bools:
-    """One sample for each subject and class, as the tests count people and not their repeats."""
-    first = np.unique(2 * cohort.subject_codes() + cohort.is_case, return_index=True)[1]
-    return np.isin(np.arange(len(cohort.is_case)), first)
 
 
 def _match_findings(matches: Sequence[SampleMatch], cohort: Cohort, other: Cohort) -> list[Finding]:

@@ -30,6 +30,12 @@ def find_confounding(cohort: Cohort, attributes: Sequence[Attribute], rows: Bool
     return findings
 
 
+def independent_rows(cohort: Cohort) -> Bools:
+    """One sample for each subject and class, as the tests count people and not their repeats."""
+    first = np.unique(2 * cohort.subject_codes() + cohort.is_case, return_index=True)[1]
+    return np.isin(np.arange(len(cohort.is_case)), first)
+
+
 def _finding(attribute: Attribute, association: Association, cohort: Cohort, rows: Bools) -> Confounding:
     cases, controls = rows & cohort.is_case, rows & ~cohort.is_case
     contrast: Medians | LevelCounts

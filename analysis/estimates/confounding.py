@@ -1,10 +1,11 @@
-"""How well the covariates, batches and strata alone predict the outcome."""
+"""How well the covariates, batches and strata alone predict the outcome, and whether anything else does."""
 
 import numpy as np
 
+from panelhouse.analysis.audit.technical import STRONG_AUC, strongest_technical
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.correction import learn_design
-from panelhouse.analysis.estimates.notes import Confounded
+from panelhouse.analysis.estimates.notes import Confounded, TechnicallyConfounded
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import blind_scores, fit_on, score_with
@@ -22,12 +23,19 @@ def confounding(cohort: Cohort, *, seed: int = 0) -> Confounded | None:
     return judge(cohort, covariates_only(cohort, stratified_folds(cohort, folds=5, repeats=3, seed=seed)))
 
 
-def judge(cohort: Cohort, baseline: Estimate | None) -> Confounded | None:
-    """The note, if the estimate of the covariates alone is that good."""
+def judge(cohort: Cohort, baseline: Estimate | None, estimate: Estimate | None = None) -> Confounded | None:
+    """The note, if the estimate of the covariates alone is that good, or the label follows a technical fact.
+
+    It must follow that strongly, or else closely enough to account for the panel's `estimate`.
+    """
     metric = cohort.outcome.main_metric
-    if baseline is None or not baseline.metrics[metric] >= CONFOUNDED_AUC:
+    if baseline is not None and baseline.metrics[metric] >= CONFOUNDED_AUC:
+        return Confounded(cohort.name, tuple(cohort.possible_confounders()), metric, baseline.metrics[metric])
+    low = np.nan if estimate is None else estimate.metrics.with_interval(metric)[1]
+    found = strongest_technical(cohort, low if cohort.outcome.chance < low < STRONG_AUC else STRONG_AUC)
+    if found is None:
         return None
-    return Confounded(cohort.name, tuple(cohort.possible_confounders()), metric, baseline.metrics[metric])
+    return TechnicallyConfounded(found.cohort, (found.subject,), metric, found.effect, found.measure)
 
 
 def covariates_only(cohort: Cohort, splits: Splits) -> Estimate | None:

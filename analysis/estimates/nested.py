@@ -67,7 +67,7 @@ def nested(cohort: Cohort, procedure: Procedure, *, folds: int = 5, repeats: int
     uncorrected = others[0][0] if others else None
     baseline = covariates_only(cohort, splits)
     stability = selection_stability(panels, cohort.feature_ids, len(procedure.offered(cohort)))
-    result = _result(cohort, estimate, uncorrected, baseline, judge(cohort, baseline))
+    result = _result(cohort, estimate, uncorrected, baseline, judge(cohort, baseline, estimate))
     return Nested(estimate, uncorrected, baseline, panels, stability, result)
 
 

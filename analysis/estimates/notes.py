@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from panelhouse.analysis.notes import Note
-from panelhouse.analysis.vocabulary import Metric
+from panelhouse.analysis.vocabulary import Measure, Metric
 
 Ranged = tuple[float, float, float]
 """A value with the ends of its 95% interval."""
@@ -17,6 +17,13 @@ class Confounded(Note):
     covariates: tuple[str, ...]
     metric: Metric
     value: float
+
+
+@dataclass(frozen=True)
+class TechnicallyConfounded(Confounded):
+    """The label follows a fact that is no covariate, such as a plate. `value` is of the audit's `measure`."""
+
+    measure: Measure
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ class TransferResult(Note):
     shifted: tuple[str, ...] | None
     aligned_accuracy: Ranged | None
     is_optimistic: bool
+    with_gaps: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -74,6 +82,7 @@ class LevelsFromReferences(Note):
 @dataclass(frozen=True)
 class LevelsWithoutLabels(Note):
     case_share: float
+    is_estimated: bool = True
 
 
 @dataclass(frozen=True)

@@ -45,13 +45,14 @@ class Trained:
 class Transfer:
     """`frozen` is what an exported model would do. `shift` has one row per marker of the panel.
 
-    `aligned` is present where the markers have shifted or an alignment was asked for.
+    `aligned` is present where an alignment was asked for. `with_gaps` are the markers that some samples lack.
     """
 
     feature_ids: Texts
     frozen: Estimate
     shift: Shift
     aligned: Estimate | None
+    with_gaps: tuple[str, ...] = ()
 
     @property
     def estimates(self) -> list[Estimate]:
@@ -62,7 +63,7 @@ class Transfer:
         if np.isnan(self.frozen.metrics[Metric.AUC]):
             return one_class_result(self.frozen)
         frozen, aligned = self.frozen, self.aligned
-        holds = aligned is not None and not aligned.is_uncalibrated
+        holds = aligned is not None and aligned.alignment == Alignment.REFERENCE
         return TransferResult(
             frozen.train_cohort,
             frozen.stratum,
@@ -71,6 +72,7 @@ class Transfer:
             shifted=tuple(self.feature_ids[self.shift.is_shifted].tolist()) if self.shift.is_detected else None,
             aligned_accuracy=aligned.metrics.with_interval(Metric.ACCURACY) if aligned and holds else None,
             is_optimistic=frozen.is_optimistic,
+            with_gaps=self.with_gaps,
         )
 
 
@@ -101,16 +103,22 @@ def train_on(
 
 
 def transfer(
-    trained: Trained, test: Cohort, *, align: Align = Align.AUTO, reference_samples: Sequence[str] = ()
+    trained: Trained,
+    test: Cohort,
+    *,
+    align: Align = Align.NONE,
+    case_share: float | None = None,
+    reference_samples: Sequence[str] = (),
 ) -> Transfer:
     """Predict `test`. Columns beyond the panel make the alignment better.
 
-    `align` is `auto` (`levels` if a shift is found), `levels` (without the test labels), `paper` (each cohort
-    corrected by itself) or `none`. `reference_samples` set the levels instead, and are not scored.
+    `align` is `none`, `levels` (without the test labels), `auto` (`levels` if a shift is found) or `paper` (each
+    cohort corrected by itself). `levels` is at the `case_share` that is expected in `test`, or else at an estimated
+    one. `reference_samples` set the levels instead, and are not scored.
     """
     train, panel, first = trained.train, trained.panel, trained.models[0]
     require_matched(train, test)
-    if len(reference_samples) and align != Align.AUTO:
+    if len(reference_samples) and align not in (Align.NONE, Align.AUTO):
         raise AnalysisError(f"Give reference samples or the alignment {align}, not both.")
     require_measured(test, panel)
     is_reference = _find_references(test, reference_samples)
@@ -145,11 +153,13 @@ def transfer(
         models = [model.shifted(offsets) for model in trained.models]
         aligned = estimate(models, (*notes, LevelsFromReferences(int(is_reference.sum()))), Alignment.REFERENCE)
     elif align == Align.LEVELS or (align == Align.AUTO and shift.is_detected):
-        share = _unlabelled_case_share(trained, test)
+        share = _unlabelled_case_share(trained, test) if case_share is None else case_share
         offsets = level_offsets(first, training, test, share)
         models = [model.shifted(offsets) for model in trained.models]
-        aligned = estimate(models, (*notes, LevelsWithoutLabels(share)), Alignment.LEVELS)
-    return Transfer(train.feature_ids[np.asarray(panel)], frozen, shift, aligned)
+        aligned = estimate(models, (*notes, LevelsWithoutLabels(share, case_share is None)), Alignment.LEVELS)
+    markers = train.feature_ids[np.asarray(panel)]
+    with_gaps = tuple(markers[np.isnan(corrected).any(axis=0)].tolist())
+    return Transfer(markers, frozen, shift, aligned, with_gaps)
 
 
 def other_diagnoses(trained: Trained, others: Cohort, diagnoses: Texts) -> OtherDiagnoses:

@@ -61,7 +61,8 @@ class Protocols:
     train_per_class: int | None = None
     folds: int = 10
     repeats: int = 10
-    align: Align = Align.AUTO
+    align: Align = Align.NONE
+    case_share: float | None = None
     reference_samples: Sequence[str] = ()
     seed: int = 0
 
@@ -130,7 +131,13 @@ class _Work:
     def transfer(self, classifier: Classifier, *, is_brief: bool) -> None:
         trial, asked, trained = self.trial, self.protocols, self.train(classifier)
         assert trial.test is not None
-        moved = transfer(trained, trial.test, align=asked.align, reference_samples=asked.reference_samples)
+        moved = transfer(
+            trained,
+            trial.test,
+            align=asked.align,
+            case_share=asked.case_share,
+            reference_samples=asked.reference_samples,
+        )
         seen = {*trial.choosers, *trial.trained_on}
         estimates = [marked(each, seen=seen, is_confounded=self._is_confounded(None)) for each in moved.estimates]
         self.found.estimates += estimates

@@ -16,7 +16,8 @@ Z = 1.959963984540054
 RESAMPLING_INFLATION = 2.0
 """Under resampling a subject acts twice: as a test sample, and through the models that it helps to train.
 
-Without signal the two parts are equal, which doubles the variance; with signal the second is smaller.
+Without signal the two parts are equal, which doubles the variance; with signal the second is smaller, and it
+vanishes as the model settles. These factors are those of an `instability` of 1; at 0 they are 1.
 """
 NESTED_UPPER_INFLATION = 4.0
 """Folds select on fewer samples than the final panel did, so a nested estimate errs on the low side."""
@@ -41,31 +42,43 @@ class SubjectCounter:
         return float(counted.sum() ** 2 / (counted @ tested))
 
 
-def proportion_interval(value: float, count: float, protocol: Protocol, *, chance: float = 0.0) -> Interval:
+def proportion_interval(
+    value: float, count: float, protocol: Protocol, *, chance: float = 0.0, instability: float = 1.0
+) -> Interval:
     """Clopper and Pearson (1934) for a frozen model; Wilson (1927), widened, under resampling."""
     if not protocol.is_frozen:
         return *_widened(
-            lambda at, by: _binomial_limits(at, count / by, "wilson"), value, chance, protocol
+            lambda at, by: _binomial_limits(at, count / by, "wilson"), value, chance, protocol, instability
         ), "Wilson, widened"
     return *_binomial_limits(value, count, "beta"), "Clopper-Pearson"
 
 
-def resampled_auc_interval(auc: float, n_cases: float, n_controls: float, protocol: Protocol) -> Interval:
+def resampled_auc_interval(
+    auc: float, n_cases: float, n_controls: float, protocol: Protocol, instability: float = 1.0
+) -> Interval:
     """The score interval, widened."""
-    limits = _widened(lambda at, by: auc_score_interval(at, n_cases, n_controls, by), auc, 0.5, protocol)
+    limits = _widened(lambda at, by: auc_score_interval(at, n_cases, n_controls, by), auc, 0.5, protocol, instability)
     return *limits, "Newcombe score, widened"
 
 
 def _widened(
-    limits: Callable[[float, float], tuple[float, float]], value: float, chance: float, protocol: Protocol
+    limits: Callable[[float, float], tuple[float, float]],
+    value: float,
+    chance: float,
+    protocol: Protocol,
+    instability: float,
 ) -> tuple[float, float]:
     """Limits for a score that is better when higher, from `limits(value, inflation of the variance)`.
 
     Taking a sample out tilts the training set against it, so a useless panel can score far below chance.
-    That says nothing of new samples, and the upper limit starts from chance.
+    That says nothing of new samples, and the upper limit starts from chance. A useless model can look settled,
+    so the lower limit narrows only for a score that beats chance without that.
     """
     upper = NESTED_UPPER_INFLATION if protocol == Protocol.NESTED else RESAMPLING_INFLATION
-    return limits(value, RESAMPLING_INFLATION)[0], limits(max(value, chance), upper)[1]
+    low = limits(value, RESAMPLING_INFLATION)[0]
+    if low > chance:
+        low = limits(value, 1 + (RESAMPLING_INFLATION - 1) * instability)[0]
+    return low, limits(max(value, chance), 1 + (upper - 1) * instability)[1]
 
 
 def _binomial_limits(value: float, count: float, method: str) -> tuple[float, float]:

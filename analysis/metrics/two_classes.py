@@ -3,6 +3,7 @@
 import numpy as np
 
 from panelhouse.analysis.arrays import Ints
+from panelhouse.analysis.metrics.instability import instability
 from panelhouse.analysis.metrics.intervals import (
     SubjectCounter,
     auc_score_interval,
@@ -35,11 +36,12 @@ def measure(predictions: Predictions, protocol: Protocol) -> Measures:
     counts = np.bincount(4 * predictions.repeat + cell, minlength=4 * (predictions.repeat.max() + 1))
     counts = counts.reshape(-1, 4)
     counter = SubjectCounter(predictions, cell, n_cells=4)
-    rows = _proportion_rows(counts, counter, protocol)
+    unsettled = instability(predictions)
+    rows = _proportion_rows(counts, counter, protocol, unsettled)
     placements = place(predictions, pool_folds=protocol == Protocol.LOOCV)
     has_curve = placements.weight.any()
     if has_curve and protocol != Protocol.LOOCV:
-        rows.append(_auc_row(predictions, placements, counter([TP, FN]), counter([TN, FP]), protocol))
+        rows.append(_auc_row(predictions, placements, counter([TP, FN]), counter([TN, FP]), protocol, unsettled))
     return Measures(Metrics.of(rows), _confusion(counts), roc_curve(predictions, placements) if has_curve else None)
 
 
@@ -52,11 +54,16 @@ def _confusion(counts: Ints) -> Confusion:
 
 
 def _auc_row(
-    predictions: Predictions, placements: Placements, n_cases: float, n_controls: float, protocol: Protocol
+    predictions: Predictions,
+    placements: Placements,
+    n_cases: float,
+    n_controls: float,
+    protocol: Protocol,
+    unsettled: float,
 ) -> MetricRow:
     auc = placements.auc
     if not protocol.is_frozen:
-        return Metric.AUC, auc, *resampled_auc_interval(auc, n_cases, n_controls, protocol)
+        return Metric.AUC, auc, *resampled_auc_interval(auc, n_cases, n_controls, protocol, unsettled)
     normal = wald(auc, subject_influence(predictions, placements), null=0.5, lowest=0.0)
     has_spread = normal.standard_error > 1e-12
     if has_spread and min(n_cases, n_controls) >= DELONG_MIN_SUBJECTS:
@@ -66,7 +73,7 @@ def _auc_row(
     return Metric.AUC, auc, *auc_score_interval(auc, n_cases, n_controls, max(excess, 1.0)), "Newcombe score"
 
 
-def _proportion_rows(counts: Ints, counter: SubjectCounter, protocol: Protocol) -> list[MetricRow]:
+def _proportion_rows(counts: Ints, counter: SubjectCounter, protocol: Protocol, unsettled: float) -> list[MetricRow]:
     """`counts` is repeats by cells."""
     table = counts.sum(axis=0).reshape(2, 2)
     by_chance = np.outer(table.sum(axis=1), table.sum(axis=0)).ravel()
@@ -76,7 +83,9 @@ def _proportion_rows(counts: Ints, counter: SubjectCounter, protocol: Protocol) 
         if totals.any():
             value = float(np.mean(counts[totals > 0][:, hits].sum(axis=1) / totals[totals > 0]))
             chance = by_chance[hits].sum() / by_chance[among].sum()
-            rows.append((name, value, *proportion_interval(value, counter(among), protocol, chance=chance)))
+            # A call flips whenever a score crosses the cut, so calls settle with the scores' SD, not their variance.
+            interval = proportion_interval(value, counter(among), protocol, chance=chance, instability=unsettled**0.5)
+            rows.append((name, value, *interval))
     return rows + [
         (COMPLEMENTS[name], 1 - value, 1 - high, 1 - low, method)
         for name, value, low, high, method in rows

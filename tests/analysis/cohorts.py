@@ -55,8 +55,14 @@ def by(method="auto", max_size=None, options=None, **settings):
     return Procedure(make_method(method, max_size, options), **settings)
 
 
-def transferred(train, test, panel, *, align="auto", reference_samples=(), **training):
-    return transfer(train_on(train, panel, **training), test, align=align, reference_samples=reference_samples)
+def transferred(train, test, panel, *, align="auto", case_share=None, reference_samples=(), **training):
+    return transfer(
+        train_on(train, panel, **training),
+        test,
+        align=align,
+        case_share=case_share,
+        reference_samples=reference_samples,
+    )
 
 
 def loocv(cohort, panel, **settings):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from panelhouse.analysis.arrays import Texts
 from panelhouse.analysis.audit import Audit, audit, audit_pair
 from panelhouse.analysis.differential import differential
 from panelhouse.analysis.findings import NothingInCommon
@@ -73,9 +74,20 @@ def stored_matches(connection: Connection, cohorts: Collection[str]) -> dict[tup
     return {(other, cohort): found.reversed() for (cohort, other), found in matches.items()} | matches
 
 
-def _audit_one(run: Run, stored: Stored) -> Audit:
+def candidate_attributes(stored: Stored) -> dict[str, Texts]:
+    """The included samples' attributes, but for those that spell the label out, as 'AD cohort' does."""
+    labels = [label.casefold() for label in stored.labels[stored.is_included].tolist()]
+
+    def spells_label(values: Texts) -> bool:
+        texts = zip(labels, values.tolist(), strict=True)
+        return all(len(label) > 1 and label in value.casefold() for label, value in texts)
+
     attributes = {key: values[stored.is_included] for key, values in stored.attributes.items()}
-    found = audit(stored.included, candidates=attributes)
+    return {key: values for key, values in attributes.items() if not spells_label(values)}
+
+
+def _audit_one(run: Run, stored: Stored) -> Audit:
+    found = audit(stored.included, candidates=candidate_attributes(stored))
     cohort = stored.included.linked([(match.row, match.other_row) for match in found.matches if match.is_same_specimen])
     if min(cohort.count_subjects()) >= 2:
         statistics = dict(vars(differential(cohort, recipe=stored.recipe)))

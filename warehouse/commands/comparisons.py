@@ -8,7 +8,7 @@ from panelhouse.analysis.metrics.roc import compare_aucs
 from panelhouse.analysis.vocabulary import Align, Metric, Test
 from panelhouse.commands.job import Job, pool_features
 from panelhouse.commands.trial import read_panels, set_up
-from panelhouse.notes import AmongSignatures, Compared
+from panelhouse.notes import AmongSignatures, ClassifiersDiffer, Compared
 from panelhouse.options.estimates import BaselineOptions, CompareOptions
 from panelhouse.results.objects import Result
 from panelhouse.results.reading import read_result
@@ -121,4 +121,6 @@ def compare(store: Store, options: CompareOptions) -> Result:
         is_optimistic=is_optimistic,
     )
     job.run.notes.append(note)
+    if first.classifier != second.classifier:
+        job.run.notes.append(ClassifiersDiffer(note.panels, (first.classifier, second.classifier)))
     return read_result(store, job.save())

@@ -35,7 +35,7 @@ class PanelDefinition:
     cohort: str
     method: str
     features: Sequence[str]
-    classifier: str = OwnClassifier.SVM
+    classifier: str = OwnClassifier.AUTO
     model_settings: str | None = None
     pooled_with: Sequence[str] = ()
     pool: str | None = None

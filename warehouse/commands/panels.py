@@ -1,6 +1,7 @@
 """Panels that are entered from a paper, or derived from another."""
 
 from panelhouse import names
+from panelhouse.analysis.models.classifiers import classifier_name
 from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.vocabulary import Provenance
 from panelhouse.commands.job import Job
@@ -22,6 +23,9 @@ def panel_add(store: Store, options: PanelAddOptions) -> Panel:
     """
     job = Job(store, options)
     names.check_new("panel", options.panel)
+    if not isinstance(options.classifier, str):
+        raise WarehouseError("A panel stores its classifier by name. Give an estimator to validate instead.")
+    classifier = classifier_name(options.classifier)
     if not options.features:
         raise WarehouseError(f"The panel '{options.panel}' needs at least one feature or gene.")
     with job.reading() as connection:
@@ -34,7 +38,13 @@ def panel_add(store: Store, options: PanelAddOptions) -> Panel:
         for stored in map(job.cohorts.__getitem__, sorted(options.selected_on))
     ]
     PanelDefinition(
-        options.panel, options.cohort, Provenance.GIVEN, members, added_steps=STEPS.added, choosers=choosers
+        options.panel,
+        options.cohort,
+        Provenance.GIVEN,
+        members,
+        classifier=classifier,
+        added_steps=STEPS.added,
+        choosers=choosers,
     ).add_to(job.run, job.cohorts[options.cohort].genes)
     job.save()
     return read_back(store, options.panel)

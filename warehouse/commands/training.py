@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from panelhouse.analysis.arrays import column_medians
+from panelhouse.analysis.audit.technical import with_technical_facts
 from panelhouse.analysis.cohort import Cohort, pool_cohorts
 from panelhouse.analysis.overlap import Matches, link, related_pairs, with_their_subjects
 from panelhouse.analysis.steps import STEPS, Recipe
 from panelhouse.analysis.steps.scale import WHOLE_ASSAY, rescaled, shares_unit
+from panelhouse.commands.auditing import candidate_attributes
 from panelhouse.commands.job import Job
 from panelhouse.commands.matching import match, matched, projected
 from panelhouse.commands.same_subjects import pairs_by_id
@@ -62,7 +64,8 @@ def training_set(job: Job, cohorts: Sequence[str], *, adjusts_batches: bool, add
 
 def linked(job: Job, stored: Stored) -> Cohort:
     """A cohort's included samples, where repeats of one specimen count as one subject and lookalikes share a fold."""
-    return link(stored.included, *job.matches(stored.name, stored.name))
+    cohort = with_technical_facts(stored.included, candidate_attributes(stored))
+    return link(cohort, *job.matches(stored.name, stored.name))
 
 
 def related(job: Job, cohort: str, dataset: str, sample_ids: Collection[str], target: Stored) -> set[str]:

@@ -116,7 +116,8 @@ def _tests_per_donor(job: Job, trials: Sequence[StoredTrial]) -> float:
 
 
 def _protocols(options: ValidateOptions, trial: StoredTrial, is_all: bool) -> Protocols:
-    sets_up_transfer = options.reference_samples or options.without_conflicts_of or options.align != Align.AUTO
+    align = _alignment(options)
+    sets_up_transfer = options.reference_samples or options.without_conflicts_of or align in (Align.LEVELS, Align.PAPER)
     if sets_up_transfer or Protocol.TRANSFER in options.protocols:
         trial.require_test()
     wanted = options.protocols or _default_protocols(trial, is_all)
@@ -129,10 +130,22 @@ def _protocols(options: ValidateOptions, trial: StoredTrial, is_all: bool) -> Pr
         train_per_class=options.train_per_class,
         folds=options.folds,
         repeats=options.repeats,
-        align=options.align,
+        align=align,
+        case_share=options.case_share,
         reference_samples=options.reference_samples,
         seed=options.seed,
     )
+
+
+def _alignment(options: ValidateOptions) -> Align:
+    """A share of cases asks for the alignment that takes one."""
+    if options.case_share is None:
+        return options.align
+    if not 0 <= options.case_share <= 1:
+        raise WarehouseError(f"--case-share must be a fraction from 0 to 1, such as 0.3, not {options.case_share:g}.")
+    if options.align == Align.PAPER or options.reference_samples:
+        raise WarehouseError("--case-share belongs to --align levels. Leave it out, or the other alignment.")
+    return Align.LEVELS if options.align == Align.NONE else options.align
 
 
 def _default_protocols(trial: StoredTrial, is_all: bool) -> list[Protocol]:

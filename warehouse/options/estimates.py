@@ -6,7 +6,7 @@ from typing import Any
 from panelhouse.analysis.vocabulary import VALIDATIONS, Align, Protocol
 from panelhouse.names import Kind, OneOrMany
 from panelhouse.options import shared
-from panelhouse.options.declaration import InStudy, Many, Options, Parsed, declared, option
+from panelhouse.options.declaration import InStudy, Many, Options, Parsed, Record, declared, option
 
 _ON = option("A second cohort to predict.", default=None, metavar="COHORT", uses=Kind.COHORT, in_study=InStudy.EACH)
 
@@ -42,10 +42,15 @@ class ValidateOptions(Options):
     folds: int = option("Folds of kfold.", default=10)
     repeats: int = option("Repeats of kfold.", default=10)
     align: Parsed[str, Align] = option(
-        "For transfer_aligned: {choices}. The first aligns only if the cohort is shifted.",
-        default=Align.AUTO,
+        "For transfer_aligned: {choices}. The first aligns levels only if the cohort is shifted.",
+        default=Align.NONE,
         choices=Align,
         noun="alignment",
+    )
+    case_share: float | None = option(
+        "Align levels, expecting this share of cases. [default with --align: estimated]",
+        default=None,
+        record=Record.IF_GIVEN,
     )
     reference_samples: Many = option(
         "Recalibrate on this sample, and do not score it.", default=(), flag="--reference-sample", metavar="ID"

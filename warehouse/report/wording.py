@@ -18,9 +18,9 @@ class Mark(NamedTuple):
 MARKS = {
     "is_optimistic": Mark("†", "optimistic", "these samples helped to choose the panel, or it is the best of several"),
     "is_confounded": Mark(
-        "‡", "confounded", "covariates such as age predict the label, so this is no evidence for the panel"
+        "‡", "confounded", "facts such as age or plate predict the label, so this is no evidence for the panel"
     ),
-    "is_uncalibrated": Mark("§", "uncalibrated", "levels have shifted since training, so only the AUC means anything"),
+    "is_uncalibrated": Mark("§", "uncalibrated", "levels have shifted since training, so the threshold does not hold"),
     "is_stale": Mark("¶", "stale", "an input has changed since this was computed"),
 }
 FLAGS = ", ".join(MARKS)

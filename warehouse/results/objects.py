@@ -9,8 +9,8 @@ from panelhouse.display import Block, Shown, Table
 _SHOWN_METRICS = ("auc", "accuracy", "sensitivity", "specificity")
 _MARKS = {
     "is_optimistic": "optimistic: these samples helped to choose the panel. Do not report it as accuracy.",
-    "is_confounded": "confounded: covariates alone explain most of the label in this cohort.",
-    "is_uncalibrated": "uncalibrated: the markers' levels have shifted since training. Only the AUC holds.",
+    "is_confounded": "confounded: covariates or a technical fact predict the label in this cohort.",
+    "is_uncalibrated": "uncalibrated: levels have shifted since training, so the frozen threshold does not hold.",
     "is_stale": "stale: an input has changed since. Run the command again.",
 }
 _FINDINGS_SHOWN = 3

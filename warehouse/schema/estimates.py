@@ -8,7 +8,7 @@ _TRAIN_COHORT = TEXT, "The cohort that the model was trained on."
 _CLASSIFIER = TEXT, "The classifier; 'covariates' for the model that sees no marker."
 _LOW = NUMBER, "Lower end of the 95% interval."
 _HIGH = NUMBER, "Upper end of the 95% interval."
-_UNCALIBRATED = FLAG, "The markers' levels have shifted since training, so only the AUC means anything."
+_UNCALIBRATED = FLAG, "The markers' levels have shifted since training, so the frozen threshold does not hold."
 _OPTIMISTIC = FLAG, "The predicted samples helped to choose the panel, or this is the best of several scores."
 
 result(
@@ -27,7 +27,7 @@ result(
     is_optimistic=_OPTIMISTIC,
     is_confounded=(
         FLAG,
-        "Covariates alone explain most of the label, so the cohort cannot separate the two.",
+        "Covariates or a technical fact, such as a plate, predict the label: the cohort cannot separate the two.",
     ),
     is_uncalibrated=_UNCALIBRATED,
     n_cases=(INTEGER, "Cases that were predicted."),

@@ -92,5 +92,14 @@ def _compared(note: notes.Compared) -> str:
     return with_caution(said, note.is_optimistic)
 
 
+@word.register
+def _classifiers_differ(note: notes.ClassifiersDiffer) -> str:
+    (panel, other), (own, theirs) = note.panels, note.classifiers
+    return (
+        f"Note: {panel} is scored by {own} and {other} by {theirs}, so the difference is not the markers' alone. "
+        "--classifier gives both the same."
+    )
+
+
 def _mean_of(features: Sequence[str]) -> str:
     return features[0] if len(features) == 1 else f"the mean of {', '.join(features)}"

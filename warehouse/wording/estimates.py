@@ -28,6 +28,14 @@ def _confounded(note: notes.Confounded) -> str:
 
 
 @word.register
+def _technically_confounded(note: notes.TechnicallyConfounded) -> str:
+    return (
+        f"{note.cohort} cannot separate the disease from {joined(note.covariates)}, which the label follows "
+        f"({note.measure} {note.value:.2f})."
+    )
+
+
+@word.register
 def _nested(note: notes.NestedResult) -> str:
     metric = METRICS[note.metric]
     if note.confounded:
@@ -68,6 +76,8 @@ def _transfer(note: notes.TransferResult) -> str:
         return with_caution(f"{origin}: {lead}; accuracy {note.accuracy:.0%}.", note.is_optimistic)
     moved = ", ".join(note.shifted) or "the panel as a whole"
     said = f"{origin}: {lead}. Levels have shifted since training ({moved}), so the frozen threshold is uncalibrated."
+    if note.with_gaps:
+        said += f" Gaps in {', '.join(note.with_gaps)} are filled at training levels, so the shift affects the AUC too."
     if note.aligned_accuracy:
         accuracy, low, high = note.aligned_accuracy
         said += (
@@ -89,7 +99,8 @@ def _from_references(note: notes.LevelsFromReferences) -> str:
 
 @word.register
 def _without_labels(note: notes.LevelsWithoutLabels) -> str:
-    return f"levels were aligned without labels, at an estimated {note.case_share:.0%} cases"
+    source = "an estimated" if note.is_estimated else "the given"
+    return f"for transfer_aligned, levels were aligned without labels, at {source} {note.case_share:.0%} cases"
 
 
 @word.register

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from panelhouse.analysis.cohort import pool_cohorts
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.left_out import leave_one_cohort_out
-from panelhouse.analysis.estimates.transfer import other_diagnoses, train_on
+from panelhouse.analysis.estimates.transfer import other_diagnoses, train_on, transfer
 from panelhouse.analysis.models.shift import cohort_shift
 from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.analysis.steps.base import UNCORRECTED
@@ -125,3 +125,21 @@ def test_each_other_diagnosis_has_its_share_of_positive_calls():
     frozen = transferred(train, others, PANEL).frozen.metrics
     assert result.share_positive == pytest.approx([frozen["sensitivity"], 1 - frozen["specificity"]])
     assert result.ci_low[0] == pytest.approx(frozen.with_interval("sensitivity")[1])
+
+
+def test_alignment_waits_to_be_asked_takes_a_share_and_stays_out_of_the_headline():
+    train, test = synthetic(60), synthetic(40, share=0.0, seed=1)
+    test = test.with_values(test.values + 4)
+    assert transfer(train_on(train, [0, 1]), test).aligned is None
+    told = transferred(train, test, [0, 1], align="levels", case_share=0.0)
+    assert told.aligned.metrics["accuracy"] == 1
+    assert "align" not in word(told.result)
+
+
+def test_a_shift_with_gaps_is_said_to_affect_the_auc():
+    train, test = synthetic(60), synthetic(60, seed=1)
+    test.values[:20, 0] = np.nan
+    still, moved = (transferred(train, test.with_values(test.values + size), [0, 1]) for size in (0, 3))
+    assert moved.frozen.metrics["auc"] != still.frozen.metrics["auc"]
+    assert "Gaps in f00000" in word(moved.result)
+    assert "Gaps" not in word(still.result)

@@ -23,6 +23,11 @@ def _file(_built_file, tmp_path_factory):
         ("overlap", overlap, {}),
         ("aged", aged, {"adjust": False, "scale": "none"}),
         ("split", split, {"stratum": "site"}),
+        (
+            "plated",
+            cohort_frame(6).assign(plate=["A"] * 22 + ["B"] * 32, study=is_case.map({True: "AD", False: "healthy"})),
+            {},
+        ),
     ):
         warehouse.load_table(frame, name=name)
         warehouse.define(name, **LABELS, **options)
@@ -124,3 +129,20 @@ def test_a_long_job_says_so_before_it_repeats_the_selection(built, monkeypatch, 
     monkeypatch.setattr(selection, "LONG_MINUTES", 0)
     Warehouse(built.path).select("first", name="p", folds=2, repeats=1)
     assert "repeated up to 4 times" in capsys.readouterr().err
+
+
+def test_an_undeclared_plate_marks_selection_and_validation(built):
+    panel = built.select("plated", name="p", repeats=1)
+    assert panel.messages[0].startswith("plated cannot separate the disease from plate,")
+    built.validate("p", protocols="kfold", folds=3, repeats=1)
+    assert rows(built, "select distinct is_confounded from estimates") == [(True,)]
+
+
+def test_an_entered_panel_has_the_selected_ones_classifier_and_compare_names_another(built):
+    built.panel_add("p", PLANTED, cohort="first")
+    built.panel_add("q", PLANTED, cohort="first", classifier="svm")
+    assert rows(built, "select classifier from panels order by panel") == [("auto",), ("SVM",)]
+    assert "p is scored by auto and q by SVM" in built.compare("p", "q", on="second").messages[-1]
+    assert "scored by" not in str(built.compare("p", "q", on="second", classifier="SVM"))
+    aligned = built.validate("p", on="second", protocols="transfer", case_share=0.25)
+    assert "at the given 25% cases" in str(aligned)

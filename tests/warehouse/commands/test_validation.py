@@ -16,7 +16,7 @@ def optimism(outcome):
 
 def test_a_transfer_equals_scikit_learns_svm(built):
     built.define("plain", dataset="first", **LABELS, adjust=False)
-    built.panel_add("p", PLANTED, cohort="plain")
+    built.panel_add("p", PLANTED, cohort="plain", classifier="SVM")
     outcome = built.validate("p", on="second", splits=30, train_per_class=10, prevalence=0.1)
     train, test = (np.log2(cohort_frame(seed)[PLANTED][:48].to_numpy()) for seed in (1, 2))
     is_case, mean, sd = np.arange(48) < 24, train.mean(axis=0), train.std(axis=0, ddof=1)

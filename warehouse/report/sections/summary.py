@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from panelhouse.analysis.estimates.confounding import CONFOUNDED_AUC
 from panelhouse.analysis.vocabulary import Protocol, Provenance
 from panelhouse.report import origins
 from panelhouse.report import wording as say
@@ -130,8 +131,9 @@ def _verdict(row: Row) -> str:
         rates = [f"{name} {row[name]:.0%}" for name in ("sensitivity", "specificity") if row[name] is not None]
         said.append(f"{', '.join(rates).capitalize()}.")
     if row["is_confounded"]:
-        reach = "" if alone is None else f" (AUC {alone:.2f})"
-        said.append(f"Covariates alone predict the label{reach}, so this is no evidence for or against the panel.")
+        reach = "" if alone is None or alone < CONFOUNDED_AUC else f" (AUC {alone:.2f})"
+        facts = "Covariates alone" if reach else "Covariates or technical facts"
+        said.append(f"{facts} predict the label{reach}, so this is no evidence for or against the panel.")
     elif high is not None and high < 0.5:
         said.append("Worse than chance: it ranks these samples the wrong way round.")
     elif low is not None and low <= 0.5:
