@@ -14,6 +14,7 @@ from panelhouse.analysis.vocabulary import Remedy, Scale
 FOLD = 8.0
 LOG_FOLD = float(np.log2(FOLD))
 FEW = 3
+SEVERAL = 16
 WHOLE_LIBRARY = 5000
 LARGEST_LOGARITHM = 40
 BRIGHT = 1000
@@ -55,13 +56,15 @@ def require_same_logarithm(name: str, scale: Scale, training: Distribution, take
 
 
 def fits_as_logarithms(training: Distribution, taken: Floats, undone: Floats) -> bool:
-    """Whether many corrected values lie below the training range as `taken`, and in it once a logarithm is `undone`.
+    """Whether nearly all corrected values lie below both classes as `taken`, and fit once a logarithm is `undone`.
 
     It is all that shows of dim markers, which are much like their own logarithms.
     """
-    n_below = (taken < training.minimum).sum()
-    n_outside = ((undone < training.minimum) | (undone > training.maximum)).sum()
-    return bool(n_below >= max(FEW + 1, np.isfinite(taken).sum() / 4) and n_outside <= n_below / 2)
+    is_known, lower = np.isfinite(taken), np.minimum(training.case_mean, training.control_mean)
+    if is_known.sum() < SEVERAL:
+        return False
+    is_inside = (undone >= training.minimum) & (undone <= training.maximum)
+    return bool((taken < lower)[is_known].mean() >= 0.9 and is_inside[is_known].mean() >= 0.75)
 
 
 def require_same_assay(name: str, model: LockedModel, measured: Floats) -> None:

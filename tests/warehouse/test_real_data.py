@@ -82,6 +82,12 @@ def test_clinical_columns_are_never_markers(real):
     ]
 
 
+def test_tau_is_a_candidate_although_many_controls_lack_it(real):
+    real.select("bader", name="tau", method="svmfs", max_size=1, nested=False)
+    query = "select count(*) from feature_scores where panel = 'tau' and feature_id like '%P10636%'"
+    assert rows(real, query) == [(1,)]
+
+
 def test_an_alzheimers_pool_restricts_a_selection(real, shared):
     knowledge = shared / "data/knowledge"
     lists = {"gwas": "alzheimer_bellenguez2022.tsv", "pathway": "alzheimer_wikipathways_WP5124.txt"}

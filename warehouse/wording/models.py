@@ -80,6 +80,6 @@ def _other_kind(note: notes.OtherKind) -> str:
 @word.register
 def _may_be_logarithms(note: notes.MayBeLogarithms) -> str:
     return (
-        "Warning: the markers lie below their training range, and would fit it if the file held their logarithms. "
+        "Warning: the markers lie below both training classes, and would fit if the file held their logarithms. "
         "If it does, the scores are wrong: give the values in the form of the training data"
     )

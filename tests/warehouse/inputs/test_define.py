@@ -25,6 +25,9 @@ def define(tmp_path):
     [
         ({"label": "diagnossis"}, "Did you mean 'diagnosis'"),
         ({"case": "Alzheimer"}, "'AD', 'healthy', 'PD'"),
+        ({"max_missing": 20}, "a share from 0 to 1"),
+        ({"normalise": "size-factors"}, "are for read counts"),
+        ({"normalise": "median", "scale": "none"}, "shifts logarithms"),
         ({"case": "*"}, "both case and control"),
         ({"where": "sample_id=f000"}, "1 cases and 0 controls"),
         ({"where": "sample_id=f0[02]0"}, "at least 3 of each"),

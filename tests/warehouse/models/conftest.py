@@ -3,7 +3,15 @@ import shutil
 import pytest
 
 from panelhouse import Warehouse
-from tests.warehouse.models.synthetic import MARKERS, count_frame, log_frame, other_platform, untidy_frame
+from tests.warehouse.models.synthetic import (
+    MARKERS,
+    array_frame,
+    count_frame,
+    log_frame,
+    other_platform,
+    small_frame,
+    untidy_frame,
+)
 from tests.warehouse.synthetic import LABELS
 
 
@@ -22,7 +30,10 @@ def _trained_file(tmp_path_factory):
     values, features = other_platform(3)
     warehouse.load_table(values, name="probes", features=features)
     warehouse.define("probes", **LABELS)
-    for cohort in ("linear", "paper", "logs", "counts"):
+    for name, frame in {"arrays": array_frame(1), "high": small_frame(1, 48), "low": small_frame(2, 40)}.items():
+        warehouse.load_table(frame, name=name)
+        warehouse.define(name, **LABELS)
+    for cohort in ("linear", "paper", "logs", "counts", "arrays", "high"):
         warehouse.panel_add(cohort, MARKERS, cohort=cohort)
     warehouse.export("linear", output=warehouse.path.with_name("linear.json"))
     return warehouse.path

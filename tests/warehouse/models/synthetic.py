@@ -34,6 +34,21 @@ def count_frame(seed):
     return frame.drop(columns=GENES).join(pd.DataFrame(counts, columns=means.columns))
 
 
+def array_frame(seed):
+    """The genes of `count_frame` as linear intensities, each at a level of its own."""
+    frame = count_frame(seed)
+    genes = frame.loc[:, "APOE":]
+    responses = np.random.default_rng(0).lognormal(1, 0.5, genes.shape[1])
+    return frame.drop(columns=genes.columns).join((genes + 20) * responses)
+
+
+def small_frame(seed, level):
+    """A small panel that varies so little that only its size tells that it is linear."""
+    frame = cohort_frame(seed, prefix=f"n{seed}_")
+    frame[GENES] = level * (frame[GENES] / 512) ** 0.2
+    return frame
+
+
 def other_platform(seed):
     """Values and a feature sheet. APOE has two probes of its own, and one that it shares with CLU."""
     frame = cohort_frame(seed, prefix="p").drop(columns=["sex", "site"])

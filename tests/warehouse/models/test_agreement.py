@@ -4,7 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.warehouse.models.synthetic import MARKERS, count_frame, log_frame, other_platform, untidy_frame
+from tests.warehouse.models.synthetic import (
+    MARKERS,
+    array_frame,
+    count_frame,
+    log_frame,
+    other_platform,
+    small_frame,
+    untidy_frame,
+)
 from tests.warehouse.synthetic import rows
 
 pytestmark = pytest.mark.xdist_group("models")
@@ -55,6 +63,42 @@ def test_another_platform_is_matched_by_gene_on_every_route(trained, nowhere, mo
     assert_same(trained.sql("from model_scores where cohort = 'probes'"), predicted.frame)
     query = "select distinct missing_covariates from model_scores where cohort = 'probes'"
     assert rows(trained, query) == [(["bmi", "sex", "site"],)]
+
+
+def in_sql(warehouse, panel, frame):
+    with warehouse.reading() as connection:
+        cells = frame.drop(columns=["diagnosis", "site"], errors="ignore").melt("sample_id", var_name="name")
+        connection.register("mine", cells.astype(str))
+        return connection.execute("from score_samples(?, 'mine')", [panel]).df()
+
+
+@pytest.mark.parametrize(
+    ("panel", "cohort", "frame"),
+    [("arrays", "counts_new", count_frame(2)), ("counts", "arrays", None), ("high", "low", small_frame(2, 40))],
+)
+def test_a_cohort_with_another_scale_rule_scores_alike_on_every_route(trained, panel, cohort, frame):
+    frame = array_frame(1) if frame is None else frame
+    assert rows(trained, "select count(distinct scale) from cohort_scales where cohort in ?", [panel, cohort]) == [(2,)]
+    trained.validate(panel, on=cohort, protocols="transfer", align="none", keep_shared=True)
+    predicted = trained.predict(panel, frame).frame
+    assert_same(predicted, trained.sql("from predictions"), ["score"])
+    assert_same(trained.sql("from model_scores where (panel, cohort) = (?, ?)", [panel, cohort]), predicted, ["score"])
+    assert_same(in_sql(trained, panel, frame), predicted, ["score"])
+
+
+def test_markers_alone_are_scored_as_an_average_sample(trained):
+    frame = array_frame(2)[["sample_id", "age", "sex", *MARKERS]]
+    predicted = trained.predict("arrays", frame)
+    assert "as if loaded like the average training sample" in str(predicted)
+    assert predicted.frame.score.notna().all()
+    assert_same(in_sql(trained, "arrays", frame), predicted.frame, ["score"])
+
+
+def test_expression_holds_the_normalised_values(trained):
+    logs = np.log2(array_frame(1).set_index("sample_id").query("diagnosis != 'PD'").loc[:, "APOE":])
+    expected = logs.sub((logs - logs.mean()).median(axis=1), axis=0)
+    found = trained.sql("from expression where cohort = 'arrays'").set_index(["sample_id", "feature_id"]).value
+    np.testing.assert_allclose(found.unstack().loc[logs.index, logs.columns], expected)
 
 
 def test_a_pooled_model_takes_a_new_file_as_an_average_batch(trained, tmp_path):

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from panelhouse.analysis.locked.plausibility import fits_as_logarithms
+from panelhouse.analysis.models.shift import learn_distribution
 from tests.synthetic_geo import SyntheticSeries, series_matrix, write
 from tests.warehouse.models.synthetic import MARKERS, count_frame, log_frame, untidy_frame
 from tests.warehouse.synthetic import LABELS
@@ -131,3 +133,11 @@ def test_a_classifier_that_cannot_be_locked_leaves_no_file(trained, tmp_path):
     with pytest.raises(ValueError, match=r"J48 cannot be locked.*SVM, auto, PAM, SMO"):
         trained.export("linear", output=tmp_path / "tree.json", classifier="j48")
     assert not (tmp_path / "tree.json").exists()
+
+
+def test_logarithms_of_dim_markers_get_a_warning():
+    generator, is_case = np.random.default_rng(0), np.arange(60) < 30
+    values = generator.lognormal(1.4 + 0.8 * is_case[:, None], 0.4, (60, 2))
+    training, new = learn_distribution(values, is_case), generator.lognormal(1.4, 0.4, (10, 2))
+    assert fits_as_logarithms(training, np.log2(new), new)
+    assert not fits_as_logarithms(training, new, 2**new)
