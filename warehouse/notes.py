@@ -117,3 +117,15 @@ class CountedOnce(Note):
 class ClassifiersDiffer(Note):
     panels: tuple[str, str]
     classifiers: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class OneOfSeveral(Note):
+    """The panel's `place` among those tried on a cohort. `best` has the AUC `apparent`; `corrected` allows for that."""
+
+    cohort: str
+    place: int
+    n_panels: int
+    best: str | None = None
+    apparent: float | None = None
+    corrected: tuple[float, float, float] | None = None

@@ -14,7 +14,15 @@ class OtherKind(Note):
 
 @dataclass(frozen=True)
 class LevelsShifted(Note):
+    """`with_gaps` are the markers that some samples lack."""
+
     markers: tuple[str, ...]
+    with_gaps: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CallWithheld(Note):
+    pass
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from panelhouse.analysis.cohort import Samples
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.notes import (
+    CallWithheld,
     CovariateOutside,
     FarOutside,
     Imputed,
@@ -35,7 +36,7 @@ from panelhouse.analysis.vocabulary import Scale
 class Scored:
     """Per sample, but for `notes`. `score` and `probability` are NaN where there is none.
 
-    `is_gap` and `is_implausible` are samples by markers.
+    `is_gap` and `is_implausible` are samples by markers. `predicted_case` counts only where `has_call`.
     """
 
     score: Floats
@@ -45,10 +46,19 @@ class Scored:
     is_implausible: Bools
     sample_notes: list[tuple[Note, ...]]
     notes: tuple[Note, ...] = ()
+    is_uncalibrated: bool = False
+
+    @property
+    def has_call(self) -> Bools:
+        """Not without a score, and for no sample once levels have shifted."""
+        return ~np.isnan(self.score) & (not self.is_uncalibrated)
 
 
 def score(locked: LockedModel, samples: Samples) -> Scored:
-    """`score_each`, unless the samples as a whole are on another scale or in other units."""
+    """`score_each`, unless the samples as a whole are on another scale or in other units.
+
+    Where their levels have shifted, calls and probabilities are withheld.
+    """
     pipeline, training = locked.model.pipeline, locked.training
     _require_plausible_covariates(locked, samples)
     corrected = pipeline.with_gaps(samples)
@@ -60,11 +70,27 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
 
     scored, notes = score_each(locked, samples), (*pipeline.notes(samples), *doubts)
     is_scored = ~np.isnan(scored.score)
-    if is_scored.any():
-        shift = detect_shift(training, corrected[is_scored])
-        if shift.is_detected:
-            notes = (*notes, LevelsShifted(_markers(locked, shift.is_shifted)))
-    return replace(scored, notes=notes)
+    shifted = shifted_markers(locked, samples.rows(is_scored))
+    if not shifted:
+        return replace(scored, notes=notes)
+    with_gaps = _markers(locked, np.any(scored.is_gap[is_scored], axis=0))
+    return replace(
+        scored,
+        probability=np.full(len(samples), np.nan),
+        sample_notes=[
+            (CallWithheld(), *own) if has else own for own, has in zip(scored.sample_notes, is_scored, strict=True)
+        ],
+        notes=(*notes, LevelsShifted(shifted, with_gaps)),
+        is_uncalibrated=True,
+    )
+
+
+def shifted_markers(locked: LockedModel, samples: Samples) -> tuple[str, ...]:
+    """The markers that sit at other levels than in training, if they are enough to unsettle the threshold."""
+    if not len(samples):
+        return ()
+    shift = detect_shift(locked.training, locked.model.pipeline.with_gaps(samples))
+    return _markers(locked, shift.is_shifted) if shift.is_detected else ()
 
 
 def score_each(locked: LockedModel, samples: Samples) -> Scored:

@@ -16,6 +16,7 @@ from panelhouse.analysis.methods import make_method
 from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.tasks import task_slots
 from panelhouse.analysis.vocabulary import Test
+from panelhouse.commands.choices import add_choice
 from panelhouse.commands.job import Job, pool_features
 from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_features
 from panelhouse.commands.training import training_set
@@ -95,6 +96,7 @@ def select(store: Store, options: SelectOptions) -> Panel:
         path_measure=method.path_measure,
         ranking_measure=method.ranking_measure,
     )
+    add_choice(job, options.name, method.classifier, cohort, cohorts, found.estimates)
     job.save()
     return read_back(store, options.name)
 

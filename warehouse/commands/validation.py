@@ -10,6 +10,7 @@ from panelhouse.analysis.estimates.validation import validate as run_protocols
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import classifier_name
 from panelhouse.analysis.vocabulary import Align, Protocol
+from panelhouse.commands.choices import add_choice
 from panelhouse.commands.job import Job
 from panelhouse.commands.training import related
 from panelhouse.commands.trial import StoredTrial, read_conflicts, read_panels, set_up
@@ -64,6 +65,7 @@ def validate(store: Store, options: ValidateOptions) -> Result:
             raise WarehouseError(" ".join(map(word, [*own_notes, *found.notes])))
         run.notes += [PanelOnCohort(options.panel, trial.own.name), *own_notes, *found.notes]
         _add_validation(writer, trial, found)
+        add_choice(job, options.panel, definition.classifier, trial.own, [trial.target.name], found.estimates)
         for estimate in found.estimates:
             cohort, recipe = (
                 (trial.train, trial.recipe) if estimate.protocol.is_frozen else (trial.own, trial.own_recipe)

@@ -23,7 +23,7 @@ from panelhouse.loaders.records import READ_COUNTER
 from panelhouse.loaders.tables.vocabulary import fact_pattern
 
 _STEPS_IN_SQL = (Rescale, Normalise, Floor, Correct, Impute)
-_LEVELS = ("case_mean", "control_mean", "sd", "minimum", "maximum")
+_LEVELS = ("case_mean", "control_mean", "sd", "minimum", "maximum", "n_cases", "n_controls")
 _COVARIATE = pa.struct(
     {
         "covariate": pa.string(),

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.cohort import Samples
 from panelhouse.analysis.locked.documents import from_stored
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.notes import LacksCovariate
-from panelhouse.analysis.locked.scoring import score_each
+from panelhouse.analysis.locked.scoring import score_each, shifted_markers
 from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.scale import WHOLE_ASSAY, Rescale, rescaled, shares_unit
 from panelhouse.analysis.vocabulary import Role, Scale
@@ -29,6 +29,7 @@ _SAMPLE = pa.struct(
         "missing_markers": _TEXTS,
         "missing_covariates": _TEXTS,
         "implausible_markers": _TEXTS,
+        "is_uncalibrated": pa.bool_(),
     }
 )
 _SCHEMA = pa.schema({"scores_version": pa.string(), "samples": pa.list_(_SAMPLE)})
@@ -65,7 +66,7 @@ def model_scores(pairs: Relation, models: Relation, relations: CohortRelations, 
                 found = replace(_as_read(model, samples, values, used, groups), scale=Scale(scale))
                 if is_scale_detected and min(model.origin.n_features, len(candidates.columns)) < WHOLE_ASSAY:
                     found = _on_scale_of(model, found)
-                scored = _sample_rows(model, found)
+                scored = _sample_rows(model, found, samples.is_included)
             rows.append({"scores_version": scores_version, "samples": scored})
     return pa.Table.from_pylist(rows, _SCHEMA)
 
@@ -97,13 +98,19 @@ def _on_scale_of(model: LockedModel, samples: Samples) -> Samples:
     return rescaled(samples, model.scale) if is_same_unit else samples
 
 
-def _sample_rows(model: LockedModel, samples: Samples) -> list[dict[str, Any]]:
-    """A cohort is never refused as a whole, as a file can be."""
+def _sample_rows(model: LockedModel, samples: Samples, is_included: Bools) -> list[dict[str, Any]]:
+    """A cohort is never refused as a whole, as a file can be.
+
+    Its excluded samples may be of another site or tissue, so their shift is judged apart.
+    """
     scored, markers = score_each(model, samples), np.array(model.feature_ids)
     has_each_marker = not scored.is_gap.all(axis=0).any()
     correct = model.model.pipeline.step(Correct)
     used = {term.covariate for term in correct.design.terms} if correct else set()
     used -= {covariate.name for covariate in model.covariates if covariate.role == Role.BATCH}
+    is_shifted = np.zeros(len(samples), dtype=bool)
+    for part in (is_included, ~is_included):
+        is_shifted[part] = bool(shifted_markers(model, samples.rows(part & ~np.isnan(scored.score))))
     rows = []
     for row, sample_id in enumerate(samples.sample_ids.tolist()):
         lacking = {note.covariate for note in scored.sample_notes[row] if isinstance(note, LacksCovariate)}
@@ -112,9 +119,11 @@ def _sample_rows(model: LockedModel, samples: Samples) -> list[dict[str, Any]]:
             "missing_markers": markers[scored.is_gap[row]].tolist() or None,
             "missing_covariates": sorted(lacking & used) or None,
             "implausible_markers": markers[scored.is_implausible[row]].tolist() or None,
+            "is_uncalibrated": bool(is_shifted[row]),
         }
         if has_each_marker and not np.isnan(scored.score[row]):
             fields["score"] = scored.score[row]
+        if "score" in fields and not is_shifted[row]:
             fields["probability"] = scored.probability[row] if model.classifier.formula.is_log_odds else None
             fields["predicted_case"] = bool(scored.predicted_case[row])
         rows.append(fields)

@@ -34,6 +34,7 @@ class SampleRows:
     levels: dict[str, NDArray[np.str_]]
     corrected_for: list[str]
     outcome: Outcome
+    is_included: NDArray[np.bool_]
 
     def corrected_covariates(self) -> dict[str, NDArray[Any]]:
         """Of included samples, which have no gaps in them."""
@@ -71,6 +72,7 @@ class CohortRelations:
             levels={name: np.array(levels, dtype=str) for name, _, _, levels in covariates},
             corrected_for=[name for name, is_corrected_for, _, _ in covariates if is_corrected_for],
             outcome=TwoClasses.from_columns(samples),
+            is_included=np.array([code is None for code in samples["exclusion_code"]]),
         )
 
     def read_values(self, dataset: str, samples: SampleRows, feature_positions: Sequence[int]) -> NDArray[np.float64]:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 
 from panelhouse import names
@@ -115,7 +114,7 @@ def _as_table(sample_ids: list[str], scored: Scored) -> pa.Table:
             "sample_id": sample_ids,
             "score": pa.array(scored.score, from_pandas=True),
             "probability": pa.array(scored.probability, from_pandas=True),
-            "predicted_case": pa.array(scored.predicted_case, mask=np.isnan(scored.score)),
+            "predicted_case": pa.array(scored.predicted_case, mask=~scored.has_call),
             "note": pa.array(["; ".join(map(word, notes)) or None for notes in scored.sample_notes], pa.string()),
         }
     )

@@ -99,6 +99,20 @@ detail(
     ci_method=(TEXT, "The method behind the interval."),
 )
 result(
+    "panel_choices",
+    "One row per cohort and protocol under which several panels were tried, with an estimate for the best of them.",
+    latest_by="cohort, protocol",
+    cohort=_COHORT,
+    protocol=(TEXT, "nested or transfer."),
+    n_panels=(INTEGER, "Different panels that were tried, with any that were since replaced or removed."),
+    best_panel=(TEXT, "The name that the best of them had."),
+    metric=(TEXT, "auc."),
+    apparent=(NUMBER, "The best one's own estimate, which the choice makes optimistic."),
+    value=(NUMBER, "The estimate after the bootstrap bias correction of Tsamardinos et al."),
+    ci_low=_LOW,
+    ci_high=_HIGH,
+)
+result(
     "feature_matches",
     "One row per panel member and feature of another cohort that stood in for it. Several are averaged.",
     latest_by="panel, cohort",

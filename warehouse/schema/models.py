@@ -69,6 +69,6 @@ result(
     sample_id=(TEXT, "The sample's id in the file."),
     score=(NUMBER, "Higher is more like a case; null if the sample could not be scored."),
     probability=(NUMBER, "Of being a case, at the training share of cases; null for SVM and SMO."),
-    predicted_case=(FLAG, "The call."),
+    predicted_case=(FLAG, "The call. It and the probability are null where levels have shifted since training."),
     note=(TEXT, "What was imputed, missing or out of range in this sample."),
 )

@@ -101,5 +101,16 @@ def _classifiers_differ(note: notes.ClassifiersDiffer) -> str:
     )
 
 
+@word.register
+def _one_of_several(note: notes.OneOfSeveral) -> str:
+    said = f"This is panel {note.place} of {note.n_panels} tried on {note.cohort}."
+    if note.corrected is None:
+        return f"{said} The best of several looks better than it is."
+    return (
+        f"{said} The best is {note.best}, with AUC {note.apparent:.2f}; allowing for that choice, "
+        f"{with_interval(note.corrected)}."
+    )
+
+
 def _mean_of(features: Sequence[str]) -> str:
     return features[0] if len(features) == 1 else f"the mean of {', '.join(features)}"

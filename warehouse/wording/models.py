@@ -28,10 +28,19 @@ def _unknown(note: CovariateUnknown) -> str:
 
 @word.register
 def _shifted(note: notes.LevelsShifted) -> str:
+    order = "The order of the scores holds"
+    if note.with_gaps:
+        order += f" only among samples without gaps in {', '.join(note.with_gaps)}, which are filled at training levels"
     return (
-        f"Levels have shifted since training ({', '.join(note.markers)}), so the threshold is uncalibrated: trust "
-        "the order of the scores, not the calls"
+        f"Levels have shifted since training ({', '.join(note.markers)}), so the threshold is uncalibrated, and "
+        f"calls and probabilities are withheld. {order}. To get calls, run 'panelhouse calibrate' on the model's "
+        "file with a few known controls from this lab"
     )
+
+
+@word.register
+def _withheld(note: notes.CallWithheld) -> str:
+    return "no call: levels have shifted; see calibrate"
 
 
 @word.register

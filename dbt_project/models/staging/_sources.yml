@@ -71,6 +71,7 @@ sources:
   - {name: models, description: One row per panel and classifier that export or predict has locked.}
   - {name: operating_points, description: One row per estimate and metric at a chosen specificity or prevalence.}
   - {name: other_diagnoses, description: 'One row per panel and diagnosis that is neither case nor control, with how often the panel calls it a case.'}
+  - {name: panel_choices, description: 'One row per cohort and protocol under which several panels were tried, with an estimate for the best of them.'}
   - {name: panel_choosers, description: One row per panel and sample that had a part in choosing it or an ancestor. Scores on them are optimistic.}
   - {name: panel_members, description: One row per panel and position in it.}
   - {name: panels, description: One row per panel.}

@@ -146,3 +146,18 @@ def test_an_entered_panel_has_the_selected_ones_classifier_and_compare_names_ano
     assert "scored by" not in str(built.compare("p", "q", on="second", classifier="SVM"))
     aligned = built.validate("p", on="second", protocols="transfer", case_share=0.25)
     assert "at the given 25% cases" in str(aligned)
+
+
+def test_panels_are_counted_even_if_replaced_and_the_best_gets_an_estimate_for_the_choice(built):
+    assert "tried on" not in str(built.select("first", name="p", repeats=1))
+    assert "tried on" not in str(built.select("first", name="again", repeats=1))
+    assert "This is panel 2 of 2 tried on first." in str(built.select("first", name="p", max_size=1, repeats=1))
+    for name, markers in (("noise", ["EGF"]), ("planted", PLANTED), ("noise", ["IL3"])):
+        built.panel_add(name, markers, cohort="first")
+        last = built.validate(name, on="second", protocols="transfer")
+    assert "panel 3 of 3 tried on second. The best is planted" in str(last)
+    [(auc,)] = rows(built, "select value from metrics where panel = 'planted' and metric = 'auc'")
+    stored = "select protocol, n_panels, apparent, value <= apparent from panel_choices order by 1"
+    nested, frozen = rows(built, stored)
+    assert nested[:2] == ("nested", 2)
+    assert frozen == ("transfer", 3, pytest.approx(auc), True)

@@ -135,3 +135,25 @@ def test_predictions_are_appended_and_go_stale_with_their_cohort(trained, tmp_pa
     assert rows(trained, "select count(*) from ph_history.model_predictions") == [(5,)]
     trained.define("linear", label="diagnosis", case="AD", control="PD")
     assert rows(trained, "select count(*), bool_and(is_stale) from model_predictions") == [(4, True)]
+
+
+def test_no_route_calls_samples_whose_levels_have_shifted(trained, tmp_path):
+    frame = untidy_frame(2)
+    frame["CLU"] *= 2.5
+    predicted = trained.predict("linear", frame.drop(columns="diagnosis"), output=tmp_path / "out.csv")
+    assert "panelhouse calibrate" in str(predicted)
+    assert "only among samples without gaps" in str(predicted)
+    trained.load_table(frame, name="moved")
+    trained.define("moved", label="diagnosis", case=["AD", "PD"], control="healthy", adjust=False)
+    frame.to_csv(tmp_path / "moved.csv", index=False)
+    cells = "from read_csv(?, all_varchar = true) unpivot (value for name in (columns(* exclude sample_id)))"
+    in_sql = f"with cells as ({cells}) from score_samples('linear', 'cells')"
+    routes = [
+        trained.sql(in_sql, [str(tmp_path / "moved.csv")]),
+        trained.sql("from model_scores where cohort = 'moved'"),
+    ]
+    assert all(found.is_uncalibrated.all() for found in routes)
+    for found in (*routes, pd.read_csv(tmp_path / "out.csv"), trained.sql("from model_predictions")):
+        assert found.score.notna().sum() >= 50
+        assert found.predicted_case.isna().all()
+        assert found.probability.isna().all()

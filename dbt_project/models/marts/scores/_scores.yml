@@ -25,6 +25,8 @@ models:
         data_tests:
           - relationships: {arguments: {to: ref('stg_models'), field: run_id}}
       - {name: is_stale, description: '{{ doc("is_stale") }}'}
+      - name: is_uncalibrated
+        description: Levels have shifted since training, so the call and the probability are withheld.
 
   - name: score_samples
     description: >-

@@ -19,6 +19,7 @@ select
     scored.fields['missing_covariates'] as missing_covariates,
     scored.fields['implausible_markers'] as implausible_markers,
     models.run_id,
-    models.is_stale
+    models.is_stale,
+    scored.fields['is_uncalibrated'] as is_uncalibrated
 from scored
 inner join {{ ref('stg_models') }} as models on scored.run_id = models.run_id

@@ -10,7 +10,7 @@ _inputs as (
     select
         *,
         (coalesce(corrected, fill) - centre) * factor as z
-    from {{ ref('int_given_markers') }}
+    from {{ ref('int_given_shifts') }}
 ),
 
 _distances as (
@@ -48,7 +48,8 @@ _sums as (
         end as problem,
         list(feature_id order by position) filter (where value is null) as missing_markers,
         list_sort(any_value(missing_covariates)) as missing_covariates,
-        list(feature_id order by position) filter (where is_far) as implausible_markers
+        list(feature_id order by position) filter (where is_far) as implausible_markers,
+        bool_or(is_uncalibrated) as is_uncalibrated
     from _inputs
     group by run_id, sample_id
 )
@@ -60,14 +61,18 @@ select
     case when coalesce(refusals.problem, _sums.problem) is null then _models.intercept end
     + case _models.kind when 'radial' then _kernels.radial when 'linear' then _sums.linear else _sums.arcsinh end
         as score,
-    case when _models.is_log_odds then 1 / (1 + exp(-score)) end as probability,
-    score > _models.threshold or (_models.is_tie_a_case and score = _models.threshold) as predicted_case,
+    case when _models.is_log_odds and not _sums.is_uncalibrated then 1 / (1 + exp(-score)) end as probability,
+    case
+        when not _sums.is_uncalibrated
+            then score > _models.threshold or (_models.is_tie_a_case and score = _models.threshold)
+    end as predicted_case,
     _sums.missing_markers,
     _sums.missing_covariates,
     _sums.implausible_markers,
     _models.run_id,
     _models.is_stale,
-    coalesce(refusals.problem, _sums.problem) as problem
+    coalesce(refusals.problem, _sums.problem) as problem,
+    _sums.is_uncalibrated
 from _models
 cross join _samples
 inner join {{ ref('int_given_problems') }} as refusals on _models.run_id = refusals.run_id

@@ -1,0 +1,63 @@
+{# Normal quantiles of a two-sided p of 0.01 / k, for k markers from 1 to 10. #}
+{% set critical = [2.576, 2.807, 2.935, 3.023, 3.090, 3.144, 3.189, 3.227, 3.261, 3.291] %}
+
+with _markers as (
+    select
+        *,
+        count(value) over by_sample > 0
+        and 2 * count(*) filter (where is_far) over by_sample <= count(value) over by_sample as is_scored,
+        max(position) over (partition by run_id) as n_markers
+    from {{ ref('int_given_markers') }}
+    window by_sample as (partition by run_id, sample_id)
+),
+
+_moments as (
+    select
+        *,
+        count(corrected) filter (where is_scored) over by_marker as n_new,
+        avg(corrected) filter (where is_scored) over by_marker as new_mean,
+        var_pop(corrected) filter (where is_scored) over by_marker as new_variance
+    from _markers
+    window by_marker as (partition by run_id, position)
+),
+
+-- Welch's test of the new mean against the nearer class, where it lies beyond both.
+_tested as (
+    select
+        *,
+        greatest(
+            new_mean - greatest(training['case_mean'], training['control_mean']),
+            least(training['case_mean'], training['control_mean']) - new_mean,
+            0
+        ) as excess,
+        pow(training['sd'], 2) / case
+            when abs(new_mean - training['control_mean']) <= abs(new_mean - training['case_mean'])
+                then training['n_controls']
+            else training['n_cases']
+        end as old_error,
+        (n_new * new_variance + 2 * pow(training['sd'], 2)) / (n_new + 1) / n_new as new_error,
+        pow(old_error + new_error, 2) / (
+            pow(old_error, 2) / greatest(training['n_cases'] + training['n_controls'] - 2, 1)
+            + pow(new_error, 2) / (n_new + 1)
+        ) as freedom
+    from _moments
+),
+
+-- SQL has no t distribution, so t becomes a normal deviate as in Wallace (1959).
+_judged as (
+    select
+        *,
+        (8 * freedom + 1) / (8 * freedom + 3)
+        * sqrt(freedom * ln(1 + pow(excess, 2) / (old_error + new_error) / freedom)) as deviate,
+        coalesce(
+            excess >= 0.75 * training['sd'] and not isnan(deviate)
+            and deviate >= list_extract({{ critical }}, least(n_markers, 10)),
+            false
+        ) as has_moved
+    from _tested
+)
+
+select  -- noqa: AM04
+    *,
+    avg(has_moved::integer) over (partition by run_id) >= 0.1 as is_uncalibrated
+from _judged
