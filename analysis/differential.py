@@ -1,27 +1,44 @@
-"""How each feature differs between cases and controls: difference, t, AUC, p and false discovery rate."""
+"""How each feature differs between cases and controls: limma's linear model, and what describes it."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma, polygamma, stdtr
+from scipy.special import stdtr, stdtrit
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts, moments
+from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.linear import Fits, least_squares
+from panelhouse.analysis.moderation import moderate
+from panelhouse.analysis.notes import Note
+from panelhouse.analysis.observations import Observations, observations_of
+from panelhouse.analysis.pairing import consensus_correlation, find_pairs, with_correlation, within_pairs
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
-from panelhouse.analysis.steps.pipeline import fit_pipeline, whole_assay_done
-from panelhouse.analysis.tasks import run_tasks
+from panelhouse.analysis.vocabulary import Scale
 
-TESTS = ("moderated", "welch")
-_BLOCK_VALUES = 2**20
+FDR_LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class DifferentialResult(Note):
+    """`n_pairs` subjects give both classes. Where others do not, `correlation` is that within a pair."""
+
+    cohort: str
+    n_tested: int
+    n_higher: int
+    n_lower: int
+    adjusted_for: tuple[str, ...]
+    n_pairs: int
+    correlation: float | None
+    has_trend: bool
 
 
 @dataclass(frozen=True)
 class Differential:
-    """One entry per feature; NaN where a feature is constant or has too few values.
+    """One entry per feature; NaN where a feature is constant or one class has no value. Counts are of subjects.
 
-    `difference` is cases minus controls, so a log2 fold change on a log2 scale. `auc` is above 0.5 where
-    cases are higher. Counts are of subjects. `is_paired` says that differences within subjects were tested.
+    `difference` is cases minus controls, adjusted, so a log2 fold change on a log2 scale. The class means and
+    `auc`, which is above 0.5 where cases are higher, are not adjusted.
     """
 
     feature_ids: Texts
@@ -30,70 +47,74 @@ class Differential:
     case_mean: Floats
     control_mean: Floats
     difference: Floats
+    se: Floats
+    ci_low: Floats
+    ci_high: Floats
     t: Floats
     auc: Floats
     p_value: Floats
     fdr: Floats
-    is_paired: bool
+    result: DifferentialResult
 
 
-def differential(cohort: Cohort, *, test: str = "moderated", recipe: Recipe = CORRECTED) -> Differential:
-    """Test every feature after floors and correction, leaving gaps out.
+def differential(cohort: Cohort, *, recipe: Recipe = CORRECTED) -> Differential:
+    """Test every feature by a moderated t in a linear model of the class, the covariates and the batch.
 
-    `moderated` shrinks each variance towards the features' common one (Smyth 2004); `welch` lets the classes'
-    variances differ. A subject's samples of one class are averaged. If every subject gives both classes, the
-    test is paired.
+    Gaps are left out, and a subject's samples of one class are averaged. Subjects that give both classes are
+    paired. For counts, the prior variance follows the feature's level.
     """
-    if test not in TESTS:
-        raise AnalysisError(f"Unknown test {test!r}. Choose {' or '.join(TESTS)}.")
+    from panelhouse.analysis.two_samples import describe_classes  # numba
+
     cohort.require(2, "A differential test")
-    is_paired = cohort.count_subjects() == (cohort.subject_codes().max() + 1,) * 2
-    width = max(1, _BLOCK_VALUES // len(cohort.is_case))
-    blocks = [slice(start, start + width) for start in range(0, len(cohort.feature_ids), width)]
-    shared = cohort, *whole_assay_done(cohort, recipe), "paired" if is_paired else test
-    summaries = run_tasks(_summarise, shared, blocks, stage="Testing features", local=True)
-    n_cases, n_controls, case_mean, control_mean, auc, difference, variance, freedom, scale = np.hstack(summaries)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        if test == "moderated":
-            variance, freedom = _moderate(variance, freedom)
-        t = np.where(variance > 0, difference / np.sqrt(variance * scale), np.nan)
+    found = observations_of(cohort, recipe)
+    is_case = found.cohort.is_case
+    n_cases, n_controls, case_mean, control_mean, auc = describe_classes(found.cohort.values, is_case)
+    fits, n_pairs, correlation = _fit(found, np.column_stack([found.adjusters, is_case]))
+    if np.isnan(fits.coefficient * fits.variance).all():
+        raise AnalysisError(
+            f"No feature of {cohort.name} has enough different values to be tested beside its covariates and "
+            "batches. Define it with fewer of these, or with more samples."
+        )
+    has_trend = cohort.scale == Scale.COUNTS
+    level = np.nansum([n_cases * case_mean, n_controls * control_mean], axis=0) / np.maximum(n_cases + n_controls, 1)
+    variance, freedom = moderate(fits.variance, fits.freedom, level if has_trend else None)
+    se = np.sqrt(fits.unscaled * np.where(variance > 0, variance, np.nan))
+    difference, t = fits.coefficient, fits.coefficient / se
     p_value = 2 * stdtr(freedom, -np.abs(t))
+    fdr = false_discovery_rates(p_value)
+    freedoms, which = np.unique(freedom, return_inverse=True)
+    reach = se * stdtrit(freedoms, 0.975)[which]
+    counts = (int(each.sum()) for each in (~np.isnan(t), (fdr < FDR_LEVEL) & (t > 0), (fdr < FDR_LEVEL) & (t < 0)))
+    n_tested, n_higher, n_lower = counts
     return Differential(
-        cohort.feature_ids, n_cases.astype(np.intp), n_controls.astype(np.intp), case_mean, control_mean,
-        difference, t, auc, p_value, false_discovery_rates(p_value), bool(is_paired),
-    )  # fmt: skip
+        cohort.feature_ids,
+        n_cases.astype(np.intp),
+        n_controls.astype(np.intp),
+        case_mean,
+        control_mean,
+        difference,
+        se,
+        difference - reach,
+        difference + reach,
+        t,
+        auc,
+        p_value,
+        fdr,
+        DifferentialResult(
+            cohort.name, n_tested, n_higher, n_lower, found.adjusted_for, n_pairs, correlation, has_trend
+        ),
+    )
 
 
-def _summarise(shared: tuple[Cohort, Cohort, Recipe, str], block: slice) -> Floats:
-    """Rows of per-feature statistics. The last three give the difference a variance of `variance * scale`."""
-    measured, whole, recipe, test = shared
-    cohort = whole.columns(np.arange(len(whole.feature_ids))[block])
-    values, codes = fit_pipeline(cohort, recipe=recipe)[0].with_gaps(cohort), cohort.subject_codes()
-    cases, controls = (_by_subject(values[rows], codes[rows]) for rows in (cohort.is_case, ~cohort.is_case))
-    n_cases, case_mean, case_squares = moments(cases)
-    n_controls, control_mean, control_squares = moments(controls)
-    case_mean, control_mean = np.where(n_cases, case_mean, np.nan), np.where(n_controls, control_mean, np.nan)
-    difference = case_mean - control_mean
-    # Rounding in the correction must not make a constant feature look like one with a tiny variance.
-    varies = np.ones(len(difference), dtype=bool)
-    for stage in (measured.values[:, block], cohort.values):
-        varies &= np.fmax.reduce(stage, axis=0) > np.fmin.reduce(stage, axis=0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        if test == "paired":
-            count, difference, squares = moments(cases - controls)
-            difference, freedom, scale = np.where(count, difference, np.nan), count - 1.0, 1 / count
-            variance = squares / freedom
-        elif test == "welch":
-            one, other = case_squares / (n_cases - 1) / n_cases, control_squares / (n_controls - 1) / n_controls
-            variance, scale = one + other, np.ones(len(one))
-            freedom = variance**2 / (one**2 / (n_cases - 1) + other**2 / (n_controls - 1))
-        else:
-            freedom, scale = n_cases + n_controls - 2.0, 1 / n_cases + 1 / n_controls
-            variance = (case_squares + control_squares) / freedom
-        auc = _auc(cases, controls, n_cases, n_controls)
-    variance = np.where(varies & (freedom > 0) & np.isfinite(difference), variance, np.nan)
-    auc = np.where(varies | np.isnan(auc), auc, 0.5)
-    return np.array([n_cases, n_controls, case_mean, control_mean, auc, difference, variance, freedom, scale])
+def _fit(found: Observations, design: Floats) -> tuple[Fits, int, float | None]:
+    """With the number of pairs, and their correlation if one was used."""
+    values, pairs = found.cohort.values, find_pairs(found.subjects)
+    if not len(pairs.first):
+        return least_squares(values, design), 0, None
+    if not len(pairs.single):
+        return within_pairs(values, design, pairs), len(pairs.first), None
+    correlation = consensus_correlation(values, design, pairs)
+    return with_correlation(values, design, pairs, correlation), len(pairs.first), correlation
 
 
 def false_discovery_rates(p_values: Floats) -> Floats:
@@ -104,42 +125,3 @@ def false_discovery_rates(p_values: Floats) -> Floats:
     rates = np.full(len(p_values), np.nan)
     rates[is_tested] = false_discovery_control(p_values[is_tested])
     return rates
-
-
-def _by_subject(values: Floats, codes: Ints) -> Floats:
-    subjects = np.unique(codes)
-    if len(subjects) == len(codes):
-        return values[np.argsort(codes)]
-    summaries = (moments(values[codes == subject]) for subject in subjects)
-    return np.array([np.where(count, mean, np.nan) for count, mean, _ in summaries])
-
-
-def _moderate(variance: Floats, freedom: Floats) -> tuple[Floats, Floats]:
-    """Posterior variances and their degrees of freedom, under a prior fitted to the moments of log variance."""
-    from scipy.optimize import brentq
-
-    usable = variance > 0
-    if usable.sum() < 3:
-        return variance, freedom
-    half = freedom[usable] / 2
-    # A variance that is zero but for rounding would dominate the moments of the logarithms.
-    floored = np.maximum(variance[usable], 1e-5 * np.median(variance[usable]))
-    unbiased = np.log(floored) - digamma(half) + np.log(half)
-    excess = unbiased.var(ddof=1) - polygamma(1, half).mean()
-    total = freedom[usable].sum()
-    if excess <= 1e-8:
-        return np.where(np.isnan(variance), np.nan, floored.mean()), np.full(len(variance), total)
-    prior_half = brentq(lambda x: polygamma(1, x) - excess, 1e-4, 1e9)
-    prior_variance = np.exp(unbiased.mean() + digamma(prior_half) - np.log(prior_half))
-    posterior = (2 * prior_half * prior_variance + freedom * variance) / (2 * prior_half + freedom)
-    return posterior, np.minimum(freedom + 2 * prior_half, total)
-
-
-def _auc(cases: Floats, controls: Floats, n_cases: Ints, n_controls: Ints) -> Floats:
-    from scipy.stats import rankdata
-
-    # Gaps rank last, which leaves the ranks of the measured values as they are.
-    stacked = np.vstack([cases, controls]).T
-    ranks = rankdata(np.where(np.isnan(stacked), np.inf, stacked), axis=1)[:, : len(cases)]
-    rank_sum = np.where(np.isnan(cases.T), 0, ranks).sum(axis=1)
-    return (rank_sum - n_cases * (n_cases + 1) / 2) / (n_cases * n_controls)

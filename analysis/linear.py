@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from panelhouse.analysis.arrays import Floats, Ints
+from panelhouse.analysis.tasks import run_tasks
 
 _VALUES_PER_BLOCK = 2**19
 _ALIASED = 1e-10
@@ -29,11 +30,11 @@ class Fits:
 def least_squares(values: Floats, design: Floats) -> Fits:
     """Regress each column of `values` on `design`, which is samples by terms and has its own intercept."""
     width = max(1, _VALUES_PER_BLOCK // max(len(values), design.shape[1] ** 2))
-    starts = range(0, max(values.shape[1], 1), width)
-    return Fits(*np.hstack([_fit_block(values[:, start : start + width], design) for start in starts]))
+    blocks = [values[:, start : start + width] for start in range(0, max(values.shape[1], 1), width)]
+    return Fits(*np.hstack(run_tasks(_fit_block, design, blocks, stage="Fitting features", local=True)))
 
 
-def _fit_block(values: Floats, design: Floats) -> Floats:
+def _fit_block(design: Floats, values: Floats) -> Floats:
     """Gaussian elimination of all features' normal equations at once. Features without gaps share one matrix."""
     n_terms = design.shape[1]
     is_known = ~np.isnan(values)

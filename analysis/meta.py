@@ -7,7 +7,7 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Floats, Ints, Texts, moments
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.differential import false_discovery_rates
+from panelhouse.analysis.differential import FDR_LEVEL, false_discovery_rates
 from panelhouse.analysis.effects import MIN_PER_CLASS, Effects
 from panelhouse.analysis.errors import AnalysisError, joined
 from panelhouse.analysis.linear import group_means
@@ -16,8 +16,6 @@ from panelhouse.analysis.notes import Note
 from panelhouse.analysis.observations import observations_of
 from panelhouse.analysis.random_effects import random_effects
 from panelhouse.analysis.steps.base import Recipe
-
-FDR_LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -69,18 +67,18 @@ def contribution(cohort: Cohort, recipe: Recipe, markers: Mapping[str, Sequence[
     cohort.require(MIN_PER_CLASS, "A meta-analysis")
     found = observations_of(cohort, recipe)
     # Centred first, or a gap in a bright probe would read as a low value of its gene.
-    centred = found.values - moments(found.values)[1]
+    centred = found.cohort.values - moments(found.cohort.values)[1]
     columns = [column for group in markers.values() for column in group]
     owners = np.repeat(np.arange(len(markers)), [len(group) for group in markers.values()])
     values = group_means(centred.T[columns], owners).T
     ids = cohort.feature_ids.tolist()
     return Contribution(
         cohort.name,
-        cohort.count_subjects(),
+        found.cohort.count_subjects(),
         found.adjusted_for,
         np.array(list(markers), dtype=str),
         [[ids[column] for column in group] for group in markers.values()],
-        found.outcome.effect_sizes(values, found.adjusters),
+        found.cohort.outcome.effect_sizes(values, found.adjusters),
     )
 
 

@@ -9,48 +9,57 @@ from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.correction import learn_design
 from panelhouse.analysis.errors import AnalysisError, joined
 from panelhouse.analysis.linear import group_means, least_squares
-from panelhouse.analysis.outcomes import Outcome
-from panelhouse.analysis.steps.base import Recipe
-from panelhouse.analysis.steps.pipeline import fit_pipeline
+from panelhouse.analysis.steps.base import Recipe, Step
+from panelhouse.analysis.steps.impute import Impute
+from panelhouse.analysis.steps.pipeline import fit_steps, steps_for
+from panelhouse.analysis.vocabulary import Imputation
 
 
 @dataclass(frozen=True)
 class Observations:
-    """One row for each subject and group of the outcome: the mean of those samples.
+    """`cohort` has one row for each subject and group of the outcome, in that order: the mean of those samples.
 
-    `values` have been through the cohort's steps, but are not corrected and keep their gaps. `adjusters` are
-    the intercept and the terms of what `adjusted_for` names.
+    Its values have been through `steps_before_models`, and a constant feature has none. `adjusters` are the
+    intercept and the terms of what `adjusted_for` names.
     """
 
-    values: Floats
-    outcome: Outcome
+    cohort: Cohort
     subjects: Ints
     adjusters: Floats
     adjusted_for: tuple[str, ...]
 
 
+def steps_before_models(cohort: Cohort, recipe: Recipe) -> list[type[Step]]:
+    """The cohort's steps but the correction. Gaps stay, unless the recipe says that they lie below detection."""
+    of_assay, of_markers = steps_for(cohort, replace(recipe, covariates=False, batches=False))
+    return [kind for kind in (*of_assay, *of_markers) if kind is not Impute or recipe.impute == Imputation.LOW]
+
+
 def observations_of(cohort: Cohort, recipe: Recipe) -> Observations:
     """With the recipe's covariates, and the cohort's batches, as terms of the model in place of a correction."""
-    pipeline, _ = fit_pipeline(cohort, recipe=replace(recipe, covariates=False, batches=False))
+    cohort = replace(cohort, fold_groups=None)  # samples that are merely alike are not averaged
+    # Normalising would give a feature that nobody has the pattern of the samples' levels.
+    is_constant = np.fmax.reduce(cohort.values, axis=0) == np.fmin.reduce(cohort.values, axis=0)
+    values = fit_steps(steps_before_models(cohort, recipe), cohort, recipe)[1].values
+    if is_constant.any():
+        values = np.where(is_constant, np.nan, values)
     covariates = replace(recipe, batches=True).covariates_of(cohort)
     design = learn_design(covariates)
     adjusters = np.column_stack([np.ones(len(cohort)), design.rows(covariates, len(cohort))])
-    adjusted_for = tuple(dict.fromkeys(term.covariate for term in design.terms))
     subjects, groups = cohort.subject_codes(), cohort.outcome.groups
     _, first, rows = np.unique(subjects * (groups.max() + 1) + groups, return_index=True, return_inverse=True)
     found = Observations(
-        group_means(pipeline.with_gaps(cohort), rows),
-        cohort.outcome.rows(first),
+        replace(cohort.columns([]).rows(first), feature_ids=cohort.feature_ids, values=group_means(values, rows)),
         subjects[first],
         group_means(adjusters, rows),
-        adjusted_for,
+        adjusted_for=tuple(dict.fromkeys(term.covariate for term in design.terms)),
     )
     _require_estimable(cohort.name, found)
     return found
 
 
 def _require_estimable(name: str, found: Observations) -> None:
-    design = np.column_stack([found.adjusters, found.outcome.groups])
+    design = np.column_stack([found.adjusters, found.cohort.outcome.groups])
     fits = least_squares(np.zeros((len(design), 1)), design)
     if np.isnan(fits.coefficient[0]) or fits.freedom[0] < 2:
         raise AnalysisError(

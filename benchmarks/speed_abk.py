@@ -1,4 +1,4 @@
-"""Discretisation beside Weka, the feature set problem beside plain HiGHS, the t test beside limma, the audit."""
+"""Discretisation beside Weka, the feature set problem beside plain HiGHS, the audit."""
 
 import json
 import os
@@ -16,23 +16,14 @@ from benchmarks.harness import Comparison, timed
 from benchmarks.weka import write_arff
 from panelhouse.analysis.abk.selector import AlphaBetaKSelector
 from panelhouse.analysis.abk.solution import Solution
-from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.audit import audit, match_within
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.differential import differential
 from panelhouse.analysis.discretise import cut_points
 from panelhouse.analysis.steps.base import UNCORRECTED
 from panelhouse.analysis.steps.pipeline import fit_pipeline
 from tests.analysis.cohorts import synthetic
 
 _PEER_SECONDS = 15
-_LIMMA = """
-suppressMessages(library(limma)); y <- scan(input <- file("stdin"), quiet = TRUE); close(input)
-path <- commandArgs(TRUE)
-x <- matrix(readBin(path, "double", file.size(path) / 8), ncol = length(y))
-run <- function() topTable(eBayes(lmFit(x, cbind(1, y))), 2, Inf, sort.by = "none")$t
-cat(min(replicate(3, system.time(run())[[3]])), run())
-"""
 
 
 def weka_cut_points(cohorts: list[Cohort]) -> list[tuple[float, list[list[float]]]]:
@@ -66,18 +57,6 @@ def every_pair_at_once(cohort: Cohort, solution: Solution) -> list[int]:
         reached.append(abs(round(result.fun)))
         constraints.append(LinearConstraint(cost, ub=round(result.fun)))
     return reached
-
-
-def limma_t(cohort: Cohort) -> tuple[float, Floats]:
-    """limma's seconds, without starting R or reading, and its moderated t."""
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "values")
-        cohort.values.tofile(path)
-        labels = " ".join(map(str, cohort.is_case.astype(int)))
-        command = ["Rscript", "-e", _LIMMA.strip().replace("\n", ";"), str(path)]
-        output = subprocess.run(command, input=labels, stdout=subprocess.PIPE, text=True, check=True).stdout
-    numbers = np.array(output.split(), dtype=float)
-    return numbers[0], numbers[1:]
 
 
 def _real_cohorts() -> dict[str, Cohort]:
@@ -114,21 +93,12 @@ def _select(cohort: Cohort) -> Comparison:
     return Comparison(work, seconds, "HiGHS on every pair", peer_seconds, 2, agrees, note=note)
 
 
-def _test_features(cohort: Cohort) -> Comparison:
-    seconds, ours = timed(lambda: differential(cohort), repeats=3)
-    peer_seconds, theirs = limma_t(cohort)
-    agrees = bool(np.allclose(ours.t, theirs, rtol=1e-4, atol=1e-6))
-    work = f"Moderated t, AUC and FDR, {_size(cohort)}"
-    return Comparison(work, seconds, "limma (no AUC)", peer_seconds, 2, agrees)
-
-
 def measure() -> Iterator[Comparison]:
     real, wide = _real_cohorts(), synthetic(90, 20_000, markers=200, effect=0.8)
     cohorts = [wide, *real.values()]
     for cohort, answer in zip(cohorts, weka_cut_points(cohorts), strict=True):
         yield _discretise(cohort, *answer)
     yield from map(_select, real.values())
-    yield from map(_test_features, (real["GSE55457"], wide))
     yield Comparison(f"Audit, {_size(wide)}", timed(lambda: audit(wide), repeats=2)[0])
     large = synthetic(2000, 20_000)
     yield Comparison(f"Search for shared samples, {_size(large)}", timed(lambda: match_within(large))[0])

@@ -1,4 +1,4 @@
-"""Markers tested one by one: the meta-analysis beside a loop over metafor."""
+"""Markers tested one by one: the differential test beside limma, and the meta-analysis beside a loop over metafor."""
 
 import subprocess
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.harness import Comparison, timed
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.differential import differential
 from panelhouse.analysis.meta import Summary, contribution, meta_analysis
 from panelhouse.analysis.steps.base import CORRECTED
 from tests.analysis.cohorts import synthetic
@@ -26,6 +27,12 @@ one <- function(y) {
   c(fit$b, fit$se, fit$tau2, min(leave1out(fit)$estimate))
 }
 seconds <- system.time(found <- apply(table[, -(1:2)], 2, one))[[3]]
+"""
+_LIMMA = """
+suppressMessages(library(limma))
+design <- cbind(1, table[, 1:3]); values <- t(table[, -(1:3)])
+run <- function() topTable(eBayes(lmFit(values, design)), 4, Inf, sort.by = "none", confint = TRUE)$t
+seconds <- min(replicate(3, system.time(found <<- run())[[3]]))
 """
 
 
@@ -55,5 +62,17 @@ def _meta(cohorts: list[Cohort]) -> Comparison:
     return Comparison(work, seconds, "a loop over metafor", scaled, 50, bool(agrees), note=note)
 
 
+def _differential(cohort: Cohort, share_missing: float) -> Comparison:
+    cohort.values[np.random.default_rng(0).random(cohort.values.shape) < share_missing] = np.nan
+    seconds, ours = timed(lambda: differential(cohort), repeats=5)
+    facts = cohort.covariates["age"], cohort.covariates["sex"] == "male", cohort.is_case
+    peer_seconds, theirs = in_r(_LIMMA, np.column_stack([*facts, cohort.values]))
+    work = f"Differential test with age and sex, {len(cohort)} x {len(theirs):,}, {share_missing:.0%} gaps"
+    return Comparison(work, seconds, "limma (no AUC)", peer_seconds, 2, bool(np.allclose(ours.t, theirs, rtol=1e-5)))
+
+
 def measure() -> Iterator[Comparison]:
+    for n_samples, share_missing in ((90, 0.0), (90, 0.1), (500, 0.0)):
+        cohort = synthetic(n_samples, 20_000, markers=200, effect=0.8, covariates=True)
+        yield _differential(cohort, share_missing)
     yield _meta([synthetic(90, 20_000, markers=200, effect=0.3 * seed, seed=seed) for seed in range(5)])

@@ -9,6 +9,7 @@ from panelhouse.store import Store
 if TYPE_CHECKING:
     import panelhouse.commands.audit
     import panelhouse.commands.comparisons
+    import panelhouse.commands.differential
     import panelhouse.commands.meta
     import panelhouse.commands.panels
     import panelhouse.commands.selection
@@ -41,6 +42,7 @@ class Workbench(Store):
     panel_drop = Command(panels.PanelDropOptions, panelhouse.commands.panels.panel_drop)
 
     audit = Command(estimates.AuditOptions, panelhouse.commands.audit.audit)
+    differential = Command(markers.DifferentialOptions, panelhouse.commands.differential.differential)
     meta = Command(markers.MetaOptions, panelhouse.commands.meta.meta)
     validate = Command(estimates.ValidateOptions, panelhouse.commands.validation.validate)
     baseline = Command(estimates.BaselineOptions, panelhouse.commands.comparisons.baseline)

@@ -80,14 +80,14 @@ def fit_pipeline(train: Cohort, columns: Columns | None = None, recipe: Recipe =
     recipe = settled(train, recipe)
     of_assay, of_markers = steps_for(train, recipe)
     kept = np.arange(len(train.feature_ids)) if columns is None else np.asarray(columns, dtype=np.intp)
-    assay_steps, train = _fit(of_assay, train, recipe, None if columns is None else kept)
-    marker_steps, train = _fit(of_markers, train, recipe)
+    assay_steps, train = fit_steps(of_assay, train, recipe, None if columns is None else kept)
+    marker_steps, train = fit_steps(of_markers, train, recipe)
     return Pipeline(assay_steps, kept, marker_steps), train
 
 
 def whole_assay_done(cohort: Cohort, recipe: Recipe) -> tuple[Cohort, Recipe]:
     """The cohort after the steps for the whole assay, and the recipe of the rest, which can go block by block."""
-    _, done = _fit(steps_for(cohort, recipe)[0], cohort, recipe)
+    _, done = fit_steps(steps_for(cohort, recipe)[0], cohort, recipe)
     added = tuple(kind for kind in recipe.added if not kind.needs_whole_assay)
     return done, replace(recipe, normalise=Normalisation.NONE, added=added)
 
@@ -136,13 +136,14 @@ def _panel_in_splits(
     values = kinds[0].panel_in_splits(cohort, panel, is_train, recipe) if len(kinds) == 1 else None
     if values is not None:
         return values
-    fitted = (_fit(kinds, cohort.rows(rows), recipe, panel)[0] for rows in is_train)
+    fitted = (fit_steps(kinds, cohort.rows(rows), recipe, panel)[0] for rows in is_train)
     return np.array([_cut(steps, cohort, panel).values.T for steps in fitted])
 
 
-def _fit(
+def fit_steps(
     kinds: Sequence[type[Step]], train: Cohort, recipe: Recipe, columns: Columns | None = None
 ) -> tuple[tuple[Step, ...], Cohort]:
+    """These kinds of step fitted in turn, and the samples after them."""
     """The fitted steps, and these columns of the training samples after them."""
     steps: list[Step] = []
     for kind in kinds:

@@ -18,6 +18,7 @@ def _example_file(tmp_path_factory):
     for name, seed in (("discovery", 1), ("replication", 2)):
         warehouse.load_table(cohort_frame(seed, prefix=name[0]), name=name)
         warehouse.define(name, **LABELS)
+    warehouse.differential("discovery")
     warehouse.select("discovery", name="plasma3", force=["APOE", "CLU", "TNF"], max_size=3, repeats=1)
     warehouse.validate("plasma3", on="replication", protocols="transfer")
     warehouse.export("plasma3", output=warehouse.path.with_name("plasma3.json"))

@@ -16,6 +16,7 @@ add(inputs.DescribeOptions)
 add(inputs.DefineOptions)
 add(inputs.PoolOptions)
 
+add(markers.DifferentialOptions)
 add(markers.MetaOptions)
 
 add(panels.SelectOptions)

@@ -9,10 +9,7 @@ from panelhouse.store import Store
 
 
 def audit(store: Store, options: AuditOptions) -> Result:
-    """Look for confounding, shared samples, banded markers and outliers in a cohort, or in two and across them.
-
-    It also stores each feature's differential statistics.
-    """
+    """Look for confounding, shared samples, banded markers and outliers in a cohort, or in two and across them."""
     job = Job(store, options)
     cohorts = list(dict.fromkeys(name for name in (options.cohort, options.other) if name is not None))
     with job.reading() as connection:

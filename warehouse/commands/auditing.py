@@ -6,7 +6,6 @@ from typing import Any
 
 from panelhouse.analysis.arrays import Texts
 from panelhouse.analysis.audit import Audit, audit, audit_pair
-from panelhouse.analysis.differential import differential
 from panelhouse.analysis.findings import NothingInCommon
 from panelhouse.analysis.overlap import Matches
 from panelhouse.analysis.steps.base import UNCORRECTED
@@ -24,7 +23,10 @@ def audit_cohorts(first: Stored, second: Stored) -> tuple[Run, Matches]:
     other = None if first is second else second.name
     run = Run("audit", {"cohort": first.name, "other": other})
     run.inputs = {("cohort", each.name): each.version for each in (first, second)}
-    found = _audit_one(run, first) if first is second else _audit_two(run, first, second)
+    if first is second:
+        found = audit(first.included, candidates=candidate_attributes(first))
+    else:
+        found = _audit_two(run, first, second)
     run.add("audits", cohort=first.name, other_cohort=other, edition=EDITION)
     for number, finding in enumerate(found.findings, 1):
         run.add(
@@ -84,17 +86,6 @@ def candidate_attributes(stored: Stored) -> dict[str, Texts]:
 
     attributes = {key: values[stored.is_included] for key, values in stored.attributes.items()}
     return {key: values for key, values in attributes.items() if not spells_label(values)}
-
-
-def _audit_one(run: Run, stored: Stored) -> Audit:
-    found = audit(stored.included, candidates=candidate_attributes(stored))
-    cohort = stored.included.linked([(match.row, match.other_row) for match in found.matches if match.is_same_specimen])
-    if min(cohort.count_subjects()) >= 2:
-        statistics = dict(vars(differential(cohort, recipe=stored.recipe)))
-        del statistics["is_paired"]
-        statistics["feature_id"] = statistics.pop("feature_ids")
-        run.add("differential_statistics", statistics)
-    return found
 
 
 def _audit_two(run: Run, first: Stored, second: Stored) -> Audit:

@@ -16,6 +16,7 @@ from panelhouse.notes import CountedOnce
 from panelhouse.options.markers import MetaOptions
 from panelhouse.results.rankings import Ranking, read_meta
 from panelhouse.results.runs import Run
+from panelhouse.results.step_rows import add_observation_steps
 from panelhouse.store import Store
 
 
@@ -49,6 +50,8 @@ def meta(store: Store, options: MetaOptions) -> Ranking:
     run.add("meta_statistics", vars(summary))
     for part in parts:
         _add_effects(run, part)
+    for cohort in cohorts:
+        add_observation_steps(run, cohort, job.cohorts[cohort.name].recipe)
     return read_meta(store, job.save())
 
 

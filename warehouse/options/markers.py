@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY
 
 from panelhouse.names import Kind
 from panelhouse.options import shared
-from panelhouse.options.declaration import Many, Options, declared, option
+from panelhouse.options.declaration import InStudy, Many, Options, declared, option
 
 
 @declared
@@ -18,6 +18,21 @@ class MetaOptions(Options):
 
     name: str = option("The meta-analysis's name.")
     cohorts: Many = option("Two or more cohorts.", metavar="COHORT...", uses=Kind.COHORT)
+    _: KW_ONLY
+    threads: int | None = shared.THREADS
+    reuse: bool = shared.REUSE
+
+
+@declared
+class DifferentialOptions(Options):
+    """Test each feature for a difference between cases and controls (limma).
+
+    Example: panelhouse differential GSE55457
+    """
+
+    command = "differential"
+
+    cohort: str = option("The cohort.", uses=Kind.COHORT, in_study=InStudy.EACH)
     _: KW_ONLY
     threads: int | None = shared.THREADS
     reuse: bool = shared.REUSE

@@ -17,6 +17,13 @@ _TOP_OF_META = """
         format('{:.0f}%', 100 * i2) as i2, format('{:.2g}', fdr) as fdr
     from ph_history.meta_statistics where run_id = ? order by p_value, marker limit ?
 """
+_TOP_OF_DIFFERENTIAL = """
+    select if(length(feature_id) > 30, feature_id[:27] || '...', feature_id) as feature, gene_symbol as gene,
+        format('{:+.3g} ({:.3g} to {:.3g})', difference, ci_low, ci_high) as "cases minus controls",
+        format('{:.2f}', auc) as auc, format('{:.2g}', fdr) as fdr
+    from ph_history.differential_statistics where run_id = ? and p_value is not null
+    order by p_value, feature_id limit ?
+"""
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,10 @@ class Ranking(Result):
 
 def read_meta(store: Store, run_id: int) -> Ranking:
     return _read(store, run_id, _TOP_OF_META)
+
+
+def read_differential(store: Store, run_id: int) -> Ranking:
+    return _read(store, run_id, _TOP_OF_DIFFERENTIAL)
 
 
 def _read(store: Store, run_id: int, query: str) -> Ranking:

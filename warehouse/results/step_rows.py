@@ -1,8 +1,10 @@
 """What a run did to the values, as rows that the methods text is made from."""
 
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.observations import steps_before_models
 from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.steps.pipeline import sentences
+from panelhouse.analysis.steps.scale import Rescale
 from panelhouse.analysis.steps.set_aside import sentence
 from panelhouse.results.runs import Run
 
@@ -11,5 +13,15 @@ def add_steps(run: Run, train: Cohort, recipe: Recipe, *, has_set_aside: bool = 
     said = list(sentences(train, recipe).items())
     if has_set_aside:
         said.insert(1, ("set aside", sentence(recipe)))
+    _add(run, train, said)
+
+
+def add_observation_steps(run: Run, cohort: Cohort, recipe: Recipe) -> None:
+    """The steps before the linear models of `differential` and `meta`."""
+    taken = [Rescale.name, *(kind.name for kind in steps_before_models(cohort, recipe))]
+    _add(run, cohort, [(name, text) for name, text in sentences(cohort, recipe).items() if name in taken])
+
+
+def _add(run: Run, train: Cohort, said: list[tuple[str, str]]) -> None:
     steps, texts = zip(*said, strict=True)
     run.add("run_steps", {"position": range(1, len(said) + 1), "step": steps, "sentence": texts}, cohort=train.name)

@@ -43,7 +43,10 @@ Declared = tuple[Type, str] | tuple[Type, str, Earlier]
 
 @dataclass(frozen=True)
 class Table:
-    """A table with `latest_by` or a `parent` holds results, and has a view under its bare name."""
+    """A table with `latest_by` or a `parent` holds results, and has a view under its bare name.
+
+    `earlier_rows` is a query of the rows that it starts with in a file from before it was declared.
+    """
 
     schema: str
     name: str
@@ -51,6 +54,7 @@ class Table:
     columns: dict[str, Column]
     latest_by: str | None = None
     parent: "Parent | None" = None
+    earlier_rows: str | None = None
 
     @property
     def qualified_name(self) -> str:
@@ -78,9 +82,12 @@ def table(qualified_name: str, description: str, /, **columns: Declared) -> Tabl
     return _register(Table(schema, name, description, _columns(**columns)))
 
 
-def result(name: str, description: str, /, *, latest_by: str, **columns: Declared) -> Table:
+def result(
+    name: str, description: str, /, *, latest_by: str, earlier_rows: str | None = None, **columns: Declared
+) -> Table:
     """A table of `ph_history`. Its bare name shows, for each value of the columns `latest_by`, the last run."""
-    return _register(Table("ph_history", name, description, _columns(run_id=RUN, **columns), latest_by=latest_by))
+    own = _columns(run_id=RUN, **columns)
+    return _register(Table("ph_history", name, description, own, latest_by=latest_by, earlier_rows=earlier_rows))
 
 
 @dataclass(frozen=True)

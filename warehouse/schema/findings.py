@@ -1,4 +1,4 @@
-"""What audits find, and how each feature differs between the classes."""
+"""What audits find."""
 
 from panelhouse.schema.declaration import (
     COHORT,
@@ -67,18 +67,4 @@ detail(
     feature_id=FEATURE,
     other_feature_id=(TEXT, "The other marker."),
     correlation=(NUMBER, "Pearson's correlation over cases and controls."),
-)
-detail(
-    "differential_statistics",
-    "One row per audited cohort and feature, comparing cases with controls after correction.",
-    feature_id=FEATURE,
-    n_cases=(INTEGER, "Cases with a value, counted by subject."),
-    n_controls=(INTEGER, "Controls with a value, counted by subject."),
-    case_mean=(NUMBER, "Mean of the cases."),
-    control_mean=(NUMBER, "Mean of the controls."),
-    difference=(NUMBER, "Cases minus controls: on a log2 scale, the log2 fold change."),
-    t=(NUMBER, "Moderated t statistic; paired if every subject gives both classes."),
-    auc=(NUMBER, "Above 0.5 where cases are higher."),
-    p_value=(NUMBER, "Two-sided p value."),
-    fdr=_FDR,
 )

@@ -1,11 +1,55 @@
 """Markers tested one by one."""
 
-from panelhouse.schema.declaration import COHORT, INTEGER, NUMBER, TEXT, TEXTS, Parent, result
+from panelhouse.schema.declaration import COHORT, FEATURE, FLAG, INTEGER, NUMBER, TEXT, TEXTS, Parent, result
 
 _MARKER = TEXT, "A gene's symbol, the symbols of a feature of several genes, or else a feature's id."
 _SE = NUMBER, "Its standard error."
 _LOW = NUMBER, "Lower end of the 95% interval."
 _HIGH = NUMBER, "Upper end of the 95% interval."
+
+result(
+    "differential_analyses",
+    "One row per cohort whose features were tested. One that an audit of release 0.1.0 made has only its cohort.",
+    latest_by="cohort",
+    earlier_rows="""select run_id, cohort from ph_history.audits
+        semi join ph_history.differential_statistics using (run_id)""",
+    cohort=COHORT,
+    adjusted_for=(TEXTS, "The covariates in the linear model, with the batch."),
+    n_pairs=(INTEGER, "Subjects that give both classes."),
+    correlation=(NUMBER, "The consensus correlation within them, where other subjects give one class."),
+    has_trend=(FLAG, "Whether the prior variance follows the feature's level, as it does for counts."),
+)
+detail = Parent("differential_analyses", carried="cohort").detail
+
+detail(
+    "differential_statistics",
+    "One row per tested cohort and feature, comparing cases with controls.",
+    feature_id=FEATURE,
+    n_cases=(INTEGER, "Cases with a value, counted by subject. A constant feature has none."),
+    n_controls=(INTEGER, "Controls with a value, counted by subject."),
+    case_mean=(NUMBER, "Mean of the cases, not adjusted."),
+    control_mean=(NUMBER, "Mean of the controls, not adjusted."),
+    difference=(NUMBER, "Cases minus controls, adjusted: on a log2 scale, the log2 fold change."),
+    t=(NUMBER, "Moderated t statistic."),
+    auc=(NUMBER, "Above 0.5 where cases are higher; not adjusted."),
+    p_value=(NUMBER, "Two-sided p value."),
+    fdr=(NUMBER, "Benjamini and Hochberg's false discovery rate over all features."),
+    gene_symbol=(TEXT, "The feature's genes, if it has any."),
+    se=(NUMBER, "The difference's moderated standard error."),
+    ci_low=_LOW,
+    ci_high=_HIGH,
+)
+detail(
+    "gene_list_enrichments",
+    "One row per tested cohort that has genes below an FDR of 0.05, and gene list with a measured gene.",
+    gene_list=(TEXT, "Name of the gene list."),
+    n_measured=(INTEGER, "Its genes that were tested."),
+    n_top=(INTEGER, "Those of them with a feature below that FDR."),
+    n_expected=(NUMBER, "How many chance would give."),
+    top_genes=(TEXTS, "Their symbols."),
+    p_value=(NUMBER, "One-sided hypergeometric test, against all tested genes."),
+    fdr=(NUMBER, "Benjamini and Hochberg's false discovery rate over the lists."),
+)
 
 result(
     "meta_analyses",

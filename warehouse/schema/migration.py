@@ -31,6 +31,9 @@ def migrate(connection: Connection) -> dict[str, str]:
         else:
             _create_table(connection, table)
         _describe(connection, "table", name, table.description, _descriptions(table))
+    for name, table in TABLES.items():
+        if table.earlier_rows and name not in present:
+            connection.execute(f"insert into {name} by name {table.earlier_rows}")
 
     declared = list(views())
     _drop_our_views(connection)

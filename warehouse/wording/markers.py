@@ -1,7 +1,9 @@
 """The sentences of the commands that test markers one by one."""
 
+from panelhouse.analysis.differential import FDR_LEVEL, DifferentialResult
+from panelhouse.analysis.enrichment import Enriched
 from panelhouse.analysis.errors import joined
-from panelhouse.analysis.meta import FDR_LEVEL, MetaResult
+from panelhouse.analysis.meta import MetaResult
 from panelhouse.notes import CountedOnce
 from panelhouse.wording.sentences import word
 
@@ -23,3 +25,23 @@ def _meta(note: MetaResult) -> str:
 def _counted_once(note: CountedOnce) -> str:
     said = f"{note.cohort} shares {note.n_samples} of its samples, or their donors, with {joined(note.others)}."
     return f"{said} They count there only." if note.is_kept else f"{said} Too few others remain, so it is left out."
+
+
+@word.register
+def _differential(note: DifferentialResult) -> str:
+    found = note.n_higher + note.n_lower
+    said = f"{found:,} of {note.n_tested:,} features differ between the cases and controls of {note.cohort}"
+    said += f" (FDR < {FDR_LEVEL}): {note.n_higher:,} higher in cases and {note.n_lower:,} lower." if found else "."
+    if note.adjusted_for:
+        said += f" Adjusted for {joined(note.adjusted_for)}."
+    if note.n_pairs:
+        said += f" {note.n_pairs:,} subjects give both classes, and are paired."
+    return f"{said} The table differential_statistics has all."
+
+
+@word.register
+def _enriched(note: Enriched) -> str:
+    if not note.found:
+        return f"No loaded gene list holds more of the {note.n_top:,} top genes than chance explains."
+    best = joined(f"{name} ({n_top:,}, against {expected:.1f} by chance)" for name, n_top, expected in note.found[:3])
+    return f"The {note.n_top:,} top genes gather in {best}. The table gene_list_enrichments has each list."

@@ -53,11 +53,13 @@ sources:
   - {name: core_edges, description: One row per literature core and network edge between two of its parent's genes.}
   - {name: cut_points, description: 'One row per (alpha, beta)-k selection, feature that survives discretisation, and cut.'}
   - {name: decision_curves, description: One row per estimate and risk threshold.}
-  - {name: differential_statistics, description: 'One row per audited cohort and feature, comparing cases with controls after correction.'}
+  - {name: differential_analyses, description: One row per cohort whose features were tested. One that an audit of release 0.1.0 made has only its cohort.}
+  - {name: differential_statistics, description: 'One row per tested cohort and feature, comparing cases with controls.'}
   - {name: estimates, description: 'One row per estimate: a panel''s classifier under one protocol, with its confusion matrix.'}
   - {name: feature_matches, description: One row per panel member and feature of another cohort that stood in for it. Several are averaged.}
   - {name: feature_scores, description: One row per selection and candidate feature.}
   - {name: findings, description: One row per audit finding.}
+  - {name: gene_list_enrichments, description: 'One row per tested cohort that has genes below an FDR of 0.05, and gene list with a measured gene.'}
   - {name: marker_correlations, description: One row per cohort and pair of banded markers.}
   - {name: meta_analyses, description: One row per meta-analysis.}
   - {name: meta_cohorts, description: One row per meta-analysis and cohort.}

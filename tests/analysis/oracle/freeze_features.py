@@ -1,4 +1,4 @@
-"""Freeze Weka's cut points and limma's t on a synthetic cohort: `python -m tests.analysis.oracle.freeze_features`."""
+"""Freeze Weka's cut points on a synthetic cohort: `python -m tests.analysis.oracle.freeze_features`."""
 
 import json
 from pathlib import Path
@@ -22,8 +22,8 @@ def awkward_cohort():
 
 
 if __name__ == "__main__":
-    from benchmarks.speed_abk import limma_t, weka_cut_points
+    from benchmarks.speed_abk import weka_cut_points
 
     cohort = awkward_cohort()
-    results = {"weka_cuts": weka_cut_points([cohort])[0][1], "limma_t": limma_t(cohort)[1].tolist()}
+    results = {"weka_cuts": weka_cut_points([cohort])[0][1]}
     FROZEN.write_text(json.dumps(results) + "\n")

@@ -10,6 +10,7 @@ from panelhouse.report.sections import (
     classifiers,
     confusion,
     curves,
+    differential,
     markers,
     meta,
     methods,
@@ -33,6 +34,7 @@ class Section:
 SECTIONS = (
     Section("Summary", summary.exhibits),
     Section("Samples", samples.exhibits),
+    Section("Differential analysis", differential.exhibits),
     Section("Meta-analysis", meta.exhibits),
     Section("Selection", selection.exhibits),
     Section(

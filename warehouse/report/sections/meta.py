@@ -20,7 +20,7 @@ _KEY = {"one cohort; the area is its weight": dot(canvas.BLUE, "s"), "summary": 
 METHODS = (
     "For the meta-analysis, a gene's features were centred and averaged, and so were a subject's samples of one "
     "class; donors in several cohorts counted in the largest. In each cohort, Hedges' g (Hedges 1981) came from least "
-    "squares on the class, covariates and batch, without gaps. Effects were summarised by the random-effects model of "
+    "squares on the class, covariates and batch. Effects were summarised by the random-effects model of "
     "DerSimonian and Laird (1986), with the false discovery rates of Benjamini and Hochberg (1995)."
 )
 

@@ -10,7 +10,7 @@ from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Rows, grouped
 from panelhouse.report.scope import Scope, among, these
-from panelhouse.report.sections import meta
+from panelhouse.report.sections import differential, meta
 from panelhouse.report.unrecorded_steps import unrecorded_steps
 
 _DERIVED = {
@@ -65,14 +65,29 @@ order by all""",
         template="paragraphs",
         arrange=partial(_steps, unrecorded_steps(scope)),
     )
+    tested = differential.analyses_query(scope)
+    yield Passage("", "", tested, template="paragraphs", arrange=lambda rows: map(differential.methods, rows))
     metas = ", ".join(str(row["run_id"]) for row in meta.analyses(scope)) or "null"
     query = f"from meta_analyses where run_id in ({metas})"
     yield Passage("", "", query, template="paragraphs", arrange=lambda rows: [meta.METHODS])
+    one_by_one = f"select run_id from ({tested}) union select run_id from ({query})"
+    yield Passage(
+        "",
+        "",
+        f"""select cohort, list(sentence order by position) as sentences
+from run_steps
+where run_id in ({one_by_one})
+group by run_id, cohort
+order by cohort""",
+        template="paragraphs",
+        arrange=_steps_before_tests,
+    )
     runs = f"""select run_id, kind, parameters, seed, started_at, versions, is_stale
 from runs
 where run_id in (
   {used}
   union select run_id from significance_tests where {scope.of_results}
+  union {one_by_one}
   union select run_id from audits where {scope.of_cohorts}
 )
 order by run_id"""
@@ -119,6 +134,11 @@ def _steps(unrecorded: list[tuple[str, tuple[str, ...]]], runs: Rows) -> list[st
         if not any(other == cohort and set(sentences) < set(more) for other, more in done):
             cohorts.setdefault(sentences, []).append(cohort)
     return [f"For models trained on {say.joined(own)}: {' '.join(sentences)}" for sentences, own in cohorts.items()]
+
+
+def _steps_before_tests(runs: Rows) -> list[str]:
+    alike = grouped([run | {"text": " ".join(run["sentences"])} for run in runs], "text")
+    return [f"For these tests in {say.joined(run['cohort'] for run in own)}: {text}" for text, own in alike.items()]
 
 
 def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:

@@ -1,0 +1,60 @@
+"""Each feature's class means and AUC, without its gaps."""
+
+import numpy as np
+from numba import njit
+
+from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.tasks import run_tasks
+
+_VALUES_PER_BLOCK = 2**18
+
+
+def describe_classes(values: Floats, is_case: Bools) -> Floats:
+    """Five rows: the counts of cases and controls, their means, and the AUC. NaN where a class has no value."""
+    width = max(16, _VALUES_PER_BLOCK // len(values))
+    blocks = [values[:, start : start + width] for start in range(0, values.shape[1], width)]
+    return np.vstack(run_tasks(_describe_block, is_case, blocks, stage="Describing features", local=True)).T
+
+
+def _describe_block(is_case: Bools, values: Floats) -> Floats:
+    cases, controls = (np.array(values[rows].T, order="C") for rows in (is_case, ~is_case))
+    cases.sort()
+    controls.sort()
+    described = np.full((values.shape[1], 5), np.nan)
+    _describe(cases, controls, described)
+    return described
+
+
+@njit(cache=True, nogil=True)
+def _describe(cases: Floats, controls: Floats, described: Floats) -> None:
+    """Each feature's values are sorted, gaps last, so one pass counts the controls below each case."""
+    for feature in range(len(cases)):
+        own, others = _without_gaps(cases[feature]), _without_gaps(controls[feature])
+        described[feature, 0], described[feature, 1] = len(own), len(others)
+        if len(own):
+            described[feature, 2] = own.mean()
+        if len(others):
+            described[feature, 3] = others.mean()
+        if len(own) and len(others):
+            described[feature, 4] = _wins(own, others) / (len(own) * len(others))
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _without_gaps(ordered: Floats) -> Floats:
+    count = len(ordered)
+    while count and np.isnan(ordered[count - 1]):
+        count -= 1
+    return ordered[:count]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _wins(cases: Floats, controls: Floats) -> float:
+    below = up_to = doubled = 0
+    for value in cases:
+        while below < len(controls) and controls[below] < value:
+            below += 1
+        up_to = max(up_to, below)
+        while up_to < len(controls) and controls[up_to] == value:
+            up_to += 1
+        doubled += below + up_to
+    return doubled / 2

@@ -1,0 +1,131 @@
+"""Each cohort's differential analysis: a volcano plot, the top features, and the gene lists."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from panelhouse.analysis.differential import FDR_LEVEL
+from panelhouse.report import canvas
+from panelhouse.report import wording as say
+from panelhouse.report.canvas import dot, plain
+from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows
+from panelhouse.report.scope import Scope, among, in_order, literal
+
+_LISTED = 25
+_NAMED = 12
+_HEIGHT = 3.0
+_MOST_VECTOR_POINTS = 3000
+_STYLES = {
+    f"lower in cases, FDR < {FDR_LEVEL}": dot(canvas.BLUE, "v"),
+    f"higher in cases, FDR < {FDR_LEVEL}": dot(canvas.VERMILION, "^"),
+    "others": dot("#b4bcc6"),
+}
+
+
+def analyses_query(scope: Scope) -> str:
+    """Without those that an audit of release 0.1.0 made, by another model."""
+    return f"""from differential_analyses
+where has_trend is not null and {among("cohort", scope.cohorts)}
+order by {in_order("cohort", scope.cohorts)}"""
+
+
+def methods(analysis: Row) -> str:
+    terms = say.joined(["the class", *analysis["adjusted_for"]])
+    said = [
+        f"Each feature of {analysis['cohort']} was tested by least squares on {terms}, with limma's moderated t "
+        "(Smyth 2004) and the false discovery rates of Benjamini and Hochberg (1995). A subject's samples of one "
+        "class were averaged."
+    ]
+    if analysis["correlation"] is not None:
+        said.append(f"Subjects with both classes had a consensus correlation of {analysis['correlation']:.2f}.")
+    elif analysis["n_pairs"]:
+        said.append("The test was paired by subject.")
+    if analysis["has_trend"]:
+        said.append("The prior variance followed the mean log count (Law et al. 2014).")
+    return " ".join(said)
+
+
+def exhibits(scope: Scope) -> Iterator[Exhibit]:
+    for index, analysis in enumerate(scope.rows(analyses_query(scope))):
+        cohort, is_extra = analysis["cohort"], index >= 3
+        adjusted = f"adjusted for {say.joined(analysis['adjusted_for']) or 'nothing'}"
+        tested = f"""select feature_id, gene_symbol, difference, ci_low, ci_high, auc, p_value, fdr, is_stale
+from differential_statistics
+where cohort = {literal(cohort)} and p_value is not null
+order by p_value, feature_id"""
+        yield Chart(
+            f"Volcano plot of {cohort}",
+            f"Each point is a feature, {adjusted}. On a log2 scale the difference is the log2 fold change.",
+            tested,
+            name=f"volcano:{cohort}",
+            alt=f"Each feature's difference between the cases and controls of {cohort}, against its p value.",
+            draw=_draw,
+            is_extra=is_extra,
+        )
+        yield Listing(
+            f"The top features of {cohort}",
+            f"The {_LISTED} with the least p values. Differences are {adjusted}, with 95% intervals. The AUC is of "
+            "the values as they are, and is above 0.5 where cases are higher.",
+            f"{tested} limit {_LISTED}",
+            columns=[
+                Column("Marker", say.marker, "text"),
+                say.interval_column("Cases minus controls", "difference", "ci", ".3g"),
+                say.number_column("AUC", "auc"),
+                Column("p", lambda row: say.p_value(row["p_value"])),
+                Column("FDR", lambda row: say.p_value(row["fdr"])),
+                say.CAUTIONS,
+            ],
+            is_extra=is_extra,
+        )
+        yield Listing(
+            f"Gene lists among the top genes of {cohort}",
+            f"The top genes have an FDR below {FDR_LEVEL}. The one-sided hypergeometric test has the measured genes "
+            "as its background. It takes genes as independent, so p is too small for lists that move together.",
+            f"from gene_list_enrichments where cohort = {literal(cohort)} order by p_value, gene_list limit {_LISTED}",
+            columns=[
+                say.text_column("Gene list", "gene_list"),
+                say.number_column("Measured", "n_measured", ","),
+                say.number_column("Top", "n_top", ","),
+                say.number_column("Expected", "n_expected", ".1f"),
+                Column("FDR", lambda row: say.p_value(row["fdr"])),
+                say.CAUTIONS,
+            ],
+            is_extra=is_extra,
+        )
+
+
+def _draw(rows: Rows) -> Figure:
+    figure, [axes] = canvas.sheet(rows, height=_HEIGHT, above=0.15, key=_STYLES)
+    x, p_value, fdr = (np.array([row[name] for row in rows]) for name in ("difference", "p_value", "fdr"))
+    y, is_found = -np.log10(np.maximum(p_value, 1e-300)), fdr < FDR_LEVEL
+    for style, shown in zip(_STYLES.values(), (is_found & (x < 0), is_found & (x > 0), ~is_found), strict=True):
+        is_many = len(rows) > _MOST_VECTOR_POINTS
+        axes.plot(x[shown], y[shown], markersize=3.2, markeredgewidth=0, alpha=0.8, rasterized=is_many, **style)
+    reach = 1.3 * np.abs(x).max() or 1
+    axes.set(xlim=(-reach, reach), ylim=(0, 1.06 * max(y.max(), 2)))
+    axes.set(xlabel=say.marked("Cases minus controls", rows[0]), ylabel="\N{MINUS SIGN}log10 p")
+    axes.axvline(0, color=canvas.GREY, linewidth=0.7, linestyle="--")
+    _name_points(axes, rows[: min(_NAMED, is_found.sum())], y)
+    return figure
+
+
+def _name_points(axes: Axes, rows: Rows, heights: np.ndarray) -> None:
+    """Names stand in a column at either edge, from the top down, each clear of the one above."""
+    (_, reach), (_, top) = axes.get_xlim(), axes.get_ylim()
+    line = 0.13 * top / _HEIGHT
+    free = {True: top, False: top}
+    for row, height in zip(rows, heights, strict=False):
+        is_right = row["difference"] > 0
+        free[is_right] = min(height, free[is_right] - line)
+        axes.annotate(
+            plain(row["gene_symbol"] or row["feature_id"], 12),
+            (row["difference"], height),
+            (0.8 * reach * (1 if is_right else -1), free[is_right]),
+            ha="left" if is_right else "right",
+            va="center",
+            size=6.5,
+            arrowprops={"arrowstyle": "-", "color": canvas.RULE, "linewidth": 0.5, "relpos": (not is_right, 0.5)},
+            zorder=1,
+        )
