@@ -90,3 +90,14 @@
 {% macro scale_of_kind(kind) -%}
     case when {{ kind }} = 'counts' then 'counts' when {{ kind }} in ('proportions', 'linear') then 'log2' else 'none' end
 {%- endmacro %}
+
+{# The kind that a dataset's format states, which goes before the shape of its values. Null if it states none. #}
+{% macro stated_kind(quantity) -%}
+    case {{ quantity }}
+        when 'counts' then 'counts'
+        when 'proportion' then 'proportions'
+        when 'intensity' then 'linear'
+        when 'concentration' then 'linear'
+        when 'logarithm' then 'logarithms'
+    end
+{%- endmacro %}

@@ -47,7 +47,7 @@ def keyed_sheet(
         across = _overlap(finder.find(grid.row(0)[1:]))
         if across > max(_overlap(finder.find(cells[1:])) for cells in grid.transposed().text_rows()):
             grid = grid.transposed()
-    sheet, notes = text_sheet(grid), []
+    sheet, notes = text_sheet(grid, has_quantities=what == "sample"), []
     counters = _row_numbers(grid) if what == "sample" else []
     found = [[] if at in counters else finder.find(cells) for at, cells in enumerate(sheet.columns)]
     if what == "sample" and not any(map(any, found)):

@@ -213,4 +213,4 @@ def _distinct(ids: list[str], owners: NDArray[np.intp], cells: Sequence[str]) ->
 
 
 def _are_single(texts: dict[str, list[str]]) -> bool:
-    return all(len(own) == 1 for own in texts.values())
+    return all(len({text.casefold() for text in own}) == 1 for own in texts.values())

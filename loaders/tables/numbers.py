@@ -14,15 +14,21 @@ _SAMPLE_ROWS = 200
 _REMEDY = "Save the file with decimal points and no thousands separators."
 
 
-def block_values(block: Grid, *, features: NDArray[np.intp] | None = None) -> NDArray[np.float64]:
+def block_values(
+    block: Grid, *, features: NDArray[np.intp] | None = None, are_whole: bool = False
+) -> NDArray[np.float64]:
     """A new C-ordered array, with minus infinity below detection and NaN for whatever else is no finite number.
 
-    Each row of `block` is one feature, unless `features` numbers the feature of each cell.
+    Each row of `block` is one feature, unless `features` numbers the feature of each cell. With `are_whole`, the
+    format writes no decimals, so 1.234 has been rewritten with a separator of thousands.
     """
     values, kinds = np.array(block.numbers, order="C"), block.kinds
     values[np.isinf(values)] = np.nan
     shows_points = _have_points(kinds[:_SAMPLE_ROWS], values[:_SAMPLE_ROWS]).any()
-    if (kinds > NUMBER).any() and (not shows_points or np.isin(kinds, (DECIMAL_COMMA, COMMA_OR_GROUP)).any()):
+    if are_whole and not shows_points and not (kinds == DECIMAL_COMMA).any():
+        grouped = kinds > DECIMAL_COMMA
+        values[grouped] = np.rint(values[grouped] * 1000)
+    elif (kinds > NUMBER).any() and (not shows_points or np.isin(kinds, (DECIMAL_COMMA, COMMA_OR_GROUP)).any()):
         owners = np.broadcast_to(np.arange(len(values))[:, None], values.shape) if features is None else features
         grouped = _grouped(block, kinds, values, owners)
         values[grouped] = np.rint(values[grouped] * 1000)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from panelhouse.loaders.choices import Orientation, Repeated, Zero
+from panelhouse.loaders.choices import Orientation, Quantity, Repeated, Zero
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import read_head
 from panelhouse.loaders.genes.species import species_notes
@@ -31,6 +31,7 @@ from panelhouse.loaders.tables.sources import TableSource
 if TYPE_CHECKING:
     from anndata import AnnData
 
+_LARGEST_LOGARITHM = 50
 Choice = TypeVar("Choice", bound=StrEnum)
 
 
@@ -72,6 +73,7 @@ def read_table(
     )
     gaps = Missing.of(_as_list(missing))
     matrix, format_name, origins = _read(source, format, sheet, gaps, request)
+    matrix = _without_false_quantity(matrix)
     if matrix.zero is Zero.NOT_DETECTED:
         is_zero = matrix.values == 0
         matrix.values[is_zero] = np.nan
@@ -120,6 +122,19 @@ def _read(
     file = TableFile(source, sheet, gaps)
     matrix, format_name = read_file(file, format, request)
     return replace(matrix, notes=(*file.opened.notes, *matrix.notes)), format_name, [file.opened.source]
+
+
+def _without_false_quantity(matrix: Matrix) -> Matrix:
+    """People take logarithms or centre values and keep a format's headers. The values' own shape then decides."""
+    values = matrix.values[:: len(matrix.values) // 2000 + 1]
+    values = values[np.isfinite(values)]
+    if matrix.quantity not in (Quantity.INTENSITY, Quantity.COUNTS) or not values.size:
+        return matrix
+    are_logarithms = values.max() < _LARGEST_LOGARITHM and (values % 1 > 0).mean() > 0.5
+    if are_logarithms or (values < 0).mean() > 0.4:
+        note = f"The values are not the {matrix.quantity} that the format writes; they seem to have been transformed."
+        return replace(matrix, quantity=None, zero=matrix.zero if values.min() >= 0 else None).noting(note)
+    return matrix
 
 
 def _with_markers(matrix: Matrix, request: Request) -> Matrix:

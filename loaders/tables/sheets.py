@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 import pyarrow as pa
 
-from panelhouse.loaders.tables.cells import NUMBER, TEXT
+from panelhouse.loaders.tables.cells import DECIMAL_COMMA, NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.numbers import block_values
 from panelhouse.loaders.tables.vocabulary import attribute_key
@@ -55,17 +55,18 @@ class Sheet:
         return facts
 
 
-def text_sheet(grid: Grid) -> Sheet:
+def text_sheet(grid: Grid, *, has_quantities: bool = True) -> Sheet:
     """The grid's first row as headers over the rest, with its numbers written plainly.
 
-    70,8 and 7.08E+01 become 70.8, a grouped 1,291 becomes 1291, and codes 1.0 and 0.0 become whole.
+    70,8 and 7.08E+01 become 70.8, a grouped 1,291 becomes 1291, and codes 1.0 and 0.0 become whole. Without
+    `has_quantities`, a comma between numbers is left alone, for it separates ids.
     """
     columns = grid.transposed().text_rows()
     kinds = grid.kinds[1:]
     numbers, texts = (kinds >= NUMBER).sum(axis=0), (kinds == TEXT).sum(axis=0)
     for at in np.flatnonzero(numbers).tolist():
         header, *cells = columns[at]
-        if numbers[at] >= texts[at]:
+        if has_quantities and numbers[at] >= texts[at]:
             cells = _without_local_marks(grid.part(slice(1, None), [at]).transposed(), cells)
         if not texts[at]:
             cells = [cell_text(float(cell)) if _EXPONENTIAL.fullmatch(cell) else cell for cell in cells]
@@ -80,7 +81,10 @@ def _without_local_marks(row: Grid, cells: list[str]) -> list[str]:
     is_number = row.kinds[0] >= NUMBER
     if not any(_MARKED.search(cell) for cell in compress(cells, is_number)):
         return cells
-    written, meant = row.numbers[0].tolist(), block_values(row)[0].tolist()
+    written = row.numbers[0].tolist()
+    # A column typed by hand may have 4,5 beside 3.6. Only cells such as 1,291 depend on a convention.
+    is_mixed = (row.kinds == DECIMAL_COMMA).any() and not (row.kinds > DECIMAL_COMMA).any()
+    meant = written if is_mixed else block_values(row)[0].tolist()
     for at in np.flatnonzero(is_number).tolist():
         if _DECIMAL_COMMA.fullmatch(cells[at]) and meant[at] == written[at]:
             cells[at] = cells[at].replace(",", ".")

@@ -132,9 +132,13 @@ def _other_kind(connection: Connection, model: LockedModel) -> OtherKind | None:
     """By the rule that gives a cohort its scale."""
     if other_kind_features(model) is None:
         return None
-    kinds = Preview(connection, _NEW).macro("value_kinds")("cells", "dataset")
+    preview = Preview(connection, _NEW)
+    kinds = (
+        f"({preview.macro('value_kinds')('cells', 'dataset')}) as shown join ph_raw.datasets as loaded using (dataset)"
+    )
+    kind = f"coalesce({preview.macro('stated_kind')('quantity')}, kind)"
     cells = "select dataset, feature_id, unnest(measured) as measured from ph_raw.dataset_features where not is_control"
-    found = connection.execute(f"with cells as ({cells}) select kind, n_features from ({kinds})").fetchone()
+    found = connection.execute(f"with cells as ({cells}) select {kind}, shown.n_features from {kinds}").fetchone()
     return other_kind(model, ValueKind(found[0]), found[1]) if found else None
 
 

@@ -9,6 +9,8 @@ models:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
       - {name: dataset, description: '{{ doc("dataset") }}'}
+      - name: quantity
+        description: What the dataset's format says its values are, if it says.
       - name: label_key
         description: The attribute that gives the label.
       - name: age_key

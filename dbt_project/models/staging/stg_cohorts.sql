@@ -2,6 +2,7 @@ select
     definitions.cohort,
     versions.checksum as cohort_version,
     definitions.dataset,
+    datasets.quantity,
     definitions.label_key,
     definitions.age_key,
     definitions.sex_key,
@@ -19,3 +20,4 @@ select
 from {{ source('raw', 'cohort_definitions') }} as definitions
 inner join {{ source('raw', 'input_versions') }} as versions
     on definitions.cohort = versions.name and versions.kind = 'cohort'
+left join {{ source('raw', 'datasets') }} as datasets on definitions.dataset = datasets.dataset

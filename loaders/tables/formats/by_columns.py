@@ -50,6 +50,7 @@ class ByColumns(Format):
     """Further columns that are no samples."""
     quantity: ClassVar[Quantity | None] = None
     zero: ClassVar[Zero] = Zero.VALUE
+    counts_whole_reads: ClassVar[bool] = False
 
     def read(self, file: TableFile, request: Request) -> Matrix:
         return self.read_columns(file.table(self.ids), request)
@@ -112,10 +113,10 @@ class ByColumns(Format):
         facts = replace(text_sheet(table.grid.part(columns=list(described.values()))), headers=list(described))
         used = {*columns, *described.values(), *(table.find(*names) for names in (self.ids, *self.genes.values()))}
         numeric = np.flatnonzero((table.body.kinds >= NUMBER).any(axis=0)).tolist()
-        unused = [table.headers[at] for at in numeric if at not in used]
+        unused = [table.headers[at] for at in numeric if at not in used and table.headers[at]]
         matrix = Matrix(
             sample_ids,
-            block_values(block),
+            block_values(block, are_whole=self.counts_whole_reads and quantity is Quantity.COUNTS),
             {},
             Sheet(table.name, [table.headers[table.need(*self.ids)], *genes], [ids, *genes.values()]),
             table.notes,

@@ -17,6 +17,7 @@ class FeatureCounts(ByColumns):
     described = {"length": ("Length",)}
     others = ("Chr", "Start", "End", "Strand")
     quantity = Quantity.COUNTS
+    counts_whole_reads = True
 
     def recognises(self, file: TableFile) -> bool:
         return bool(file.headers(self.ids, *([name] for name in (*self.others, "Length"))))

@@ -10,7 +10,7 @@ from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.request import Request
 
 _REFERENCE = ("ReferenceIntensity",)
-_QUANTITY = r"(MaxLFQ.)?((Total|Unique|Razor).)?(Intensity|Spectral.Count)"
+_QUANTITY = r"(Max.?LFQ.)?((Total|Unique|Razor).)?(Intensity|Spectral.Count)"
 _LARGEST_LOGARITHM = 100
 
 
@@ -27,7 +27,7 @@ class FragPipe(ByColumns):
     ids = ("Index", "Modified Sequence", "Peptide Sequence", "Protein ID", "Protein")
     genes = {"uniprot": ("Protein ID",), "symbol": ("Gene", "Gene Names")}
     flags = {"Protein": NOT_OF_THE_SAMPLE}
-    value_headers = (rf"(?!Combined|Summarized|{_QUANTITY}$)(?P<sample>.+?)[ .](?P<quantity>{_QUANTITY})",)
+    value_headers = (rf"(?!Combined|Summarized|{_QUANTITY}$)(?P<sample>.+?)[ ._](?P<quantity>{_QUANTITY})",)
     quantities = {
         **dict.fromkeys(("MaxLFQ Total Intensity", "MaxLFQ Intensity", "MaxLFQ Razor Intensity"), Quantity.INTENSITY),
         **dict.fromkeys(("Intensity", "Razor Intensity", "Total Intensity"), Quantity.INTENSITY),

@@ -21,7 +21,7 @@ class GenomeStudio(ByColumns):
     ids = ("PROBE_ID", "ID_REF", "ProbeID", "IlmnID", "TargetID")
     genes = {"entrez": ("ENTREZ_GENE_ID",), "symbol": ("SYMBOL", "UCSC_RefGene_Name", "ILMN_GENE", "TargetID")}
     value_headers = (rf"(?P<sample>.+)[.: _-]{_QUANTITY}", rf"{_QUANTITY}[.: _-](?P<sample>.+)")
-    quantities = {"AVG_Signal": Quantity.INTENSITY, "AVG_Beta": Quantity.PROPORTION}
+    quantities = {"AVG_Signal": Quantity.INTENSITY, "AVG_Beta": None}
 
     def recognises(self, file: TableFile) -> bool:
         return self.has_quantities(file.headers(self.ids))

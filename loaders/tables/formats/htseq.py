@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.tables.body import table_body
 from panelhouse.loaders.tables.cells import NUMBER
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
+from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.headed import Headed
 from panelhouse.loaders.tables.matrix import Matrix, numbered
 from panelhouse.loaders.tables.plain import read_plain
@@ -30,21 +32,27 @@ class HtSeq(ByColumns):
 
     ids = ("gene_id",)
     genes = {"symbol": ("gene_name",)}
+    counts_whole_reads = True
 
     def recognises(self, file: TableFile) -> bool:
         return not _COUNTERS.isdisjoint(file.first_column[:10] + file.first_column[-10:])
 
     def read(self, file: TableFile, request: Request) -> Matrix:
-        if has_header(file):
+        grid, notes = table_body(file.grid)
+        if has_header(grid):
             return replace(read_plain(file, request), quantity=Quantity.COUNTS, zero=Zero.VALUE)
-        columns = [at for at in np.flatnonzero(file.grid.part([0]).kinds[0] >= NUMBER).tolist() if at]
+        columns = [at for at in np.flatnonzero(grid.part([0]).kinds[0] >= NUMBER).tolist() if at]
         own = sample_of_file(file.path, r"([._-]?(htseq|counts?))*")
         samples = dict(zip(columns, numbered("sample", len(columns)) if len(columns) > 1 else [own], strict=True))
-        names = [*self.ids, *(samples.get(at, "gene_name") for at in range(1, file.grid.shape[1]))]
-        return self.matrix_of(Headed.above(file.grid, names), samples, Quantity.COUNTS)
+        names = [*self.ids, *(samples.get(at, "gene_name") for at in range(1, grid.shape[1]))]
+        return replace(self.matrix_of(Headed.above(grid, names), samples, Quantity.COUNTS), other_names={}).noting(
+            *notes
+        )
 
 
-def has_header(file: TableFile) -> bool:
+def has_header(grid: Grid) -> bool:
     """Whether a table of counts starts with anything but a gene and its counts."""
-    corner = file.first_column[0]
-    return bool(file.grid.part([0]).kinds[0, -1] < NUMBER or id_header(corner) or is_feature_id_header(corner))
+    corner = grid.row(0)[0]
+    return bool(
+        grid.shape[1] < 2 or grid.part([0]).kinds[0, -1] < NUMBER or id_header(corner) or is_feature_id_header(corner)
+    )

@@ -3,7 +3,10 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.tables.cells import NUMBER
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
 from panelhouse.loaders.tables.matrix import Matrix
@@ -35,7 +38,13 @@ class MaxQuant(ByColumns):
         return self.has_quantities(file.headers(self.ids)) or bool(file.headers(*[[name] for name in _OWN_COLUMNS]))
 
     def read(self, file: TableFile, request: Request) -> Matrix:
-        matrix = super().read(file, request)
+        table = file.table(self.ids)
+        # Excel cuts a cell at 32,767 characters, as the lists of evidence ids may be, and makes a row of the rest.
+        is_rest = np.array([re.fullmatch(r"\d*(;\d*)+", id_) is not None for id_ in self.feature_ids(table)])
+        quantities = [at for at, header in enumerate(table.headers) if self.has_quantities([header])]
+        is_rest &= ~(table.body.part(columns=quantities).kinds >= NUMBER).all(axis=1)
+        table = table.with_rows(np.flatnonzero(~is_rest), "that a spreadsheet made of overlong cells")
+        matrix = self.read_columns(table, request)
         return replace(matrix, facts={"title": matrix.other_names})
 
     def without_totals(self, samples: dict[int, str]) -> dict[int, str]:

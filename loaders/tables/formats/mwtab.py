@@ -18,7 +18,7 @@ from panelhouse.loaders.tables.request import Request
 from panelhouse.loaders.tables.sheets import Facts
 from panelhouse.loaders.tables.sources import Opened
 
-_START = re.compile(r"(?m)^(?!EXTENDED)(\w+_DATA)_START\b")
+_START = re.compile(r"(?m)^\W?(?!EXTENDED)(\w+_DATA)_START\b")
 # Prose, whose quotes need not close; and the format's own null.
 _NO_CELLS = re.compile(r"(?m)^([A-Z]{2,3}:|#).*|(?<=\t)\\N(?=\s|$)")
 _FACTORS = "SUBJECT_SAMPLE_FACTORS"

@@ -39,5 +39,5 @@ class MzMine(ByColumns):
         masses, times = (
             block_values(table.body.part(columns=[table.need(*own)]).transposed())[0] for own in (_MZ, _TIME)
         )
-        numbers = table.cells(*self.ids[:2])
+        numbers = [cell.removesuffix(".0") for cell in table.cells(*self.ids[:2])]
         return [f"{n}/{mz:.4f}mz/{time:.2f}min".lstrip("/") for n, mz, time in zip(numbers, masses, times, strict=True)]

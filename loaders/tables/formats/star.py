@@ -6,6 +6,7 @@ import numpy as np
 
 from panelhouse.loaders.choices import Quantity, Zero
 from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.tables.body import table_body
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
 from panelhouse.loaders.tables.formats.htseq import has_header
@@ -36,21 +37,25 @@ class Star(ByColumns):
 
     ids = ("gene_id",)
     genes = {"ensembl": ids, "symbol": ("gene_name",)}
+    counts_whole_reads = True
 
     def recognises(self, file: TableFile) -> bool:
         return _FIRST_COUNTER in file.first_column[:10]
 
     def read(self, file: TableFile, request: Request) -> Matrix:
+        grid, notes = table_body(file.grid)
         if file.headers(self.ids, _STRANDS):
             table = file.table(self.ids)
-        elif has_header(file):
+        elif has_header(grid):
             return replace(read_plain(file, request), quantity=Quantity.COUNTS, zero=Zero.VALUE)
-        elif file.grid.shape[1] == 1 + len(_STRANDS):
-            table = Headed.above(file.grid, [*self.ids, *_STRANDS])
+        elif grid.shape[1] == 1 + len(_STRANDS):
+            table = replace(Headed.above(grid, [*self.ids, *_STRANDS]), notes=tuple(notes))
         else:
             raise LoadError(f"{file.name} has neither a header row nor STAR's four columns. Add a header row.")
         is_gene = [not id_.startswith("N_") for id_ in table.cells(*self.ids)]
-        reads = np.nansum(block_values(table.body.part(columns=list(map(table.need, _STRANDS[1:]))))[is_gene], axis=0)
+        reads = np.nansum(
+            block_values(table.body.part(columns=list(map(table.need, _STRANDS[1:]))), are_whole=True)[is_gene], axis=0
+        )
         strand = _STRANDS[1 + reads.argmax()] if reads.max() > _STRANDED_SHARE * reads.sum() else _STRANDS[0]
         column = value_column(table, request, strand)
         sample = sample_of_file(file.path, r"[._-]?(ReadsPerGene\.out|rna_seq\.augmented_star_gene_counts)?")

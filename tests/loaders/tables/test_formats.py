@@ -207,3 +207,8 @@ def test_a_number_is_never_off_by_a_thousand_as_a_marker_or_a_covariate(write, s
             dataset = read_table(path)
             numbers = dataset.values[0] if header == "APP" else dataset.attributes["value"].to_pylist()
             assert list(map(float, numbers)) == expected
+
+
+def test_an_attribute_typed_with_both_decimal_marks_is_read(write):
+    dataset = read_table(write("sample\tbmi\tAPP\nA\t24,5\t1\nB\t23.6\t2\n"))
+    assert dataset.attributes["value"].to_pylist() == ["24.5", "23.6"]

@@ -176,3 +176,12 @@ def test_a_damaged_block_is_named(empty):
         except WarehouseError as error:
             messages.append(str(error))
     assert any("is damaged" in message for message in messages)
+
+
+def test_a_formats_word_on_its_scale_goes_before_the_shape_of_the_values(empty):
+    wide = cohort_frame(1)
+    wide[GENES] = np.random.default_rng(0).lognormal(5, 1, (len(wide), len(GENES)))
+    long = wide.melt(["sample_id", "diagnosis"], GENES, "OlinkID", "NPX").rename(columns={"sample_id": "SampleID"})
+    for name, table, scale in (("plain", wide, "log2"), ("olink", long, "values as they are")):
+        empty.load_table(table, name=name)
+        assert f"Scale: {scale}" in str(empty.define(name, **LABELS))

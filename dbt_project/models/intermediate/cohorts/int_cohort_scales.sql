@@ -18,8 +18,16 @@ cells as not materialized (
     where loaded.dataset in (select cohorts.dataset from cohorts)
 ),
 
-kinds as (
+shown as (
     {{ value_kinds('cells', 'cohort_version') }}
+),
+
+kinds as (
+    select
+        cohorts.cohort_version,
+        coalesce({{ stated_kind('cohorts.quantity') }}, shown.kind) as kind
+    from cohorts
+    inner join shown on cohorts.cohort_version = shown.cohort_version
 ),
 
 -- Cohorts that release 0.1.0 defined keep GEO2R's rule, with each quantile stated as a share.
@@ -33,7 +41,10 @@ shapes as (
     from cells
     where
         isfinite(measured)
-        and cohort_version in (select cohorts.cohort_version from cohorts where cohorts.scale_rule = 'geo2r')
+        and cohort_version in (
+            select cohorts.cohort_version from cohorts
+            where cohorts.scale_rule = 'geo2r'
+        )
     group by cohort_version
 ),
 

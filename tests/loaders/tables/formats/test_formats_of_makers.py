@@ -216,3 +216,19 @@ def test_a_format_can_be_named_declined_or_added(write):
         assert read_table(write(table({"spot": GENES}, columns("Glow of {}")))).sample_ids == SAMPLES
     finally:
         del FORMATS["toy"]
+
+
+def test_logarithms_under_a_formats_headers_are_not_called_intensities(write):
+    assert (
+        read_table(write(table({"Protein IDs": PROTEINS}, columns("Intensity {}", np.log2(VALUES))))).quantity is None
+    )
+
+
+def test_the_rest_of_a_cell_that_excel_cut_is_no_protein(write):
+    header, first, *rest = EXPORTS["maxquant"][2].splitlines()
+    assert read_table(write("\n".join([header, first, "978;165979;165980\t12", *rest]))).feature_ids == PROTEINS
+
+
+def test_counts_below_a_title_and_with_points_for_thousands_are_whole(write):
+    dataset = read_table(write("Counts of June\nAPOE\t12.345\nAPP\t1.200\n__no_feature\t7\n"))
+    assert dataset.values[:, 0].tolist() == [12345, 1200, 7]
