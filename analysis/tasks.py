@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache, lru_cache, partial
 from threading import Event
@@ -55,7 +55,7 @@ def run_tasks(
     """
     if _is_inside_task.get():
         return _collect((function(shared, item) for item in items), stage, len(items))
-    with _thread_pools(len(sys.modules)).limit(limits=1):
+    with single_threaded():
         if len(items) == 1:
             return [function(shared, items[0])]
         if _cluster.get() is not None and not local:
@@ -64,6 +64,13 @@ def run_tasks(
             results = _map_on_threads(function, shared, items, worker_count(n_jobs))
         with closing(results):
             return _collect(results, stage, len(items))
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """Keep BLAS to one thread, since the last digits of its sums depend on their number. Tasks always run so."""
+    with nullcontext() if _is_inside_task.get() else _thread_pools(len(sys.modules)).limit(limits=1):
+        yield
 
 
 def worker_count(n_jobs: int | None = None) -> int:

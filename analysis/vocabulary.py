@@ -134,6 +134,7 @@ class Metric(StrEnum):
     FDR = "fdr"
     FOR = "for"
     AUC = "auc"
+    BALANCED_ACCURACY = "balanced_accuracy"
 
 
 class Test(StrEnum):
@@ -151,6 +152,21 @@ class OwnClassifier(StrEnum):
     AUTO = "auto"
     SVM = "SVM"
     COVARIATES = "covariates"
+    COMBINED = "combined"
+
+
+WITH_COVARIATES = (OwnClassifier.COVARIATES, OwnClassifier.COMBINED)
+"""The two models that a panel's added value compares. Neither is an estimate of the panel itself."""
+
+
+class Aim(StrEnum):
+    """What a cut is chosen for."""
+
+    BALANCED = "balanced"
+    RISK = "risk"
+    SENSITIVITY = "sensitivity"
+    SPECIFICITY = "specificity"
+    OWN = "own"
 
 
 class Role(StrEnum):

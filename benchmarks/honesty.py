@@ -75,7 +75,7 @@ def confounding() -> pd.DataFrame:
             )
             cohort.values[:, :5] += signal[:, None]
             result = nested(cohort, by(seed=seed))
-            estimates = (result.estimate, result.uncorrected, result.covariates_only)
+            estimates = (result.estimate, result.uncorrected, result.estimate.added_value.covariates_only)
             rows.append((scene, *(each.metrics["auc"] for each in estimates if each), bool(result.result.confounded)))
     columns = ["scene", "nested AUC", "uncorrected", "covariates alone", "cannot separate"]
     return pd.DataFrame(rows, columns=columns).groupby("scene").mean()

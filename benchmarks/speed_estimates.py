@@ -90,7 +90,7 @@ def splits(cohort: Cohort, panel: list[int], per_class: int, kind: str) -> Compa
         "a loop over LIBSVM fits (SVC)",
         peer_seconds,
         target=20,
-        agrees=np.allclose(ours.metrics.value, theirs.mean(axis=0), atol=1e-3),
+        agrees=np.allclose(ours.metrics.value[:8], theirs.mean(axis=0), atol=1e-3),
         note="ours includes intervals, predictions and the ROC curve",
     )
 

@@ -7,23 +7,24 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtr
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints
-from panelhouse.analysis.auto.calibration import calibrate
-from panelhouse.analysis.auto.design import Design
+from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.auto.effects import effects_under
 from panelhouse.analysis.auto.estimator import LogOddsClassifier
-from panelhouse.analysis.auto.markers import Markers
 from panelhouse.analysis.auto.model import PanelModel
-from panelhouse.analysis.auto.search import expected_auc, search, smallest_good_size
-from panelhouse.analysis.auto.terms import Shapes
+from panelhouse.analysis.auto.regression import Predictors, Regression
+from panelhouse.analysis.auto.search import search
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import column_indices
 from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.analysis.splits import stratified_folds
+from panelhouse.analysis.tasks import single_threaded
 
 FOLDS = 5
 LARGEST_SIZE = 200
+LARGEST_SPREAD = 3.0
 
 
 @dataclass(frozen=True)
@@ -32,19 +33,35 @@ class SearchStep:
 
     feature: int
     score: float
-    is_banded: bool
 
 
 class PanelClassifier(LogOddsClassifier):
-    """The smallest panel that is as good as one of `max_size` markers, with calibrated probabilities.
+    """A small panel that is chosen to hold in the next cohort, with calibrated probabilities.
 
-    A forward search for a shrunken linear discriminant, on effects moderated by empirical Bayes. The columns
-    `forced` open the panel and count towards `max_size`. `seed` draws the folds that calibrate the
-    probabilities; the panel and the ranking of samples do not depend on it. A gap takes its column's median.
+    A forward search for a linear discriminant in which every marker is expected to drift between cohorts. A gap
+    takes its column's median.
 
-    After `fit`, `panel_` lists the chosen columns in order and `model_` is their `PanelModel`. `steps_` is the
-    whole path, which can go on past the panel. `score_` is the AUC that the search expects of the panel; it is
-    no validation. `feature_weights_` is each column's shrunken correlation with `classes_[1]`.
+    Parameters
+    ----------
+    max_size
+        The most markers.
+    forced
+        Columns that open the panel. They count towards `max_size`.
+    seed
+        Draws the folds that calibrate the probabilities. The panel and the ranking of samples do not depend on it.
+
+    Attributes
+    ----------
+    panel_
+        The chosen columns, in order of entry.
+    model_
+        Their fitted `PanelModel`.
+    steps_
+        The whole path, which can go on past the panel.
+    score_
+        The AUC that the search expects of the panel. It is no validation.
+    feature_weights_
+        Each column's shrunken correlation with `classes_[1]`.
     """
 
     def __init__(self, max_size: int = 5, forced: Sequence[int] = (), seed: int = 0) -> None:
@@ -52,34 +69,56 @@ class PanelClassifier(LogOddsClassifier):
         self.forced = forced
         self.seed = seed
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, sites: ArrayLike | None = None) -> Self:
+    @single_threaded()
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sites: ArrayLike | None = None,
+        covariates: ArrayLike | None = None,
+    ) -> Self:
         """Choose the panel and fit its model.
 
         The samples of one of `groups` (a subject) count once per class and share a fold. Classes are compared
-        within `sites` (batches or cohorts), and markers whose effect differs between sites are marked down.
+        within `sites` (batches or cohorts) and given `covariates` (samples by numbers), which the score leaves out.
         """
-        values, is_case, subjects, site_numbers = self._training_data(X, y, groups, sites)
+        values, predictors = self._training_data(X, y, groups, sites, covariates)
         forced = self._checked_options(values.shape[1])
-        markers, design = Markers.learn(values), Design.of(is_case, subjects, site_numbers)
-        shapes = Shapes.of(markers.scaled)
-        path = search(shapes, markers.standing, design, self.max_size, forced)
-        separations = path.separations()
-        size = smallest_good_size(separations, len(forced))
+        masks = _training_folds(predictors, self.seed)
+        regression, *fold_regressions = regressions = [
+            Regression.of(predictors),
+            *(Regression.of(predictors, mask) for mask in masks),
+        ]
+        effects, *fold_effects = effects_under(regressions, values)
+        path = search(values, regression, effects, self.max_size, forced)
 
         # Scores of held-out samples, with the search repeated, show how much of the separation is chance.
-        scores = np.zeros(len(values))
-        for is_train in _training_folds(is_case, subjects, self.seed):
-            fold = search(shapes, markers.standing, Design.of(is_case, subjects, site_numbers, is_train), size, forced)
-            scores[~is_train] = fold.discriminant.standard_score(fold.weights(len(fold.markers)))[0][~is_train]
+        held_out = np.zeros(len(values))
+        for is_train, fold_regression, fold_effect in zip(masks, fold_regressions, fold_effects, strict=True):
+            fold = search(values, fold_regression, fold_effect, path.size, forced)
+            held_out[~is_train] = fold.discriminant.scores(fold.order)[~is_train]
 
-        is_banded = (path.terms.bend != 0).tolist()
-        self.steps_ = tuple(map(SearchStep, path.markers.tolist(), expected_auc(separations).tolist(), is_banded))
-        self.panel_, self.score_ = path.markers[:size], self.steps_[size - 1].score
-        self.feature_weights_ = path.evidence
+        sizes = range(1, len(path.order) + 1)
+        aucs = ndtr([path.discriminant.expected_separation(path.order[:size]) / np.sqrt(2) for size in sizes])
+        self.steps_ = tuple(map(SearchStep, path.markers.tolist(), aucs.tolist()))
+        self.panel_, self.score_ = path.markers[: path.size], self.steps_[path.size - 1].score
+        self.feature_weights_ = path.trust * effects.z / np.sqrt(regression.freedom + effects.z**2)
+        self._trust = path.trust
         self.model_ = PanelModel(
-            trust=path.trust[:size].tolist(), is_banded=is_banded[:size], calibration=calibrate(scores, design)
-        ).fit(values[:, self.panel_], self.classes_[is_case.astype(np.intp)], groups, sites)
+            trust=path.trust[self.panel_].tolist(),
+            drift=path.drift,
+            held_out=_kept_and_spread(path.discriminant.scores(path.order[: path.size]), held_out, regression),
+        )
+        self.model_.fit(
+            values[:, self.panel_], self.classes_[predictors.response.astype(np.intp)], groups, sites, covariates
+        )
+        self.threshold_ = self.model_.threshold_
         return self
+
+    def model_for(self, columns: Sequence[int]) -> PanelModel:
+        """An unfitted model of other columns, such as a start of `steps_`, with what the search learned of them."""
+        return PanelModel(**self.model_.get_params() | {"trust": self._trust[columns].tolist()})
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The log odds of `classes_[1]`."""
@@ -97,10 +136,21 @@ class PanelClassifier(LogOddsClassifier):
         return forced
 
 
-def _training_folds(is_case: Bools, subjects: Ints, seed: int) -> Bools:
+def _kept_and_spread(in_training: Floats, held_out: Floats, regression: Regression) -> list[float]:
+    """The share of the separation that held-out scores keep, and their residual spread over that in training."""
+    [both] = effects_under([regression], np.column_stack([in_training, held_out]))
+    if not (both.variance.all() and both.z[0] > 0):
+        return [0.0, 1.0]
+    spread = np.sqrt(both.variance[1] / both.variance[0])
+    return [float(np.clip(both.z[1] / both.z[0], 0, 1)), float(np.clip(spread, 1, LARGEST_SPREAD))]
+
+
+def _training_folds(predictors: Predictors, seed: int) -> Bools:
     """Folds by samples. With under three subjects in a class there are none, so the score earns no confidence."""
-    names = subjects.astype(str)
-    cohort = Cohort("X", names, names[:0], np.empty((len(names), 0)), TwoClasses(is_case), subjects=names)
+    names = (predictors.units // 2).astype(str)
+    cohort = Cohort(
+        "X", names, names[:0], np.empty((len(names), 0)), TwoClasses(predictors.response > 0), subjects=names
+    )
     if min(cohort.count_subjects()) < 3:
         return np.empty((0, len(names)), dtype=bool)
     return stratified_folds(cohort, folds=FOLDS, repeats=1, seed=seed).is_train

@@ -1,83 +1,81 @@
-"""A linear discriminant whose correlations between markers are shrunk, and the separation expected of it."""
+"""A linear discriminant whose markers are expected to drift in the next cohort."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats
-from panelhouse.analysis.auto.design import Design
-from panelhouse.analysis.auto.terms import Terms
+from panelhouse.analysis.arrays import Columns, Floats
+from panelhouse.analysis.auto.effects import Effects, effects_under
+from panelhouse.analysis.auto.regression import Regression
 
-# The share of a term's variance that is assumed to come on top as noise in the next cohort.
-NOISE = 0.15
-PRIOR_SAMPLES = 25
-CLEAR_Z = 3.5
-
-
-def within_variance(correlation: Floats) -> Floats:
-    """The variance within classes of a unit term that has this correlation with the label."""
-    return np.maximum(1 - correlation**2, 1e-9)
-
-
-def shrink(within: Floats, variances: Floats, other_variances: Floats, n_samples: float) -> Floats:
-    """Covariances within classes, less one standard error and then pulled towards zero.
-
-    Shrinking on Fisher's scale removes chance correlations but still shows two copies of a marker as copies.
-    """
-    scale = np.sqrt(np.outer(variances, other_variances))
-    fisher = np.arctanh(np.clip(within / scale, -1 + 1e-9, 1 - 1e-9))
-    kept = np.maximum(np.abs(fisher) - n_samples**-0.5, 0) * n_samples / (n_samples + PRIOR_SAMPLES)
-    return scale * np.tanh(np.copysign(kept, fisher))
+PRIOR_SAMPLES = 100
+"""Correlations between markers count half at this many samples."""
 
 
 @dataclass(frozen=True)
 class Discriminant:
-    """A panel's terms (markers by samples), and their covariance within classes as observed and as shrunk."""
+    """Some markers, damped as t = spread * asinh((value - centre) / spread), which tames outliers and keeps units.
 
-    design: Design
-    values: Floats
-    observed: Floats
-    shrunk: Floats
+    `believed` are their slopes after shrinkage. `noise` is the variance that each is to have in the next cohort.
+    """
+
+    regression: Regression
+    centres: Floats
+    spreads: Floats
+    damped: Floats
+    effects: Effects
+    believed: Floats
+    noise: Floats
 
     @classmethod
-    def of(cls, terms: Terms, design: Design) -> Self:
-        """From the terms of the panel."""
-        values, variances = terms.values(), within_variance(terms.correlation)
-        observed = design.covariances(values, values) - np.outer(terms.correlation, terms.correlation)
-        shrunk = shrink(observed, variances, variances, design.size)
-        np.fill_diagonal(shrunk, variances)
-        # Shrinking entry by entry can leave a negative eigenvalue.
-        eigenvalues, vectors = np.linalg.eigh(shrunk)
-        return cls(design, values, observed, (vectors * (np.maximum(eigenvalues, 0) + NOISE)) @ vectors.T)
+    def of(cls, values: Floats, regression: Regression, trust: Floats | None, drift: float) -> Self:
+        """Without `trust`, each slope is shrunk by its own z score alone."""
+        centres, spreads = _centres_and_spreads(values[regression.weights > 0])
+        damped = spreads * np.arcsinh((values - centres) / spreads)
+        [effects] = effects_under([regression], damped)
+        if trust is None:
+            trust = effects.z**2 / (1 + effects.z**2)
+        noise = effects.variance + effects.scatter + drift
+        return cls(
+            regression, centres, spreads, damped, effects, trust * effects.slope, np.where(noise > 0, noise, 1.0)
+        )
 
-    def weights(self, effects: Floats) -> Floats:
-        """The weights of the first `len(effects)` terms."""
-        size = len(effects)
-        return np.asarray(np.linalg.solve(self.shrunk[:size, :size], effects), dtype=np.float64)
+    @property
+    def kept_correlation(self) -> float:
+        return self.regression.size / (self.regression.size + PRIOR_SAMPLES)
 
-    def separation(self, weights: Floats, effects: Floats) -> float:
-        """The distance between the classes' mean scores in standard deviations, if `effects` are true."""
-        size, share = len(weights), self.design.case_share
-        observed = self.observed[:size, :size]
-        parts = np.outer(weights, weights) * observed
-        # The search favours markers whose noise cancels by chance, so only clear cancelling is credited.
-        is_clear = observed**2 * self.design.size > CLEAR_Z**2 * np.outer(observed.diagonal(), observed.diagonal())
-        variance = np.max([parts[(parts > 0) | is_clear].sum(), 1e-9 * weights @ weights, np.finfo(float).tiny])
-        return float(weights @ effects / np.sqrt(share * (1 - share) * variance))
+    def weights(self, panel: Columns) -> Floats:
+        """Of these of its markers."""
+        chosen, unit = self.damped[:, panel], np.sqrt(self.noise[panel])
+        correlation = self.kept_correlation * self.regression.covariances(chosen, chosen) / np.outer(unit, unit)
+        np.fill_diagonal(correlation, 1.0)
+        return np.linalg.solve(correlation, self.believed[panel] / unit) / unit
 
-    def standard_score(self, weights: Floats) -> tuple[Floats, float, float]:
-        """Every sample's score, at mean 0 and variance 1 in training; and the factor and offset that gave it."""
-        raw = np.einsum("m,ms->s", weights, self.values[: len(weights)])
-        mean = float(np.average(raw, weights=self.design.weights))
-        deviation = float(np.sqrt(np.average((raw - mean) ** 2, weights=self.design.weights))) or 1.0
-        return (raw - mean) / deviation, 1 / deviation, -mean / deviation
+    def standard_weights(self, panel: Columns) -> Floats:
+        """The same, scaled so that the training scores have variance 1."""
+        weights = self.weights(panel)
+        weights /= np.abs(weights * self.spreads[panel]).max() or 1.0
+        scores = self.damped[:, panel] @ weights
+        spread = np.sqrt(np.cov(scores, aweights=self.regression.weights, ddof=0))
+        return weights / spread if spread > 1e-9 else np.zeros_like(weights)
 
-    def optimism(self) -> Floats:
-        """How far each training sample's raw score moved towards its class because the weights were fitted on it.
+    def scores(self, panel: Columns) -> Floats:
+        """Of all samples, held-out ones too, with mean 0 in training."""
+        scores = self.damped[:, panel] @ self.standard_weights(panel)
+        return scores - np.average(scores, weights=self.regression.weights)
 
-        The effects err with covariance `observed / n`, and the weights are `shrunk` inverted times the effects.
-        """
-        design, share = self.design, self.design.case_share
-        standard_label = (design.is_case - share) / np.sqrt(share * (1 - share))
-        return standard_label * np.trace(np.linalg.solve(self.shrunk, self.observed)) / design.size**1.5
+    def expected_separation(self, panel: Columns) -> float:
+        """The believed slope of the score, in its residual standard deviations."""
+        scores = self.scores(panel)[:, None]
+        variance = max(self.regression.covariances(scores, scores).item(), 1e-9)
+        return float(self.standard_weights(panel) @ self.believed[panel] / np.sqrt(variance))
+
+
+def _centres_and_spreads(values: Floats) -> tuple[Floats, Floats]:
+    """Medians and interquartile ranges. Where the quartiles tie, half the range stands in."""
+    ordered, last = np.sort(values, axis=0), len(values) - 1
+    quartile = round(last / 4)
+    spreads = ordered[last - quartile] - ordered[quartile]
+    spreads = np.where(spreads > 0, spreads, (ordered[-1] - ordered[0]) / 2)
+    return (ordered[last // 2] + ordered[(last + 1) // 2]) / 2, np.where(spreads > 1e-100, spreads, 1.0)

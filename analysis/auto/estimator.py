@@ -1,4 +1,4 @@
-"""The scikit-learn contract that the two classifiers of method `auto` share."""
+"""The scikit-learn contract that the classifiers of method `auto` share."""
 
 from typing import Any
 
@@ -9,24 +9,22 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Floats, column_medians, is_numeric
+from panelhouse.analysis.auto.regression import Predictors
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import numbered, two_classes, validated
 
 LARGEST_VALUE = 1e100
 
 
-class LogOddsClassifier(ClassifierMixin, BaseEstimator):
-    """Accepts gaps and any two labels. Its `decision_function` is the log odds of `classes_[1]`."""
+class GivenCovariates(ClassifierMixin, BaseEstimator):
+    """Accepts gaps and any two labels, and in `fit` subjects, sites and covariates."""
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """The probability of each class, in the order of `classes_`, at the training share of cases."""
-        log_odds = self.decision_function(X)
-        return expit(np.column_stack([-log_odds, log_odds]))
+    threshold_: float
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The likelier class."""
-        is_case = self.decision_function(X) > 0
+        """The calls that weigh both classes equally: a case has higher odds than the training samples had."""
+        is_case = self.decision_function(X) > self.threshold_
         return self.classes_[is_case.astype(np.intp)]
 
     def __sklearn_tags__(self) -> Tags:
@@ -36,17 +34,50 @@ class LogOddsClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _training_data(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, sites: ArrayLike | None
-    ) -> tuple[Floats, Bools, Ints, Ints]:
-        """The values, which samples are cases, and the numbers of their subjects and sites."""
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None,
+        sites: ArrayLike | None,
+        covariates: ArrayLike | None,
+    ) -> tuple[Floats, Predictors]:
+        """The values, with each gap filled by its column's median, and the rest."""
         values, labels = validated(self, X, y=y, allow_nan=True)
-        if (np.abs(values) > LARGEST_VALUE).any():
+        if np.isnan(values.sum()):
+            values = np.where(np.isnan(values), column_medians(values), values)
+        if max(values.max(), -values.min()) > LARGEST_VALUE:
             raise AnalysisError(f"X holds values beyond {LARGEST_VALUE:g}. Rescale it, or give gaps as NaN.")
         self.classes_, is_case = two_classes(labels)
         n = len(values)
         subjects = np.arange(n) if groups is None else numbered(groups, n, name="groups")
-        return values, is_case, subjects, np.zeros(n, np.intp) if sites is None else numbered(sites, n, name="sites")
+        site_numbers = np.zeros(n, np.intp) if sites is None else numbered(sites, n, name="sites")
+        return values, Predictors(is_case.astype(float), 2 * subjects + is_case, site_numbers, _terms(covariates, n))
+
+    def _site_offsets(self, sites: ArrayLike | None, predictors: Predictors, levels: Floats) -> dict[Any, float]:
+        """By the name of each site, how far its score lies above that of the average site."""
+        if sites is None:
+            return {}
+        names = np.asarray(sites)[np.unique(predictors.sites, return_index=True)[1]]
+        return dict(zip(names.tolist(), (levels - levels.mean()).tolist(), strict=True))
 
     def _new_data(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         return validated(self, X, allow_nan=True)
+
+
+class LogOddsClassifier(GivenCovariates):
+    """Its `decision_function` is the log odds of `classes_[1]`."""
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The probability of each class, in the order of `classes_`, at the training share of cases."""
+        log_odds = self.decision_function(X)
+        return expit(np.column_stack([-log_odds, log_odds]))
+
+
+def _terms(covariates: ArrayLike | None, n_samples: int) -> Floats:
+    if covariates is None:
+        return np.empty((n_samples, 0))
+    terms = np.asarray(covariates)
+    if terms.ndim not in (1, 2) or len(terms) != n_samples or not is_numeric(terms) or not np.isfinite(terms).all():
+        raise AnalysisError(f"covariates must be finite numbers, with a row for each of the {n_samples} samples.")
+    return terms.reshape(n_samples, -1).astype(float) if terms.size else np.empty((n_samples, 0))

@@ -1,4 +1,4 @@
-"""The final model of method `auto`, for a fixed panel."""
+"""The model of method `auto`, for a fixed panel."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -6,75 +6,91 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.arrays import Floats, column_medians
 from panelhouse.analysis.auto.calibration import calibrate
-from panelhouse.analysis.auto.design import Design
 from panelhouse.analysis.auto.discriminant import Discriminant
 from panelhouse.analysis.auto.estimator import LogOddsClassifier
-from panelhouse.analysis.auto.markers import Markers
-from panelhouse.analysis.auto.terms import Shapes, learn_terms
+from panelhouse.analysis.auto.regression import Regression
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.formulas import Arcsinh
+from panelhouse.analysis.tasks import single_threaded
 from panelhouse.analysis.vocabulary import OwnClassifier
 
 MOST_MARKERS = 2000
 
 
 class PanelModel(LogOddsClassifier):
-    """A shrunken linear discriminant on robustly scaled markers.
+    """A shrunken linear discriminant on damped markers.
 
-    The whole fitted state is `fill_`, `center_`, `scale_`, `coef_`, `band_coef_` (one number per marker) and
-    `intercept_`. With a gap in marker x replaced by `fill_`:
+    The whole fitted state is `fill_`, `center_`, `scale_`, `coef_` (one number per marker), `intercept_` and
+    `threshold_`. With a gap in marker x replaced by `fill_`:
 
-        t = asinh((x - center_) / scale_)
-        log odds = intercept_ + sum(coef_ * t + band_coef_ * abs(t))
+        log odds = intercept_ + sum(coef_ * asinh((x - center_) / scale_))
 
     `PanelModel()` suits samples that did not choose the panel. On those that did, it is overconfident, since
-    it cannot know how many markers were tried. The three options carry that knowledge over from the search:
+    it cannot know how many markers were tried. The options carry that knowledge over from the search:
     `PanelModel(**classifier.model_.get_params())`, whose values are plain JSON, refits to the same model.
-    `trust` multiplies each marker's effect, `is_banded` says which markers have a V shape, and `calibration`
-    is the slope and intercept on the standardised score.
+
+    Parameters
+    ----------
+    trust
+        The share of each marker's effect that is believed.
+    drift
+        The variance of a marker's level between cohorts, in the markers' squared unit.
+    held_out
+        The share of the score's separation that held-out samples keep, and the factor on its spread in them.
     """
 
     name_in_results = OwnClassifier.AUTO.value
 
     def __init__(
-        self,
-        *,
-        trust: Sequence[float] | None = None,
-        is_banded: Sequence[bool] | None = None,
-        calibration: Sequence[float] | None = None,
+        self, *, trust: Sequence[float] | None = None, drift: float = 0.0, held_out: Sequence[float] | None = None
     ) -> None:
         self.trust = trust
-        self.is_banded = is_banded
-        self.calibration = calibration
+        self.drift = drift
+        self.held_out = held_out
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, sites: ArrayLike | None = None) -> Self:
-        """Learn the scaling and the weights. `groups` are subjects and `sites` are batches or cohorts."""
-        values, is_case, subjects, site_numbers = self._training_data(X, y, groups, sites)
+    @single_threaded()
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sites: ArrayLike | None = None,
+        covariates: ArrayLike | None = None,
+    ) -> Self:
+        """Learn the weights, given the `covariates` and within `sites`. The samples of one of `groups` count once."""
+        values, predictors = self._training_data(X, y, groups, sites, covariates)
         self._check_options(values.shape[1])
-        markers, design = Markers.learn(values), Design.of(is_case, subjects, site_numbers)
-        is_banded = None if self.is_banded is None else np.array(self.is_banded, dtype=bool)
-        terms = learn_terms(Shapes.of(markers.scaled), design, is_banded)
-        discriminant = Discriminant.of(terms, design)
-        weights = discriminant.weights(terms.correlation * (1.0 if self.trust is None else np.array(self.trust)))
-        scores, factor, offset = discriminant.standard_score(weights)
-        slope, intercept = (
-            calibrate(scores - factor * discriminant.optimism(), design)
-            if self.calibration is None
-            else self.calibration
-        )
-        self.fill_, self.center_, self.scale_ = markers.center, markers.center, markers.scale
-        self.coef_ = slope * factor * weights * terms.slope
-        self.band_coef_ = slope * factor * weights * terms.bend
-        self.intercept_ = intercept + slope * offset
+        regression, panel = Regression.of(predictors), np.arange(values.shape[1])
+        trust = None if self.trust is None else np.array(self.trust, dtype=float)
+        discriminant = Discriminant.of(values, regression, trust, self.drift)
+        weights = discriminant.standard_weights(panel)
+        scores = discriminant.damped @ weights
+        site_offsets = regression.site_levels @ scores
+        site_offsets -= site_offsets.mean()
+        scores = scores - site_offsets[predictors.sites]
+
+        # The training scores as they would be in new samples: less far apart, and more spread.
+        separation = regression.contrast @ scores
+        kept, spread = self.held_out or (weights @ discriminant.believed / (separation or 1.0), 1.0)
+        mean = np.average(scores, weights=regression.weights)
+        honest = mean + spread * (scores - mean - (1 - kept) * separation * regression.residual)
+        prior, slope, middle = calibrate(honest, predictors.response > 0, regression.weights)
+
+        self.fill_, self.center_, self.scale_ = column_medians(values), discriminant.centres, discriminant.spreads
+        self.coef_ = slope * weights * discriminant.spreads
+        self.intercept_, self.threshold_ = prior - slope * middle, prior
+        self.honest_scores_ = self.intercept_ + slope * honest
+        self.site_offsets_ = self._site_offsets(sites, predictors, slope * site_offsets)
         self.formula_ = Arcsinh(
             centres=self.center_,
             factors=1 / self.scale_,
-            intercept=float(self.intercept_),
+            intercept=self.intercept_,
+            threshold=self.threshold_,
             is_log_odds=True,
             weights=self.coef_,
-            band_weights=self.band_coef_,
+            band_weights=np.zeros_like(self.coef_),
         )
         return self
 
@@ -89,6 +105,9 @@ class PanelModel(LogOddsClassifier):
                 f"PanelModel takes at most {MOST_MARKERS:,} markers and got {n_markers:,}. "
                 "Choose a panel with PanelClassifier."
             )
-        for name, length in (("trust", n_markers), ("is_banded", n_markers), ("calibration", 2)):
-            if (given := getattr(self, name)) is not None and np.shape(given) != (length,):
+        for name, length in (("trust", n_markers), ("held_out", 2)):
+            given = getattr(self, name)
+            if given is not None and np.shape(given) != (length,):
                 raise AnalysisError(f"{name} must hold {length} values for this panel, not {given!r}.")
+        if not self.drift >= 0:
+            raise AnalysisError(f"drift is a variance, and cannot be {self.drift!r}.")

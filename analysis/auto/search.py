@@ -1,127 +1,93 @@
-"""The forward search of method `auto`, and its rule for the size of the panel."""
+"""The forward search of method `auto`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
 
 from panelhouse.analysis.arrays import Floats, Ints
-from panelhouse.analysis.auto.design import Design
-from panelhouse.analysis.auto.discriminant import NOISE, Discriminant, shrink, within_variance
-from panelhouse.analysis.auto.evidence import preference, retained_share
-from panelhouse.analysis.auto.terms import Shapes, Terms, learn_terms
+from panelhouse.analysis.auto.discriminant import Discriminant
+from panelhouse.analysis.auto.effects import Effects, trust
+from panelhouse.analysis.auto.regression import Regression
 
+DRIFT = 2.0
+"""Between cohorts, a marker's level is taken to vary by this many times the assay's median residual variance."""
+WHOLE_ASSAY = 100
+"""With fewer candidates, they need not share a unit, and no drift is assumed."""
 SHORTLIST = 200
 COPY_CORRELATION = 0.98
-ENOUGH_SEPARATION = 0.99
+ENOUGH = 0.95
 
 
 @dataclass(frozen=True)
 class Path:
-    """The markers in their order of entry, with their terms and the factors on their effects.
+    """`order` has the markers of `discriminant` as they entered, and `markers` the same as columns of the values.
 
-    `retained` is the share of each effect on the path that is expected to be real. `evidence` is the believed
-    correlation with the label of every candidate.
+    The first `size` are the panel. `trust` covers all candidates.
     """
 
-    markers: Ints
-    terms: Terms
     discriminant: Discriminant
+    order: list[int]
+    markers: Ints
+    size: int
     trust: Floats
-    retained: Floats
-    evidence: Floats
-
-    def weights(self, size: int) -> Floats:
-        """The weights of the panel of the first `size` markers."""
-        return self.discriminant.weights((self.trust * self.terms.correlation)[:size])
-
-    def separations(self) -> Floats:
-        """The separation expected in new samples, for each size."""
-        effects = self.retained * self.terms.correlation
-        sizes = range(1, len(self.markers) + 1)
-        return np.array([self.discriminant.separation(self.weights(size), effects[:size]) for size in sizes])
+    drift: float
 
 
-def expected_auc(separations: Floats) -> Floats:
-    """The AUC of two normal classes that are this many standard deviations apart."""
-    return ndtr(separations / np.sqrt(2))
-
-
-def smallest_good_size(separations: Floats, at_least: int) -> int:
-    """The first size with nearly the best separation.
-
-    Unlike the AUC, separation still grows once the training samples are all told apart. That keeps the spare
-    markers on which a panel depends when one of them fails in the next cohort.
-    """
-    sizes = np.arange(1, len(separations) + 1)
-    is_allowed = sizes >= at_least
-    best = separations[is_allowed].max()
-    is_good = separations >= min(best, ENOUGH_SEPARATION * best)
-    return int(sizes[is_good & is_allowed][0])
-
-
-def search(shapes: Shapes, standing: Floats, design: Design, max_size: int, forced: Sequence[int]) -> Path:
-    """Weigh the evidence for every marker, then add markers one at a time, starting with `forced`."""
-    terms = learn_terms(shapes, design)
-    varies = (terms.slope != 0) | (terms.bend != 0)
-    retained, favour = np.ones((2, len(varies)))
-    if varies.any():
-        z_scores = design.z_scores(terms.correlation[varies])
-        retained[varies] = retained_share(z_scores)
-        favour[varies] = preference(z_scores, standing[:, varies], design.size)
-
-    strength = np.where(varies, np.abs(terms.correlation) * favour, -1.0)
-    length = min(max(SHORTLIST, max_size), len(strength))
-    is_listed = (strength >= np.partition(strength, -length)[-length]) & (varies | ~varies.any())
+def search(values: Floats, regression: Regression, effects: Effects, max_size: int, forced: Sequence[int]) -> Path:
+    """Shortlist the markers by their own worth, then add them one at a time, starting with `forced`."""
+    varies, believed_share = effects.variance > 0, trust(effects, regression)
+    drift = DRIFT * float(np.median(effects.variance[varies])) if varies.sum() >= WHOLE_ASSAY else 0.0
+    noise = np.where(varies, effects.variance + effects.scatter + drift, 1.0)
+    worth = np.where(varies, (believed_share * effects.slope) ** 2 / noise, -1.0)
+    length = min(max(SHORTLIST, max_size), len(worth))
+    least = np.partition(worth, -length)[-length]
+    is_listed = (worth >= least - 1e-9 * abs(least)) & (varies | ~varies.any())
     is_listed[list(forced)] = True
     listed = np.flatnonzero(is_listed)
-    shortlist = terms.take(listed)
-    values = shortlist.values()
-    favour[listed] *= design.site_agreement(values, within_variance(shortlist.correlation))
 
-    opening = np.searchsorted(listed, forced).tolist()
-    markers = listed[_forward(values, shortlist.correlation, favour[listed], design, max_size, opening)]
-    panel, trust = terms.take(markers), retained * favour
-    evidence = trust * terms.correlation
-    return Path(markers, panel, Discriminant.of(panel, design), trust[markers], retained[markers], evidence)
+    discriminant = Discriminant.of(values[:, listed], regression, believed_share[listed], drift)
+    order, gains = _forward(discriminant, max_size, np.searchsorted(listed, forced).tolist())
+    distances = np.cumsum(gains)
+    size = max(int(np.argmax(distances >= ENOUGH * distances[-1])) + 1, len(forced))
+    return Path(discriminant, order, listed[order], size, believed_share, drift)
 
 
-def _forward(
-    values: Floats, correlation: Floats, favour: Floats, design: Design, max_size: int, opening: list[int]
-) -> list[int]:
-    """Add the term that most raises the Mahalanobis distance between the classes.
+def _forward(discriminant: Discriminant, max_size: int, opening: list[int]) -> tuple[list[int], list[float]]:
+    """Add the marker that most raises the squared Mahalanobis distance. Returns them, and each one's gain.
 
     The chosen rows of the covariance's Cholesky factor are kept. Sweeping each out of all candidates leaves
-    their effects and variances given the panel, and a candidate's gain is that effect squared over that variance.
+    their slopes and variances given the panel, and a candidate's gain is that slope squared over that variance.
     """
-    within = within_variance(correlation)
-    effects, variances = favour * correlation, within + NOISE
-    chosen: list[int] = []
+    regression, damped = discriminant.regression, discriminant.damped
+    slopes, variances = discriminant.believed, discriminant.noise
+    own_spreads = np.sqrt(discriminant.effects.variance)
+    order: list[int] = []
+    gains: list[float] = []
     factor: list[Floats] = []
-    is_open = np.ones(len(values), dtype=bool)
+    is_open = np.ones(len(slopes), dtype=bool)
     for step in range(max_size):
         if step < len(opening):
             best = opening[step]
         elif is_open.any():
-            best = _best(np.where(is_open, effects**2 / variances, -1.0), values)
+            best = _best(np.where(is_open, slopes**2 / variances, -1.0), damped)
         else:
             break
-        chosen.append(best)
-        total = design.covariances(values[[best]], values)
-        # A copy would seem to average out the assumed noise, which in truth it shares.
-        is_open &= np.abs(total[0]) < COPY_CORRELATION
+        order.append(best)
+        gains.append(slopes[best] ** 2 / variances[best])
+        [covariances] = regression.covariances(damped[:, [best]], damped)
+        # A copy would seem to average out the drift, which in truth it shares.
+        is_open &= np.abs(covariances) <= COPY_CORRELATION * own_spreads * own_spreads[best]
         is_open[best] = False
-        observed = total - correlation[best] * correlation
-        row = shrink(observed, within[[best]], within, design.size)[0]
-        row = (row - sum(earlier * earlier[best] for earlier in factor)) / np.sqrt(variances[best])
-        effects = effects - row * effects[best] / np.sqrt(variances[best])
-        variances = np.maximum(variances - row**2, NOISE)
+        row = discriminant.kept_correlation * covariances - sum(earlier * earlier[best] for earlier in factor)
+        row /= np.sqrt(variances[best])
+        slopes = slopes - row * slopes[best] / np.sqrt(variances[best])
+        variances = np.maximum(variances - row**2, 1e-9 * discriminant.noise)
         factor.append(row)
-    return chosen
+    return order, gains
 
 
 def _best(gains: Floats, values: Floats) -> int:
-    """Ties are settled by the terms' values, so that column order does not matter."""
+    """Ties are settled by the markers' values, so that column order does not matter."""
     tied = np.flatnonzero(gains >= gains.max() * (1 - 1e-9))
-    return int(tied[np.lexsort(values[tied].T)[0]] if len(tied) > 1 else tied[0])
+    return int(tied[np.lexsort(values[:, tied])[0]] if len(tied) > 1 else tied[0])

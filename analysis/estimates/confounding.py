@@ -5,10 +5,10 @@ import numpy as np
 from panelhouse.analysis.audit.technical import STRONG_AUC, strongest_technical
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.correction import learn_design
+from panelhouse.analysis.estimates.added_value import predict_from
 from panelhouse.analysis.estimates.notes import Confounded, TechnicallyConfounded
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.results import Estimate
-from panelhouse.analysis.models.classifiers import blind_scores, fit_on, score_with
 from panelhouse.analysis.splits import Splits, stratified_folds
 from panelhouse.analysis.vocabulary import OwnClassifier, Protocol
 
@@ -43,18 +43,8 @@ def covariates_only(cohort: Cohort, splits: Splits) -> Estimate | None:
     if not learn_design(cohort.possible_confounders()).terms:
         return None
     cohort = cohort.columns([])
-    with_gaps = {**cohort.possible_confounders(), **cohort.background}
-    answers = []
+    names, answers = cohort.possible_confounders(), []
     for is_train, repeat, fold in zip(splits.is_train, splits.repeat, splits.fold, strict=True):
-        train, rows = cohort.rows(is_train), np.flatnonzero(~is_train)
-        model = cohort.outcome.covariate_model()
-        design = learn_design(train.possible_confounders())
-        terms = design.rows(with_gaps, len(cohort))
-        spread = terms[is_train].std(axis=0)
-        terms /= np.where(spread > 1e-12, spread, 1.0)
-        if design.terms:
-            scores = score_with(fit_on(model, train.with_values(terms[is_train])), terms[rows])
-        else:
-            scores = blind_scores(model, train, len(rows))
-        answers.append(Answer(repeat, fold, rows, scores))
+        scores = predict_from(names, cohort.rows(is_train), cohort.rows(~is_train))
+        answers.append(Answer(repeat, fold, np.flatnonzero(~is_train), scores))
     return summarise(cohort, answers, Protocol.NESTED, classifier=OwnClassifier.COVARIATES, is_corrected=False)

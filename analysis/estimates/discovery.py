@@ -12,9 +12,17 @@ from panelhouse.analysis.estimates.confounding import confounding
 from panelhouse.analysis.estimates.left_out import leave_one_cohort_out, strata_to_leave_out
 from panelhouse.analysis.estimates.nested import TEST_FOLDS, Stability, nested, nested_folds
 from panelhouse.analysis.estimates.next_cohort import after_leaving_out
-from panelhouse.analysis.estimates.notes import Aside, ChoiceStability, FeaturesSetAside, PermutationResult, PoolRank
+from panelhouse.analysis.estimates.notes import (
+    Aside,
+    ChoiceStability,
+    FeaturesSetAside,
+    PermutationResult,
+    PoolRank,
+    PriceOfSize,
+)
 from panelhouse.analysis.estimates.permutation import PermutationTest, blocks_to_shuffle, permutation_test
 from panelhouse.analysis.estimates.selection import Procedure, Selection, search_estimate, select
+from panelhouse.analysis.estimates.sizes import SizeCurve
 from panelhouse.analysis.estimates.summary import marked
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.notes import Note
@@ -40,6 +48,7 @@ class Discovery:
     estimates: list[Estimate]
     notes: list[Note]
     stability: Stability | None
+    sizes: SizeCurve | None
     permutations: PermutationTest | None
     pools: Standing | None
 
@@ -62,6 +71,10 @@ def discover(
     if found:
         estimates += [marked(estimate, is_confounded=is_confounded) for estimate in found.estimates]
         notes.append(found.result)
+        if found.sizes:
+            *values, of_all = found.sizes.value.tolist()
+            *counts, n_features = found.sizes.size
+            notes.append(PriceOfSize(found.result.metric, tuple(counts), tuple(values), n_features, of_all))
         if not np.isnan(found.stability.index):
             notes.append(ChoiceStability(found.stability.index))
     elif confounded:
@@ -90,7 +103,8 @@ def discover(
     if len(selection.set_aside):
         notes.append(FeaturesSetAside(len(selection.set_aside)))
     notes += selection.search.notes
-    return Discovery(selection, estimates, notes, found.stability if found else None, shuffles, pools)
+    stability, sizes = (found.stability, found.sizes) if found else (None, None)
+    return Discovery(selection, estimates, notes, stability, sizes, shuffles, pools)
 
 
 def _count_selections(cohort: Cohort, procedure: Procedure, checks: Checks) -> int:

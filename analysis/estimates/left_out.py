@@ -8,6 +8,7 @@ from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import RefusalError
 from panelhouse.analysis.estimates.selection import Procedure, select
 from panelhouse.analysis.estimates.transfer import Transfer, train_on, transfer
+from panelhouse.analysis.estimates.transfer_gain import with_added_value
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.tasks import run_tasks
 from panelhouse.analysis.vocabulary import Remedy
@@ -43,7 +44,7 @@ def _leave_out(work: tuple[Cohort, Procedure], stratum: str) -> Transfer:
     trained = train_on(
         train, selection.panel, classifier=selection.classifier, recipe=procedure.recipe, seed=procedure.seed
     )
-    result = transfer(trained, test)
+    result = with_added_value(transfer(trained, test), trained, test, procedure.seed)
 
     def named(estimate: Estimate) -> Estimate:
         return replace(estimate, cohort=pooled.name, train_cohort=pooled.name, stratum=stratum)

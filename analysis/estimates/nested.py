@@ -1,22 +1,25 @@
 """Cross-validation that repeats every step, the selection and the fitting in each fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from panelhouse.analysis.arrays import Floats, Ints, Texts
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.correction import learn_design
 from panelhouse.analysis.errors import AnalysisError, NoPanelError, RefusalError
-from panelhouse.analysis.estimates.confounding import covariates_only, judge
-from panelhouse.analysis.estimates.notes import Confounded, FoldsWithoutPanel, NestedResult
+from panelhouse.analysis.estimates.added_value import PanelScores, added_value, predict_from
+from panelhouse.analysis.estimates.confounding import judge
+from panelhouse.analysis.estimates.notes import FoldsWithoutPanel, Gain, NestedResult
 from panelhouse.analysis.estimates.selection import Procedure, search_in
+from panelhouse.analysis.estimates.sizes import SizeCurve, scores_by_size, size_curve
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import blind_scores, classifier_name, new_classifier, seeds_by_repeat
 from panelhouse.analysis.splits import Splits, stratified_folds
 from panelhouse.analysis.tasks import run_tasks
-from panelhouse.analysis.vocabulary import Protocol, Remedy
+from panelhouse.analysis.vocabulary import Metric, Protocol, Remedy
 
 TEST_FOLDS = 5
 
@@ -39,36 +42,53 @@ class Stability:
 
 @dataclass(frozen=True)
 class Nested:
-    """`uncorrected` is None where nothing was corrected, and `covariates_only` where there are no covariates.
+    """`uncorrected` is None where nothing was corrected, and `sizes` where a fold found no panel.
 
     `fold_panels` are cohort columns, in the order of repeat and fold; a fold without a panel has none.
     """
 
     estimate: Estimate
     uncorrected: Estimate | None
-    covariates_only: Estimate | None
     fold_panels: tuple[Ints, ...]
     stability: Stability
+    sizes: SizeCurve | None
     result: NestedResult
 
     @property
     def estimates(self) -> list[Estimate]:
-        return [each for each in (self.estimate, self.uncorrected, self.covariates_only) if each is not None]
+        return [self.estimate] if self.uncorrected is None else [self.estimate, self.uncorrected]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One fold's panel and answers. The last three are empty unless it was run in full."""
+
+    panel: Ints
+    answers: list[Answer]
+    covariates_only: list[Answer] = field(default_factory=list)
+    combined: list[Answer] = field(default_factory=list)
+    by_size: list[Answer] = field(default_factory=list)
 
 
 def nested(cohort: Cohort, procedure: Procedure, *, folds: int = 5, repeats: int = 3) -> Nested:
-    """The estimate to report for a panel that `select` chose, beside what its covariates alone achieve."""
+    """The estimate to report for a panel that `select` chose, with what it adds to the covariates."""
     splits = nested_folds(cohort, folds=folds, repeats=repeats, seed=procedure.seed)
     procedure.recipe.check(cohort)
     procedures = [procedure]
     if procedure.recipe.corrects(cohort):
         procedures.append(replace(procedure, recipe=replace(procedure.recipe, covariates=False, batches=False)))
-    (estimate, panels), *others = cross_validate(cohort, splits, procedures)
+    (estimate, done), *others = cross_validate(cohort, splits, procedures, in_full=True)
     uncorrected = others[0][0] if others else None
-    baseline = covariates_only(cohort, splits)
-    stability = selection_stability(panels, cohort.feature_ids, len(procedure.offered(cohort)))
-    result = _result(cohort, estimate, uncorrected, baseline, judge(cohort, baseline, estimate))
-    return Nested(estimate, uncorrected, baseline, panels, stability, result)
+    if done[0].combined:
+        alone = [answer for fold in done for answer in fold.covariates_only]
+        together = [answer for fold in done for answer in fold.combined]
+        names = list(cohort.possible_confounders())
+        estimate = replace(estimate, added_value=added_value(cohort, estimate, names, alone, together))
+    panels, n_offered = tuple(fold.panel for fold in done), len(procedure.offered(cohort))
+    stability = selection_stability(panels, cohort.feature_ids, n_offered)
+    by_size = [fold.by_size for fold in done]
+    sizes = size_curve(cohort, by_size, n_offered) if all(by_size) else None
+    return Nested(estimate, uncorrected, panels, stability, sizes, _result(cohort, estimate, uncorrected))
 
 
 def nested_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int) -> Splits:
@@ -90,26 +110,30 @@ def nested_statistic(cohort: Cohort, procedure: Procedure) -> float:
 
 
 def cross_validate(
-    cohort: Cohort, splits: Splits, procedures: Sequence[Procedure]
-) -> list[tuple[Estimate, tuple[Ints, ...]]]:
-    """For each procedure, its estimate over these splits and the panel of each split."""
+    cohort: Cohort, splits: Splits, procedures: Sequence[Procedure], *, in_full: bool = False
+) -> list[tuple[Estimate, list[Fold]]]:
+    """For each procedure, its estimate over these splits and each split's fold. `in_full` is for the first alone."""
     n_splits = len(splits.fold)
-    items = [(procedure, split) for procedure in procedures for split in range(n_splits)]
+    items = [
+        (procedure, split, in_full and position == 0)
+        for position, procedure in enumerate(procedures)
+        for split in range(n_splits)
+    ]
     done = run_tasks(_run_fold, (cohort, splits), items, stage="Nested cross-validation")
     results = []
     for position, procedure in enumerate(procedures):
-        panels, answers = zip(*done[position * n_splits : (position + 1) * n_splits], strict=True)
+        folds = done[position * n_splits : (position + 1) * n_splits]
         estimate = summarise(
             cohort,
-            [answer for fold in answers for answer in fold],
+            [answer for fold in folds for answer in fold.answers],
             Protocol.NESTED,
             classifier=classifier_name(procedure.classifier),
             is_corrected=procedure.recipe.corrects(cohort),
         )
-        n_empty = sum(not len(panel) for panel in panels)
+        n_empty = sum(not len(fold.panel) for fold in folds)
         if n_empty:
             estimate = replace(estimate, notes=(FoldsWithoutPanel(n_empty, n_splits),))
-        results.append((estimate, panels))
+        results.append((estimate, folds))
     return results
 
 
@@ -123,39 +147,48 @@ def selection_stability(panels: Sequence[Ints], feature_ids: Texts, n_offered: i
     return Stability(columns, feature_ids[columns], frequency[columns], index)
 
 
-def _run_fold(shared: tuple[Cohort, Splits], item: tuple[Procedure, int]) -> tuple[Ints, list[Answer]]:
-    (cohort, splits), (procedure, split) = shared, item
-    train, rows = cohort.rows(splits.is_train[split]), np.flatnonzero(~splits.is_train[split])
-    repeat, fold = splits.repeat[split], splits.fold[split]
+def _run_fold(shared: tuple[Cohort, Splits], item: tuple[Procedure, int, bool]) -> Fold:
+    (cohort, splits), (procedure, split, in_full) = shared, item
+    rows = np.flatnonzero(~splits.is_train[split])
+    train, test = cohort.rows(splits.is_train[split]), cohort.rows(rows)
+    repeat, number = splits.repeat[split], splits.fold[split]
     seeds = seeds_by_repeat(procedure.classifier, splits.repeat.max() + 1, procedure.seed)[repeat]
     try:
         selection = search_in(train, procedure, procedure.method.for_folds())
     except NoPanelError:
-        panel = np.empty(0, np.intp)
-        scores = [blind_scores(new_classifier(procedure.classifier, seed), train, len(rows)) for seed in seeds]
-    else:
-        panel, test = selection.panel, cohort.rows(rows)
-        scores = [selection.model(seed).predict(test) for seed in seeds]
-    return panel, [Answer(repeat * len(seeds) + turn, fold, rows, each) for turn, each in enumerate(scores)]
+        selection = None
+
+    fold = Fold(selection.panel if selection else np.empty(0, np.intp), [])
+    confounders = cohort.possible_confounders()
+    has_covariates = in_full and bool(learn_design(confounders).terms)
+    if has_covariates:
+        fold.covariates_only.append(Answer(repeat, number, rows, predict_from(confounders, train, test)))
+    for turn, seed in enumerate(seeds, repeat * len(seeds)):
+        of_panel = None
+        if selection is None:
+            scores = blind_scores(new_classifier(procedure.classifier, seed), train, len(rows))
+        else:
+            model, markers = selection.model(seed)
+            scores = model.predict(test)
+            of_panel = PanelScores(model.training_scores(markers, seed), scores.score) if has_covariates else None
+        fold.answers.append(Answer(turn, number, rows, scores))
+        if has_covariates:
+            fold.combined.append(Answer(turn, number, rows, predict_from(confounders, train, test, of_panel)))
+    if in_full and selection:
+        fold.by_size.extend(Answer(repeat, number, rows, scores) for scores in scores_by_size(selection, test))
+    return fold
 
 
-def _result(
-    cohort: Cohort,
-    estimate: Estimate,
-    uncorrected: Estimate | None,
-    baseline: Estimate | None,
-    confounded: Confounded | None,
-) -> NestedResult:
-    metric = cohort.outcome.main_metric
+def _result(cohort: Cohort, estimate: Estimate, uncorrected: Estimate | None) -> NestedResult:
+    metric, added = cohort.outcome.main_metric, estimate.added_value
     value, low, high = estimate.metrics.with_interval(metric)
-    alone = np.nan if baseline is None else baseline.metrics[metric]
     raw = np.nan if uncorrected is None else uncorrected.metrics[metric]
     return NestedResult(
         metric,
         (value, low, high),
         beats_chance=low > cohort.outcome.chance,
-        covariates=tuple(cohort.possible_confounders()),
-        covariates_alone=alone if alone >= value else None,
+        balanced_accuracy=estimate.metrics[Metric.BALANCED_ACCURACY],
+        gain=Gain.of(added),
         uncorrected=raw if raw >= value + COST_OF_CORRECTION else None,
-        confounded=confounded,
+        confounded=judge(cohort, added.covariates_only if added else None, estimate),
     )

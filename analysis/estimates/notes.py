@@ -1,7 +1,9 @@
 """What estimates have to say."""
 
 from dataclasses import dataclass
+from typing import Self
 
+from panelhouse.analysis.metrics.results import AddedValue
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.vocabulary import Measure, Metric
 
@@ -27,14 +29,48 @@ class TechnicallyConfounded(Confounded):
 
 
 @dataclass(frozen=True)
+class Gain(Note):
+    """What the panel adds to `covariates`, which reach `alone` by themselves."""
+
+    covariates: tuple[str, ...]
+    metric: Metric
+    alone: float
+    gain: Ranged
+    p_value: float
+
+    @classmethod
+    def of(cls, added: AddedValue | None) -> Self | None:
+        if added is None:
+            return None
+        metric = added.metric
+        gain = added.gain, added.ci_low, added.ci_high
+        return cls(added.covariates, metric, added.covariates_only.metrics[metric], gain, added.p_value)
+
+    @property
+    def is_shown(self) -> bool:
+        return self.gain[1] > 0
+
+
+@dataclass(frozen=True)
+class PriceOfSize(Note):
+    """The nested `values` of panels of these `sizes`, and of all features together."""
+
+    metric: Metric
+    sizes: tuple[int, ...]
+    values: tuple[float, ...]
+    n_features: int
+    of_all: float
+
+
+@dataclass(frozen=True)
 class NestedResult(Note):
-    """`covariates_alone` is given if it is no lower, and `uncorrected` if it is much higher."""
+    """`uncorrected` is given if it is much higher."""
 
     metric: Metric
     result: Ranged
     beats_chance: bool
-    covariates: tuple[str, ...]
-    covariates_alone: float | None
+    balanced_accuracy: float
+    gain: Gain | None
     uncorrected: float | None
     confounded: Confounded | None
 
@@ -63,6 +99,8 @@ class TransferResult(Note):
     left_out: str | None
     auc: Ranged
     accuracy: float
+    balanced_accuracy: float
+    gain: Gain | None
     shifted: tuple[str, ...] | None
     aligned_accuracy: Ranged | None
     is_optimistic: bool

@@ -6,25 +6,24 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Columns, Ints
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.results import Estimate, Scores
 from panelhouse.analysis.models.classifiers import (
     Classifier,
     classifier_name,
-    fit_on,
     is_named,
     load_classifier,
-    new_classifier,
-    score_with,
     seeds_by_repeat,
 )
-from panelhouse.analysis.models.model import require_measured
+from panelhouse.analysis.models.model import finish_model, for_classifier, require_measured
+from panelhouse.analysis.models.thresholds import midpoints
 from panelhouse.analysis.splits import Splits
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
-from panelhouse.analysis.steps.pipeline import in_splits, needed_columns
+from panelhouse.analysis.steps.pipeline import NO_STEPS, in_splits, needed_columns
 from panelhouse.analysis.svm.splits import split_scores
 from panelhouse.analysis.tasks import run_tasks
-from panelhouse.analysis.vocabulary import OwnClassifier
+from panelhouse.analysis.vocabulary import Aim, OwnClassifier
 
 _VALUES_PER_TASK = 100_000
 _FITS_PER_TASK = 10
@@ -53,10 +52,11 @@ def refit(
     """The estimate of a fixed panel over splits from `leave_one_out`, `random_splits` or `stratified_folds`."""
     require_measured(cohort, panel)
     recipe.check(cohort)
+    recipe = for_classifier(recipe, classifier)
     needed, places = needed_columns(cohort, panel, recipe)
     seeds = seeds_by_repeat(classifier, splits.repeat.max() + 1, seed)
     work = _Work(cohort.columns(needed), places, splits, classifier, recipe, seeds)
-    if is_named(classifier, OwnClassifier.SVM):
+    if is_named(classifier, OwnClassifier.SVM) and recipe.cut in (None, Cut(Aim.OWN)):
         task = _solve_together
         size = max(1, _VALUES_PER_TASK // max(len(cohort) * len(panel), len(cohort) ** 2 // 30))
     else:
@@ -79,13 +79,19 @@ def _solve_together(work: _Work, block: slice) -> list[Answer]:
     is_train = work.splits.is_train[block]
     values = in_splits(work.cohort, work.panel, is_train, work.recipe)
     split, rows = np.nonzero(~is_train)
-    score = split_scores(values, work.cohort.is_case, is_train)[split, rows]
-    scores = Scores(score, score > 0, None)
+    every_score = split_scores(values, work.cohort.is_case, is_train)
+    thresholds = np.zeros(len(is_train))
+    if work.recipe.cut is None:  # as `learn_threshold` does
+        n_called = ((every_score > 0) & is_train).sum(axis=1)
+        is_one_class = (n_called == 0) | (n_called == is_train.sum(axis=1))
+        thresholds[is_one_class] = midpoints(every_score[is_one_class], work.cohort.is_case, is_train[is_one_class])
+    score = every_score[split, rows]
+    scores = Scores(score, score > thresholds[split], None)
     return [Answer(work.splits.repeat[block][split], work.splits.fold[block][split], rows, scores)]
 
 
 def _fit_in_turn(work: _Work, block: slice) -> list[Answer]:
-    masks, markers = work.splits.is_train[block], work.cohort.columns(work.panel)
+    masks, markers = work.splits.is_train[block], work.recipe.left_to_model(work.cohort.columns(work.panel))
     matrices = in_splits(work.cohort, work.panel, masks, work.recipe)
     answers = []
     for values, is_train, repeat, fold in zip(
@@ -94,6 +100,7 @@ def _fit_in_turn(work: _Work, block: slice) -> list[Answer]:
         train = markers.with_values(values).rows(is_train)
         rows, seeds = np.flatnonzero(~is_train), work.seeds[repeat]
         for turn, seed in enumerate(seeds):
-            model = fit_on(new_classifier(work.classifier, seed), train)
-            answers.append(Answer(repeat * len(seeds) + turn, fold, rows, score_with(model, values[rows])))
+            model = finish_model(NO_STEPS, train, work.classifier, work.recipe, seed)
+            scores = model.classify(values[rows], None if markers.batches is None else markers.batches[rows])
+            answers.append(Answer(repeat * len(seeds) + turn, fold, rows, scores))
     return answers

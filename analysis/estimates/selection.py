@@ -1,7 +1,7 @@
 """Running a method on training samples, alike on a whole cohort and in a fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError, NoPanelError, joined
 from panelhouse.analysis.methods import Method, Search
 from panelhouse.analysis.metrics.results import Estimate
-from panelhouse.analysis.models.classifiers import Classifier, fit_on, is_named, load_classifier, new_classifier
-from panelhouse.analysis.models.model import Model
+from panelhouse.analysis.models.classifiers import Classifier, load_classifier
+from panelhouse.analysis.models.model import Model, finish_model, for_classifier
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.pipeline import Pipeline, fit_pipeline
 from panelhouse.analysis.steps.set_aside import is_constant, set_aside_reasons
@@ -56,24 +56,35 @@ class Procedure:
 
 @dataclass(frozen=True)
 class Selection:
-    """`candidates` are the training samples as the search saw them, after `pipeline`. `set_aside` are columns."""
+    """`candidates` are `train` as the search saw it, after `pipeline`. `set_aside` are columns."""
 
+    train: Cohort
+    procedure: Procedure
     search: Search
     pipeline: Pipeline
     candidates: Cohort
     set_aside: Ints
     set_aside_reasons: Texts
-    classifier: Classifier
 
     @property
     def panel(self) -> Ints:
         """As columns of the cohort."""
         return self.pipeline.columns[np.asarray(self.search.panel)]
 
-    def model(self, seed: int) -> Model:
-        """The panel's model, trained on the same samples."""
-        classifier = fit_on(new_classifier(self.classifier, seed), self.candidates.columns(self.search.panel))
-        return Model(self.pipeline.cut(self.search.panel), classifier)
+    @property
+    def classifier(self) -> Classifier:
+        """What to train on these samples for this panel."""
+        is_set_up = self.search.classifier is not None and self.procedure.given_classifier is None
+        return self.search.classifier if is_set_up else self.procedure.classifier
+
+    def model(self, seed: int) -> tuple[Model, Cohort]:
+        """The panel's model, and its training samples after the steps."""
+        recipe = for_classifier(self.procedure.recipe, self.classifier)
+        if recipe.in_model == self.procedure.method.takes_covariates:
+            pipeline, markers = self.pipeline.cut(self.search.panel), self.candidates.columns(self.search.panel)
+        else:
+            pipeline, markers = fit_pipeline(self.train, self.panel, recipe)
+        return finish_model(pipeline, markers, self.classifier, recipe, seed), markers
 
 
 def select(cohort: Cohort, procedure: Procedure) -> Selection:
@@ -104,15 +115,14 @@ def search_in(train: Cohort, procedure: Procedure, method: Method) -> Selection:
             f"Each of the {len(offered)} features of {train.name} is constant or has too many "
             "gaps. Use another pool or cohort."
         )
-    pipeline, candidates = fit_pipeline(train, offered[is_candidate], procedure.recipe)
+    recipe = replace(procedure.recipe, in_model=method.takes_covariates)
+    pipeline, candidates = fit_pipeline(train, offered[is_candidate], recipe)
     forced = np.searchsorted(pipeline.columns, procedure.forced)
     # In a fold, a forced marker can be constant. It then has nothing to add.
     forced = forced[np.ptp(candidates.values[:, forced], axis=0) > 0].tolist()
     search = method.search(candidates, forced, procedure.seed)
     _check_panel(method, search, forced, len(pipeline.columns))
-    is_set_up = search.classifier is not None and is_named(procedure.classifier, method.classifier)
-    classifier = search.classifier if is_set_up else procedure.classifier
-    return Selection(search, pipeline, candidates, offered[~is_candidate], reasons[~is_candidate], classifier)
+    return Selection(train, procedure, search, pipeline, candidates, offered[~is_candidate], reasons[~is_candidate])
 
 
 def search_estimate(cohort: Cohort, procedure: Procedure, search: Search) -> Estimate | None:

@@ -11,6 +11,7 @@ from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.alignment import estimate_case_share, level_offsets, reference_offsets
 from panelhouse.analysis.estimates.notes import (
     CorrectedApart,
+    Gain,
     LevelsFromReferences,
     LevelsWithoutLabels,
     TransferResult,
@@ -69,6 +70,8 @@ class Transfer:
             frozen.stratum,
             frozen.metrics.with_interval(Metric.AUC),
             frozen.metrics[Metric.ACCURACY],
+            frozen.metrics[Metric.BALANCED_ACCURACY],
+            Gain.of(frozen.added_value),
             shifted=tuple(self.feature_ids[self.shift.is_shifted].tolist()) if self.shift.is_detected else None,
             aligned_accuracy=aligned.metrics.with_interval(Metric.ACCURACY) if aligned and holds else None,
             is_optimistic=frozen.is_optimistic,

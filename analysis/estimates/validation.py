@@ -15,6 +15,7 @@ from panelhouse.analysis.estimates.notes import Aside, Skipped
 from panelhouse.analysis.estimates.refit import refit
 from panelhouse.analysis.estimates.summary import marked
 from panelhouse.analysis.estimates.transfer import OtherDiagnoses, Trained, other_diagnoses, train_on, transfer
+from panelhouse.analysis.estimates.transfer_gain import with_added_value
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import Classifier
 from panelhouse.analysis.notes import Note
@@ -138,6 +139,8 @@ class _Work:
             case_share=asked.case_share,
             reference_samples=asked.reference_samples,
         )
+        if not is_brief:
+            moved = with_added_value(moved, trained, trial.test, asked.seed)
         seen = {*trial.choosers, *trial.trained_on}
         estimates = [marked(each, seen=seen, is_confounded=self._is_confounded(None)) for each in moved.estimates]
         self.found.estimates += estimates

@@ -1,6 +1,7 @@
 """Fitting a panel's model as `transfer` does, and keeping its numbers."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from panelhouse.analysis.models.classifiers import Classifier, classifier_name
 from panelhouse.analysis.models.model import fit_model
 from panelhouse.analysis.models.shift import learn_distribution
 from panelhouse.analysis.steps import Recipe
+from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.floor import floored
 from panelhouse.analysis.steps.pipeline import needed_columns
 from panelhouse.analysis.steps.scale import Rescale
@@ -38,7 +40,9 @@ def lock(
     needed, places = needed_columns(train, panel, recipe)
     train = train.columns(needed)
     model = fit_model(train, places, classifier=classifier, recipe=recipe, seed=origin.seed)
-    pipeline = model.pipeline
+    pipeline, formula = model.pipeline, model.classifier.formula_
+    if model.threshold is not None:
+        formula = replace(formula, threshold=model.threshold, is_tie_a_case=False)
     measured = pipeline.markers(train)
     lowest, highest = plausible_limits(floored(measured.values), train.scale)
     training = learn_distribution(pipeline.with_gaps(train), train.is_case)
@@ -58,9 +62,9 @@ def lock(
         assay = Assay(feature_ids=features, genes=tuple(tuple(genes.get(feature, ())) for feature in features))
     locked = LockedModel(
         origin=origin,
-        covariates=tuple(_covariates(train, recipe, keys)),
+        covariates=tuple(_covariates(train, recipe, keys)) if pipeline.step(Correct) else (),
         markers=tuple(markers),
-        classifier=LockedClassifier(name=name, formula=model.classifier.formula_),
+        classifier=LockedClassifier(name=name, formula=formula, cut=str(recipe.cut) if recipe.cut else None),
         steps=(Rescale.fit(train, recipe), *pipeline.assay_steps, *pipeline.marker_steps),
         assay=assay,
     )

@@ -53,7 +53,10 @@ class Assay(Record):
 
 
 class LockedClassifier(Record):
+    """`cut` is the rule that gave the formula its threshold, if one was asked for."""
+
     name: str
+    cut: str | None = None
     formula: Annotated[Linear | Arcsinh | Radial, Field(discriminator="kind")]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -32,7 +32,7 @@ class Search:
 
     `score` is the value of the method's `metric` that it reached, and `feature_scores` has one number for each
     candidate, larger in size where better. `classifier` is an unfitted estimator that the search has set up for
-    this panel, in place of a plain one of the method's `classifier`.
+    this panel, in place of a plain one of the method's `classifier`; `classifier_for` gives one for a start of `path`.
     """
 
     panel: Columns
@@ -40,6 +40,7 @@ class Search:
     path: Sequence[PathStep] = ()
     feature_scores: Floats | None = None
     classifier: Any = None
+    classifier_for: Callable[[Columns], Any] | None = None
     solution: Solution | None = None
     notes: Sequence[Note] = ()
 
@@ -50,6 +51,7 @@ class Method(ABC):
 
     `description` completes "The panel was selected ...". `classifier` is the default for its panels, and `metric`
     is what its search maximises, if any. `path_measure` and `ranking_measure` label its scores in the report.
+    A method that `takes_covariates` gets uncorrected values, with the covariates and batches to allow for.
     """
 
     name: ClassVar[str]
@@ -60,6 +62,7 @@ class Method(ABC):
     feature_score: ClassVar[FeatureScore] = FeatureScore.SCORE
     path_measure: ClassVar[str] = "Score of the search"
     ranking_measure: ClassVar[str] = "The method's score"
+    takes_covariates: ClassVar[bool] = False
 
     max_size: int | None = None
 

@@ -126,3 +126,18 @@ class Estimate:
     is_uncalibrated: bool = False
     is_confounded: bool = False
     notes: tuple[Note, ...] = ()
+    added_value: "AddedValue | None" = None
+
+
+@dataclass(frozen=True)
+class AddedValue:
+    """The `covariates` alone and with the panel's score, on the same samples, and the gain in `metric`."""
+
+    covariates: tuple[str, ...]
+    metric: Metric
+    covariates_only: Estimate
+    combined: Estimate
+    gain: float
+    ci_low: float
+    ci_high: float
+    p_value: float

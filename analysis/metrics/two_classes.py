@@ -1,4 +1,4 @@
-"""The eight metrics of calls and scores of two classes, with a confusion matrix and a curve."""
+"""The metrics of calls and scores of two classes, with a confusion matrix and a curve."""
 
 import numpy as np
 
@@ -42,7 +42,18 @@ def measure(predictions: Predictions, protocol: Protocol) -> Measures:
     has_curve = placements.weight.any()
     if has_curve and protocol != Protocol.LOOCV:
         rows.append(_auc_row(predictions, placements, counter([TP, FN]), counter([TN, FP]), protocol, unsettled))
+    rows += _balanced_accuracy(rows)
     return Measures(Metrics.of(rows), _confusion(counts), roc_curve(predictions, placements) if has_curve else None)
+
+
+def _balanced_accuracy(rows: list[MetricRow]) -> list[MetricRow]:
+    """The mean of sensitivity and specificity. Its limits combine theirs by MOVER (Zou and Donner 2008)."""
+    both = [row for row in rows if row[0] in (Metric.SENSITIVITY, Metric.SPECIFICITY)]
+    if len(both) < 2:
+        return []
+    values, lows, highs = np.array([row[1:4] for row in both]).T
+    mean, below, above = values.mean(), np.hypot(*(values - lows)) / 2, np.hypot(*(highs - values)) / 2
+    return [(Metric.BALANCED_ACCURACY, mean, mean - below, mean + above, f"MOVER of {both[0][4]}")]
 
 
 def _confusion(counts: Ints) -> Confusion:

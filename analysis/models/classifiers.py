@@ -8,6 +8,7 @@ import numpy as np
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.classifiers.catalogue import canonical_name, is_seeded, make_classifier
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.correction import learn_design
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.formulas import Formula
 from panelhouse.analysis.metrics.results import Scores
@@ -60,10 +61,17 @@ def seeds_by_repeat(classifier: Classifier, n_repeats: int, seed: int) -> list[l
     return [[seed + repeat * each + turn for turn in range(each)] for repeat in range(n_repeats)]
 
 
+def takes_covariates(classifier: Classifier) -> bool:
+    """Whether it allows for covariates and batches itself, and so is given uncorrected values."""
+    return "covariates" in signature(new_classifier(classifier, 0).fit).parameters
+
+
 def fit_on(estimator: Any, train: Cohort) -> Any:
-    """Fit a selector or classifier, with the subjects and batches if its `fit` takes them."""
-    extras = {"groups": train.subjects, "sites": train.batches}
+    """Fit a selector or classifier, with the subjects, batches and covariates if its `fit` takes them."""
     accepted = signature(estimator.fit).parameters
+    extras: dict[str, Any] = {"groups": train.subjects, "sites": train.batches}
+    if "covariates" in accepted and train.covariates:
+        extras["covariates"] = learn_design(train.covariates).rows(train.covariates, len(train))
     given = {name: column for name, column in extras.items() if name in accepted and column is not None}
     return estimator.fit(train.values, train.outcome.target, **given)
 

@@ -1,15 +1,18 @@
 """The one object that a fold, a transfer, a model file and the marts score samples with."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import expit
 
-from panelhouse.analysis.arrays import Columns, Floats
+from panelhouse.analysis.arrays import Columns, Floats, Texts
 from panelhouse.analysis.cohort import Cohort, Samples
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.metrics.results import Scores
-from panelhouse.analysis.models.classifiers import Classifier, fit_on, new_classifier, score_with
+from panelhouse.analysis.models.classifiers import Classifier, fit_on, new_classifier, score_with, takes_covariates
+from panelhouse.analysis.models.thresholds import honest_scores, learn_threshold
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.offset import Offset
 from panelhouse.analysis.steps.pipeline import Pipeline, fit_pipeline
@@ -18,14 +21,35 @@ from panelhouse.analysis.vocabulary import OwnClassifier
 
 @dataclass(frozen=True)
 class Model:
-    """`classifier` is a fitted scikit-learn estimator, or the `Formula` that a model file keeps of one."""
+    """`classifier` is a fitted scikit-learn estimator, or the `Formula` that a model file keeps of one.
+
+    A score above `threshold` is a case; without one, the classifier calls. A sample of one of the training batches
+    has that batch's entry of `batch_offsets` taken off its score.
+    """
 
     pipeline: Pipeline
     classifier: Any
+    threshold: float | None = None
+    batch_offsets: Mapping[str, float] = field(default_factory=dict)
 
     def predict(self, samples: Samples) -> Scores:
         """Score samples that have the columns of the training cohort."""
-        return score_with(self.classifier, self.pipeline.apply(samples))
+        return self.classify(self.pipeline.apply(samples), samples.batches)
+
+    def classify(self, values: Floats, batches: Texts | None) -> Scores:
+        """Score values that have been through the pipeline."""
+        scores = score_with(self.classifier, values)
+        if self.batch_offsets and batches is not None:
+            score = scores.score - _offsets(self.batch_offsets, batches)
+            scores = replace(scores, score=score, probability=None if scores.probability is None else expit(score))
+        return scores if self.threshold is None else replace(scores, predicted_case=scores.score > self.threshold)
+
+    def training_scores(self, train: Cohort, seed: int) -> Floats:
+        """What `predict` would give its own training samples, had they been new. `train` is after the pipeline."""
+        scores = honest_scores(self.classifier, train, seed)
+        if self.batch_offsets or train.batches is None:
+            return scores
+        return scores + _offsets(getattr(self.classifier, "site_offsets_", {}), train.batches)
 
     def on_markers(self) -> Self:
         """The rest of the model, for samples that have been through `pipeline.markers`."""
@@ -49,8 +73,24 @@ def fit_model(
     require_measured(train, panel)
     train.require(2, "Training a model")
     recipe.check(train)
-    pipeline, markers = fit_pipeline(train, panel, recipe)
-    return Model(pipeline, fit_on(new_classifier(classifier, seed), markers))
+    pipeline, markers = fit_pipeline(train, panel, for_classifier(recipe, classifier))
+    return finish_model(pipeline, markers, classifier, recipe, seed)
+
+
+def for_classifier(recipe: Recipe, classifier: Classifier) -> Recipe:
+    """The recipe that leaves the covariates to a classifier that takes them."""
+    return replace(recipe, in_model=takes_covariates(classifier))
+
+
+def finish_model(pipeline: Pipeline, markers: Cohort, classifier: Classifier, recipe: Recipe, seed: int) -> Model:
+    """Fit the classifier and its threshold to training samples that have been through `pipeline`."""
+    fitted = fit_on(new_classifier(classifier, seed), markers)
+    offsets = getattr(fitted, "site_offsets_", {}) if recipe.batches else {}
+    return Model(pipeline, fitted, learn_threshold(fitted, markers, recipe.cut, seed), offsets)
+
+
+def _offsets(by_batch: Mapping[str, float], batches: Texts) -> Floats:
+    return np.array([by_batch.get(batch, 0.0) for batch in batches.tolist()])
 
 
 def require_measured(samples: Samples, panel: Columns) -> None:

@@ -58,6 +58,10 @@ class Outcome(ABC):
         """The metrics of these predictions, with their intervals."""
 
     @abstractmethod
+    def influence(self, predictions: Predictions) -> Floats:
+        """Each subject's part in the error of the main metric. The sum of their squares is its variance."""
+
+    @abstractmethod
     def measure_search(self, metric: Metric, value: float, subjects: Ints) -> Metrics:
         """A search's own score. Its interval shows sampling error, not its optimism."""
 

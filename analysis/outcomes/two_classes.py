@@ -10,6 +10,7 @@ from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.effects import Effects, hedges_g
 from panelhouse.analysis.metrics.intervals import proportion_interval, resampled_auc_interval
 from panelhouse.analysis.metrics.results import Measures, Metrics, Predictions, Scores
+from panelhouse.analysis.metrics.roc import place, subject_influence
 from panelhouse.analysis.metrics.two_classes import measure
 from panelhouse.analysis.outcomes.base import Outcome
 from panelhouse.analysis.vocabulary import Metric, OutcomeKind, Protocol
@@ -55,6 +56,9 @@ class TwoClasses(Outcome):
 
     def effect_sizes(self, values: Floats, adjusters: Floats) -> Effects:
         return hedges_g(values, self.is_case, adjusters)
+
+    def influence(self, predictions: Predictions) -> Floats:
+        return subject_influence(predictions, place(predictions))
 
     def measure_search(self, metric: Metric, value: float, subjects: Ints) -> Metrics:
         if metric == Metric.AUC:

@@ -1,7 +1,7 @@
 """What every step provides, and the settings that steps read."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from panelhouse.analysis.arrays import Bools, Columns, Floats
 from panelhouse.analysis.cohort import BATCH, Cohort, Samples
 from panelhouse.analysis.correction import Covariates, learn_design
+from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.errors import AnalysisError, RefusalError
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.parameters import Parameters
@@ -21,6 +22,8 @@ class Recipe:
 
     `covariates` and `batches` say what is regressed out of each feature. `added` are steps from outside the package.
     A candidate may lack `max_missing` of its values in its best class; None allows a fifth of all samples.
+    `cut` is the rule for the threshold, if not the classifier's default. With `in_model`, the covariates and batches
+    are not regressed out, since the selector or classifier allows for them itself.
     """
 
     covariates: bool = True
@@ -30,6 +33,8 @@ class Recipe:
     normalise: Normalisation = Normalisation.NONE
     impute: Imputation = Imputation.MEDIAN
     max_missing: float | None = None
+    cut: Cut | None = None
+    in_model: bool = False
 
     def covariates_of(self, samples: Samples) -> Covariates:
         """The columns that are regressed out. Batches are a text covariate, so an unseen one is left where it is."""
@@ -41,6 +46,10 @@ class Recipe:
     def corrects(self, samples: Samples) -> bool:
         """Whether there is anything to regress out."""
         return bool(self.covariates_of(samples))
+
+    def left_to_model(self, train: Cohort) -> Cohort:
+        """The training samples with only the covariates that no step has dealt with."""
+        return train if self.covariates and self.in_model else replace(train, covariates={})
 
     def check(self, cohort: Cohort) -> None:
         """Refuse a correction that this training cohort cannot support."""

@@ -29,7 +29,7 @@ class Correct(Step):
 
     @classmethod
     def applies(cls, train: Cohort, recipe: Recipe) -> bool:
-        return recipe.corrects(train)
+        return recipe.corrects(train) and not recipe.in_model
 
     @classmethod
     def fit(cls, train: Cohort, recipe: Recipe) -> Self:
@@ -51,9 +51,7 @@ class Correct(Step):
 
     @classmethod
     def sentence(cls, train: Cohort, recipe: Recipe) -> str:
-        batch = "cohort" if train.is_pooled else BATCH
-        names = [batch if name == BATCH else name for name in recipe.covariates_of(train)]
-        return corrected_for(names, recipe.reference)
+        return corrected_for(covariate_names(train, recipe), recipe.reference)
 
     @classmethod
     def in_splits(cls, values: Floats, markers: Cohort, is_train: Bools, recipe: Recipe) -> Floats:
@@ -78,6 +76,11 @@ class Correct(Step):
 
     def _covariates(self, samples: Samples) -> Covariates:
         return Recipe(batches=self.uses_batches).covariates_of(samples)
+
+
+def covariate_names(train: Cohort, recipe: Recipe) -> list[str]:
+    """For the methods text, where the batches of pooled cohorts are the cohorts."""
+    return ["cohort" if name == BATCH and train.is_pooled else name for name in recipe.covariates_of(train)]
 
 
 def corrected_for(names: Iterable[str], reference: Reference) -> str:

@@ -82,7 +82,7 @@ def fit_pipeline(train: Cohort, columns: Columns | None = None, recipe: Recipe =
     kept = np.arange(len(train.feature_ids)) if columns is None else np.asarray(columns, dtype=np.intp)
     assay_steps, train = fit_steps(of_assay, train, recipe, None if columns is None else kept)
     marker_steps, train = fit_steps(of_markers, train, recipe)
-    return Pipeline(assay_steps, kept, marker_steps), train
+    return Pipeline(assay_steps, kept, marker_steps), recipe.left_to_model(train)
 
 
 def whole_assay_done(cohort: Cohort, recipe: Recipe) -> tuple[Cohort, Recipe]:
@@ -171,3 +171,7 @@ def _through(steps: Sequence[Step], samples: Some) -> Some:
             )
         samples = samples.with_values(values)
     return samples
+
+
+NO_STEPS = Pipeline((), np.empty(0, np.intp), ())
+"""For a model whose values come from `in_splits`."""

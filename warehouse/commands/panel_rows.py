@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 from panelhouse import names
 from panelhouse.analysis.arrays import column_medians
+from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.models.classifiers import Classifier, is_named, new_classifier
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.vocabulary import OwnClassifier
@@ -42,19 +43,25 @@ class PanelDefinition:
     parent: str | None = None
     adjusts_batches: bool = False
     added_steps: Sequence[str] = ()
+    threshold: str | None = None
     choosers: Sequence[Choosers] = ()
 
     @property
     def cohorts(self) -> list[str]:
         return [self.cohort, *self.pooled_with]
 
+    @property
+    def cut(self) -> Cut | None:
+        return None if self.threshold is None else Cut.parse(self.threshold)
+
     def frozen_classifier(self, given: Classifier) -> Classifier:
         """What to train on the panel's own cohort: its classifier as the search set it up, unless another is given."""
         if given is not None and not is_named(given, self.classifier):
             return given
-        if self.model_settings is None:
-            return self.classifier
-        return new_classifier(self.classifier, 0).set_params(**json.loads(self.model_settings))
+        plain, settings = new_classifier(self.classifier, 0), json.loads(self.model_settings or "{}")
+        # Settings that the classifier does not have belong to the search of an earlier release.
+        is_set_up = settings and settings.keys() <= plain.get_params().keys()
+        return plain.set_params(**settings) if is_set_up else self.classifier
 
     def derived(self, name: str, method: str, features: Sequence[str]) -> "PanelDefinition":
         return replace(self, panel=name, method=method, parent=self.panel, features=features, model_settings=None)
@@ -62,7 +69,8 @@ class PanelDefinition:
     def add_to(self, run: Run, genes: Mapping[str, tuple[str, ...]], **of_search: Any) -> None:
         """`of_search` are further columns of `panels`."""
         training = self.classifier, self.model_settings, self.adjusts_batches
-        content = checksum(self.cohorts, self.features, *training, self.choosers, *self.added_steps)
+        extras = filter(None, [*self.added_steps, self.threshold])
+        content = checksum(self.cohorts, self.features, *training, self.choosers, *extras)
         run.made["panel", self.panel] = content
         row = {name: value for name, value in vars(self).items() if name not in ("features", "choosers")}
         run.add("panels", **row, **of_search, checksum=content)
@@ -78,7 +86,7 @@ class PanelDefinition:
 
 def read_definition(connection: Connection, panel: str) -> PanelDefinition:
     names.version_of(connection, "panel", panel)
-    plain = "panel, cohort, method, classifier, model_settings, pooled_with, pool, parent, adjusts_batches, added_steps"
+    plain = ", ".join(field.name for field in fields(PanelDefinition) if field.name not in ("features", "choosers"))
     [row] = records(connection, f"select {plain} from panels where panel = ?", panel)
     features = column(connection, "select feature_id from panel_members where panel = ? order by position", panel)
     choosers = connection.execute(

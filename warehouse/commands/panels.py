@@ -1,6 +1,7 @@
 """Panels that are entered from a paper, or derived from another."""
 
 from panelhouse import names
+from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.models.classifiers import classifier_name
 from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.vocabulary import Provenance
@@ -26,6 +27,7 @@ def panel_add(store: Store, options: PanelAddOptions) -> Panel:
     if not isinstance(options.classifier, str):
         raise WarehouseError("A panel stores its classifier by name. Give an estimator to validate instead.")
     classifier = classifier_name(options.classifier)
+    threshold = None if options.threshold is None else str(Cut.parse(options.threshold))
     if not options.features:
         raise WarehouseError(f"The panel '{options.panel}' needs at least one feature or gene.")
     with job.reading() as connection:
@@ -44,6 +46,7 @@ def panel_add(store: Store, options: PanelAddOptions) -> Panel:
         members,
         classifier=classifier,
         added_steps=STEPS.added,
+        threshold=threshold,
         choosers=choosers,
     ).add_to(job.run, job.cohorts[options.cohort].genes)
     job.save()

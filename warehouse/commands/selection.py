@@ -7,12 +7,14 @@ import numpy as np
 
 from panelhouse import names
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.estimates.baselines import draw_pools
 from panelhouse.analysis.estimates.discovery import Checks, Discovery, discover
 from panelhouse.analysis.estimates.next_cohort import NextCohortResult
 from panelhouse.analysis.estimates.notes import NestedResult
 from panelhouse.analysis.estimates.selection import Procedure
 from panelhouse.analysis.methods import make_method
+from panelhouse.analysis.models.model import for_classifier
 from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.tasks import task_slots
 from panelhouse.analysis.vocabulary import Test
@@ -43,6 +45,7 @@ def select(store: Store, options: SelectOptions) -> Panel:
     names.check_new("panel", options.name)
     writer = EstimateWriter(job.run, options.name, options.specificity, options.prevalence)
     method = make_method(options.method, options.max_size, options.for_method())
+    cut = None if options.threshold is None else Cut.parse(options.threshold)
     added_steps = STEPS.added
     if added_steps:
         job.run.also_depends_on(added_steps=added_steps)
@@ -59,7 +62,7 @@ def select(store: Store, options: SelectOptions) -> Panel:
     with job.computing():
         adjusts_batches = bool(options.pooled_with) if options.adjust_batches is None else options.adjust_batches
         cohorts = [options.cohort, *options.pooled_with]
-        training = training_set(job, cohorts, adjusts_batches=adjusts_batches, added_steps=added_steps)
+        training = training_set(job, cohorts, adjusts_batches=adjusts_batches, added_steps=added_steps, cut=cut)
         cohort = training.cohort
         pool = None if allowed is None else np.flatnonzero(np.isin(cohort.feature_ids, list(allowed)))
         procedure = Procedure(method, training.recipe, training.columns(forced), pool, seed=options.seed)
@@ -86,6 +89,7 @@ def select(store: Store, options: SelectOptions) -> Panel:
         pool=options.pool,
         adjusts_batches=adjusts_batches,
         added_steps=added_steps,
+        threshold=None if cut is None else str(cut),
         choosers=[Choosers(p.name, p.dataset, sorted(p.included.sample_ids.tolist())) for p in training.parts],
     )
     definition.add_to(
@@ -109,11 +113,18 @@ def _add_discovery(
     run.notes = [*found.notes[:n_headlines], *run.notes, *found.notes[n_headlines:]]
     for estimate in found.estimates:
         writer.add(estimate)
-    add_steps(run, cohort, procedure.recipe, has_set_aside=len(found.selection.set_aside) > 0)
+    add_steps(
+        run,
+        cohort,
+        for_classifier(procedure.recipe, procedure.classifier),
+        has_set_aside=len(found.selection.set_aside) > 0,
+    )
     add_search(run, cohort, procedure, found.selection)
     if found.stability:
         columns = {"feature_id": found.stability.feature_id, "frequency": found.stability.frequency}
         run.add("selection_frequencies", columns)
+    if found.sizes:
+        run.add("size_curves", vars(found.sizes), metric=cohort.outcome.main_metric)
     add = partial(
         add_test,
         run,

@@ -7,6 +7,7 @@ from itertools import combinations
 from panelhouse.analysis.arrays import column_medians
 from panelhouse.analysis.audit.technical import with_technical_facts
 from panelhouse.analysis.cohort import Cohort, pool_cohorts
+from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.overlap import Matches, link, related_pairs, with_their_subjects
 from panelhouse.analysis.steps import STEPS, Recipe
 from panelhouse.analysis.steps.scale import WHOLE_ASSAY, rescaled, shares_unit
@@ -37,11 +38,13 @@ class Training:
         return [index[feature] for feature in features]
 
 
-def training_set(job: Job, cohorts: Sequence[str], *, adjusts_batches: bool, added_steps: Sequence[str]) -> Training:
+def training_set(
+    job: Job, cohorts: Sequence[str], *, adjusts_batches: bool, added_steps: Sequence[str], cut: Cut | None
+) -> Training:
     first = job.cohorts[cohorts[0]]
     others = [on_scale_of(first, job.cohorts[name]) for name in cohorts[1:]]
     parts = (first, *others)
-    recipe = replace(first.recipe, batches=adjusts_batches, added=tuple(map(STEPS.named, added_steps)))
+    recipe = replace(first.recipe, batches=adjusts_batches, added=tuple(map(STEPS.named, added_steps)), cut=cut)
     if not others:
         return Training(parts, linked(job, first), recipe)
     features, groups = matched(first, others)

@@ -64,7 +64,11 @@ def read_conflicts(job: Job, connection: Connection, panel: str | None) -> list[
 
 def training_of(job: Job, definition: PanelDefinition) -> Training:
     return training_set(
-        job, definition.cohorts, adjusts_batches=definition.adjusts_batches, added_steps=definition.added_steps
+        job,
+        definition.cohorts,
+        adjusts_batches=definition.adjusts_batches,
+        added_steps=definition.added_steps,
+        cut=definition.cut,
     )
 
 
@@ -102,7 +106,7 @@ def set_up(
         train=training.cohort.rows(~np.isin(training.cohort.sample_ids, list(untrained))),
         recipe=training.recipe,
         own=projected(own, groups, features),
-        own_recipe=replace(target.recipe, batches=adjusts_batches, added=training.recipe.added),
+        own_recipe=replace(target.recipe, batches=adjusts_batches, added=training.recipe.added, cut=definition.cut),
         test=test.rows(keep_shared | ~is_shared[target.is_included]),
         others=_frozen_view(training, target, groups, is_other),
         diagnoses=target.labels[is_other],

@@ -9,6 +9,7 @@ from panelhouse.analysis.estimates.validation import Contender, Protocols, Valid
 from panelhouse.analysis.estimates.validation import validate as run_protocols
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import classifier_name
+from panelhouse.analysis.models.model import for_classifier
 from panelhouse.analysis.vocabulary import Align, Protocol
 from panelhouse.commands.choices import add_choice
 from panelhouse.commands.job import Job
@@ -72,7 +73,7 @@ def validate(store: Store, options: ValidateOptions) -> Result:
             )
             fitted[cohort.name] = cohort, recipe
     for cohort, recipe in fitted.values():
-        add_steps(run, cohort, recipe)
+        add_steps(run, cohort, for_classifier(recipe, classifiers[0]))
     return read_result(store, job.save())
 
 

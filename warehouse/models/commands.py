@@ -31,7 +31,7 @@ def export(store: Store, options: ExportOptions) -> Exported:
     """
     job, path = Job(store, options), Path(options.output).expanduser()
     with replacing(store, path) as draft:
-        model = _train(job, options.panel, options.classifier)
+        model = _train(job, options.panel, options.classifier, options.threshold)
         draft.write_text(as_json(model), encoding="utf-8")
     job.save()
     return Exported(path, model)
@@ -83,10 +83,10 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
     return Predictions(locked, table, tuple(map(word, notes)), run_id, path)
 
 
-def _train(job: Job, panel: str, classifier: str | None) -> LockedModel:
+def _train(job: Job, panel: str, classifier: str | None, threshold: str | None = None) -> LockedModel:
     from panelhouse.models.training import train  # scikit-learn, which a model file can do without
 
-    return train(job, panel, classifier)
+    return train(job, panel, classifier, threshold)
 
 
 def _is_panel(store: Store, model: File) -> bool:

@@ -1,5 +1,6 @@
 """Locking a stored panel's model."""
 
+from dataclasses import replace
 from importlib.metadata import version
 
 import numpy as np
@@ -13,7 +14,7 @@ from panelhouse.results.model_rows import add_model
 from panelhouse.rows import records
 
 
-def train(job: Job, panel: str, classifier: str | None) -> LockedModel:
+def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -> LockedModel:
     """Fit on the samples that a transfer trains on, and add the model to the job's run."""
     with job.reading() as connection:
         [definition], _ = read_panels(job, connection, [panel], None)
@@ -21,6 +22,7 @@ def train(job: Job, panel: str, classifier: str | None) -> LockedModel:
         [cohort] = records(connection, query, definition.cohort)
         query = "select purpose, list(pattern order by pattern) from ph_raw.cohort_rules where cohort = ? group by 1"
         patterns = dict(connection.execute(query, [definition.cohort]).fetchall())
+    definition = replace(definition, threshold=threshold or definition.threshold)
     keys = {fact: key for fact in ("age", "sex") if cohort["is_adjusted"] and (key := cohort[f"{fact}_key"])}
     with job.computing():
         training = training_of(job, definition)

@@ -25,6 +25,9 @@ class ExportOptions(Options):
     _: KW_ONLY
     output: File = option("The JSON file to write.", location=Location.FILE)
     classifier: str | None = _CLASSIFIER
+    threshold: str | None = option(
+        "As in select. [default: the panel's]", default=None, metavar="RULE", record=Record.IF_GIVEN
+    )
     seed: int = shared.SEED
 
 

@@ -44,6 +44,7 @@ class SelectOptions(Options):
         example="{ depth = 3 }",
         record=Record.IF_GIVEN,
     )
+    threshold: str | None = shared.THRESHOLD
     nested: bool = option("Estimate by nested cross-validation.", default=True)
     folds: int = option("Folds of the nested estimate.", default=5)
     repeats: int = option("Repeats of the nested estimate.", default=3)
@@ -89,6 +90,7 @@ class PanelAddOptions(Options):
     cohort: str = option("The cohort that measures the markers and trains the model.", uses=Kind.COHORT)
     selected_on: Many = option("A cohort on which the panel was found.", default=(), metavar="COHORT", uses=Kind.COHORT)
     classifier: str = option("What validates and exports it: auto, SVM or a Weka name.", default=Auto.classifier)
+    threshold: str | None = shared.THRESHOLD
     reuse: bool = shared.REUSE
 
 

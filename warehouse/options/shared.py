@@ -42,3 +42,9 @@ REPEATED = option(
 LONG = option(
     "The columns of a table with a row for each value.", default=None, metavar="SAMPLE,FEATURE,VALUE", **_READING
 )
+THRESHOLD = option(
+    "balanced, risk=X, sensitivity=X, specificity=X, or own for the classifier's. [default: balanced for auto]",
+    default=None,
+    metavar="RULE",
+    record=Record.IF_GIVEN,
+)

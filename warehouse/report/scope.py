@@ -6,7 +6,7 @@ from functools import cached_property
 
 from duckdb import ConstantExpression
 
-from panelhouse.analysis.vocabulary import OwnClassifier
+from panelhouse.analysis.vocabulary import WITH_COVARIATES
 from panelhouse.errors import unknown
 from panelhouse.report.exhibits import Row, Rows, grouped
 from panelhouse.report.wording import PROTOCOLS
@@ -105,7 +105,7 @@ class Scope:
         rows = [
             row
             for row in self.estimates
-            if row["stratum"] is None and row["classifier"] != OwnClassifier.COVARIATES and row["protocol"] in protocols
+            if row["stratum"] is None and row["classifier"] not in WITH_COVARIATES and row["protocol"] in protocols
         ]
         return [rivals[0] for rivals in grouped(rows, "panel", "cohort", "protocol", "alignment").values()]
 

@@ -1,12 +1,12 @@
 """The analysis layer's estimates as rows of a run."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from panelhouse.analysis.metrics import curves
-from panelhouse.analysis.metrics.results import Estimate, Metrics
+from panelhouse.analysis.metrics.results import AddedValue, Estimate, Metrics
 from panelhouse.errors import WarehouseError
 from panelhouse.results.runs import Run
 from panelhouse.wording import word
@@ -39,7 +39,7 @@ class EstimateWriter:
             if share is not None and not 0 < share < 1:
                 raise WarehouseError(f"--{name} must be a fraction between 0 and 1, such as 0.9, not {share:g}.")
 
-    def add(self, estimate: Estimate) -> None:
+    def add(self, estimate: Estimate, *, with_predictions: bool = True) -> None:
         number, predictions = self.run.count("estimates") + 1, estimate.predictions
         row: dict[str, Any] = {name: getattr(estimate, name) for name in _STORED_AS_THEY_ARE}
         self.run.add("metrics", _metric_columns(estimate.metrics), estimate_id=number)
@@ -47,11 +47,33 @@ class EstimateWriter:
             is_case = predictions.is_case[np.unique(predictions.sample, return_index=True)[1]]
             row |= asdict(estimate.confusion) | {"n_cases": is_case.sum(), "n_controls": (~is_case).sum()}
             columns = {k: v for k, v in vars(predictions).items() if v is not None and k not in ("sample", "subject")}
-            self.run.add("predictions", columns, estimate_id=number)
+            if with_predictions:
+                self.run.add("predictions", columns, estimate_id=number)
             if is_case.any() and not is_case.all():
                 row["brier_score"] = self._add_curves(estimate, number)
         notes = [word(note) for note in estimate.notes]
         self.run.add("estimates", estimate_id=number, panel=self.panel, notes=notes, **row)
+        if estimate.added_value:
+            self._add_gain(estimate, estimate.added_value, number)
+
+    def _add_gain(self, estimate: Estimate, added: AddedValue, number: int) -> None:
+        """The two models that it compares are estimates of their own. A transfer's `predictions` are the panel's alone."""
+        keys = {name: getattr(estimate, name) for name in ("cohort", "train_cohort", "stratum", "is_confounded")}
+        combined = replace(added.combined, is_optimistic=estimate.is_optimistic)
+        for each in (added.covariates_only, combined):
+            self.add(replace(each, **keys), with_predictions=not estimate.protocol.is_frozen)
+        self.run.add(
+            "added_value",
+            estimate_id=number,
+            covariates=list(added.covariates),
+            metric=added.metric,
+            covariates_only=added.covariates_only.metrics[added.metric],
+            combined=added.combined.metrics[added.metric],
+            gain=added.gain,
+            ci_low=added.ci_low,
+            ci_high=added.ci_high,
+            p_value=added.p_value,
+        )
 
     def _add_curves(self, estimate: Estimate, number: int) -> float | None:
         """Returns the Brier score."""

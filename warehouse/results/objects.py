@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from panelhouse.analysis.vocabulary import Protocol
 from panelhouse.display import Block, Shown, Table
 
-_SHOWN_METRICS = ("auc", "accuracy", "sensitivity", "specificity")
+_SHOWN_METRICS = ("auc", "balanced_accuracy", "accuracy", "sensitivity", "specificity")
 _MARKS = {
     "is_optimistic": "optimistic: these samples helped to choose the panel. Do not report it as accuracy.",
     "is_confounded": "confounded: covariates or a technical fact predict the label in this cohort.",
@@ -109,6 +109,8 @@ def _estimate_table(estimates: Sequence[StoredEstimate]) -> Table:
     }
     columns = {k: v for k, v in keys.items() if k == "protocol" or len(set(v)) > 1}
     columns |= {name: [e.metrics.get(name) for e in estimates] for name in _SHOWN_METRICS}
+    if all("balanced_accuracy" in e.metrics for e in estimates if "accuracy" in e.metrics):
+        del columns["accuracy"]
     columns[""] = [", ".join(mark.removeprefix("is_") for mark in _MARKS if getattr(e, mark)) for e in estimates]
     return Table(list(columns), list(zip(*columns.values(), strict=True)))
 

@@ -1,8 +1,10 @@
 """What a run did to the values, as rows that the methods text is made from."""
 
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.errors import joined
 from panelhouse.analysis.observations import steps_before_models
 from panelhouse.analysis.steps import Recipe
+from panelhouse.analysis.steps.correct import covariate_names
 from panelhouse.analysis.steps.pipeline import sentences
 from panelhouse.analysis.steps.scale import Rescale
 from panelhouse.analysis.steps.set_aside import sentence
@@ -13,6 +15,12 @@ def add_steps(run: Run, train: Cohort, recipe: Recipe, *, has_set_aside: bool = 
     said = list(sentences(train, recipe).items())
     if has_set_aside:
         said.insert(1, ("set aside", sentence(recipe)))
+    if recipe.in_model and recipe.corrects(train):
+        given = joined(covariate_names(train, recipe))
+        adjusted = f"The markers' effects were estimated given {given}, and the score is the markers' part alone."
+        said.append(("adjust", adjusted))
+    if recipe.cut:
+        said.append(("threshold", recipe.cut.sentence))
     _add(run, train, said)
 
 

@@ -5,7 +5,7 @@ from panelhouse.schema.declaration import FLAG, INTEGER, NUMBER, PANEL, SAMPLE, 
 _KEYS = "panel, cohort, train_cohort, stratum, protocol, classifier, is_corrected, alignment"
 _COHORT = TEXT, "The cohort that was predicted."
 _TRAIN_COHORT = TEXT, "The cohort that the model was trained on."
-_CLASSIFIER = TEXT, "The classifier; 'covariates' for the model that sees no marker."
+_CLASSIFIER = TEXT, "The classifier; 'covariates' for the model that sees no marker, 'combined' for it with the score."
 _LOW = NUMBER, "Lower end of the 95% interval."
 _HIGH = NUMBER, "Upper end of the 95% interval."
 _UNCALIBRATED = FLAG, "The markers' levels have shifted since training, so the frozen threshold does not hold."
@@ -47,11 +47,23 @@ detail = Parent(
 detail(
     "metrics",
     "One row per estimate and metric.",
-    metric=(TEXT, "accuracy, sensitivity, specificity, ppv, npv, fdr, for or auc."),
+    metric=(TEXT, "auc, balanced_accuracy, accuracy, sensitivity, specificity, ppv, npv, fdr or for."),
     value=(NUMBER, "A fraction."),
     ci_low=_LOW,
     ci_high=_HIGH,
     ci_method=(TEXT, "The method behind the interval. That of next_cohort is the range for a new cohort."),
+)
+detail(
+    "added_value",
+    "One row per nested or transferred estimate with covariates: what the panel's score adds to them.",
+    covariates=(TEXTS, "The covariates; in a nested estimate also the batch and stratum."),
+    metric=(TEXT, "What the three numbers measure."),
+    covariates_only=(NUMBER, "Of a model of the covariates alone."),
+    combined=(NUMBER, "Of a model of the covariates and the panel's score."),
+    gain=(NUMBER, "The difference."),
+    ci_low=_LOW,
+    ci_high=_HIGH,
+    p_value=(NUMBER, "Two-sided, against no gain."),
 )
 detail(
     "predictions",

@@ -36,6 +36,7 @@ result(
     ),
     checksum=(TEXT, "SHA-256 of the members, the training set-up and the samples that chose them."),
     added_steps=(TEXTS, "Steps from outside the package that its models are fitted with.", Earlier([])),
+    threshold=(TEXT, "The rule for its models' threshold; null for the classifier's default."),
     method_description=(TEXT, "How the method selects, for the methods text."),
     path_measure=(TEXT, "What selection_steps.score is."),
     ranking_measure=(TEXT, "What feature_scores ranks the candidates by."),
@@ -92,6 +93,16 @@ detail(
     "One row per selection and feature that any nested fold chose.",
     feature_id=FEATURE,
     frequency=(NUMBER, "Share of the folds that chose it."),
+)
+detail(
+    "size_curves",
+    "One row per selection and size of panel, and one for a ridge regression on all features, over the nested folds.",
+    size=(INTEGER, "The number of markers."),
+    is_all_features=(FLAG, "Whether this is the ridge regression."),
+    metric=(TEXT, "What the value measures."),
+    value=(NUMBER, "The nested estimate at this size. The best of these is optimistic."),
+    ci_low=(NUMBER, "Lower end of the 95% interval."),
+    ci_high=(NUMBER, "Upper end of the 95% interval."),
 )
 detail(
     "abk_solutions",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from panelhouse.analysis.vocabulary import OwnClassifier
+from panelhouse.analysis.vocabulary import WITH_COVARIATES
 from panelhouse.display import Block, Shown, Table
 from panelhouse.results.objects import Panel, Result, StoredFinding
 from panelhouse.store import Store
@@ -57,7 +57,7 @@ def _briefly(panel: Panel) -> Panel:
     """Without the audit, which is shown once, and without a long list of strata or classifiers."""
     estimates = [estimate for estimate in panel.estimates if not estimate.is_stale]
     if len(estimates) > _MAX_ESTIMATES:
-        classifiers = estimates[0].classifier, OwnClassifier.COVARIATES
+        classifiers = estimates[0].classifier, *WITH_COVARIATES
         estimates = [each for each in estimates if each.stratum is None and each.classifier in classifiers]
     left_out = sum(not estimate.is_stale for estimate in panel.estimates) - len(estimates)
     more = (f"The table metrics has {left_out} estimates that are not shown here.",) * bool(left_out)

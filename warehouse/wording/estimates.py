@@ -38,7 +38,8 @@ def _technically_confounded(note: notes.TechnicallyConfounded) -> str:
 @word.register
 def _nested(note: notes.NestedResult) -> str:
     metric = METRICS[note.metric]
-    if note.confounded:
+    is_beyond_covariates = note.gain and note.gain.is_shown
+    if isinstance(note.confounded, notes.TechnicallyConfounded) or (note.confounded and not is_beyond_covariates):
         return (
             f"{word(note.confounded)} The nested {metric} ({note.result[0]:.2f}) is no evidence for or against the "
             "panel; that takes a matched cohort."
@@ -46,11 +47,32 @@ def _nested(note: notes.NestedResult) -> str:
     headline = f"Nested {metric} {with_interval(note.result)}"
     if not note.beats_chance:
         headline += ": not shown to be better than chance"
-    elif note.covariates_alone is not None:
-        headline += f": no better than {joined(note.covariates)} alone ({note.covariates_alone:.2f})"
+    else:
+        headline += f", balanced accuracy {note.balanced_accuracy:.0%}"
+    if note.gain and (note.beats_chance or note.gain.is_shown):
+        headline += f". {word(note.gain).removesuffix('.')}"
     if note.uncorrected is not None:
         headline += f". Without correction it is {note.uncorrected:.2f}, but that may be owed to the covariates"
     return f"{headline}."
+
+
+@word.register
+def _gain(note: notes.Gain) -> str:
+    gain, low, high = note.gain
+    alone = f"{joined(note.covariates)} alone ({METRICS[note.metric]} {note.alone:.2f})"
+    interval = f"95% interval {low:z.2f} to {high:z.2f}; p = {note.p_value:.2g}"
+    if note.is_shown:
+        return f"The panel adds {gain:.2f} to {alone}: {interval}."
+    return f"The panel is not shown to add to {alone}: the gain is {gain:z.2f} ({interval})."
+
+
+@word.register
+def _price(note: notes.PriceOfSize) -> str:
+    of_all = f"a ridge regression on all {note.n_features:,} features reaches {note.of_all:.2f}"
+    if not note.sizes:
+        return f"For comparison, {of_all}."
+    by_size = ", ".join(f"{size}: {value:.2f}" for size, value in zip(note.sizes, note.values, strict=True))
+    return f"Nested {METRICS[note.metric]} by number of markers, {by_size}; {of_all}."
 
 
 @word.register
@@ -72,8 +94,11 @@ def _set_aside(note: notes.FeaturesSetAside) -> str:
 def _transfer(note: notes.TransferResult) -> str:
     origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
     lead = f"AUC {with_interval(note.auc)}"
+    gain = f" {word(note.gain)}" if note.gain else ""
     if note.shifted is None:
-        return with_caution(f"{origin}: {lead}; accuracy {note.accuracy:.0%}.", note.is_optimistic)
+        is_balanced = not isnan(note.balanced_accuracy)
+        calls = f"balanced accuracy {note.balanced_accuracy:.0%}" if is_balanced else f"accuracy {note.accuracy:.0%}"
+        return with_caution(f"{origin}: {lead}; {calls}.{gain}", note.is_optimistic)
     moved = ", ".join(note.shifted) or "the panel as a whole"
     said = f"{origin}: {lead}. Levels have shifted since training ({moved}), so the frozen threshold is uncalibrated."
     if note.with_gaps:
@@ -84,7 +109,7 @@ def _transfer(note: notes.TransferResult) -> str:
             " After an alignment learned from this cohort, which an exported model does not make, accuracy is "
             f"{accuracy:.0%} ({low:.0%} to {high:.0%})."
         )
-    return with_caution(said, note.is_optimistic)
+    return with_caution(said + gain, note.is_optimistic)
 
 
 @word.register

@@ -45,6 +45,7 @@ sources:
   tables:
   - {name: abk_optima, description: 'One row per (alpha, beta)-k selection, tied optimum and feature in it.'}
   - {name: abk_solutions, description: 'One row per (alpha, beta)-k selection.'}
+  - {name: added_value, description: 'One row per nested or transferred estimate with covariates: what the panel''s score adds to them.'}
   - {name: audits, description: 'One row per audited cohort, and per audited pair of cohorts.'}
   - {name: banded_markers, description: 'One row per cohort and feature whose controls lie inside two thresholds, with cases on both sides.'}
   - {name: calibration_points, description: One row per estimate with probabilities and tenth of probability that holds predictions.}
@@ -92,5 +93,6 @@ sources:
   - {name: set_aside_features, description: One row per selection and feature that its values kept from being a candidate.}
   - {name: significance_tests, description: One row per panel and test against chance or against another panel.}
   - {name: similar_samples, description: One row per pair of samples that are alike enough to come from one donor.}
+  - {name: size_curves, description: 'One row per selection and size of panel, and one for a ridge regression on all features, over the nested folds.'}
   - {name: studies, description: One row per study that has run to its end.}
   - {name: study_members, description: One row per study and cohort or panel that it makes or uses.}

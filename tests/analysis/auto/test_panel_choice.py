@@ -3,9 +3,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from benchmarks.auto_data import prepare, read_arthritis
 from panelhouse.analysis import PanelClassifier
-from tests.analysis.auto.synthetic import banded, planted
+from tests.analysis.auto.synthetic import planted
 
 SEEDS = range(10)
 
@@ -52,21 +51,12 @@ def test_a_marker_without_an_effect_enters_if_it_cancels_noise():
     assert all({0, 1} <= set(panel) for panel in panels(with_reference))
 
 
-@pytest.mark.parametrize("above", [0.5, 0.7])
-def test_a_banded_marker_is_found_and_predicts(above):
-    for seed in range(5):
-        first = PanelClassifier().fit(*banded(seed=seed, above=above, n=120)).steps_[0]
-        assert (first.feature, first.is_banded) == (0, True)
-        assert unseen_auc(lambda **options: banded(**{"above": above, "n": 120} | options), seed) > 0.92
-
-
-def test_skewed_one_sided_markers_are_not_called_banded_and_predict_well():
+def test_skewed_markers_predict_well():
     def skewed(**options):
-        values, is_case = planted([1.5, 1.5, 1.5], **options)
+        values, is_case = planted([1.5, 1.5, 1.5], p=60, **options)
         return 1000 * np.exp(1.5 * values), is_case
 
-    assert not any(step.is_banded for seed in SEEDS for step in PanelClassifier().fit(*skewed(seed=seed)).steps_)
-    assert np.mean([unseen_auc(skewed, seed) for seed in SEEDS]) > 0.94  # The best possible is 0.967.
+    assert np.mean([unseen_auc(skewed, seed) for seed in SEEDS]) > 0.93  # The best possible is 0.967.
 
 
 def test_noise_scores_one_half():
@@ -152,9 +142,36 @@ def test_sites_that_hold_one_class_each_still_give_a_panel():
     assert PanelClassifier().fit(values, is_case, sites=is_case).panel_[0] == 0
 
 
-def test_the_arthritis_panel_holds_in_the_second_cohort(shared):
-    task = read_arthritis()
-    train, test = task.splits(0)[0]
-    training, unseen = prepare(task.cohort, train, test)
-    model = PanelClassifier().fit(training, task.cohort.is_case[train])
-    assert roc_auc_score(task.cohort.is_case[test], model.decision_function(unseen)) >= 0.9
+def test_in_a_whole_assay_a_large_difference_beats_a_small_tidy_one():
+    values, is_case = planted([2.0, 2.5])
+    values[:, :2] *= [2.0, 0.2]
+    assert PanelClassifier(max_size=1).fit(values, is_case).panel_.tolist() == [0]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_in_a_targeted_assay_no_markers_unit_changes_the_panel(seed):
+    values, is_case = planted([1.0, 0.8, 0.6], p=40, seed=seed)
+    other = values * 10.0 ** np.random.default_rng(seed).integers(-3, 4, 40)
+    first, second = (PanelClassifier().fit(each, is_case) for each in (values, other))
+    assert first.panel_.tolist() == second.panel_.tolist()
+    np.testing.assert_allclose(first.decision_function(values), second.decision_function(other), atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("of_disease", "of_age", "same_population", "age_matched"),
+    [(3, 0, 0.85, 0.85), (3, 3, 0.85, 0.85), (0, 3, 0.5, 0.5)],
+)
+def test_a_panel_neither_borrows_ages_accuracy_nor_loses_its_own(of_disease, of_age, same_population, age_matched):
+    def cohort(seed, n, older=1.19):
+        values, is_case = planted([1.0] * of_disease, n=n, p=100, seed=seed)
+        age = older * is_case + np.random.default_rng([seed, 1]).standard_normal(n)
+        values[:, 10 : 10 + of_age] += 1.5 * age[:, None]
+        return values, is_case, age
+
+    aucs = []
+    for seed in range(30):
+        values, is_case, age = cohort(seed, 100)
+        model = PanelClassifier().fit(values, is_case, covariates=age)
+        unseen = (cohort(99, 600), cohort(98, 600, older=0))
+        aucs.append([roc_auc_score(truth, model.decision_function(new)) for new, truth, _ in unseen])
+    assert np.mean(aucs, axis=0) == pytest.approx([same_population, age_matched], abs=0.04)

@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss
 
 from panelhouse.analysis import PanelClassifier
 from panelhouse.analysis.auto.model import PanelModel
-from tests.analysis.auto.synthetic import banded, planted
+from tests.analysis.auto.synthetic import planted
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_with_many_samples_the_model_is_nearly_the_linear_discriminant():
 
 
 def test_the_models_options_refit_it_after_a_trip_through_json():
-    values, is_case = banded()
+    values, is_case = planted([1.0])
     values[:, 1] += 1.5 * is_case
     classifier = PanelClassifier().fit(values, is_case)
     panel = values[:, classifier.panel_]
@@ -49,18 +49,15 @@ def test_the_models_options_refit_it_after_a_trip_through_json():
 
 
 def test_the_fitted_arrays_give_the_same_probabilities_in_sql():
-    values, is_case = banded(p=3)
+    values, is_case = planted([1.0], p=3)
     values[::7, 1] = np.nan
     model = PanelModel().fit(values, is_case)
-    assert model.band_coef_[0] > 0
-    markers = pd.DataFrame(
-        {name: getattr(model, f"{name}_") for name in ("fill", "center", "scale", "coef", "band_coef")}
-    )
+    markers = pd.DataFrame({name: getattr(model, f"{name}_") for name in ("fill", "center", "scale", "coef")})
     with duckdb.connect() as database:
         database.register("markers", markers.reset_index(names="marker"))
         database.register("cells", pd.DataFrame(values).reset_index(names="id").melt("id", var_name="marker"))
         sums = database.sql(
-            """select sum(coef * t + band_coef * abs(t)) from (
+            """select sum(coef * t) from (
                 select *, asinh((coalesce(value, fill) - center) / scale) as t from cells join markers using (marker)
             ) group by id order by id"""
         ).fetchall()

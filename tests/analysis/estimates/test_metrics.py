@@ -36,6 +36,7 @@ def test_metrics_and_curve_equal_scikit_learns(seed):
         "specificity": metrics.recall_score(~is_case, ~called),
         **{"ppv": ppv, "npv": npv, "fdr": 1 - ppv, "for": 1 - npv},
         "auc": metrics.roc_auc_score(is_case, score),
+        "balanced_accuracy": metrics.balanced_accuracy_score(is_case, called),
     }
     assert dict(zip(estimate.metrics.name, estimate.metrics.value, strict=True)) == pytest.approx(expected)
     assert (estimate.metrics.ci_low <= estimate.metrics.value).all()

@@ -27,11 +27,12 @@ def test_held_out_samples_cannot_change_the_model_that_predicts_them(name):
     is_case[[witness, *others[:3]]] ^= True
     tampered = replace(cohort, values=values, outcome=TwoClasses(is_case), covariates={**cohort.covariates, "age": age})
     procedure = by(name, 3, recipe=Recipe(batches=True))
-    (before, panels), (after, tampered_panels) = (
-        cross_validate(each, splits, [procedure])[0] for each in (cohort, tampered)
+    (before, folds), (after, tampered_folds) = (
+        cross_validate(each, splits, [procedure], in_full=True)[0] for each in (cohort, tampered)
     )
-    assert len(panels[0]) > 0
-    assert panels[0].tolist() == tampered_panels[0].tolist()
+    assert len(folds[0].panel) > 0
+    assert folds[0].panel.tolist() == tampered_folds[0].panel.tolist()
+    assert folds[0].combined[0].scores.score[0] == tampered_folds[0].combined[0].scores.score[0]
     assert before.predictions.sample[0] == witness
     assert before.predictions.score[0] == after.predictions.score[0]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from panelhouse.analysis.vocabulary import OwnClassifier, Protocol
+from panelhouse.analysis.vocabulary import WITH_COVARIATES, Protocol
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
@@ -19,7 +19,7 @@ _WIDE, _HIGH = 0.52, 0.25
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
     """Leave-one-out stands in only where a panel has no other matrix."""
-    featured = [row for row in scope.featured() if row["classifier"] != OwnClassifier.COVARIATES]
+    featured = [row for row in scope.featured() if row["classifier"] not in WITH_COVARIATES]
     alike = grouped(featured, "panel", "cohort", "protocol", "classifier")
     firsts = [rivals[0] for rivals in alike.values()]
     shown = [row for row in firsts if row["protocol"] in (Protocol.NESTED, Protocol.TRANSFER, Protocol.KFOLD)]

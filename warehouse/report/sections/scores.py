@@ -56,6 +56,8 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
     def model(row: Row) -> Cell:
         if row["classifier"] == OwnClassifier.COVARIATES:
             return Cell(say.protocol(row), "covariates alone")
+        if row["classifier"] == OwnClassifier.COMBINED:
+            return Cell(say.protocol(row), "covariates and panel")
         is_variant = not row["is_corrected"] and (row["panel"], row["cohort"], row["protocol"]) in corrected
         return Cell(say.protocol(row), row["classifier"] + ", uncorrected" * is_variant)
 
@@ -63,13 +65,48 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
         "Estimates",
         "With the classifier, and 95% intervals. PPV and NPV hold at each cohort's own share of cases; the false "
         "discovery and false omission rates are their complements.",
-        query(featured, " sensitivity, specificity, ppv, npv, fdr, false_omission_rate,"),
+        query(featured, " balanced_accuracy, sensitivity, specificity, ppv, npv, fdr, false_omission_rate,"),
         columns=[
             say.COHORT,
             Column("Protocol", model, "text"),
             *METRICS,
+            say.number_column("Balanced accuracy", "balanced_accuracy", ".1%"),
             say.number_column("PPV", "ppv", ".1%"),
             say.number_column("NPV", "npv", ".1%"),
+            say.CAUTIONS,
+        ],
+        under="panel",
+    )
+    yield Listing(
+        "What the panel adds to the covariates",
+        "AUCs of a logistic model of the covariates, without and with the panel's score, on the same unseen samples.",
+        f"""select panel, cohort, protocol, covariates, covariates_only, combined, gain, ci_low, ci_high, p_value,
+  is_optimistic, is_stale
+from added_value
+where {these(scope.main(Protocol.NESTED, Protocol.TRANSFER))}
+order by {in_order("panel", scope.names)}, cohort, protocol""",
+        columns=[
+            say.PANEL,
+            say.COHORT,
+            Column("Protocol", say.protocol, "key"),
+            Column("Covariates", lambda row: say.joined(row["covariates"]), "text"),
+            say.number_column("Alone", "covariates_only"),
+            say.number_column("With the panel", "combined"),
+            say.interval_column("Gain", "gain", "ci", ".2f"),
+            Column("p", lambda row: say.p_value(row["p_value"])),
+            say.CAUTIONS,
+        ],
+    )
+    yield Listing(
+        "The price of a small panel",
+        "The nested AUC of the search's first markers, and of a ridge regression on all features, with 95% intervals.",
+        f"""select panel, size, is_all_features, value, ci_low, ci_high, is_stale, {confounded("cohort")}
+from size_curves
+where {scope.of_panels}
+order by {in_order("panel", scope.names)}, is_all_features, size""",
+        columns=[
+            Column("Markers", lambda row: f"all {row['size']:,}" if row["is_all_features"] else str(row["size"])),
+            say.interval_column("AUC", "value", "ci", ".2f"),
             say.CAUTIONS,
         ],
         under="panel",

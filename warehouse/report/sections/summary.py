@@ -58,12 +58,16 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
 select panel, method, method_description, parent, pool, panels.cohort as own_cohort, pooled_with, members,
   array(select distinct chosen_on from panel_choosers as own where own.panel = panels.panel order by 1) as chosen_on,
   honest.* exclude (panel, is_stale), panels.is_stale or honest.is_stale as is_stale,
-  (select max(auc) from panel_protocols as alone
-   where alone.run_id = honest.run_id and alone.classifier = 'covariates') as covariates_auc,
+  coalesce(gains.covariates_only, (select max(auc) from panel_protocols as alone
+   where alone.run_id = honest.run_id and alone.protocol = 'nested' and alone.classifier = 'covariates'))
+    as covariates_auc,
+  gains.gain, gains.ci_low as gain_low, gains.ci_high as gain_high,
   (select min(message) from run_notes as notes
    where notes.run_id = honest.run_id and kind = 'next_cohort_result') as next_cohort_message,
   (select bool_and(is_optimistic) from estimates where estimates.panel = panels.panel) as is_all_optimistic
 from panels join members using (panel) left join honest using (panel)
+left join (select run_id, estimate_id, covariates_only, gain, ci_low, ci_high from added_value) as gains
+  on gains.run_id = honest.run_id and gains.estimate_id = honest.estimate_id
 where {scope.of_panels}
 order by panels.run_id, {in_order("protocol", protocols)}, honest.cohort""",
         template="panels",
@@ -130,6 +134,7 @@ def _verdict(row: Row) -> str:
     elif not row["is_confounded"]:
         rates = [f"{name} {row[name]:.0%}" for name in ("sensitivity", "specificity") if row[name] is not None]
         said.append(f"{', '.join(rates).capitalize()}.")
+    adds = (row["gain_low"] or 0) > 0
     if row["is_confounded"]:
         reach = "" if alone is None or alone < CONFOUNDED_AUC else f" (AUC {alone:.2f})"
         facts = "Covariates alone" if reach else "Covariates or technical facts"
@@ -138,8 +143,11 @@ def _verdict(row: Row) -> str:
         said.append("Worse than chance: it ranks these samples the wrong way round.")
     elif low is not None and low <= 0.5:
         said.append("Not shown to be better than chance.")
-    elif low is not None and alone is not None and low <= alone:
-        said.append(f"Not shown to be better than the covariates alone (AUC {alone:.2f}).")
+    elif alone is not None and not adds and (row["gain"] is not None or (low or 0) <= alone):
+        said.append(f"Not shown to add to the covariates alone (AUC {alone:.2f}).")
+    if adds:
+        gain = f"{row['gain']:.2f} ({say.interval(row['gain_low'], row['gain_high'])})"
+        said.append(f"It adds {gain} to the AUC of the covariates alone ({alone:.2f}).")
     if row["is_stale"]:
         said.append("An input has changed since; run it again.")
     return " ".join(said)

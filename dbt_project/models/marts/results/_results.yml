@@ -38,6 +38,8 @@ models:
         description: Lower end of the AUC's 95% interval.
       - name: auc_high
         description: Its upper end.
+      - name: balanced_accuracy
+        description: The mean of sensitivity and specificity.
       - name: accuracy_low
         description: Lower end of the accuracy's 95% interval.
       - name: accuracy_high

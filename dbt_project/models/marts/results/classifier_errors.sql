@@ -3,6 +3,7 @@ with transfers as (
     inner join {{ ref('stg_panels') }} as panels on estimates.panel = panels.panel
     where
         estimates.protocol = 'transfer' and estimates.stratum is null
+        and estimates.classifier not in ('covariates', 'combined')
         and not {{ is_of_earlier_panel('estimates', 'panels') }}
     qualify
         estimates.run_id

@@ -20,6 +20,7 @@ select
     is_uncalibrated,
     is_stale,
     run_id,
-    estimate_id
+    estimate_id,
+    min(value) filter (where metric = 'balanced_accuracy') as balanced_accuracy
 from {{ ref('stg_metrics') }}
 group by all

@@ -1,0 +1,92 @@
+"""What a panel's score adds to a model of the covariates."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panelhouse.analysis.arrays import Floats, is_numeric
+from panelhouse.analysis.cohort import BATCH, Cohort
+from panelhouse.analysis.correction import learn_design
+from panelhouse.analysis.estimates.summary import Answer, summarise
+from panelhouse.analysis.metrics.results import AddedValue, Estimate, Scores
+from panelhouse.analysis.metrics.roc import wald
+from panelhouse.analysis.models.classifiers import blind_scores, fit_on, score_with
+from panelhouse.analysis.vocabulary import OwnClassifier
+
+RESAMPLING_INFLATION = 1.5
+"""Under resampling, the models vary with the subjects as well."""
+
+
+class PanelScores(NamedTuple):
+    """A model's scores of its training samples, as if they had been new, and of the test samples."""
+
+    train: Floats
+    test: Floats
+
+
+def predict_from(names: Collection[str], train: Cohort, test: Cohort, panel: PanelScores | None = None) -> Scores:
+    """The outcome's own model of these possible confounders, and of the panel's score if that is given."""
+    known = {name: column for name, column in train.possible_confounders().items() if name in names}
+    design = learn_design(known)
+    terms, new_terms = design.rows(known, len(train)), design.rows(_facts(test), len(test))
+    if panel is not None:
+        mean = panel.train.mean()
+        terms, new_terms = np.column_stack([terms, panel.train - mean]), np.column_stack([new_terms, panel.test - mean])
+    model = train.outcome.covariate_model()
+    if not terms.shape[1]:
+        return blind_scores(model, train, len(test))
+    spread = terms.std(axis=0)
+    spread[spread <= 1e-12] = 1.0
+    return score_with(fit_on(model, train.with_values(terms / spread)), new_terms / spread)
+
+
+def shared_covariates(train: Cohort, test: Cohort) -> list[str]:
+    """Those that vary in training and are known for most test samples. Batches and strata do not carry over."""
+    given = {**test.background, **test.covariates}
+    return [
+        name
+        for name, column in train.possible_confounders().items()
+        if name in given and len(np.unique(column)) > 1 and _share_known(given[name], column) >= 0.5
+    ]
+
+
+def added_value(
+    cohort: Cohort, estimate: Estimate, names: Sequence[str], alone: Sequence[Answer], together: Sequence[Answer]
+) -> AddedValue | None:
+    """The gain is tested as a paired difference, by each subject's influence on it (DeLong et al. 1988)."""
+    covariates_only, combined = (
+        summarise(
+            cohort, answers, estimate.protocol, classifier=name, is_corrected=False, train_cohort=estimate.train_cohort
+        )
+        for name, answers in ((OwnClassifier.COVARIATES, alone), (OwnClassifier.COMBINED, together))
+    )
+    outcome = cohort.outcome
+    gain = combined.metrics[outcome.main_metric] - covariates_only.metrics[outcome.main_metric]
+    if np.isnan(gain):
+        return None
+    assert combined.predictions is not None
+    assert covariates_only.predictions is not None
+    influence = outcome.influence(combined.predictions) - outcome.influence(covariates_only.predictions)
+    if not estimate.protocol.is_frozen:
+        influence *= np.sqrt(RESAMPLING_INFLATION)
+    test = wald(gain, influence, null=0.0, lowest=-1.0)
+    return AddedValue(
+        tuple(names), outcome.main_metric, covariates_only, combined, gain, test.ci_low, test.ci_high, test.p_value
+    )
+
+
+def _facts(cohort: Cohort) -> Mapping[str, NDArray[Any]]:
+    """With their gaps, which take the training mean."""
+    groups = {
+        name: column for name, column in ((BATCH, cohort.batches), ("stratum", cohort.strata)) if column is not None
+    }
+    return {**groups, **cohort.background, **cohort.covariates}
+
+
+def _share_known(column: NDArray[Any], in_training: NDArray[Any]) -> float:
+    if is_numeric(column) != is_numeric(in_training):
+        return 0.0
+    is_known = np.isfinite(column) if is_numeric(column) else np.isin(column, in_training) & (column != "")
+    return float(is_known.mean())
