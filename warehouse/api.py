@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import panelhouse.marts.builds
     import panelhouse.marts.dbt_runs
     import panelhouse.marts.projects
+    import panelhouse.models.calibration
     import panelhouse.models.commands
     import panelhouse.query
     import panelhouse.report.commands
@@ -42,6 +43,7 @@ class Warehouse(Workbench):
 
     export = Command(models.ExportOptions, panelhouse.models.commands.export)
     predict = Command(models.PredictOptions, panelhouse.models.commands.predict)
+    calibrate = Command(models.CalibrateOptions, panelhouse.models.calibration.calibrate)
 
     run = Command(studies.RunOptions, panelhouse.studies.running.run)
     init = Command(studies.InitOptions, panelhouse.studies.starter.init)

@@ -7,7 +7,7 @@ So the share is estimated first, from something that no shift can change: the sh
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from panelhouse.analysis.arrays import Bools, Floats, moments
+from panelhouse.analysis.arrays import Floats, moments
 from panelhouse.analysis.cohort import Samples
 from panelhouse.analysis.models.model import Model
 from panelhouse.analysis.models.shift import Distribution
@@ -16,11 +16,6 @@ GUIDE_FEATURES = 100
 _SHARES = np.linspace(0.05, 0.95, 19)[:, None]
 _SLIDES = sorted(np.arange(-20, 21) / 20, key=abs)
 _EXPLAINED = np.linspace(0.02, 0.96, 24)[:, None, None]
-
-
-def reference_offsets(training: Distribution, corrected: Floats, is_case: Bools) -> Floats:
-    """How far reference samples lie from the training mean of their class. Controls alone suffice."""
-    return moments(corrected - np.where(is_case[:, None], training.case_mean, training.control_mean))[1]
 
 
 def level_offsets(model: Model, training: Distribution, samples: Samples, case_share: float) -> Floats:

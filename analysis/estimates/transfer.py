@@ -8,7 +8,7 @@ import numpy as np
 from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints, Texts
 from panelhouse.analysis.cohort import Cohort, Samples, require_matched
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.estimates.alignment import estimate_case_share, level_offsets, reference_offsets
+from panelhouse.analysis.estimates.alignment import estimate_case_share, level_offsets
 from panelhouse.analysis.estimates.notes import (
     CorrectedApart,
     Gain,
@@ -21,7 +21,8 @@ from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.intervals import proportion_interval
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import Classifier, classifier_name, load_classifier, seeds_by_repeat
-from panelhouse.analysis.models.model import Model, fit_model, require_measured
+from panelhouse.analysis.models.model import Model, fit_model, for_classifier, require_measured
+from panelhouse.analysis.models.references import reference_offsets
 from panelhouse.analysis.models.shift import Shift, learn_distribution, panel_shift
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
@@ -146,13 +147,13 @@ def transfer(
     training = learn_distribution(trained_on, train.is_case)
     aligned = None
     if align == Align.PAPER:
-        own, _ = fit_pipeline(scored, panel, trained.recipe)
+        own, _ = fit_pipeline(scored, panel, for_classifier(trained.recipe, first.classifier))
         models = [replace(model, pipeline=own) for model in trained.models]
         still = panel_shift(trained_on, train.is_case, own.with_gaps(scored), case_share=float(scored.is_case.mean()))
         aligned = replace(estimate(models, (CorrectedApart(),), Alignment.PAPER), is_uncalibrated=still.is_detected)
     elif is_reference.any():
         require_measured(replace(test.rows(is_reference), name=f"The reference set of {test.name}"), panel)
-        offsets = reference_offsets(training, corrected[is_reference], test.is_case[is_reference])
+        offsets = reference_offsets(training, corrected[is_reference], test.is_case[is_reference], trained.recipe.cut)
         models = [model.shifted(offsets) for model in trained.models]
         aligned = estimate(models, (*notes, LevelsFromReferences(int(is_reference.sum()))), Alignment.REFERENCE)
     elif align == Align.LEVELS or (align == Align.AUTO and shift.is_detected):

@@ -7,7 +7,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, model_
 
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.formulas import Arcsinh, Linear, Radial
-from panelhouse.analysis.locked.records import Covariate, Levels, Origin, Record
+from panelhouse.analysis.locked.records import Covariate, Levels, Origin, Record, References
 from panelhouse.analysis.models.model import Model
 from panelhouse.analysis.models.shift import Distribution
 from panelhouse.analysis.steps import STEPS, Step
@@ -67,6 +67,7 @@ class LockedModel(Record):
     version: Literal[2] = VERSION
     notice: str = NOTICE
     origin: Origin
+    calibration: References | None = None
     covariates: tuple[Covariate, ...]
     markers: tuple[Marker, ...] = Field(min_length=1)
     classifier: LockedClassifier

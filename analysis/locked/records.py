@@ -50,3 +50,15 @@ class Origin(Record):
     seed: Count
     release: str
     value_kind: ValueKind | None = None
+
+
+class References(Record):
+    """The reference samples that set a model's levels: their file's name and SHA-256, and those of the model's."""
+
+    source: str
+    source_checksum: str
+    n_controls: Count
+    n_cases: Count
+    model: str
+    model_checksum: str
+    release: str

@@ -60,9 +60,8 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
     Where their levels have shifted, calls and probabilities are withheld.
     """
     pipeline, training = locked.model.pipeline, locked.training
-    _require_plausible_covariates(locked, samples)
+    doubts = require_readable(locked, samples)
     corrected = pipeline.with_gaps(samples)
-    doubts = _check_logarithm(locked, samples.rows(~pipeline.is_normalised(samples)))
     is_judged = ~_is_other_assay(locked, samples)
     if is_judged.any():
         markers = pipeline.markers(samples).values
@@ -91,6 +90,12 @@ def shifted_markers(locked: LockedModel, samples: Samples) -> tuple[str, ...]:
         return ()
     shift = detect_shift(locked.training, locked.model.pipeline.with_gaps(samples))
     return _markers(locked, shift.is_shifted) if shift.is_detected else ()
+
+
+def require_readable(locked: LockedModel, samples: Samples) -> tuple[Note, ...]:
+    """Refuse covariates in another unit and values on another scale, which no offset mends. Returns any doubts."""
+    _require_plausible_covariates(locked, samples)
+    return _check_logarithm(locked, samples.rows(~locked.model.pipeline.is_normalised(samples)))
 
 
 def score_each(locked: LockedModel, samples: Samples) -> Scored:

@@ -11,6 +11,7 @@ from panelhouse.analysis.notes import Note
 from panelhouse.analysis.parameters import PerFeature
 from panelhouse.analysis.steps.base import Recipe, Step
 from panelhouse.analysis.steps.scale import zero_counts
+from panelhouse.analysis.steps.tilt import FREE_TILT, are_steady, slopes_on, tilts
 from panelhouse.analysis.vocabulary import Normalisation, Scale
 
 ENOUGH_SHARED = 30
@@ -31,7 +32,8 @@ class Normalise(Step):
 
     `is_used` is 1 for the features that count. For size factors (Anders and Huber 2010) those are the well-detected
     genes, and `prior` is half a read at the average training depth, per million. It takes the place of the sample's
-    own half read, which would let genes without reads tell the depth.
+    own half read, which would let genes without reads tell the depth. If it `is_tilted`, a sample first loses its
+    tilt (see `tilt.py`) times the reference.
     """
 
     name = "normalise"
@@ -40,6 +42,7 @@ class Normalise(Step):
     reference: PerFeature
     is_used: PerFeature
     prior: float = 0.0
+    is_tilted: bool = False
 
     @classmethod
     def applies(cls, train: Cohort, recipe: Recipe) -> bool:
@@ -47,25 +50,16 @@ class Normalise(Step):
 
     @classmethod
     def fit(cls, train: Cohort, recipe: Recipe) -> Self:
-        [reference], [prior] = _references(train, np.ones((1, len(train)), dtype=bool), recipe)
-        return cls(np.nan_to_num(reference), np.isfinite(reference).astype(np.float64), float(prior))
+        everyone = np.ones((1, len(train)), dtype=bool)
+        references, [prior] = _references(train, everyone, recipe)
+        [reference], [is_tilted] = references, _tilted(train, everyone, references, recipe)[0]
+        return cls(np.nan_to_num(reference), np.isfinite(reference).astype(np.float64), float(prior), bool(is_tilted))
 
     def apply(self, samples: Samples) -> Floats:
-        return self._shifted(samples, samples.values)
+        return self._shifted(samples, slice(None))
 
     def apply_to(self, samples: Samples, columns: Columns) -> Floats:
-        return self._shifted(samples, samples.values[:, columns])
-
-    def offsets(self, values: Floats) -> Floats:
-        """One for each row; 0 where it shares too few features with the reference."""
-        reference, needed = np.where(self.is_used > 0, self.reference, np.nan), self.n_needed
-        offsets = np.zeros(len(values))
-        for row, sample in enumerate(values):
-            differences = sample - reference
-            differences = differences[np.isfinite(differences)]
-            if len(differences) >= needed:
-                offsets[row] = _median(differences)
-        return offsets
+        return self._shifted(samples, columns)
 
     @property
     def n_needed(self) -> int:
@@ -86,7 +80,10 @@ class Normalise(Step):
                 "Each library was divided by its size factor: the median ratio of its counts to the training samples' "
                 f"geometric means, over the genes with at least {WELL_DETECTED_READS} reads on that average."
             )
-        return "Each sample was shifted by the median of its differences from the training samples' mean profile."
+        shifted = "Each sample was shifted by the median of its differences from the training samples' mean profile."
+        if not cls.fit(train, recipe).is_tilted:
+            return shifted
+        return f"{shifted} Where its slope on that profile differed from 1 by over {FREE_TILT}, the excess was removed."
 
     @classmethod
     def panel_in_splits(cls, cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats:
@@ -97,11 +94,44 @@ class Normalise(Step):
             references, priors = _references(cohort, is_train[start : start + _SPLITS_AT_ONCE], recipe)
             needed = np.array([enough_shared(n_used) for n_used in np.isfinite(references).sum(axis=1)])
             offsets = median_differences(cohort.values, references, needed)
-            done += [_less(cohort, markers, *each).T for each in zip(offsets, priors, strict=True)]
+            _, by_split = _tilted(cohort, is_train[start : start + _SPLITS_AT_ONCE], references, recipe)
+            for reference, n_needed, offset, tilt, prior in zip(
+                references, needed, offsets, by_split, priors, strict=True
+            ):
+                rows = np.flatnonzero(tilt)
+                offset[rows], tilt[rows] = _offsets(cohort.values[rows], reference, tilt[rows], n_needed)
+                untilted = markers - np.outer(tilt, np.nan_to_num(reference[np.asarray(panel)]))
+                done.append(_less(cohort, untilted, offset, prior).T)
         return np.array(done)
 
-    def _shifted(self, samples: Samples, values: Floats) -> Floats:
-        return _less(samples, values, self.offsets(samples.values), self.prior)
+    def _shifted(self, samples: Samples, columns: Columns | slice) -> Floats:
+        reference, values = np.where(self.is_used > 0, self.reference, np.nan), samples.values[:, columns]
+        tilt = tilts(slopes_on(reference[None], samples.values))[0] if self.is_tilted else np.zeros(len(samples))
+        offsets, tilt = _offsets(samples.values, reference, tilt, self.n_needed)
+        if tilt.any():
+            values = values - np.outer(tilt, self.reference[columns])
+        return _less(samples, values, offsets, self.prior)
+
+
+def _offsets(values: Floats, reference: Floats, tilt: Floats, n_needed: int) -> tuple[Floats, Floats]:
+    """Each row's offset and tilt. Both are 0 where it shares too few features with the reference."""
+    offsets, is_normalised = np.zeros(len(values)), np.zeros(len(values), dtype=bool)
+    for row, sample in enumerate(values):
+        differences = sample - ((1 + tilt[row]) * reference if tilt[row] else reference)
+        differences = differences[np.isfinite(differences)]
+        is_normalised[row] = len(differences) >= n_needed
+        if is_normalised[row]:
+            offsets[row] = _median(differences)
+    return offsets, tilt * is_normalised
+
+
+def _tilted(cohort: Cohort, is_train: Bools, references: Floats, recipe: Recipe) -> tuple[Bools, Floats]:
+    """Whether each split's step takes tilts out, and those of all samples. Size factors have none."""
+    if _takes_size_factors(cohort, recipe):
+        return np.zeros(len(is_train), dtype=bool), np.zeros(is_train.shape)
+    slopes = slopes_on(references, cohort.values)
+    is_steady = are_steady(slopes, cohort, is_train)
+    return is_steady, tilts(slopes) * is_steady[:, None]
 
 
 def enough_shared(n_used: int) -> int:

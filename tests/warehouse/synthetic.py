@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 LABELS = {"label": "diagnosis", "case": "AD", "control": "healthy"}
+OF_PANELS = "(from estimates where classifier not in ('covariates', 'combined'))"
 PLANTED = ["APOE", "CLU"]
 GENES = [*PLANTED, "TNF", "IL6", "IL3", "EGF", "APP", "MAPT", "BIN1", "CR1", "TREM2", "SORL1"]
 

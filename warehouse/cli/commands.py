@@ -35,6 +35,7 @@ add(outputs.ReportOptions, actions.report)
 add(actions.FigureArguments, actions.figure)
 add(models.ExportOptions)
 add(models.PredictOptions)
+add(models.CalibrateOptions)
 
 add(studies.InitOptions, actions.init)
 add(studies.RunOptions, actions.run)

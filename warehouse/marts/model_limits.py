@@ -16,6 +16,7 @@ from panelhouse.analysis.steps.floor import Floor
 from panelhouse.analysis.steps.impute import Impute
 from panelhouse.analysis.steps.normalise import Normalise
 from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.steps.tilt import FREE_TILT
 from panelhouse.analysis.vocabulary import Role
 from panelhouse.inputs.keys import USUAL_KEYS
 from panelhouse.loaders.gaps import BELOW_DETECTION, GAP
@@ -44,6 +45,7 @@ _SCHEMA = pa.schema(
         "reference": pa.list_(pa.struct({"feature_id": pa.string(), "is_unique": pa.bool_(), "level": pa.float64()})),
         "n_needed": pa.int32(),
         "prior": pa.float64(),
+        "free_tilt": pa.float64(),
         "training_levels": pa.list_(pa.struct(dict.fromkeys(_LEVELS, pa.float64()))),
         "covariates": pa.list_(_COVARIATE),
         "gap_pattern": pa.string(),
@@ -91,7 +93,12 @@ def _normaliser(model: LockedModel) -> dict[str, Any]:
     for feature, level, is_used in zip(model.reads.feature_ids, step.reference.tolist(), step.is_used, strict=True):
         if is_used:
             reference.append({"feature_id": feature, "is_unique": spellings[feature.lower()] == 1, "level": level})
-    return {"reference": reference, "n_needed": step.n_needed, "prior": step.prior}
+    return {
+        "reference": reference,
+        "n_needed": step.n_needed,
+        "prior": step.prior,
+        "free_tilt": FREE_TILT if step.is_tilted else None,
+    }
 
 
 def _covariate(covariate: Covariate) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
     job, gene_table = None, None
     path = None if options.output is None else Path(options.output).expanduser()
     if path:
-        _require_new(path, options.model, options.source, options.samples, options.features)
+        require_new(path, options.model, options.source, options.samples, options.features)
     if _is_panel(store, options.model):
         job = Job(store, options)
         locked = _train(job, str(options.model), options.classifier)
@@ -101,7 +101,7 @@ def _is_panel(store: Store, model: File) -> bool:
         return model in names.versions(connection, "panel")
 
 
-def _require_new(output: Path, *inputs: Any) -> None:
+def require_new(output: Path, *inputs: Any) -> None:
     if output.resolve() in {
         Path(each).expanduser().resolve() for each in inputs if isinstance(each, str | os.PathLike)
     }:

@@ -20,10 +20,12 @@ SHOWN_ROWS_IF_SAVED = 20
 def _summary(model: LockedModel) -> str:
     origin = model.origin
     corrected = f", corrected for {', '.join(each.name for each in model.covariates)}" if model.covariates else ""
+    lab = model.calibration
+    calibrated = f" Calibrated on {lab.n_controls} controls and {lab.n_cases} cases of {lab.source}." if lab else ""
     return (
         f"Panel {origin.panel}: {model.classifier.name} on a panel of {len(model.markers)}{corrected}. Trained on "
         f"{origin.n_cases} cases ({', '.join(origin.case_labels)}) and {origin.n_controls} controls "
-        f"({', '.join(origin.control_labels)}) of {'+'.join(origin.cohorts)}."
+        f"({', '.join(origin.control_labels)}) of {'+'.join(origin.cohorts)}.{calibrated}"
     )
 
 

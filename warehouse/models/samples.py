@@ -34,7 +34,7 @@ from panelhouse.loaders.records import Dataset
 from panelhouse.loaders.tables import read_table
 from panelhouse.marts.preview import Preview
 from panelhouse.notes import ReadFrom, Unreadable
-from panelhouse.options.models import PredictOptions
+from panelhouse.options.models import NewSamplesOptions
 from panelhouse.rows import column, insert
 from panelhouse.schema.migration import migrate
 from panelhouse.store import Connection
@@ -50,7 +50,7 @@ class _Features:
     genes: dict[str, tuple[str, ...]]
 
 
-def read_file(model: LockedModel, options: PredictOptions) -> Dataset:
+def read_file(model: LockedModel, options: NewSamplesOptions) -> Dataset:
     """A table in any layout, or a GEO series, whose platform is `features`."""
     source, samples, features = (
         Path(each).expanduser() if isinstance(each, str | os.PathLike) else each

@@ -32,13 +32,8 @@ class ExportOptions(Options):
 
 
 @declared
-class PredictOptions(Options):
-    """Score new samples, which need no labels. For research, not diagnosis.
-
-    Example: panelhouse predict plasma3.json new.csv --output calls.csv
-    """
-
-    command = "predict"
+class NewSamplesOptions(Options):
+    """A model, and how to read a file of samples for it."""
 
     model: File = option("A panel, or a file from export, which needs no warehouse.", metavar="PANEL|MODEL_FILE")
     source: Any = option(
@@ -60,11 +55,6 @@ class PredictOptions(Options):
     scale: Parsed[str | None, Scale | None] = option(
         "{choices}, for this file. [default: as trained]", default=None, choices=Scale
     )
-    classifier: str | None = _CLASSIFIER
-    seed: int = shared.SEED
-    output: File | None = option(
-        "Also write a .csv, .json or .parquet file.", default=None, location=Location.FILE, record=Record.NEVER
-    )
     format: str | None = shared.FORMAT
     orientation: str | None = shared.ORIENTATION
     columns: Many = shared.COLUMNS
@@ -72,8 +62,41 @@ class PredictOptions(Options):
     repeated: str | None = shared.REPEATED
     long: str | None = shared.LONG
 
+
+@declared
+class PredictOptions(NewSamplesOptions):
+    """Score new samples, which need no labels. For research, not diagnosis.
+
+    Example: panelhouse predict plasma3.json new.csv --output calls.csv
+    """
+
+    command = "predict"
+
+    _: KW_ONLY
+    classifier: str | None = _CLASSIFIER
+    seed: int = shared.SEED
+    output: File | None = option(
+        "Also write a .csv, .json or .parquet file.", default=None, location=Location.FILE, record=Record.NEVER
+    )
+
     def parameters(self) -> dict[str, Any]:
         """A run is stored only if the model is a panel's."""
         parameters = super().parameters()
         parameters["panel"] = parameters.pop("model")
         return parameters
+
+
+@declared
+class CalibrateOptions(NewSamplesOptions):
+    """Set a model's levels for another lab, from a few of its samples of known status. Controls alone suffice.
+
+    Example: panelhouse calibrate plasma3.json lab.csv --controls diagnosis=healthy --output plasma3_lab.json
+    """
+
+    command = "calibrate"
+
+    model: File = option("A file from export. No warehouse is needed.", metavar="MODEL_FILE", location=Location.FILE)
+    _: KW_ONLY
+    controls: Many = option("The samples that are controls.", metavar="KEY=GLOB")
+    cases: Many = option("The samples that are cases.", default=(), metavar="KEY=GLOB")
+    output: File = option("The model file to write.", location=Location.FILE)

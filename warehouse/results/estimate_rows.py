@@ -57,7 +57,7 @@ class EstimateWriter:
             self._add_gain(estimate, estimate.added_value, number)
 
     def _add_gain(self, estimate: Estimate, added: AddedValue, number: int) -> None:
-        """The two models that it compares are estimates of their own. A transfer's `predictions` are the panel's alone."""
+        """The two models are estimates of their own, but a transfer's `predictions` are the panel's alone."""
         keys = {name: getattr(estimate, name) for name in ("cohort", "train_cohort", "stratum", "is_confounded")}
         combined = replace(added.combined, is_optimistic=estimate.is_optimistic)
         for each in (added.covariates_only, combined):

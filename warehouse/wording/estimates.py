@@ -1,5 +1,7 @@
 """The sentences of selections and estimates."""
 
+from math import isnan
+
 from panelhouse.analysis.errors import joined
 from panelhouse.analysis.estimates import notes
 from panelhouse.analysis.methods.abk import FeatureSetSolved, LargestAlphaTakesMany
@@ -95,20 +97,20 @@ def _transfer(note: notes.TransferResult) -> str:
     origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
     lead = f"AUC {with_interval(note.auc)}"
     gain = f" {word(note.gain)}" if note.gain else ""
+    is_balanced = not isnan(note.balanced_accuracy)
+    calls = f"balanced accuracy {note.balanced_accuracy:.0%}" if is_balanced else f"accuracy {note.accuracy:.0%}"
     if note.shifted is None:
-        is_balanced = not isnan(note.balanced_accuracy)
-        calls = f"balanced accuracy {note.balanced_accuracy:.0%}" if is_balanced else f"accuracy {note.accuracy:.0%}"
         return with_caution(f"{origin}: {lead}; {calls}.{gain}", note.is_optimistic)
     moved = ", ".join(note.shifted) or "the panel as a whole"
-    said = f"{origin}: {lead}. Levels have shifted since training ({moved}), so the frozen threshold is uncalibrated."
+    said = (
+        f"{origin}: {lead}; {calls}. Levels have shifted since training ({moved}), so the frozen threshold is "
+        "uncalibrated: 'panelhouse calibrate' sets it for a new lab."
+    )
     if note.with_gaps:
         said += f" Gaps in {', '.join(note.with_gaps)} are filled at training levels, so the shift affects the AUC too."
     if note.aligned_accuracy:
         accuracy, low, high = note.aligned_accuracy
-        said += (
-            " After an alignment learned from this cohort, which an exported model does not make, accuracy is "
-            f"{accuracy:.0%} ({low:.0%} to {high:.0%})."
-        )
+        said += f" Calibrated on the reference samples, accuracy is {accuracy:.0%} ({low:.0%} to {high:.0%})."
     return with_caution(said + gain, note.is_optimistic)
 
 

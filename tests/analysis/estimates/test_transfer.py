@@ -143,3 +143,14 @@ def test_a_shift_with_gaps_is_said_to_affect_the_auc():
     assert moved.frozen.metrics["auc"] != still.frozen.metrics["auc"]
     assert "Gaps in f00000" in word(moved.result)
     assert "Gaps" not in word(still.result)
+
+
+def test_few_references_leave_a_lab_without_a_shift_nearly_as_it_was():
+    train, test = synthetic(200, markers=3, effect=1.0), synthetic(1000, markers=3, effect=1.0, seed=1, name="second")
+    controls, losses = test.sample_ids[~test.is_case], []
+    for start in range(0, 60, 3):
+        result = transferred(
+            train, test, PANEL, classifier="auto", reference_samples=controls[start : start + 3].tolist()
+        )
+        losses.append(result.frozen.metrics["balanced_accuracy"] - result.aligned.metrics["balanced_accuracy"])
+    assert np.mean(losses) < 0.02

@@ -51,6 +51,8 @@ def test_all_splits_at_once_equal_one_at_a_time(seed, recipe, features, gaps, is
         parts = [as_counts(part, reads_of(part, 2, seed)) for part in parts]
     cohort = pool_cohorts(parts, name="both") if is_pooled else parts[0]
     if recipe != SIZE_FACTORS:
+        cohort.values[-1] *= 0.5
+        cohort.values[12:] *= 1.6
         cohort.values[:] = cohort.values.round(1)
         cohort.values[rng.random(cohort.values.shape) < gaps / 9] = -np.inf
     cohort.values[rng.random(cohort.values.shape) < gaps] = np.nan
@@ -113,3 +115,16 @@ def test_a_test_of_blocks_of_features_normalises_over_all(monkeypatch):
     values = fit_pipeline(cohort, recipe=MEDIAN)[1].values
     expected = ttest_ind(values[cohort.is_case], values[~cohort.is_case], equal_var=False).pvalue
     np.testing.assert_allclose(differential(cohort, recipe=MEDIAN, test="welch").p_value, expected)
+
+
+def test_a_platform_that_gives_ratios_keeps_its_markers_near_their_training_levels():
+    train, profile = intensities(), np.linspace(5, 14, 300)
+    pipeline, normalised = fit_pipeline(train, recipe=MEDIAN)
+    ratios = pipeline.apply(train.with_values(train.values - profile))
+    assert np.abs(ratios - normalised.values + 0.2 * (profile - 9.5)).mean() < 0.15
+
+
+def test_centred_data_keep_a_disease_that_makes_up_their_whole_profile():
+    cohort = synthetic(60, 200, markers=20, effect=2.0)
+    values = fit_pipeline(cohort, recipe=MEDIAN)[1].values
+    assert values[cohort.is_case, :20].mean() - values[~cohort.is_case, :20].mean() == pytest.approx(1.9, abs=0.2)

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from panelhouse.analysis.methods import METHODS, Method, PathStep, Search
 from panelhouse.analysis.parameters import PerFeature
 from panelhouse.analysis.steps import STEPS, Step
-from tests.warehouse.synthetic import PLANTED, cohort_frame, rows
+from tests.warehouse.synthetic import OF_PANELS, PLANTED, cohort_frame, rows
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def test_two_pipelines_are_stored_apart(built):
     built.panel_add("p", PLANTED, cohort="first")
     for last in (SVC(), LogisticRegression(random_state=0)):
         built.validate("p", on="second", protocols="transfer", classifier=make_pipeline(StandardScaler(), last))
-    first, second = rows(built, "select classifier from estimates where protocol = 'transfer' order by run_id")
+    first, second = rows(built, f"select classifier from {OF_PANELS} where protocol = 'transfer' order by run_id")
     assert "SVC" in first[0]
     assert "LogisticRegression" in second[0]
 
@@ -141,6 +141,6 @@ def test_the_methods_text_tells_what_a_pooled_run_did(built, tmp_path):
     built.validate("p", on="second", protocols="transfer", reference_samples=["s024", "s025", "s026"])
     built.report(output=tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "corrected for sex and cohort by" in page
-    assert "corrected for age and sex by" not in page
+    assert "estimated given sex and cohort," in page
+    assert "given age" not in page
     assert "set on reference samples" in page

@@ -8,7 +8,7 @@ import pytest
 from panelhouse import Warehouse
 from panelhouse.analysis.estimates import discovery
 from panelhouse.commands import selection
-from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
+from tests.warehouse.synthetic import GENES, LABELS, OF_PANELS, PLANTED, cohort_frame, rows
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +47,7 @@ def built(_file, tmp_path):
 def test_copies_in_a_small_assay_are_left_out_of_a_transfer_or_marked(built):
     built.panel_add("p", PLANTED, cohort="first", selected_on="first")
     built.validate("p", on="overlap", protocols=["transfer", "loocv"])
-    assert rows(built, "select protocol, n_cases, is_optimistic from estimates order by 1") == [
+    assert rows(built, f"select protocol, n_cases, is_optimistic from {OF_PANELS} order by 1") == [
         ("loocv", 24, True),
         ("transfer", 19, False),
     ]
@@ -77,7 +77,7 @@ def test_a_stratum_can_be_confounded_where_the_whole_is_not(built):
 
 def test_a_left_out_cohort_is_marked_by_its_own_covariates(built):
     built.select("first", name="p", pooled_with="adjusted", nested=False)
-    query = "select stratum, is_confounded from estimates where protocol = 'transfer' order by 1"
+    query = f"select stratum, is_confounded from {OF_PANELS} where protocol = 'transfer' order by 1"
     assert rows(built, query) == [("adjusted", True), ("first", False)]
 
 
@@ -97,7 +97,7 @@ def test_a_new_panel_does_not_show_the_scores_of_its_namesake(built):
     built.validate("p", on="second", protocols="transfer")
     assert built.panel_add("p", "EGF", cohort="first").estimates == ()
     assert rows(built, "from panel_scores") == rows(built, "from classifier_errors") == []
-    assert rows(built, "select is_stale from estimates") == [(True,)]
+    assert rows(built, f"select is_stale from {OF_PANELS}") == [(True,)]
 
 
 def test_a_pool_holds_its_forced_marker_and_is_ranked_among_random_ones(built):

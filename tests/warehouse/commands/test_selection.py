@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from panelhouse import Warehouse, WarehouseError
-from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
+from tests.warehouse.synthetic import GENES, LABELS, OF_PANELS, PLANTED, cohort_frame, rows
 
 
 @pytest.mark.parametrize("method", ["auto", "svmfs", "svmtfs", "abk"])
@@ -12,9 +12,13 @@ def test_each_method_finds_a_planted_marker_and_stores_a_nested_estimate(built, 
     assert panel.features[0] in PLANTED
     assert panel.messages[0].startswith("Nested AUC")
     assert Warehouse(built.path).panel("p") == panel
-    nested = {(e.classifier == "covariates", e.is_corrected): e for e in panel.estimates if e.protocol == "nested"}
+    nested = {
+        (e.classifier in ("covariates", "combined"), e.is_corrected): e
+        for e in panel.estimates
+        if e.protocol == "nested"
+    }
     assert set(nested) == {(False, True), (False, False), (True, False)}
-    assert len(nested[False, True].metrics) == 8
+    assert len(nested[False, True].metrics) == 9
     assert nested[False, True].metrics["auc"].value > 0.8
     assert all(estimate.is_optimistic == (estimate.protocol == "search") for estimate in panel.estimates)
     assert len(built.predictions("p")) == 3 * 48
@@ -67,7 +71,7 @@ def test_a_cohort_in_which_age_gives_the_label_says_so(built):
 
 def test_discovery_on_two_cohorts_leaves_each_out(built):
     built.select("first", name="p", pooled_with="second", repeats=1, permutations=19)
-    assert rows(built, "select stratum, is_optimistic from estimates where protocol = 'transfer' order by 1") == [
+    assert rows(built, f"select stratum, is_optimistic from {OF_PANELS} where protocol = 'transfer' order by 1") == [
         ("first", False),
         ("second", False),
     ]

@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from panelhouse import WarehouseError
 from panelhouse.analysis import PanelClassifier
-from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
+from tests.warehouse.synthetic import GENES, LABELS, OF_PANELS, PLANTED, cohort_frame, rows
 
 
 def optimism(outcome):
@@ -64,7 +64,7 @@ def test_specimens_deposited_twice_are_left_out_of_a_transfer(built):
     assert rows(built, "select sample_id, other_sample_id from sample_matches order by 1") == [
         (f"x100{n}", f"x200{n}") for n in range(5)
     ]
-    assert rows(built, "select n_cases from estimates where protocol = 'transfer'") == [(19,)]
+    assert rows(built, f"select n_cases from {OF_PANELS} where protocol = 'transfer'") == [(19,)]
     assert optimism(built.validate("p", on="two", protocols="transfer", keep_shared=True)) == {"transfer": True}
 
 
@@ -74,7 +74,7 @@ def test_one_persons_samples_in_two_cohorts_are_not_independent(built):
         built.define(site, dataset="d", **LABELS, where=f"site={site}", subject="subject")
     built.panel_add("p", PLANTED, cohort="north", selected_on="north")
     assert optimism(built.validate("p", on="south", splits=5)) == {"transfer": False, "loocv": True, "holdout": True}
-    assert rows(built, "select n_cases from estimates where protocol = 'transfer'") == [(8,)]
+    assert rows(built, f"select n_cases from {OF_PANELS} where protocol = 'transfer'") == [(8,)]
 
 
 def test_another_platform_is_matched_by_gene_and_learns_nothing_from_it(built):

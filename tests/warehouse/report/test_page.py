@@ -81,7 +81,7 @@ def test_the_classifier_table_has_each_classifiers_errors(full, page):
     stored = rows(
         full,
         """select classifier, false_negatives, false_positives from estimates
-        where panel = 'pair' and protocol = 'transfer' and classifier != 'SVM'""",
+        where panel = 'pair' and protocol = 'transfer' and classifier not in ('SVM', 'covariates', 'combined')""",
     )
     shown = {name: [float(cell) for cell in cells] for name, *cells in table(page, "Errors on second")}
     assert len(shown) == 24

@@ -27,6 +27,7 @@ select
     limits.reference,
     limits.n_needed,
     limits.prior,
+    limits.free_tilt,
     limits.training_levels,
     limits.covariates,
     limits.gap_pattern,

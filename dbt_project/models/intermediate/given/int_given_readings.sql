@@ -19,6 +19,7 @@ _scales as (
     select
         models.run_id,
         models.prior,
+        models.free_tilt,
         models.n_needed,
         coalesce(
             _kinds.n_features >= models.other_kind_features and _kinds.kind != 'other'

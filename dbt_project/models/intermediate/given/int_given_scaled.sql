@@ -36,17 +36,26 @@ _scaled as (
             and (_references.is_unique or _measurements.name = _references.feature_id)
 ),
 
+_tilted as (
+    select
+        *,
+        regr_slope(value, level) filter (where isfinite(value)) over (partition by run_id, sample_id) - 1 as excess,
+        if(isfinite(excess) and abs(excess) > free_tilt, excess - sign(excess) * free_tilt, 0) as tilt
+    from _scaled
+),
+
 -- A sample that shares too few features with the reference is taken to be loaded like the average.
 _offsets as (
     select
         run_id,
         sample_id,
         coalesce(count(level) filter (where isfinite(value)) >= any_value(n_needed), false) as is_normalised,
-        if(is_normalised, median(value - level) filter (where isfinite(value)), 0) as loading,
+        if(is_normalised, median(value - (1 + tilt) * level) filter (where isfinite(value)), 0) as loading,
+        if(is_normalised, any_value(tilt), 0) as sample_tilt,
         any_value(is_converted) as is_converted,
         any_value(if(given_scale = 'counts', nullif(prior, 0), null)) as half_read,
-        list(struct_pack(position, value, per_million)) filter (where position is not null) as markers
-    from _scaled
+        list(struct_pack(position, value, level, per_million)) filter (where position is not null) as markers
+    from _tilted
     group by run_id, sample_id
 ),
 
@@ -61,7 +70,7 @@ _normalised as (
     select
         *,
         case
-            when value is null or half_read is null then value - loading
+            when value is null or half_read is null then value - sample_tilt * coalesce(level, 0) - loading
             else log2(per_million * pow(2, -loading) + half_read)
         end as normalised
     from _markers

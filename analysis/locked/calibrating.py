@@ -1,0 +1,34 @@
+"""A locked model for another lab."""
+
+import numpy as np
+
+from panelhouse.analysis.arrays import Bools
+from panelhouse.analysis.cohort import Samples
+from panelhouse.analysis.cuts import Cut
+from panelhouse.analysis.locked.model import LockedModel, Marker
+from panelhouse.analysis.locked.records import References
+from panelhouse.analysis.locked.scoring import require_readable
+from panelhouse.analysis.models.model import require_measured
+from panelhouse.analysis.models.references import reference_offsets
+
+
+def calibrated(locked: LockedModel, references: Samples, is_case: Bools, record: References) -> LockedModel:
+    """With the offsets that `transfer` finds from the same references."""
+    model, cut = locked.model, locked.classifier.cut
+    require_measured(references, model.pipeline.columns)
+    require_readable(locked, references)
+    values = model.pipeline.with_gaps(references)
+    offsets = reference_offsets(locked.training, values, is_case, Cut.parse(cut) if cut else None)
+    counts = np.isfinite(values).sum(axis=0).tolist()
+    markers = tuple(_moved(*each) for each in zip(locked.markers, offsets.tolist(), counts, strict=True))
+    pipeline = model.shifted(offsets).pipeline
+    steps = locked.steps[0], *pipeline.assay_steps, *pipeline.marker_steps
+    return locked.model_copy(update={"markers": markers, "steps": steps, "calibration": record})
+
+
+def _moved(marker: Marker, offset: float, n_references: int) -> Marker:
+    """A later shift is judged against levels that are only as sure as the references."""
+    levels = marker.training
+    counts = {"n_cases": min(levels.n_cases, n_references), "n_controls": min(levels.n_controls, n_references)}
+    limits = {"lowest": marker.lowest + offset, "highest": marker.highest + offset}
+    return marker.model_copy(update=limits | {"training": levels.model_copy(update=counts)})

@@ -1,0 +1,55 @@
+import json
+
+import numpy as np
+import pytest
+
+from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
+
+REFERENCES = [f"s{number:03}" for number in range(24, 32)]
+
+
+def other_lab():
+    """Its APOE reads three times as high, and its CLU is in another unit."""
+    frame = cohort_frame(5, others=0)
+    frame["APOE"] *= 3
+    frame["CLU"] *= 1000
+    return frame.assign(known=np.where(frame.sample_id.isin(REFERENCES), "HC", ""))
+
+
+def test_a_calibrated_model_calls_the_new_lab_as_validate_does(built, nowhere, tmp_path):
+    built.panel_add("p", PLANTED, cohort="first")
+    frozen, own, lab = tmp_path / "p.json", tmp_path / "lab.json", other_lab()
+    built.export("p", output=frozen)
+    lab.to_csv(tmp_path / "lab.csv", index=False)
+    nowhere.calibrate(frozen, tmp_path / "lab.csv", controls="known=h*", output=own)
+    record = json.loads(own.read_text())["calibration"]
+    assert (record["source"], record["model"], record["n_controls"], record["n_cases"]) == ("lab.csv", "p.json", 8, 0)
+    assert not nowhere.path.exists()
+
+    calls = nowhere.predict(own, tmp_path / "lab.csv").frame.set_index("sample_id").drop(REFERENCES)
+    assert np.mean(calls.predicted_case == (lab.set_index("sample_id").diagnosis == "AD")[calls.index]) > 0.8
+    built.load_table(lab, name="lab")
+    built.define("lab", **LABELS)
+    built.validate("p", on="lab", protocols="transfer", reference_samples=REFERENCES)
+    aligned = dict(rows(built, "select sample_id, score from predictions where protocol = 'transfer_aligned'"))
+    assert calls.score.to_dict() == pytest.approx(aligned, abs=1e-9)
+    with pytest.raises(ValueError, match=r"already calibrated.*Start from p\.json"):
+        nowhere.calibrate(own, lab, controls="known=HC", output=tmp_path / "twice.json")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"controls": "status=HC"}, "Unknown attribute 'status'"),
+        ({"controls": "diagnosis=well"}, "matches no sample.*'healthy'"),
+        ({"controls": "healthy"}, "--controls"),
+        ({"controls": "sample_id=s024"}, "at least 2"),
+        ({"controls": "diagnosis=*", "cases": "diagnosis=AD"}, "both control and case"),
+    ],
+)
+def test_bad_references_are_named(nowhere, model_file, tmp_path, options, message):
+    with pytest.raises(ValueError, match=message):
+        nowhere.calibrate(
+            model_file, cohort_frame(5)[["sample_id", "diagnosis", *GENES]], output=tmp_path / "x", **options
+        )
+    assert not (tmp_path / "x").exists()
