@@ -1,8 +1,6 @@
 """AnnData objects and h5ad files, which say themselves what is a sample, a feature and an attribute."""
 
 import hashlib
-from collections.abc import Sequence
-from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,10 +11,8 @@ from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import source_of
 from panelhouse.loaders.records import Source
 from panelhouse.loaders.tables.frames import read_frame
-from panelhouse.loaders.tables.globs import named_by
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.sheets import Sheet, text_sheet
-from panelhouse.loaders.tables.workbook import cell_text
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -25,8 +21,8 @@ if TYPE_CHECKING:
 HDF5_MAGIC = b"\x89HDF"
 
 
-def read_anndata(source: "Path | AnnData", globs: Sequence[str]) -> tuple[Matrix, Source]:
-    """The values of `X`, the attributes of `obs` and the annotation of `var`. `globs` name further attributes."""
+def read_anndata(source: "Path | AnnData") -> tuple[Matrix, Source]:
+    """The values of `X`, the attributes of `obs` and the annotation of `var`."""
     data, name = (_read_h5ad(source), str(source)) if isinstance(source, Path) else (source, "The AnnData")
     limits.check_shape(name, samples=data.n_obs, features=data.n_vars)
     if data.X is None or not data.n_obs:
@@ -35,12 +31,8 @@ def read_anndata(source: "Path | AnnData", globs: Sequence[str]) -> tuple[Matrix
     values = np.array(dense.to_numpy(np.float64).T, order="C")
     values[np.isinf(values)] = np.nan
     samples, features = _sheet(data.obs, name, "sample"), _sheet(data.var, name, "feature")
-    sample_ids, names = samples.columns[0], features.columns[0]
-    is_fact = named_by("--attributes", globs, [*names, *samples.headers], name)[: len(names)]
-    moved = [list(map(cell_text, row)) for row in values[is_fact].tolist()]
-    facts = Sheet(name, samples.headers[1:] + list(compress(names, is_fact)), samples.columns[1:] + moved)
-    annotation = Sheet(name, features.headers, [list(compress(cells, ~is_fact)) for cells in features.columns])
-    matrix = Matrix(sample_ids, values[~is_fact] if moved else values, facts.facts(sample_ids), annotation, ())
+    sample_ids = samples.columns[0]
+    matrix = Matrix(sample_ids, values, samples.without(0).facts(sample_ids), features)
     if isinstance(source, Path):
         return matrix, source_of(source)
     digest = hashlib.sha256(values.data)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.request import Request
-from panelhouse.loaders.tables.units import parallel_sets
+from panelhouse.loaders.tables.units import is_unit, parallel_sets
 
 Floats = NDArray[np.float64]
 
@@ -33,6 +33,11 @@ def refuse_unlike_columns(matrix: Matrix, request: Request) -> None:
     names, values = matrix.sample_ids, _some(matrix.values)
     if not len(values):
         return
+    if len(names) > 1 and all(map(is_unit, names)):
+        raise LoadError(
+            f"{matrix.annotation.name} seems to be one sample in several units, {listed(names)}. Choose one, as in "
+            f"--columns '{names[0]}'."
+        )
     _refuse_second_units(matrix.annotation.name, names, values)
     suspects = [at for at in _oddly_named(names) if names[at] not in request.samples]
     reasons = dict(_unlike(values, suspects)) | dict.fromkeys(_summaries(values, suspects), "sums up other columns")

@@ -145,6 +145,8 @@ def find_long(table: Headed, request: Request) -> str | None:
     features = [
         at for at in features if (not is_numeric[at] or is_feature_id_header(headers[at])) and _repeats(table, at)
     ]
+    if features and not samples:
+        samples = _completing(table, features[0], np.flatnonzero(~is_numeric).tolist())
     if not samples or not features or any(ranks[at] == IdHeader.SAMPLE and at not in samples for at in ranks):
         return None
     sample = samples[0]
@@ -167,6 +169,13 @@ def find_long(table: Headed, request: Request) -> str | None:
             "sample, give --orientation rows."
         )
     return names
+
+
+def _completing(table: Headed, feature: int, columns: list[int]) -> list[int]:
+    """The columns that, with the features' column, tell every row from every other, as samples' ids would."""
+    names = table.body.column(feature)
+    repeating = [at for at in columns if at != feature and _repeats(table, at)]
+    return [at for at in repeating if len(set(zip(table.body.column(at), names, strict=True))) == len(names)]
 
 
 def _names_features(header: str) -> bool:

@@ -17,7 +17,7 @@ class Matrix:
 
     `other_names` has, for a sample's id, what else a sheet may call it. `feature_facts` are stored with the
     features, as `facts` are with the samples. `quantity` and `zero` are None unless the format tells.
-    `has_roles` says that --markers has already been followed.
+    `has_roles` says that --markers and --attributes have already been followed.
     """
 
     sample_ids: list[str]

@@ -15,6 +15,7 @@ from panelhouse.loaders.tables.likeness import lead_of_columns_as_features
 from panelhouse.loaders.tables.request import Request
 from panelhouse.loaders.tables.vocabulary import (
     IdHeader,
+    describes_only_features,
     edge_positions,
     id_header,
     is_annotation_header,
@@ -104,6 +105,7 @@ def _signs_of_rows(grid: Grid, header: list[str], first: list[str]) -> int:
         (3, _most(names, [name for name in genes if resolver.is_known(name)])),
         (3, any(is_annotation_header(name) for name in first[1:6] if name.lower() != "target")),
         (5, _has_row_of_genes(grid, first)),
+        (10, sum(map(describes_only_features, first[1:40])) > 1),
         (3, _has_labels(ids)),
         (1, width > max(1000, 5 * height)),
     )

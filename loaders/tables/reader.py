@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from panelhouse.loaders.choices import Orientation, Quantity, Repeated, Zero
-from panelhouse.loaders.errors import LoadError, listed
+from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import read_head
 from panelhouse.loaders.genes.species import species_notes
 from panelhouse.loaders.records import ATTRIBUTES, FEATURE_ATTRIBUTES, Dataset, Source
@@ -18,12 +18,12 @@ from panelhouse.loaders.tables.annotated import HDF5_MAGIC, read_anndata
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.folders import read_folder
 from panelhouse.loaders.tables.formats import read_file
-from panelhouse.loaders.tables.globs import named_by
 from panelhouse.loaders.tables.joining import sheet_ids
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.missing import Missing
 from panelhouse.loaders.tables.repeats import told_apart, with_repeats_settled
 from panelhouse.loaders.tables.request import Request
+from panelhouse.loaders.tables.roles import with_named_roles
 from panelhouse.loaders.tables.sheets import facts_table
 from panelhouse.loaders.tables.sides import gene_names, open_side, with_sample_sheet
 from panelhouse.loaders.tables.sources import TableSource
@@ -79,7 +79,7 @@ def read_table(
         matrix.values[is_zero] = np.nan
         if is_zero.any():
             matrix = matrix.noting(f"Zeros, which mean not detected, were loaded as gaps: {is_zero.sum():,}.")
-    matrix = gaps.in_values(_with_markers(matrix, request), ask=request.ask)
+    matrix = gaps.in_values(matrix if matrix.has_roles else with_named_roles(matrix, request), ask=request.ask)
     matrix = with_repeats_settled(matrix, request.repeated or Repeated.APART)
     if sample_sheet:
         matrix = with_sample_sheet(matrix, sample_sheet.grid)
@@ -117,7 +117,7 @@ def _read(
     if isinstance(source, Path) and source.is_dir():
         return read_folder(source, format, gaps, request)
     if read_head(source).startswith(HDF5_MAGIC) if isinstance(source, Path) else hasattr(source, "obs_names"):
-        matrix, origin = read_anndata(source, request.attributes)
+        matrix, origin = read_anndata(source)
         return matrix, None, [origin]
     file = TableFile(source, sheet, gaps)
     matrix, format_name = read_file(file, format, request)
@@ -135,17 +135,6 @@ def _without_false_quantity(matrix: Matrix) -> Matrix:
         note = f"The values are not the {matrix.quantity} that the format writes; they seem to have been transformed."
         return replace(matrix, quantity=None, zero=matrix.zero if values.min() >= 0 else None).noting(note)
     return matrix
-
-
-def _with_markers(matrix: Matrix, request: Request) -> Matrix:
-    """The features that --markers names."""
-    if not request.markers or matrix.has_roles:
-        return matrix
-    is_named = named_by("--markers", request.markers, matrix.feature_ids, matrix.annotation.name)
-    if not is_named.any():
-        raise LoadError(f"--markers {listed(request.markers)} leaves no feature of {matrix.annotation.name}.")
-    kept = matrix.with_features(np.flatnonzero(is_named).tolist())
-    return kept.noting(f"Features that --markers does not name, left out: {(~is_named).sum():,}.")
 
 
 def _as_list(given: Sequence[str]) -> list[str]:

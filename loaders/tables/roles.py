@@ -1,7 +1,7 @@
 """Which columns of a table, with its samples in rows, are features, and which are attributes."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -12,8 +12,11 @@ from panelhouse.loaders.tables.cells import BELOW, EMPTY, NUMBER, TEXT
 from panelhouse.loaders.tables.doubts import doubtful_columns
 from panelhouse.loaders.tables.globs import named_by, says_none
 from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.request import Request
+from panelhouse.loaders.tables.sheets import Sheet
 from panelhouse.loaders.tables.vocabulary import is_fact_name
+from panelhouse.loaders.tables.workbook import cell_text
 
 # A column of these is a marker with faults to correct, however few of its cells are plain numbers.
 _MEASUREMENT = re.compile(
@@ -79,3 +82,19 @@ def is_measured(column: Grid) -> bool:
     """Whether a column that is mostly text holds measurements all the same, with a word for those that failed."""
     words = set(compress(column.column(0), column.kinds.ravel() == TEXT))
     return all(map(_MEASUREMENT.fullmatch, words)) or (len(words) == 1 and (column.numbers % 1 > 0).sum() > 1)
+
+
+def with_named_roles(matrix: Matrix, request: Request) -> Matrix:
+    """Where a format says itself what the features are: those that --markers names, without those of --attributes."""
+    ids, name = matrix.feature_ids, matrix.annotation.name
+    if not (request.attributes or request.markers):
+        return matrix
+    is_fact = named_by("--attributes", request.attributes, [*ids, *matrix.facts], name)[: len(ids)]
+    is_named = named_by("--markers", request.markers or ["*"], ids, name)
+    cells = [
+        [cell_text(value) if np.isfinite(value) else "" for value in row] for row in matrix.values[is_fact].tolist()
+    ]
+    moved = Sheet(name, list(compress(ids, is_fact)), cells).facts(matrix.sample_ids)
+    kept = replace(matrix.with_features(np.flatnonzero(is_named & ~is_fact).tolist()), facts=matrix.facts | moved)
+    left_out = int((~is_named & ~is_fact).sum())
+    return kept.noting(f"Features that --markers does not name, left out: {left_out:,}.") if left_out else kept

@@ -7,7 +7,7 @@ from panelhouse.loaders.choices import Quantity
 
 # In the order of preference: counts can be normalised here, within each fold.
 _UNITS = {
-    r"(raw|read|expected)?[ _.]?counts?|(num)?reads|raw": Quantity.COUNTS,
+    r"(raw|read|expected|est)?[ _.]?counts?|(num)?reads|raw": Quantity.COUNTS,
     r"tpm|[fr]pkm|cpm|rpm": None,
     r"norm(ali[sz]ed)?([ _.]?counts?)?|vst|rlog": None,
 }
@@ -24,6 +24,9 @@ def parallel_sets(names: Sequence[str]) -> dict[str, list[int]]:
                 sets.setdefault(glob.format(parts["unit"]), {})[parts["stem"]] = at
         stems = max(sets.values(), key=len, default={}).keys()
         parallel = {unit: [own[stem] for stem in stems] for unit, own in sets.items() if own.keys() == stems}
+        positions = {name: at for at, name in enumerate(names)}
+        if len(parallel) == 1 and stems <= positions.keys():  # The other set has no such word.
+            parallel[f"!{next(iter(parallel))}"] = [positions[stem] for stem in stems]
         if len(stems) > 1 and len(parallel) > 1:
             return parallel
     return {}
@@ -38,6 +41,11 @@ def unit_sets(names: Sequence[str]) -> dict[str, list[int]]:
     return {glob: sets[glob] for glob in sorted(sets, key=ranks.__getitem__)}
 
 
+def is_unit(name: str) -> bool:
+    """Whether a name is a unit and nothing else, as `TPM` is."""
+    return not name.startswith("!") and _rank(name) < len(_UNITS)
+
+
 def without_unit(name: str, glob: str) -> str:
     return name.removesuffix(glob[1:]) if glob.startswith("*") else name.removeprefix(glob[:-1])
 
@@ -47,5 +55,7 @@ def quantity_of(glob: str) -> Quantity | None:
 
 
 def _rank(glob: str) -> int:
+    if glob.startswith("!"):
+        return 1
     word = glob.strip("* _.:-()").lower()
     return next((rank for rank, pattern in enumerate(_UNITS) if re.fullmatch(pattern, word)), len(_UNITS))

@@ -46,7 +46,7 @@ _SAMPLE_ID = re.compile(r"(samples?|specimen|array)(ids?|names?|no|number|code|a
 _PERSON_ID = re.compile(r"(subject|patient|participant|donor|individual|person)s?(ids?|no|number|code)?|rid|ptid|eid")
 _PLAIN_ID = re.compile(r"|ids?|names?|index|idx|no|nr|x|unnamed0|row(names?|id)?")
 _FEATURE_ID = re.compile(
-    r"(feature|probe|probeset|spot|protein|peptide|mirna|metabolite|compound|marker|biomarker|transcript|cpg"
+    r"(feature|probe|probeset|spot|protein|peptide|mirna|metabolite|lipid|compound|marker|biomarker|transcript|cpg"
     r"|otu|taxon|variable)s?(ids?|names?)?|idref|ilmnid"
 )
 _ANNOTATION = re.compile(
@@ -58,152 +58,28 @@ _ANNOTATION = re.compile(
 _ROW_NUMBER = re.compile(r"(?i)#|idx|row[ _.]?(names?|numbers?|no|id)?")
 _LIMIT = re.compile(r"(?i)[lu]?lo[dq]")
 # A name of these words alone is that of a feature's property, as `gene_start` and `row m/z` are.
-_PROPERTY_WORDS = frozenset(
-    [
-        "gene",
-        "transcript",
-        "exon",
-        "protein",
-        "peptide",
-        "peptides",
-        "sequence",
-        "feature",
-        "probe",
-        "compound",
-        "row",
-        "tax",
-        "taxon",
-        "taxonomy",
-        "chr",
-        "chrom",
-        "chromosome",
-        "seqnames",
-        "start",
-        "end",
-        "stop",
-        "strand",
-        "position",
-        "locus",
-        "length",
-        "len",
-        "width",
-        "size",
-        "biotype",
-        "type",
-        "gc",
-        "content",
-        "percent",
-        "mass",
-        "mol",
-        "molecular",
-        "weight",
-        "mw",
-        "kda",
-        "da",
-        "m",
-        "z",
-        "mz",
-        "retention",
-        "rt",
-        "time",
-        "min",
-        "charge",
-        "score",
-        "coverage",
-        "unique",
-        "number",
-        "of",
-        "id",
-        "ids",
-        "ncbi",
-        "entrez",
-        "rank",
-        "probability",
-    ]
+_PROPERTY = (
+    "gene transcript exon protein peptide peptides sequence feature probe compound row tax taxon taxonomy chr chrom "
+    "chromosome seqnames start end stop strand position locus length len width size biotype type gc content percent "
+    "mass mol molecular weight mw kda da m z mz retention rt time min charge score coverage unique number of id ids "
+    "ncbi entrez rank probability mapinfo calc eff effective formula adduct npeaks area max med fill"
 )
-_STATISTIC_WORDS = frozenset(
-    [
-        "mean",
-        "means",
-        "avg",
-        "average",
-        "median",
-        "sd",
-        "std",
-        "stdev",
-        "sem",
-        "cv",
-        "variance",
-        "fold",
-        "foldchange",
-        "fc",
-        "logfc",
-        "ratio",
-        "ttest",
-        "anova",
-        "pvalue",
-        "pval",
-        "padj",
-        "qvalue",
-        "fdr",
-    ]
+_PROPERTY_WORDS = frozenset(_PROPERTY.split())
+# Of those, the words that no fact of a person has.
+_CHEMICAL_WORDS = frozenset({"mz", "rt", "retention", "mw", "formula", "adduct", "chr", "strand", "biotype", "mapinfo"})
+_STATISTIC = (
+    "mean means avg average median sd std stdev sem cv variance fold foldchange fc logfc ratio ttest anova pvalue "
+    "pval padj qvalue fdr"
 )
+_STATISTIC_WORDS = frozenset(_STATISTIC.split())
 # Scans, tests and courses of disease. A marker may be called so too, so these are asked about.
-_CLINICAL_WORDS = frozenset(
-    [
-        "av45",
-        "av1451",
-        "fdg",
-        "pib",
-        "fbb",
-        "suvr",
-        "pet",
-        "mri",
-        "tmt",
-        "tmta",
-        "tmtb",
-        "trails",
-        "trailsa",
-        "trailsb",
-        "trabscor",
-        "hippocampus",
-        "hippocampal",
-        "ventricles",
-        "wholebrain",
-        "entorhinal",
-        "fusiform",
-        "midtemp",
-        "atrophy",
-        "thickness",
-        "wmh",
-        "fazekas",
-        "cognition",
-        "cognitive",
-        "memory",
-        "fluency",
-        "recall",
-        "pacc",
-        "mpacc",
-        "converted",
-        "converter",
-        "conversion",
-        "progressed",
-        "progression",
-        "progressor",
-        "relapse",
-        "relapsed",
-        "recurrence",
-        "remission",
-        "died",
-        "deceased",
-        "mortality",
-        "dementia",
-        "demented",
-        "impaired",
-        "diseased",
-        "affected",
-    ]
+_CLINICAL = (
+    "av45 av1451 fdg pib fbb suvr pet mri tmt tmta tmtb trails trailsa trailsb trabscor hippocampus hippocampal "
+    "ventricles wholebrain entorhinal fusiform midtemp atrophy thickness wmh fazekas cognition cognitive fluency "
+    "recall pacc mpacc converted converter conversion progressed progression progressor relapse relapsed recurrence "
+    "remission died deceased mortality dementia demented impaired diseased affected"
 )
+_CLINICAL_WORDS = frozenset(_CLINICAL.split())
 
 
 class IdHeader(IntEnum):
@@ -267,8 +143,17 @@ def is_summary(name: str) -> bool:
 
 def describes_features(name: str) -> bool:
     """Whether a column among the samples is named wholly in words for a feature's properties."""
-    words = _words(name)
-    return len(name) > 2 and bool(words) and words <= _PROPERTY_WORDS
+    words = _words(_with_mz_apart(name))
+    return len(name) > 2 and bool(words - {"max", "min", "med"}) and words <= _PROPERTY_WORDS
+
+
+def describes_only_features(name: str) -> bool:
+    """Whether a name is that of a property that no sample has, as a retention time is."""
+    return describes_features(name) and not _words(_with_mz_apart(name)).isdisjoint(_CHEMICAL_WORDS)
+
+
+def _with_mz_apart(name: str) -> str:
+    return re.sub(r"(?i)\b(m/?z|rt)(?=med|min|max|\b)", lambda found: found[0].replace("/", "") + " ", name)
 
 
 def is_statistic(name: str) -> bool:

@@ -58,6 +58,10 @@ def split_matrix(grid: Grid, request: Request) -> Matrix:
     limits.check_shape(grid.name, samples=len(rows), features=len(features))
     notes = list(roles.notes)
 
+    if 0 < (nameless := sum(not headers[at] for at in features)) < len(features) / 2:
+        features = np.array([at for at in features if headers[at]])
+        notes.append(f"Features without an id, left out: {nameless:,}.")
+
     if id_column is None:
         sample_ids = numbered("sample", len(rows))
         notes.append(f"The samples have no ids, so they are numbered in order from {sample_ids[0]}.")
@@ -104,7 +108,7 @@ def are_samples(grid: Grid, request: Request) -> NDArray[np.bool_]:
     if grid.is_transposed:
         is_counter = [not name and counts_up(grid.part([row], slice(1, None))) for row, name in enumerate(names, 1)]
         is_named |= np.array([describes_features(name) for name in names], bool) | is_counter
-        is_named |= np.isin(names, ("t", "B")) & ("logFC" in names)  # as in a table of test statistics
+        is_named |= np.isin(names, ("t", "B", "F", "LR")) & any(name in names for name in ("logFC", "AveExpr"))
         is_text = texts > numbers
     else:
         # These follow the header. Further down, text is a sample that failed or a repeated header, and is refused.

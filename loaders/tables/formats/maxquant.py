@@ -18,12 +18,12 @@ _OWN_COLUMNS = ("Protein IDs", "Majority protein IDs", "Peptide counts (all)")
 class MaxQuant(ByColumns):
     name = "maxquant"
     title = "MaxQuant"
-    files = "`proteinGroups.txt`"
+    files = "`proteinGroups.txt`, `peptides.txt`"
     values = "`LFQ intensity`, else `Reporter intensity corrected`, else `Intensity`. Zeros are gaps."
     extras = "Reverse hits, contaminants and proteins only identified by site are controls."
 
-    ids = ("Protein IDs", "Majority protein IDs")
-    genes = {"symbol": ("Gene names",), "uniprot": ("Majority protein IDs", "Protein IDs")}
+    ids = ("Protein IDs", "Majority protein IDs", "Sequence")
+    genes = {"symbol": ("Gene names",), "uniprot": ("Majority protein IDs", "Protein IDs", "Proteins")}
     flags = dict.fromkeys(("Reverse", "Potential contaminant", "Contaminant", "Only identified by site"), r"\+")
     value_headers = (
         r"(?P<quantity>LFQ.intensity|Reporter.intensity(.corrected|.count)?|Intensity|iBAQ)"

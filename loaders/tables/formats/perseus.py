@@ -28,7 +28,10 @@ class Perseus(ByColumns):
     extras = "Annotation rows become attributes. MaxQuant's flags mark controls."
 
     ids = (*MaxQuant.ids, "Protein.Group", "PG.ProteinGroups", "Accession", "Protein ID", "Protein", "Name", "ID")
-    genes = {"symbol": ("Gene names", "Genes", "PG.Genes", "Gene"), "uniprot": (*MaxQuant.ids[::-1], "Protein.Group")}
+    genes = {
+        "symbol": ("Gene names", "Genes", "PG.Genes", "Gene"),
+        "uniprot": (*MaxQuant.genes["uniprot"], "Protein.Group"),
+    }
     flags = MaxQuant.flags
 
     def recognises(self, file: TableFile) -> bool:

@@ -2,6 +2,9 @@
 
 from collections import Counter
 
+from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.tables.file import TableFile
+from panelhouse.loaders.tables.request import Request
 from panelhouse.loaders.tables.sheets import Facts
 
 PLATE, QC, SAMPLE_TYPE = "plate", "qc", "sample type"
@@ -16,3 +19,9 @@ def control_sample_notes(facts: Facts) -> list[str]:
             found = ", ".join(f"{count:,} {text}" for text, count in counts.items())
             notes.append(f"{what}: {found}. They are loaded; define --where '{key}={usual}' leaves them out.")
     return notes
+
+
+def refuse_columns(file: TableFile, request: Request) -> None:
+    """These formats have one quantity, and their columns are the markers."""
+    if request.columns:
+        raise LoadError(f"The columns of {file.name} are its assays. Choose among them with --markers, not --columns.")

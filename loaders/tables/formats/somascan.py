@@ -10,13 +10,13 @@ from panelhouse.loaders.files import CutOffError
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.format import Format
-from panelhouse.loaders.tables.formats.plates import PLATE, QC, SAMPLE_TYPE, control_sample_notes
+from panelhouse.loaders.tables.formats.plates import PLATE, QC, SAMPLE_TYPE, control_sample_notes, refuse_columns
 from panelhouse.loaders.tables.headed import Headed
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.numbers import block_values, refuse_text
 from panelhouse.loaders.tables.repeats import told_apart, with_runs_apart
 from panelhouse.loaders.tables.request import Request
-from panelhouse.loaders.tables.sheets import Sheet, text_sheet
+from panelhouse.loaders.tables.sheets import Facts, Sheet, text_sheet
 
 _TABLE = "^TABLE_BEGIN"
 _SEQ_ID = re.compile(r"(?:seq\.)?(\d{4,5})[-.](\d{1,3})(?:_\d+)?")
@@ -41,6 +41,7 @@ class SomaScan(Format):
         return is_flat or "^HEADER" in file.first_column[:5]
 
     def read(self, file: TableFile, request: Request) -> Matrix:
+        refuse_columns(file, request)
         table, columns, reagents = _parts(file) if "^HEADER" in file.first_column[:5] else _flat_parts(file)
         ids = [_SEQ_ID.sub(r"\1-\2", id_) for id_ in reagents["SeqId"]]
         names = table.body.column(table.need("SampleId"))
@@ -48,13 +49,7 @@ class SomaScan(Format):
         block = table.body.part(columns=columns).transposed()
         refuse_text(block, ids, sample_ids)
         values = block_values(block)
-        not_fields = {*columns, table.need("SampleId")}
-        fields = [at for at, header in enumerate(table.headers) if header and at not in not_fields]
-        facts = {}
-        for key, own in text_sheet(table.grid.part(columns=fields)).facts(sample_ids).items():
-            facts[_KEYS.get(key, key)] = (
-                {id_: text.lower() for id_, text in own.items()} if _KEYS.get(key, PLATE) != PLATE else own
-            )
+        facts = _sample_facts(table, columns, sample_ids)
         # The format separates several genes by spaces or bars.
         genes = {
             kind: [re.sub(r"[ ,|]+", ";", cell) for cell in reagents[own]]
@@ -76,6 +71,16 @@ class SomaScan(Format):
             zero=Zero.VALUE,
         )
         return with_runs_apart(matrix, names)
+
+
+def _sample_facts(table: Headed, values: list[int], sample_ids: list[str]) -> Facts:
+    not_fields = {*values, table.need("SampleId")}
+    fields = [at for at, header in enumerate(table.headers) if header and at not in not_fields]
+    written = text_sheet(table.grid.part(columns=fields)).facts(sample_ids)
+    facts = {_KEYS.get(key, key): own for key, own in written.items()}
+    for key in facts.keys() & {QC, SAMPLE_TYPE}:
+        facts[key] = {id_: text.lower() for id_, text in facts[key].items()}
+    return facts
 
 
 def _parts(file: TableFile) -> tuple[Headed, list[int], dict[str, list[str]]]:

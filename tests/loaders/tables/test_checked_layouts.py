@@ -170,3 +170,22 @@ def test_a_workbook_may_hold_its_own_feature_sheet(tmp_path):
         pd.DataFrame({"assay": ["APP"], "symbol": ["APLP1"]}).to_excel(book, sheet_name="Peaks", index=False)
     dataset = read_table(path, features=path)
     assert (dataset.feature_ids, "APLP1" in dataset.feature_names["name"].to_pylist()) == (GENES, True)
+
+
+def test_masses_and_retention_times_show_that_the_rows_are_compounds():
+    described = counts().reset_index(drop=True).assign(Formula="C40H80", mzmed=700.5, **{"RT [min]": 3.5})
+    assert read_table(described.set_axis([f"FT{row}" for row in range(60)])).sample_ids == LIBRARIES
+
+
+def test_a_normalised_copy_of_each_sample_is_no_sample():
+    assert read_table(pd.concat([counts(), (counts() * 1.1).add_suffix("_norm")], axis=1)).sample_ids == LIBRARIES
+
+
+def test_one_sample_in_several_units_is_a_question():
+    table = counts().iloc[:, :3].set_axis(["expected_count", "TPM", "FPKM"], axis=1)
+    assert following_the_advice(table, "one sample in several units").values.shape == (60, 1)
+
+
+def test_features_without_an_id_are_counted():
+    dataset = read_table(matrix().rename({"CLU": "", "CR1": ""}))
+    assert (len(dataset.feature_ids), "Features without an id, left out: 2." in dataset.notes) == (10, True)

@@ -33,6 +33,10 @@ def test_other_headers_need_the_option_and_the_other_columns_are_accounted_for()
     assert "left out: 'cv'" in " ".join(dataset.notes)
 
 
+def test_the_samples_of_a_long_table_may_have_any_header():
+    assert_is_cohort(read_table(melted("Assay", "Mean Conc.").rename(columns={"sample_id": "Tube"})))
+
+
 def test_rival_columns_of_values_are_asked_about():
     with pytest.raises(LoadError, match="--long 'sample_id,analyte,value'"):
         read_table(melted().assign(intensity=2.5))

@@ -118,6 +118,12 @@ def test_another_quantity_can_be_chosen_and_then_keeps_its_zeros(write):
     np.testing.assert_array_equal(dataset.values, VALUES[:2] % 9)
 
 
+def test_an_assay_of_an_export_can_be_made_an_attribute(write):
+    dataset = read_table(write(EXPORTS["adat"][2]), attributes=[made.SEQ_IDS[0]])
+    assert dataset.feature_ids == made.SEQ_IDS[1:]
+    assert list(map(float, attribute(dataset, made.SEQ_IDS[0]).values())) == VALUES[0].tolist()
+
+
 def test_a_sheet_may_name_samples_by_their_whole_headers(write):
     sheet = pd.DataFrame({"column": list(columns("LFQ intensity {}")), "dx": list("aabb")})
     assert attribute(read_table(write(EXPORTS["maxquant"][2]), samples=sheet), "dx")["HC_1"] == "b"
