@@ -1,44 +1,51 @@
 {#
   What kind of values a file holds: counts, proportions, linear, logarithms or other. `cells` has the columns `key`,
-  `feature_id` and `measured`. docs/cohorts.md gives the reason for each test.
+  `feature_id` and `measured`. docs/cohorts.md gives the reason for each test. A column that is `carried` comes
+  out as a list, which spares a second reading of `cells`.
 #}
-{% macro value_kinds(cells, key) %}
+{% macro value_kinds(cells, key, carried=none) %}
     with _per_feature as (
         select
             {{ key }},
             feature_id,
-            count(*) as n_values,
+            {% if carried %} list({{ carried }}) as carried, {% endif %}
+            count(measured) as n_values,
             sum(measured) as total,
             avg(measured) as level,
             min(measured) as smallest,
             max(measured) as largest,
             min(measured) filter (where measured > 0) as least_positive,
-            stddev_pop(least(abs(measured), 1e50)) / nullif(avg(abs(measured)), 0) as variation,
-            case when smallest < largest then skewness(least(abs(measured), 1e50)) end as skew,
+            stddev_pop(size) / nullif(avg(size), 0) as variation,
+            case when smallest < largest then skewness(size) end as skew,
             count(*) filter (where measured < 0) as n_negative,
             count(*) filter (where measured = 0) as n_zero,
             count(*) filter (where measured != floor(measured)) as n_fractions,
             count(*) filter (where measured > 0 and measured < 10) as n_small,
             count(*) filter (where measured > 0 and measured < 10 and measured = floor(measured)) as n_small_whole
-        from {{ cells }}
-        where isfinite(measured)
+        from (
+            select
+                * replace (case when isfinite(measured) then measured end as measured),
+                case when isfinite(measured) then least(abs(measured), 1e50) end as size
+            from {{ cells }}
+        )
         group by {{ key }}, feature_id
     ),
 
-    -- Dim features of a logged assay pile up at zero and look linear, so a whole assay is judged by its brightest tenth.
+    -- Dim features of a logged assay pile up at zero and look linear, so its brightest tenth is judged.
     _ranked as (
         select
             *,
-            count(*) over (partition by {{ key }}) < 100
-            or percent_rank() over (partition by {{ key }} order by level) >= 0.9 as is_telling
+            count(level) over (partition by {{ key }}) < 100
+            or percent_rank() over (partition by {{ key }}, level is null order by level) >= 0.9 as is_telling
         from _per_feature
     ),
 
     _shapes as (
         select
             {{ key }},
-            count(*) as n_features,
-            count(*) >= 100 as is_whole_assay,
+            {% if carried %} flatten(list(carried)) as carried, {% endif %}
+            count(level) as n_features,
+            count(level) >= 100 as is_whole_assay,
             min(smallest) as lowest,
             max(largest) as highest,
             min(least_positive) as lowest_positive,
@@ -48,7 +55,8 @@
             sum(n_fractions) = 0 as is_whole,
             sum(n_small) >= 0.01 * sum(n_values) and sum(n_small_whole) >= 0.3 * sum(n_small) as has_small_tallies,
             avg((largest > 50)::integer) as share_large,
-            avg(regexp_full_match(feature_id, 'ENS[A-Z]*[GT]\d+.*|[A-Z]{2}[A-Z0-9-]{0,8}')::integer) as share_genes,
+            avg(regexp_full_match(feature_id, 'ENS[A-Z]*[GT]\d+.*|[A-Z]{2}[A-Z0-9-]{0,8}')::integer)
+            filter (where n_values > 0) as share_genes,
             coalesce(
                 median(variation) filter (where is_telling) > 0.2 and median(skew) filter (where is_telling) > 0.25,
                 false
@@ -60,8 +68,8 @@
     _judged as (
         select
             *,
-            share_large > if(is_whole_assay, 0.02, 0.5) as is_large,
-            share_negative >= if(is_whole_assay, 0.4, 0.2) as is_signed,
+            share_large > case when is_whole_assay then 0.02 else 0.5 end as is_large,
+            share_negative >= case when is_whole_assay then 0.4 else 0.2 end as is_signed,
             is_whole and highest <= 10 as is_graded,
             lowest >= 0 and n_features >= 5 and sample_total between 0.3 and 1.05 as are_fractions,
             lowest >= 0 and is_skewed and is_whole_assay and sample_total between 50 and 101 as are_percentages,
@@ -74,12 +82,14 @@
 
     select
         {{ key }},
+        {% if carried %} carried, {% endif %}
         n_features,
         case
             when are_counts then 'counts'
-            when is_graded then 'other'
+            when is_graded or n_features = 0 then 'other'
             when are_fractions or are_percentages then 'proportions'
-            when is_large then if(is_signed, 'other', 'linear')
+            when is_large and is_signed then 'other'
+            when is_large then 'linear'
             when is_skewed and lowest >= 0 then 'linear'
             when lowest >= 0 and highest <= 1 then 'other'
             else 'logarithms'
@@ -88,7 +98,7 @@
 {% endmacro %}
 
 {% macro scale_of_kind(kind) -%}
-    case when {{ kind }} = 'counts' then 'counts' when {{ kind }} in ('proportions', 'linear') then 'log2' else 'none' end
+    case {{ kind }} when 'counts' then 'counts' when 'proportions' then 'log2' when 'linear' then 'log2' else 'none' end
 {%- endmacro %}
 
 {# The kind that a dataset's format states, which goes before the shape of its values. Null if it states none. #}

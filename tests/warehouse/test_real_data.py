@@ -26,7 +26,7 @@ def real(shared, tmp_path_factory):
     warehouse.load_table(data / "bader2020/Alzheimer.xlsx", name="bader")
     labels = {"label": "group", "case": "AD", "control": "NDC"}
     warehouse.define("serum", **labels)
-    warehouse.define("paper", dataset="serum", **labels, scale="floor-log2", reference="zero")
+    warehouse.define("paper", dataset="serum", **labels, normalise="none", scale="floor-log2", reference="zero")
     warehouse.define("sister", **labels | {"control": "control"})
     warehouse.define("bader", label="_clinical AD diagnosis", case="AD", control="non-AD")
     return warehouse

@@ -12,6 +12,7 @@ from panelhouse.analysis.overlap import Matches, link, related_pairs, with_their
 from panelhouse.analysis.steps import STEPS, Recipe
 from panelhouse.analysis.steps.scale import WHOLE_ASSAY, rescaled, shares_unit
 from panelhouse.commands.auditing import candidate_attributes
+from panelhouse.analysis.vocabulary import Normalisation, ValueKind
 from panelhouse.commands.job import Job
 from panelhouse.commands.matching import match, matched, projected
 from panelhouse.commands.same_subjects import pairs_by_id
@@ -93,8 +94,12 @@ def on_scale_of(first: Stored, other: Stored) -> Stored:
 
 
 def compare_scales(job: Job, first: Stored, second: Stored) -> None:
-    """Say so if two cohorts were put on their scales by different rules. Only the user knows their units."""
-    if first.scale != second.scale:
+    """Say so if two cohorts were put on their scales by different rules. Only the user knows their units.
+
+    Whole assays that `auto` put on log scales need no word, since normalising takes out their units.
+    """
+    is_settled = first.normalise != Normalisation.NONE and first.is_scale_detected and second.is_scale_detected
+    if first.scale != second.scale and not (is_settled and second.value_kind != ValueKind.OTHER):
         job.run.notes.append(ScalesDiffer(first.name, first.scale, second.name, second.scale))
 
 

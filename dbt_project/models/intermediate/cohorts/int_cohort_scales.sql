@@ -90,8 +90,9 @@ select
     value_kind,
     case
         when requested_normalise != 'auto' then requested_normalise
-        when scale = 'counts' then if(n_features >= 100, 'size-factors', 'none')
-        when n_features < 100 or value_kind = 'proportions' then 'none'
+        when n_features < 100 then 'none'
+        when scale = 'counts' then 'size-factors'
+        when value_kind = 'proportions' then 'none'
         when scale != 'none' or value_kind = 'logarithms' then 'median'
         else 'none'
     end as normalise

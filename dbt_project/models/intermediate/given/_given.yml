@@ -23,6 +23,6 @@ models:
   - name: int_given_logarithms
     description: One row per model that the table fits far better with the logarithm left out or put in.
   - name: int_given_units
-    description: One row per model with markers whose median is implausible, or which have moved as one.
+    description: One row per model, with the markers that are absent, implausible or have moved as one.
   - name: int_given_problems
     description: One row per model, with why it refuses the whole table, if it does.

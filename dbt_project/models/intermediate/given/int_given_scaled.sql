@@ -40,7 +40,9 @@ _tilted as (
     select
         *,
         regr_slope(value, level) filter (where isfinite(value)) over (partition by run_id, sample_id) - 1 as excess,
-        if(isfinite(excess) and abs(excess) > free_tilt, excess - sign(excess) * free_tilt, 0) as tilt
+        case
+            when isfinite(excess) and abs(excess) > free_tilt then excess - sign(excess) * free_tilt else 0
+        end as tilt
     from _scaled
 ),
 
@@ -50,10 +52,12 @@ _offsets as (
         run_id,
         sample_id,
         coalesce(count(level) filter (where isfinite(value)) >= any_value(n_needed), false) as is_normalised,
-        if(is_normalised, median(value - (1 + tilt) * level) filter (where isfinite(value)), 0) as loading,
-        if(is_normalised, any_value(tilt), 0) as sample_tilt,
+        case
+            when is_normalised then median(value - (1 + tilt) * level) filter (where isfinite(value)) else 0
+        end as loading,
+        case when is_normalised then any_value(tilt) else 0 end as sample_tilt,
         any_value(is_converted) as is_converted,
-        any_value(if(given_scale = 'counts', nullif(prior, 0), null)) as half_read,
+        any_value(prior) filter (where given_scale = 'counts' and prior > 0) as half_read,
         list(struct_pack(position, value, level, per_million)) filter (where position is not null) as markers
     from _tilted
     group by run_id, sample_id

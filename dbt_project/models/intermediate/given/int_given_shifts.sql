@@ -5,7 +5,10 @@ with _markers as (
     select
         *,
         count(value) over by_sample > 0
-        and 2 * count(*) filter (where is_far) over by_sample <= count(value) over by_sample as is_scored,
+        and (
+            bool_or(is_other_assay) over by_sample
+            or 2 * count(*) filter (where is_far) over by_sample <= count(value) over by_sample
+        ) as is_scored,
         max(position) over (partition by run_id) as n_markers
     from {{ ref('int_given_markers') }}
     window by_sample as (partition by run_id, sample_id)

@@ -10,11 +10,11 @@ with _medians as (
         lowest,
         highest,
         any_value(training) as levels,
-        count(*) filter (where isfinite(value)) as n_values,
-        median(value) filter (where isfinite(value)) as middle,
-        median(corrected) as corrected_middle
+        count(value) = 0 as is_absent,
+        count(*) filter (where isfinite(value) and not is_other_assay) as n_values,
+        median(value) filter (where isfinite(value) and not is_other_assay) as middle,
+        median(corrected) filter (where not is_other_assay) as corrected_middle
     from {{ ref('int_given_markers') }}
-    where not is_other_assay
     group by run_id, position, feature_id, takes_logarithm, lowest, highest
 ),
 
@@ -48,10 +48,11 @@ _compared as (
 -- One marker of one or two samples can be extreme by nature, so it gets twice the room.
 select
     run_id,
-    string_agg(feature_id, ', ' order by position) as markers
+    string_agg(feature_id, ', ' order by feature_id) filter (where is_absent) as absent_markers,
+    string_agg(feature_id, ', ' order by position) filter (
+        where (is_far and (are_most_far or n_values >= {{ few }} or is_very_far))
+        or (can_move and have_most_risen and has_risen)
+        or (can_move and have_most_fallen and has_fallen)
+    ) as markers
 from _compared
-where
-    (is_far and (are_most_far or n_values >= {{ few }} or is_very_far))
-    or (can_move and have_most_risen and has_risen)
-    or (can_move and have_most_fallen and has_fallen)
 group by run_id

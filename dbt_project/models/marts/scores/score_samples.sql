@@ -13,28 +13,6 @@ _inputs as (
     from {{ ref('int_given_shifts') }}
 ),
 
-_distances as (
-    select
-        _inputs.run_id,
-        _inputs.sample_id,
-        vectors.dual_weight,
-        sum(pow(_inputs.z - vectors.value, 2)) as squared
-    from _inputs
-    inner join {{ ref('stg_model_support_vectors') }} as vectors
-        on _inputs.run_id = vectors.run_id and _inputs.position = vectors.position
-    group by _inputs.run_id, _inputs.sample_id, vectors.vector, vectors.dual_weight
-),
-
-_kernels as (
-    select
-        _distances.run_id,
-        _distances.sample_id,
-        sum(_distances.dual_weight * exp(-_models.gamma * _distances.squared)) as radial
-    from _distances
-    inner join _models on _distances.run_id = _models.run_id
-    group by _distances.run_id, _distances.sample_id
-),
-
 _sums as (
     select
         run_id,
@@ -49,32 +27,54 @@ _sums as (
         list(feature_id order by position) filter (where value is null) as missing_markers,
         list_sort(any_value(missing_covariates)) as missing_covariates,
         list(feature_id order by position) filter (where is_far) as implausible_markers,
-        bool_or(is_uncalibrated) as is_uncalibrated
+        bool_or(is_uncalibrated) as is_uncalibrated,
+        list(z order by position) as inputs
     from _inputs
     group by run_id, sample_id
+),
+
+_vectors as (
+    select
+        run_id,
+        dual_weight,
+        list(value order by position) as inputs
+    from {{ ref('stg_model_support_vectors') }}
+    group by run_id, vector, dual_weight
+),
+
+_terms as (
+    select
+        _sums.* exclude (inputs),
+        sum(
+            _vectors.dual_weight * exp(-_models.gamma * pow(list_distance(_sums.inputs, _vectors.inputs), 2))
+        ) over by_sample as radial
+    from _sums
+    inner join _models on _sums.run_id = _models.run_id
+    left join _vectors on _sums.run_id = _vectors.run_id
+    window by_sample as (partition by _sums.run_id, _sums.sample_id)
+    qualify row_number() over by_sample = 1
 )
 
 select
     _models.panel,
     _models.classifier,
     _samples.sample_id,
-    case when coalesce(refusals.problem, _sums.problem) is null then _models.intercept end
-    + case _models.kind when 'radial' then _kernels.radial when 'linear' then _sums.linear else _sums.arcsinh end
+    case when coalesce(refusals.problem, _terms.problem) is null then _models.intercept end
+    + case _models.kind when 'radial' then _terms.radial when 'linear' then _terms.linear else _terms.arcsinh end
         as score,
-    case when _models.is_log_odds and not _sums.is_uncalibrated then 1 / (1 + exp(-score)) end as probability,
+    case when _models.is_log_odds and not _terms.is_uncalibrated then 1 / (1 + exp(-score)) end as probability,
     case
-        when not _sums.is_uncalibrated
+        when not _terms.is_uncalibrated
             then score > _models.threshold or (_models.is_tie_a_case and score = _models.threshold)
     end as predicted_case,
-    _sums.missing_markers,
-    _sums.missing_covariates,
-    _sums.implausible_markers,
+    _terms.missing_markers,
+    _terms.missing_covariates,
+    _terms.implausible_markers,
     _models.run_id,
     _models.is_stale,
-    coalesce(refusals.problem, _sums.problem) as problem,
-    _sums.is_uncalibrated
+    coalesce(refusals.problem, _terms.problem) as problem,
+    _terms.is_uncalibrated
 from _models
 cross join _samples
 inner join {{ ref('int_given_problems') }} as refusals on _models.run_id = refusals.run_id
-left join _sums on _models.run_id = _sums.run_id and _samples.sample_id = _sums.sample_id
-left join _kernels on _models.run_id = _kernels.run_id and _samples.sample_id = _kernels.sample_id
+left join _terms on _models.run_id = _terms.run_id and _samples.sample_id = _terms.sample_id
