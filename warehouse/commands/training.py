@@ -11,8 +11,8 @@ from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.overlap import Matches, link, related_pairs, with_their_subjects
 from panelhouse.analysis.steps import STEPS, Recipe
 from panelhouse.analysis.steps.scale import WHOLE_ASSAY, rescaled, shares_unit
-from panelhouse.commands.auditing import candidate_attributes
 from panelhouse.analysis.vocabulary import Normalisation, ValueKind
+from panelhouse.commands.auditing import candidate_attributes
 from panelhouse.commands.job import Job
 from panelhouse.commands.matching import match, matched, projected
 from panelhouse.commands.same_subjects import pairs_by_id

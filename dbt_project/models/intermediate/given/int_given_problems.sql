@@ -33,7 +33,7 @@ _covariates as (
 _checked as (
     select
         models.*,
-        _assays.* exclude (run_id),
+        _assays.* exclude (run_id),  -- noqa: RF02
         models.takes_counts and not _assays.is_converted as needs_counts,
         least(_assays.n_given, models.n_features) >= {{ whole_assay }} and case
             when models.takes_counts or _assays.is_converted then false

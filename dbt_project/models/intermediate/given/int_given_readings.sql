@@ -2,9 +2,9 @@ with _cells as (
     select
         run_id,
         name as feature_id,
-        case when not is_counter then given.measured end as measured,
-        struct_pack(sample_id, name, position, is_counter, written, form, given.measured) as cell
-    from {{ ref('int_given_features') }} as given
+        struct_pack(sample_id, name, position, is_counter, written, form, measured) as cell,
+        case when not is_counter then measured end as measured
+    from {{ ref('int_given_features') }}
 ),
 
 _kinds as (
@@ -14,7 +14,7 @@ _kinds as (
 -- A whole assay of another kind than the training data's is put on the log scale by its own rule.
 select
     models.run_id,
-    models.prior,
+    nullif(models.prior, 0) as prior_reads,
     models.free_tilt,
     models.n_needed,
     case

@@ -57,7 +57,7 @@ _offsets as (
         end as loading,
         case when is_normalised then any_value(tilt) else 0 end as sample_tilt,
         any_value(is_converted) as is_converted,
-        any_value(prior) filter (where given_scale = 'counts' and prior > 0) as half_read,
+        max(prior_reads) filter (where given_scale = 'counts') as half_read,
         list(struct_pack(position, value, level, per_million)) filter (where position is not null) as markers
     from _tilted
     group by run_id, sample_id

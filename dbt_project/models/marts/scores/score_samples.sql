@@ -44,7 +44,7 @@ _vectors as (
 
 _terms as (
     select
-        _sums.* exclude (inputs),
+        _sums.* exclude (inputs),  -- noqa: RF02
         sum(
             _vectors.dual_weight * exp(-_models.gamma * pow(list_distance(_sums.inputs, _vectors.inputs), 2))
         ) over by_sample as radial
