@@ -60,7 +60,20 @@ _judged as (
     from _tested
 )
 
-select  -- noqa: AM04
-    *,
+select
+    run_id,
+    position,
+    feature_id,
+    fill,
+    centre,
+    factor,
+    weight,
+    band_weight,
+    sample_id,
+    value,
+    corrected,
+    is_far,
+    is_other_assay,
+    missing_covariates,
     avg(has_moved::integer) over (partition by run_id) >= 0.1 as is_uncalibrated
 from _judged
