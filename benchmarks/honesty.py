@@ -1,6 +1,6 @@
 """Simulations, on synthetic data, of whether the estimates tell the truth.
 
-python -m benchmarks.honesty [noise] [permutation] [confounding] [coverage] [shift]
+python -m benchmarks.honesty [noise] [permutation] [confounding] [coverage] [width] [shift]
 """
 
 import sys
@@ -140,6 +140,24 @@ def _limits(estimate: Estimate) -> dict[str, tuple[float, float]]:
     return {name: row[1:] for name, row in _all_metrics(estimate).items()}
 
 
+def width(runs: int = 60) -> pd.DataFrame:
+    """The nested AUC interval of `auto` as cohorts grow: five markers of 0.8 SD among 100 features.
+
+    `needed` is the range of the middle 95% of its errors, from their standard deviation.
+    """
+    population, rows = synthetic(5000, 100, markers=5, effect=0.8, seed=10**6), []
+    for n in (40, 100, 300, 1000):
+        for seed in range(runs):
+            cohort = synthetic(n, 100, markers=5, effect=0.8, seed=seed)
+            auc, low, high = nested(cohort, by(seed=seed)).estimate.metrics.with_interval("auc")
+            chosen = select(cohort, by(seed=seed))
+            truth = transferred(cohort, population, chosen.panel, classifier=chosen.classifier, align="none")
+            error = auc - truth.frozen.metrics["auc"]
+            rows.append((n, low <= auc - error <= high, high - low, error))
+    by_size = pd.DataFrame(rows, columns=["n", "coverage", "width", "error"]).groupby("n")
+    return by_size[["coverage", "width"]].mean().assign(needed=2 * 1.96 * by_size["error"].std())
+
+
 def shift(runs: int = 50) -> pd.DataFrame:
     """How often a shift is found for a selected panel: 60 samples in each cohort, 200 features."""
     rows = []
@@ -155,6 +173,6 @@ def shift(runs: int = 50) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for simulation in (noise, permutation, confounding, coverage, shift):
+    for simulation in (noise, permutation, confounding, coverage, width, shift):
         if simulation.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             print(f"\n{simulation.__doc__}\n{simulation().round(3).to_string()}", flush=True)

@@ -11,7 +11,9 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
 from panelhouse.analysis.estimates.notes import Ranged
+from panelhouse.analysis.metrics.intervals import resampled_auc_interval
 from panelhouse.analysis.splits import seeded
+from panelhouse.analysis.vocabulary import Protocol
 
 DRAWS = 1000
 
@@ -35,7 +37,7 @@ class Choice:
     corrected: Ranged
 
 
-def best_of(tried: Sequence[Tried], subjects: Mapping[str, str], *, seed: int = 0) -> Choice | None:
+def best_of(tried: Sequence[Tried], subjects: Mapping[str, str], *, protocol: Protocol = Protocol.NESTED, seed: int = 0) -> Choice | None:
     """None if the samples are too few to leave out both classes. A sample that `subjects` lacks is its own."""
     owners = [[subjects.get(sample, sample) for sample in each.sample_id.tolist()] for each in tried]
     people = np.unique(np.concatenate(owners))
@@ -51,7 +53,13 @@ def best_of(tried: Sequence[Tried], subjects: Mapping[str, str], *, seed: int = 
         return None
     best = int(np.nanargmax(apparent))
     low, high = np.quantile(of_chosen, [0.025, 0.975]).tolist()
-    return Choice(best, float(apparent[best]), (float(min(of_chosen.mean(), apparent[best])), low, high))
+    value = float(min(of_chosen.mean(), apparent[best]))
+    if not protocol.is_frozen:
+        # The bootstrap refits nothing, so it misses what training adds to the variance.
+        own, is_case = np.array(owners[best]), tried[best].is_case
+        limits = resampled_auc_interval(value, len(set(own[is_case])), len(set(own[~is_case])), protocol)
+        low, high = min(low, limits[0]), max(high, limits[1])
+    return Choice(best, float(apparent[best]), (value, low, high))
 
 
 def weighted_aucs(tried: Tried, weights: Floats, person: Ints) -> Floats:

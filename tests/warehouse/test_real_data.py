@@ -99,3 +99,12 @@ def test_an_alzheimers_pool_restricts_a_selection(real, shared):
     scored = rows(real, "select feature_id from feature_scores where panel = 'pooled' order by 1")
     assert scored == rows(real, "select distinct feature_id from pool_features where cohort = 'serum' order by 1")
     assert 500 < len(scored) < 5000
+
+
+def test_controls_of_17_and_39_are_not_one_donor(real):
+    real.audit("GSE55457")
+    gaps = """select abs(one.age - other.age) from similar_samples as pairs
+        join samples as one using (cohort, sample_id)
+        join samples as other on other.cohort = pairs.other_cohort and other.sample_id = pairs.other_sample_id
+        where pairs.cohort = 'GSE55457' and pairs.other_cohort = 'GSE55457'"""
+    assert all(gap <= 10 for (gap,) in rows(real, gaps))

@@ -64,7 +64,7 @@ def add_choice(
         return
     names, tried = zip(*attempts.values(), strict=True)
     subjects = dict(zip(cohort.sample_ids.tolist(), cohort.unit_ids().tolist(), strict=True))
-    choice = best_of(tried, subjects, seed=run.seed or 0)
+    choice = best_of(tried, subjects, protocol=protocol, seed=run.seed or 0)
     place = list(attempts).index(own) + 1
     if choice is None:
         run.notes.append(OneOfSeveral(cohort.name, place, len(names)))

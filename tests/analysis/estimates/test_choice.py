@@ -5,6 +5,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from panelhouse.analysis.estimates.choice import Tried, best_of, weighted_aucs
+from panelhouse.analysis.metrics.intervals import resampled_auc_interval
+from panelhouse.analysis.vocabulary import Protocol
 
 IS_CASE = np.arange(40) % 2 == 0
 IDS = np.arange(40).astype(str)
@@ -37,3 +39,4 @@ def test_a_clear_winner_keeps_its_auc():
     choice = best_of([tried(rng), tried(rng, 3.0), tried(rng)], {})
     assert choice.best == 1
     assert choice.corrected[0] == pytest.approx(choice.apparent, abs=0.02)
+    assert choice.corrected[1] <= resampled_auc_interval(choice.apparent, 20, 20, Protocol.NESTED)[0]

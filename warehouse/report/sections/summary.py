@@ -7,8 +7,8 @@ from panelhouse.analysis.estimates.confounding import CONFOUNDED_AUC
 from panelhouse.analysis.vocabulary import Protocol, Provenance
 from panelhouse.report import origins
 from panelhouse.report import wording as say
-from panelhouse.report.exhibits import Exhibit, Passage, Row, Rows, grouped
-from panelhouse.report.scope import Scope, among, in_order, these
+from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Row, Rows, grouped
+from panelhouse.report.scope import Scope, among, confounded, in_order, these
 
 _ORIGINS = {
     Provenance.GIVEN: "entered by name and trained on {cohort}; {chosen}",
@@ -72,6 +72,25 @@ where {scope.of_panels}
 order by panels.run_id, {in_order("protocol", protocols)}, honest.cohort""",
         template="panels",
         arrange=lambda rows: [_card(own) for own in grouped(rows, "panel").values()],
+    )
+    yield Listing(
+        "The best of several panels",
+        "The best of several estimates on one cohort is too high. The second AUC allows for the choice, by the "
+        "bootstrap bias correction of Tsamardinos et al. (2018).",
+        f"""select cohort, protocol, n_panels, best_panel, apparent, value, ci_low, ci_high, is_stale,
+  {confounded("cohort")}
+from panel_choices
+where {scope.of_cohorts}
+order by cohort, protocol""",
+        columns=[
+            say.COHORT,
+            Column("Estimate", lambda row: say.PROTOCOLS[row["protocol"]], "text"),
+            Column("Panels tried", lambda row: str(row["n_panels"])),
+            Column("The best", lambda row: row["best_panel"], "text"),
+            Column("Its AUC", lambda row: f"{row['apparent']:.2f}"),
+            say.interval_column("AUC after the choice", "value", "ci", ".2f"),
+            say.CAUTIONS,
+        ],
     )
     yield Passage(
         "What the audit found",
