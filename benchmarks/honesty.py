@@ -140,13 +140,13 @@ def _limits(estimate: Estimate) -> dict[str, tuple[float, float]]:
     return {name: row[1:] for name, row in _all_metrics(estimate).items()}
 
 
-def width(runs: int = 60) -> pd.DataFrame:
+def width(runs: int = 50) -> pd.DataFrame:
     """The nested AUC interval of `auto` as cohorts grow: five markers of 0.8 SD among 100 features.
 
     `needed` is the range of the middle 95% of its errors, from their standard deviation.
     """
     population, rows = synthetic(5000, 100, markers=5, effect=0.8, seed=10**6), []
-    for n in (40, 100, 300, 1000):
+    for n in (40, 100, 400):
         for seed in range(runs):
             cohort = synthetic(n, 100, markers=5, effect=0.8, seed=seed)
             auc, low, high = nested(cohort, by(seed=seed)).estimate.metrics.with_interval("auc")

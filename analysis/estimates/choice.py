@@ -37,7 +37,9 @@ class Choice:
     corrected: Ranged
 
 
-def best_of(tried: Sequence[Tried], subjects: Mapping[str, str], *, protocol: Protocol = Protocol.NESTED, seed: int = 0) -> Choice | None:
+def best_of(
+    tried: Sequence[Tried], subjects: Mapping[str, str], *, protocol: Protocol = Protocol.NESTED, seed: int = 0
+) -> Choice | None:
     """None if the samples are too few to leave out both classes. A sample that `subjects` lacks is its own."""
     owners = [[subjects.get(sample, sample) for sample in each.sample_id.tolist()] for each in tried]
     people = np.unique(np.concatenate(owners))

@@ -78,7 +78,7 @@ def _widened(
     low = limits(value, RESAMPLING_INFLATION)[0]
     if low > chance:
         low = limits(value, 1 + (RESAMPLING_INFLATION - 1) * instability)[0]
-    return low, limits(max(value, chance), 1 + (upper - 1) * instability)[1]
+    return low, limits(max(value, chance), min(1 + (NESTED_UPPER_INFLATION - 1) * instability, upper))[1]
 
 
 def _binomial_limits(value: float, count: float, method: str) -> tuple[float, float]:

@@ -20,7 +20,7 @@ def test_similarity_moves_folds_and_never_the_fit():
     for splits in (stratified_folds(grouped, folds=5, repeats=10), leave_one_out(pooled)):
         assert all(np.array_equal(splits.is_train[:, one], splits.is_train[:, other]) for one, other in pairs)
     plain, alike, linked = (
-        select(each, by()).model(0).predict(cohort).score for each in (cohort, grouped, cohort.linked(pairs))
+        select(each, by()).model(0)[0].predict(cohort).score for each in (cohort, grouped, cohort.linked(pairs))
     )
     assert np.array_equal(plain, alike)
     assert not np.array_equal(plain, linked)
