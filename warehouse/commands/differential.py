@@ -36,7 +36,7 @@ def differential(store: Store, options: DifferentialOptions) -> Ranking:
         earlier = job.read_or_reuse(connection)
         lists = {name: set(genes) for name, genes in connection.execute(_LIST_GENES).fetchall()}
     if earlier:
-        return read_differential(store, earlier)
+        return read_differential(store, options.cohort)
 
     stored, run = job.cohorts[options.cohort], job.run
     with job.computing():
@@ -45,7 +45,8 @@ def differential(store: Store, options: DifferentialOptions) -> Ranking:
     _add_statistics(run, found, stored.genes)
     _add_enrichment(run, found, stored.genes, lists)
     add_observation_steps(run, stored.included, stored.recipe)
-    return read_differential(store, job.save())
+    job.save()
+    return read_differential(store, options.cohort)
 
 
 def _add_statistics(run: Run, found: Differential, genes: Genes) -> None:

@@ -36,7 +36,7 @@ def meta(store: Store, options: MetaOptions) -> Ranking:
         job.use(connection, "cohort", *options.cohorts)
         earlier = job.read_or_reuse(connection)
     if earlier:
-        return read_meta(store, earlier)
+        return read_meta(store, options.name)
 
     with job.computing():
         cohorts = _independent(job, options.cohorts)
@@ -52,7 +52,8 @@ def meta(store: Store, options: MetaOptions) -> Ranking:
         _add_effects(run, part)
     for cohort in cohorts:
         add_observation_steps(run, cohort, job.cohorts[cohort.name].recipe)
-    return read_meta(store, job.save())
+    job.save()
+    return read_meta(store, options.name)
 
 
 def _independent(job: Job, cohorts: Sequence[str]) -> list[Cohort]:

@@ -41,7 +41,7 @@ class RunOptions(Options):
 
     command = "run"
 
-    study: File = option("A TOML file, or long2016 or ravetti2008.")
+    study: File = option("A TOML file, or alzheimer_csf, long2016 or ravetti2008.")
     _: KW_ONLY
     data: File | None = option(
         "The folder of its files. [default: the study's]", default=None, metavar="DIR", location=Location.FOLDER

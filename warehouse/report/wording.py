@@ -89,6 +89,15 @@ def protocol(row: Row) -> str:
     return PROTOCOLS[row["protocol"]] + (f" ({row['alignment']})" if row.get("alignment") else "")
 
 
+def leading_metric(row: Row) -> str:
+    """In a cohort of one class there is no AUC, and the accuracy is that class's own rate."""
+    if row["auc"] is not None:
+        return "AUC"
+    if row["n_cases"] == 0:
+        return "Specificity"
+    return "Sensitivity" if row["n_controls"] == 0 else "Accuracy"
+
+
 def text_column(heading: str, name: str, kind: str = "text") -> Column:
     return Column(heading, lambda row: "" if row[name] is None else str(row[name]), kind)
 

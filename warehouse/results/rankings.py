@@ -7,6 +7,7 @@ from panelhouse.analysis.vocabulary import FindingKind
 from panelhouse.display import Block, Table
 from panelhouse.results.objects import Result
 from panelhouse.results.reading import read_result
+from panelhouse.rows import column
 from panelhouse.store import Store
 
 _SHOWN = 10
@@ -40,15 +41,16 @@ class Ranking(Result):
         yield from Result.blocks(replace(self, messages=(), findings=findings))
 
 
-def read_meta(store: Store, run_id: int) -> Ranking:
-    return _read(store, run_id, _TOP_OF_META)
+def read_meta(store: Store, name: str) -> Ranking:
+    return _read(store, "select run_id from meta_analyses where meta = ?", name, _TOP_OF_META)
 
 
-def read_differential(store: Store, run_id: int) -> Ranking:
-    return _read(store, run_id, _TOP_OF_DIFFERENTIAL)
+def read_differential(store: Store, cohort: str) -> Ranking:
+    return _read(store, "select run_id from differential_analyses where cohort = ?", cohort, _TOP_OF_DIFFERENTIAL)
 
 
-def _read(store: Store, run_id: int, query: str) -> Ranking:
+def _read(store: Store, latest_run: str, name: str, query: str) -> Ranking:
     with store.reading() as connection:
+        [run_id] = column(connection, latest_run, name)
         top = Table.of(connection.execute(query, [run_id, _SHOWN]))
     return Ranking(**vars(read_result(store, run_id)), top=top)

@@ -11,6 +11,7 @@ from pathlib import Path
 from panelhouse.analysis.vocabulary import WITH_COVARIATES
 from panelhouse.display import Block, Shown, Table
 from panelhouse.results.objects import Panel, Result, StoredFinding
+from panelhouse.results.rankings import Ranking
 from panelhouse.store import Store
 from panelhouse.studies.figures import Figure
 
@@ -20,7 +21,10 @@ _MAX_FIGURES = 14
 
 @dataclass(frozen=True)
 class StudyResult(Shown):
-    """`done` and `unchanged` are steps. `skipped` are optional steps, each with the reason."""
+    """`done` and `unchanged` are steps. `skipped` are optional steps, each with the reason.
+
+    `rankings` are the results of its `differential` and `meta` steps.
+    """
 
     name: str
     run_id: int
@@ -30,8 +34,11 @@ class StudyResult(Shown):
     panels: tuple[Panel, ...]
     findings: tuple[StoredFinding, ...]
     figures: tuple[Figure, ...]
+    rankings: tuple[Ranking, ...] = ()
 
     def blocks(self) -> Iterable[Block]:
+        for ranking in self.rankings:
+            yield from replace(ranking, findings=()).blocks()
         for panel in self.panels:
             yield from _briefly(panel).blocks()
         yield from Result(self.run_id, (), (), self.findings).blocks()

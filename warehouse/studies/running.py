@@ -1,7 +1,7 @@
 """Running a study from its first load to its published figures."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,9 @@ import panelhouse.loaders
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.builds import reading_marts
 from panelhouse.names import Kind, version_of
+from panelhouse.options.markers import DifferentialOptions, MetaOptions
 from panelhouse.options.studies import RunOptions
+from panelhouse.results.rankings import Ranking, read_differential, read_meta
 from panelhouse.results.reading import read_panel, read_result
 from panelhouse.results.runs import Run, save
 from panelhouse.rows import checksum, column
@@ -26,7 +28,7 @@ DEMO = SHIPPED / "demo.toml"
 
 
 def run(store: Store, options: RunOptions) -> StudyResult:
-    """Run a study file, or the shipped `long2016` or `ravetti2008`. Steps whose results are current are skipped.
+    """Run a study file, or a shipped study by its name. Steps whose results are current are skipped.
 
     Its files are looked for in `data`; by default beside the study file, or for a shipped study in this folder.
     """
@@ -41,7 +43,16 @@ def run(store: Store, options: RunOptions) -> StudyResult:
     findings = read_result(store, run_id).findings
     done = tuple(str(step) for step, is_new in finished if is_new)
     unchanged = tuple(str(step) for step, is_new in finished if not is_new)
-    return StudyResult(read.heading.name, run_id, done, unchanged, skipped, panels, findings, figures)
+    rankings = tuple(_rankings(store, [step for step, _ in finished]))
+    return StudyResult(read.heading.name, run_id, done, unchanged, skipped, panels, findings, figures, rankings)
+
+
+def _rankings(store: Store, steps: Sequence[StudyStep]) -> Iterator[Ranking]:
+    for step in steps:
+        if step.options is DifferentialOptions:
+            yield read_differential(store, step.arguments["cohort"])
+        elif step.options is MetaOptions:
+            yield read_meta(store, step.arguments["name"])
 
 
 def _folder(study: Study, data: str | os.PathLike[str] | None) -> Path:

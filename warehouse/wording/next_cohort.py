@@ -13,6 +13,8 @@ _VERDICTS = {
     Verdict.UNPROVEN: "The panel is not shown to transfer",
     Verdict.FAILS: "The panel does not transfer",
 }
+_LEAST_RATE = 0.5
+"""Below it, most of one class is called wrongly."""
 
 
 @word.register
@@ -28,11 +30,14 @@ def _next_cohort(note: NextCohortResult) -> str:
         said.append(f"In a new cohort, expect {main.low:.2f} to {main.high:.2f}.")
     rates = [name for name in (Metric.SENSITIVITY, Metric.SPECIFICITY) if name in note.outlooks]
     calls = joined(_rate(name, note.outlooks[name]) for name in rates or [Metric.ACCURACY] if name in note.outlooks)
-    if calls:
-        where = "With the frozen threshold" if said else f"Over the {len(note.cohorts)} {cohorts}"
-        said.append(f"{where}, {calls}.")
+    if calls and not said:
+        said.append(f"Over the {len(note.cohorts)} {cohorts}, {calls}.")
+    elif calls and any(note.outlooks[name].low < _LEAST_RATE for name in rates):
+        said.append(f"Its frozen threshold may not hold there: {calls}.")
+    elif calls:
+        said.append(f"With its frozen threshold, {calls}.")
     if note.confounded:
-        said.append(f"In {joined(note.confounded)}, covariates alone predict the label.")
+        said.append(f"In {joined(note.confounded)}, covariates or a technical fact predict the label.")
     return with_caution(" ".join(said), note.is_optimistic)
 
 

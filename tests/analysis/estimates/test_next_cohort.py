@@ -1,11 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import norm
 
 from benchmarks.next_cohort import coverage
-from panelhouse.analysis.cohort import pool_cohorts
+from panelhouse.analysis.cohort import Cohort, pool_cohorts
 from panelhouse.analysis.estimates.discovery import Checks, discover
 from panelhouse.analysis.estimates.next_cohort import Verdict, after_leaving_out, next_cohort, outlook
 from panelhouse.analysis.outcomes import TwoClasses
@@ -78,4 +79,17 @@ def test_a_panel_that_works_within_each_cohort_only_is_said_not_to_transfer():
     summary, nested = found.estimates[:2]
     assert (summary.protocol, nested.protocol) == ("next_cohort", "nested")
     assert nested.metrics["auc"] > 0.8
+    assert word(found.notes[0]).startswith("The panel does not transfer")
+
+
+@pytest.mark.parametrize("family", ["autism_stool", "melanoma_icb_response"])
+def test_real_families_that_transfer_at_chance_are_said_to(shared, family):
+    cohorts = []
+    for file in sorted((shared / "data/families" / family).glob("*.parquet")):
+        table = pd.read_parquet(file).set_index("sample_id")
+        values = table.drop(columns=["class", "age", "sex"], errors="ignore")
+        logarithms = np.log2(values + 1e-5) if family == "autism_stool" else values
+        ids, is_case = (np.array(table.index, str), np.array(values.columns, str)), table["class"] == "case"
+        cohorts.append(Cohort(file.stem, *ids, logarithms.to_numpy(float), TwoClasses(is_case.to_numpy())))
+    found = discover(pool_cohorts(cohorts, name=family), by(max_size=5), Checks(nested=False, leave_out_strata=True))
     assert word(found.notes[0]).startswith("The panel does not transfer")

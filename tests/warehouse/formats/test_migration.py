@@ -91,6 +91,13 @@ def test_an_old_file_gains_all_that_a_new_one_has_and_keeps_every_value(old, tmp
     assert old.path.read_bytes() == upgraded
 
 
+def test_the_statistics_of_an_old_audit_stay_in_their_view(old):
+    query = "select cohort, feature_id, difference, fdr, run_id, is_stale from differential_statistics order by all"
+    before = as_it_is(old.path, query)
+    assert before
+    assert rows(old, query) == before
+
+
 def test_old_cohorts_have_the_checksums_that_defining_them_now_would_give(old):
     """A new setting of a cohort needs an `Earlier` value."""
     with old.reading() as connection:

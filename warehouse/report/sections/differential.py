@@ -57,7 +57,8 @@ where cohort = {literal(cohort)} and p_value is not null
 order by p_value, feature_id"""
         yield Chart(
             f"Volcano plot of {cohort}",
-            f"Each point is a feature, {adjusted}. On a log2 scale the difference is the log2 fold change.",
+            f"Each point is a feature, {adjusted}. On a log2 scale the difference is the log2 fold change. The "
+            "widest 1% of differences are drawn in to the edge of the rest, unless they pass the FDR.",
             tested,
             name=f"volcano:{cohort}",
             alt=f"Each feature's difference between the cases and controls of {cohort}, against its p value.",
@@ -100,10 +101,12 @@ def _draw(rows: Rows) -> Figure:
     figure, [axes] = canvas.sheet(rows, height=_HEIGHT, above=0.15, key=_STYLES)
     x, p_value, fdr = (np.array([row[name] for row in rows]) for name in ("difference", "p_value", "fdr"))
     y, is_found = -np.log10(np.maximum(p_value, 1e-300)), fdr < FDR_LEVEL
+    # A feature with a handful of values can have a huge difference, which would squeeze all the others.
+    widest = max(np.quantile(np.abs(x), 0.99, method="higher"), np.abs(x[is_found]).max(initial=0)) or 1
+    x, reach = np.clip(x, -widest, widest), 1.35 * widest
     for style, shown in zip(_STYLES.values(), (is_found & (x < 0), is_found & (x > 0), ~is_found), strict=True):
         is_many = len(rows) > _MOST_VECTOR_POINTS
         axes.plot(x[shown], y[shown], markersize=3.2, markeredgewidth=0, alpha=0.8, rasterized=is_many, **style)
-    reach = 1.3 * np.abs(x).max() or 1
     axes.set(xlim=(-reach, reach), ylim=(0, 1.06 * max(y.max(), 2)))
     axes.set(xlabel=say.marked("Cases minus controls", rows[0]), ylabel="\N{MINUS SIGN}log10 p")
     axes.axvline(0, color=canvas.GREY, linewidth=0.7, linestyle="--")
