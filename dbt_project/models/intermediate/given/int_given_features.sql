@@ -37,15 +37,14 @@ _names as (
 _matched as (
     select
         _names.*,
-        markers.position
+        arg_max(markers.position, (_names.name = markers.feature_id)::integer) as position
     from _names
     left join {{ ref('stg_model_markers') }} as markers
         on
             _names.run_id = markers.run_id
             and lower(_names.name) = lower(markers.feature_id)
             and (_names.name = markers.feature_id or _names.n_spellings = 1)
-    qualify
-        row_number() over (partition by _names.run_id, _names.name order by _names.name = markers.feature_id desc) = 1
+    group by all  -- noqa: AM06
 ),
 
 -- Text and clinical facts are no part of the assay.

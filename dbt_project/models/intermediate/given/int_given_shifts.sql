@@ -75,5 +75,5 @@ select
     is_far,
     is_other_assay,
     missing_covariates,
-    avg(has_moved::integer) over (partition by run_id) >= 0.1 as is_uncalibrated
+    has_moved
 from _judged

@@ -27,7 +27,7 @@ _sums as (
         list(feature_id order by position) filter (where value is null) as missing_markers,
         list_sort(any_value(missing_covariates)) as missing_covariates,
         list(feature_id order by position) filter (where is_far) as implausible_markers,
-        bool_or(is_uncalibrated) as is_uncalibrated,
+        avg(has_moved::integer) >= 0.1 as is_uncalibrated,
         list(z order by position) as inputs
     from _inputs
     group by run_id, sample_id
@@ -47,12 +47,11 @@ _terms as (
         _sums.* exclude (inputs),  -- noqa: RF02
         sum(
             _vectors.dual_weight * exp(-_models.gamma * pow(list_distance(_sums.inputs, _vectors.inputs), 2))
-        ) over by_sample as radial
+        ) as radial
     from _sums
     inner join _models on _sums.run_id = _models.run_id
     left join _vectors on _sums.run_id = _vectors.run_id
-    window by_sample as (partition by _sums.run_id, _sums.sample_id)
-    qualify row_number() over by_sample = 1
+    group by all  -- noqa: AM06
 )
 
 select
