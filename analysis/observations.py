@@ -12,6 +12,7 @@ from panelhouse.analysis.linear import group_means, least_squares
 from panelhouse.analysis.steps.base import Recipe, Step
 from panelhouse.analysis.steps.impute import Impute
 from panelhouse.analysis.steps.pipeline import fit_steps, steps_for
+from panelhouse.analysis.steps.set_aside import is_constant
 from panelhouse.analysis.vocabulary import Imputation
 
 
@@ -38,11 +39,11 @@ def steps_before_models(cohort: Cohort, recipe: Recipe) -> list[type[Step]]:
 def observations_of(cohort: Cohort, recipe: Recipe) -> Observations:
     """With the recipe's covariates, and the cohort's batches, as terms of the model in place of a correction."""
     cohort = replace(cohort, fold_groups=None)  # samples that are merely alike are not averaged
-    # Normalising would give a feature that nobody has the pattern of the samples' levels.
-    is_constant = np.fmax.reduce(cohort.values, axis=0) == np.fmin.reduce(cohort.values, axis=0)
+    # Judged first, as normalising would give such a feature the pattern of the samples' levels.
+    says_nothing = is_constant(cohort, recipe)
     values = fit_steps(steps_before_models(cohort, recipe), cohort, recipe)[1].values
-    if is_constant.any():
-        values = np.where(is_constant, np.nan, values)
+    if says_nothing.any():
+        values = np.where(says_nothing, np.nan, values)
     covariates = replace(recipe, batches=True).covariates_of(cohort)
     design = learn_design(covariates)
     adjusters = np.column_stack([np.ones(len(cohort)), design.rows(covariates, len(cohort))])

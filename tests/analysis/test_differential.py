@@ -12,7 +12,8 @@ from panelhouse.analysis.enrichment import over_representation
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.analysis.steps.base import UNCORRECTED, Recipe
-from panelhouse.analysis.vocabulary import Imputation, Scale
+from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.vocabulary import Imputation, Normalisation, Scale
 from tests.analysis.cohorts import ORACLE, synthetic
 from tests.analysis.oracle.freeze_features import awkward_cohort
 
@@ -56,6 +57,17 @@ def test_untestable_features_get_no_p_value_and_do_not_count():
     assert np.isnan(found.fdr[9:]).all()
     assert found.fdr[:9] == pytest.approx(stats.false_discovery_control(found.p_value[:9]))
     assert differential(cohort, recipe=Recipe(impute=Imputation.LOW)).fdr[11] < 1e-6
+
+
+def test_deeper_cases_and_genes_without_reads_give_no_findings():
+    cohort, rng = synthetic(30, 600), np.random.default_rng(0)
+    means = np.r_[rng.lognormal(4, 1, 400), np.zeros(200)]
+    reads = rng.poisson(np.outer(1 + cohort.is_case, means) * rng.gamma(10, 0.1, (30, 600))).astype(float)
+    sizes = reads.sum(axis=1)
+    values = Rescale(Scale.COUNTS).in_place(reads, sizes)
+    cohort = replace(cohort, values=values, library_sizes=sizes, scale=Scale.COUNTS)
+    result = differential(cohort, recipe=Recipe(normalise=Normalisation.SIZE_FACTORS)).result
+    assert (result.n_tested, result.n_higher, result.n_lower) == (400, 0, 0)
 
 
 def test_repeating_a_subjects_samples_adds_no_evidence():
