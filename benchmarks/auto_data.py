@@ -22,10 +22,11 @@ DATA = SHARED / "data"
 
 @dataclass(frozen=True)
 class Task:
-    """A cohort with its given test samples, or without any if it is to be cross-validated."""
+    """A cohort with its given test samples, or without any if it is to be cross-validated. `table` is as measured."""
 
     cohort: Cohort
     is_test: Bools
+    table: pd.DataFrame
 
     def splits(self, seed: int) -> list[tuple[Ints, Ints]]:
         """Training and test rows: the given split, else five stratified folds."""
@@ -57,7 +58,7 @@ def make_task(name: str, table: pd.DataFrame, is_case: pd.Series, is_test: pd.Se
     """A task from a table of samples by features."""
     ids = (np.asarray(labels, dtype=str) for labels in table.axes)
     values = log_scale(table.to_numpy(float))
-    return Task(Cohort(name, *ids, values, TwoClasses(np.asarray(is_case, bool))), np.asarray(is_test, bool))
+    return Task(Cohort(name, *ids, values, TwoClasses(np.asarray(is_case, bool))), np.asarray(is_test, bool), table)
 
 
 def read_series(accession: str) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,74 +1,65 @@
-"""AUC on unseen samples of `auto` and five peers, with at most five markers.
+"""AUC on unseen samples of `auto` and two peers, with at most five markers, after the warehouse's default steps.
 
-python -m benchmarks.auto_tasks [--seeds 5] [--corrected]
+python -m benchmarks.auto_tasks [--seeds 5]
 """
 
 import argparse
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
 
 import pandas as pd
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
 from benchmarks import auto_peers
-from benchmarks.auto_data import Task, prepare, read_tasks
-from panelhouse.analysis import PanelClassifier
-from panelhouse.analysis.arrays import Bools, Floats, Ints
+from benchmarks.auto_data import Task, read_tasks
+from panelhouse import Warehouse
+from panelhouse.analysis.estimates.selection import Procedure, select
+from panelhouse.analysis.methods import make_method
+from panelhouse.marts.arrays import Stored, read_cohort
 
-Method = Callable[[Floats, Bools, Floats, int], tuple[Floats, int]]
-"""Training values, their labels, unseen values and a seed, to the unseen scores and the size of the panel."""
-
-
-def auto(training: Floats, is_case: Bools, unseen: Floats, seed: int) -> tuple[Floats, int]:
-    """`PanelClassifier` with its defaults. Like the peers, it is not told the sites."""
-    model = PanelClassifier(seed=seed).fit(training, is_case)
-    return model.decision_function(unseen), len(model.panel_)
+PEERS = {"F test": auto_peers.f_test, "Lasso": auto_peers.lasso}
 
 
-def peer(
-    select: Callable[[Floats, Bools, int], Ints], training: Floats, is_case: Bools, unseen: Floats, seed: int
-) -> tuple[Floats, int]:
-    """Standardise and select; then fit SVMFS's radial SVM, or for the others a ridge logistic regression."""
-    varies = training.std(axis=0) > 1e-9
-    scaler = StandardScaler().fit(training[:, varies])
-    training, unseen = scaler.transform(training[:, varies]), scaler.transform(unseen[:, varies])
-    panel = select(training, is_case, seed)
-    model = SVC(gamma="auto") if select is auto_peers.svmfs else LogisticRegression()
-    return model.fit(training[:, panel], is_case).decision_function(unseen[:, panel]), len(panel)
+def as_defined(tasks: list[Task]) -> list[Stored]:
+    """Without age and sex, which the peers cannot allow for."""
+    with tempfile.TemporaryDirectory() as folder:
+        warehouse = Warehouse(Path(folder, "tasks.duckdb"), quiet=True)
+        for number, task in enumerate(tasks):
+            facts = {
+                "sample_id": [f"s{row}" for row in range(len(task.table))],
+                "class": task.cohort.is_case.astype(str),
+            }
+            table = pd.concat([pd.DataFrame(facts), task.table.reset_index(drop=True)], axis=1)
+            warehouse.load_table(table, name=f"task{number}", attributes="none")
+            warehouse.define(f"task{number}", label="class", case="true", control="false")
+        warehouse.build()
+        with warehouse.reading() as connection:
+            return [read_cohort(connection, f"task{number}") for number in range(len(tasks))]
 
 
-METHODS: dict[str, Method] = {
-    "auto": auto,
-    "F test": partial(peer, auto_peers.f_test),
-    "Lasso": partial(peer, auto_peers.lasso),
-    "Extra trees": partial(peer, auto_peers.extra_trees),
-    "SVMFS": partial(peer, auto_peers.svmfs),
-    "Stability": partial(peer, auto_peers.stability_selection),
-}
-
-
-def evaluate(task: Task, methods: dict[str, Method], seeds: int) -> Iterator[dict[str, object]]:
-    """One row for each seed, split and method."""
-    cohort = task.cohort
-    for seed in range(seeds):
-        for train, test in task.splits(seed):
-            training, unseen = prepare(cohort, train, test)
-            for name, method in methods.items():
-                scores, size = method(training, cohort.is_case[train], unseen, seed)
-                auc = roc_auc_score(cohort.is_case[test], scores)
-                yield {"task": cohort.name, "method": name, "auc": auc, "size": size}
-
-
-def chosen_tasks(*, corrected: bool) -> list[Task]:
-    """All tasks without correction, or those that have age and sex with it."""
-    if corrected:
-        return [task for task in read_tasks() if task.cohort.covariates]
-    return [replace(task, cohort=replace(task.cohort, covariates={})) for task in read_tasks()]
+def evaluate(task: Task, stored: Stored, seeds: int) -> Iterator[dict[str, object]]:
+    """One row for each split and method. A peer's markers go to a ridge logistic regression."""
+    for train_rows, test_rows in (
+        split for seed in range(1 if task.is_test.any() else seeds) for split in task.splits(seed)
+    ):
+        train, test = stored.included.rows(train_rows), stored.included.rows(test_rows)
+        selection = select(train, Procedure(make_method("auto"), stored.recipe))
+        found = {"auto": (selection.model(0)[0].predict(test).score, len(selection.panel))}
+        scaler = StandardScaler().fit(selection.candidates.values)
+        training, unseen = (
+            scaler.transform(selection.candidates.values),
+            scaler.transform(selection.pipeline.apply(test)),
+        )
+        for name, choose in PEERS.items():
+            panel = choose(training, train.is_case, 0)
+            model = LogisticRegression().fit(training[:, panel], train.is_case)
+            found[name] = model.decision_function(unseen[:, panel]), len(panel)
+        for name, (scores, size) in found.items():
+            yield {"task": task.cohort.name, "method": name, "auc": roc_auc_score(test.is_case, scores), "size": size}
 
 
 def summary(results: pd.DataFrame) -> str:
@@ -93,10 +84,9 @@ def main() -> None:
     """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--corrected", action="store_true", help="only tasks with age and sex, corrected for both")
-    arguments = parser.parse_args()
-    tasks = chosen_tasks(corrected=arguments.corrected)
-    print(summary(pd.DataFrame(row for task in tasks for row in evaluate(task, METHODS, arguments.seeds))))
+    seeds, tasks = parser.parse_args().seeds, list(read_tasks())
+    pairs = zip(tasks, as_defined(tasks), strict=True)
+    print(summary(pd.DataFrame(row for task, stored in pairs for row in evaluate(task, stored, seeds))))
 
 
 if __name__ == "__main__":
