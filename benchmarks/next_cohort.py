@@ -120,9 +120,8 @@ def main() -> None:
         )
     large = results[(results.method == "auto") & (results.controls >= ENOUGH_CONTROLS)]
     columns = ["Balanced accuracy", *(f"{count} controls" for count in REFERENCES)]
-    print(
-        f"\nBalanced accuracy by references, in {len(large)} transfers\n{by_family(large)[columns].round(3).to_string()}"
-    )
+    print(f"\nBalanced accuracy by references, in {len(large)} transfers")
+    print(by_family(large)[columns].round(3).to_string())
     print(by_family(large)[columns].mean().round(3).to_string())
 
 

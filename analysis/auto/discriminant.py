@@ -36,7 +36,9 @@ class Discriminant:
         [effects] = effects_under([regression], damped)
         if trust is None:
             trust = effects.z**2 / (1 + effects.z**2)
-        noise = effects.variance + effects.scatter + drift
+        noise = effects.variance + effects.scatter
+        if drift:
+            noise += drift + _variance_of_detection(damped[regression.weights > 0])
         return cls(
             regression, centres, spreads, damped, effects, trust * effects.slope, np.where(noise > 0, noise, 1.0)
         )
@@ -70,6 +72,17 @@ class Discriminant:
         scores = self.scores(panel)[:, None]
         variance = max(self.regression.covariances(scores, scores).item(), 1e-9)
         return float(self.standard_weights(panel) @ self.believed[panel] / np.sqrt(variance))
+
+
+def _variance_of_detection(values: Floats) -> Floats:
+    """What each column's variance owes to the samples that share its lowest value.
+
+    Those lay below detection, and the next lab's limit will be another.
+    """
+    lowest = values.min(axis=0)
+    count = (values == lowest).sum(axis=0)
+    share = np.where((count > 1) & (count < len(values)), count / len(values), 0.0)
+    return share / (1 - share) * (values.mean(axis=0) - lowest) ** 2
 
 
 def _centres_and_spreads(values: Floats) -> tuple[Floats, Floats]:
