@@ -151,10 +151,14 @@ class OwnClassifier(StrEnum):
 
     AUTO = "auto"
     SVM = "SVM"
+    LASSO = "lasso"
+    ELASTIC_NET = "elastic-net"
     COVARIATES = "covariates"
     COMBINED = "combined"
 
 
+OF_METHODS = (OwnClassifier.AUTO, OwnClassifier.LASSO, OwnClassifier.ELASTIC_NET)
+"""The models that allow for covariates themselves, and suit every outcome."""
 WITH_COVARIATES = (OwnClassifier.COVARIATES, OwnClassifier.COMBINED)
 """The two models that a panel's added value compares. Neither is an estimate of the panel itself."""
 

@@ -21,6 +21,16 @@ class Predictors:
     sites: Ints
     covariates: Floats
 
+    @property
+    def weights(self) -> Floats:
+        return 1 / np.bincount(self.units)[self.units]
+
+    @property
+    def nuisance(self) -> Floats:
+        """The standardised covariates, and a term for each site but the first."""
+        in_site = self.sites[:, None] == np.arange(1, self.sites.max() + 1)
+        return np.column_stack([_standardised(self.covariates, self.weights).T, in_site])
+
 
 @dataclass(frozen=True)
 class Regression:

@@ -21,7 +21,7 @@ from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.floor import floored
 from panelhouse.analysis.steps.pipeline import needed_columns
 from panelhouse.analysis.steps.scale import Rescale
-from panelhouse.analysis.vocabulary import OwnClassifier, Remedy, Role
+from panelhouse.analysis.vocabulary import OF_METHODS, OwnClassifier, Remedy, Role
 
 
 def lock(
@@ -89,7 +89,7 @@ def _require_lockable(name: str) -> None:
     def is_linear(name: str) -> bool:
         return name in CLASSIFIERS and isinstance(make_classifier(name), LinearClassifier)
 
-    own = [OwnClassifier.SVM, OwnClassifier.AUTO]
+    own = [OwnClassifier.SVM, *OF_METHODS]
     if name not in own and not is_linear(name):
         choices = ", ".join([*own, *filter(is_linear, CLASSIFIERS)])
         raise RefusalError(f"{name} cannot be locked as a model; {choices} can.", Remedy.OTHER_CLASSIFIER)

@@ -8,10 +8,11 @@ from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.methods.abk import AlphaBetaK
 from panelhouse.analysis.methods.auto import Auto
 from panelhouse.analysis.methods.base import Method, PathStep, Search
+from panelhouse.analysis.methods.penalised import ElasticNet, Lasso
 from panelhouse.analysis.methods.svm import SVMForward, SVMTopForward
 from panelhouse.analysis.registry import Registry
 
-METHODS: Registry[Method] = Registry("method", Auto, SVMForward, SVMTopForward, AlphaBetaK)
+METHODS: Registry[Method] = Registry("method", Auto, Lasso, ElasticNet, SVMForward, SVMTopForward, AlphaBetaK)
 
 __all__ = ["METHODS", "Method", "PathStep", "Search", "make_method"]
 

@@ -13,10 +13,10 @@ from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.formulas import Formula
 from panelhouse.analysis.metrics.results import Scores
 from panelhouse.analysis.spelling import in_full
-from panelhouse.analysis.vocabulary import OwnClassifier
+from panelhouse.analysis.vocabulary import OF_METHODS, OwnClassifier
 
 Classifier = Any
-"""A name from the catalogue, `auto`, or any scikit-learn classifier."""
+"""A name from the catalogue, that of a method's own model, or any scikit-learn classifier."""
 
 N_SEEDS = 10
 
@@ -24,8 +24,7 @@ N_SEEDS = 10
 def classifier_name(classifier: Classifier) -> str:
     """What the results call this classifier. An estimator is named with any settings that are not its defaults."""
     if isinstance(classifier, str):
-        is_auto = classifier.casefold() == OwnClassifier.AUTO
-        return OwnClassifier.AUTO.value if is_auto else canonical_name(classifier)
+        return classifier.casefold() if classifier.casefold() in OF_METHODS else canonical_name(classifier)
     return getattr(classifier, "name_in_results", None) or in_full(classifier).removesuffix("()")
 
 
@@ -40,6 +39,10 @@ def new_classifier(classifier: Classifier, seed: int) -> Any:
         from panelhouse.analysis.auto.model import PanelModel
 
         return PanelModel()
+    if is_named(classifier, OwnClassifier.LASSO) or is_named(classifier, OwnClassifier.ELASTIC_NET):
+        from panelhouse.analysis.lasso.model import PenalisedModel
+
+        return PenalisedModel(l1_ratio=1.0 if is_named(classifier, OwnClassifier.LASSO) else 0.5)
     if isinstance(classifier, str):
         return make_classifier(classifier, seed=seed)
     from sklearn.base import clone
@@ -98,7 +101,7 @@ def score_with(model: Any, values: Floats) -> Scores:
 
 def _has_random_part(classifier: Classifier) -> bool:
     if isinstance(classifier, str):
-        return not is_named(classifier, OwnClassifier.AUTO) and is_seeded(classifier)
+        return classifier_name(classifier) not in OF_METHODS and is_seeded(classifier)
     return bool(_open_seeds(classifier))
 
 

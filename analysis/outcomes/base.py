@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.effects import Effects
+from panelhouse.analysis.likelihoods import Likelihood
 from panelhouse.analysis.metrics.results import Measures, Metrics, Predictions, Scores
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
@@ -44,6 +45,19 @@ class Outcome(ABC):
     @abstractmethod
     def groups(self) -> Ints:
         """Each sample's group, from 0. Folds hold near equal shares of each, and shuffles keep their sizes."""
+
+    @abstractmethod
+    def responses(self, weights: Floats) -> Floats:
+        """The outcome as one or more columns of numbers, on which `auto` regresses each marker."""
+
+    @abstractmethod
+    def likelihood(self, weights: Floats, *, is_penalised: bool = False) -> Likelihood:
+        """What its models maximise. One that `is_penalised` follows glmnet where conventions differ."""
+
+    def units(self, subjects: Ints) -> Ints:
+        """A number for each subject and outcome. The samples that share one count as one in a fit."""
+        codes = [np.unique(column, return_inverse=True)[1] for column in self.columns().values()]
+        return np.unique(np.column_stack([subjects, *codes]), axis=0, return_inverse=True)[1].ravel()
 
     @abstractmethod
     def covariate_model(self) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.effects import Effects, hedges_g
+from panelhouse.analysis.likelihoods import Binomial, Likelihood
 from panelhouse.analysis.metrics.intervals import proportion_interval, resampled_auc_interval
 from panelhouse.analysis.metrics.results import Measures, Metrics, Predictions, Scores
 from panelhouse.analysis.metrics.roc import place, subject_influence
@@ -41,6 +42,12 @@ class TwoClasses(Outcome):
     @property
     def groups(self) -> Ints:
         return (~self.is_case).astype(np.intp)
+
+    def responses(self, weights: Floats) -> Floats:
+        return self.is_case[:, None].astype(float)
+
+    def likelihood(self, weights: Floats, *, is_penalised: bool = False) -> Likelihood:
+        return Binomial(weights, self.is_case)
 
     def covariate_model(self) -> Any:
         from sklearn.linear_model import LogisticRegression

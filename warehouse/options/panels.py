@@ -89,7 +89,7 @@ class PanelAddOptions(Options):
     _: KW_ONLY
     cohort: str = option("The cohort that measures the markers and trains the model.", uses=Kind.COHORT)
     selected_on: Many = option("A cohort on which the panel was found.", default=(), metavar="COHORT", uses=Kind.COHORT)
-    classifier: str = option("What validates and exports it: auto, SVM or a Weka name.", default=Auto.classifier)
+    classifier: str = option("What validates and exports it: auto, lasso, SVM or a Weka name.", default=Auto.classifier)
     threshold: str | None = shared.THRESHOLD
     reuse: bool = shared.REUSE
 

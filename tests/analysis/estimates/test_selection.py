@@ -19,7 +19,7 @@ def test_panels_are_columns_of_the_cohort(name):
     assert sorted(selection.panel) == [2, 7]
     assert selection.set_aside.tolist() == [0, 1]
     assert selection.set_aside_reasons[0] == "constant"
-    if name != "abk":
+    if name in ("auto", "svmfs", "svmtfs"):
         assert selection.search.score == selection.search.path[1].score
 
 

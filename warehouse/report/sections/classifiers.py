@@ -16,7 +16,7 @@ from panelhouse.report.scope import Scope, among, confounded, in_order, literal
 _ALL = "(all)"
 _MOST_TABLES = 4
 _KINDS = {"errors": "All", "case_errors": "Cases", "control_errors": "Controls"}
-_COMPARED = "classifier not in ('SVM', 'auto')"
+_COMPARED = "classifier not in ('SVM', 'auto', 'lasso', 'elastic-net')"
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:

@@ -13,5 +13,5 @@ select
     bool_or(is_stale) as is_stale
 from {{ ref('classifier_errors') }}
 -- The two classifiers that validate a panel by default are not among the paper's 24.
-where classifier not in ('SVM', 'auto')
+where classifier not in ('SVM', 'auto', 'lasso', 'elastic-net')
 group by panel, test_set
