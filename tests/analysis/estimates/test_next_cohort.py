@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from benchmarks.next_cohort import coverage
+from benchmarks.range_coverage import coverage
 from panelhouse.analysis.cohort import Cohort, pool_cohorts
 from panelhouse.analysis.estimates.discovery import Checks, discover
 from panelhouse.analysis.estimates.next_cohort import Verdict, after_leaving_out, next_cohort, outlook
