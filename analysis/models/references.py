@@ -25,11 +25,11 @@ def reference_offsets(training: Distribution, values: Floats, is_case: Bools, cu
     count, moved, _ = moments(values - (training.control_mean + half_gap) - side * half_gap)
     anchors = {Aim.SENSITIVITY: 1.0, Aim.SPECIFICITY: -1.0}
     anchor = anchors.get(cut.aim, 0.0) if cut else 0.0
-    closing = (1 - KEPT_SEPARATION) * half_gap * (side.mean() - anchor)
+    moved += (1 - KEPT_SEPARATION) * half_gap * (side.mean() - anchor)
 
     is_judged = (count > 0) & (training.sd > 0)
     if not is_judged.any():
         return moved
     noise = 1 / np.maximum(count, 1)
     drift = max(np.mean((moved[is_judged] / training.sd[is_judged]) ** 2 - noise[is_judged]), LEAST_DRIFT)
-    return (count > 0) * drift / (drift + noise) * (moved + closing)
+    return (count > 0) * drift / (drift + noise) * moved

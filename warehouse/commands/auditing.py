@@ -8,7 +8,6 @@ from panelhouse.analysis.arrays import Texts
 from panelhouse.analysis.audit import Audit, audit, audit_pair
 from panelhouse.analysis.findings import NothingInCommon
 from panelhouse.analysis.overlap import Matches
-from panelhouse.analysis.steps.base import UNCORRECTED
 from panelhouse.commands.matching import Group, matched, projected
 from panelhouse.marts.arrays import Stored
 from panelhouse.results.runs import Run
@@ -104,7 +103,7 @@ def _audit_two(run: Run, first: Stored, second: Stored) -> Audit:
         for stored, each in ((first, groups), (second, list(merged)))
     )
     one, other = (replace(each, covariates={}, background=each.covariates) for each in (one, other))
-    return audit_pair(one, other, recipe=UNCORRECTED)
+    return audit_pair(one, other, recipe=replace(first.recipe, covariates=False))
 
 
 def _columns(rows: Sequence[Any]) -> dict[str, Any]:
