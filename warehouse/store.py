@@ -207,6 +207,9 @@ class Store:
                 "Free some disk space or remove what that message names, then run the command again."
             ) from error
         self.terminal.say(f"Upgraded {self.path} to format {FORMAT_VERSION}.")
+        self.tell_of_renaming(renamed)
+
+    def tell_of_renaming(self, renamed: dict[str, str]) -> None:
         for name, new_name in renamed.items():
             self.terminal.say(f"panelhouse now uses the name '{name}', so your table or view is now '{new_name}'.")
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from panelhouse import names
 from panelhouse.errors import WarehouseError, listed
-from panelhouse.marts.dbt_runs import invoke
+from panelhouse.marts.dbt_runs import invoke, keep_users_tables
 from panelhouse.marts.shipped import code_checksum, model_files
 from panelhouse.options.outputs import BuildOptions
 from panelhouse.rows import checksum, column
@@ -24,6 +24,7 @@ def build(store: Store, options: BuildOptions | None = None) -> list[str]:
     with store.holding() as connection:
         if _is_built(connection) and not full_refresh:  # by the process that we waited for
             return []
+        keep_users_tables(store, connection)
         is_incremental = is_current(connection) and not full_refresh
         stale = _unbuilt_cohorts(connection) if is_incremental else _all_cohorts(connection)
         if not is_incremental:

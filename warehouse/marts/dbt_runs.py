@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from panelhouse.errors import WarehouseError
-from panelhouse.marts.shipped import PROJECT
+from panelhouse.marts.shipped import PROJECT, mart_names
+from panelhouse.rows import column
+from panelhouse.schema.migration import make_room
 from panelhouse.store import Connection, Store
 
 # dbt keeps its flags and its adapter in global state.
@@ -51,9 +53,23 @@ def dbt(store: Store, *arguments: str) -> None:
         failure = _run(store, "warehouse", project, rest)
     else:
         with store.holding() as connection:
+            keep_users_tables(store, connection)
             failure = invoke(store, connection, rest, project)
     if failure:
         raise WarehouseError(f"dbt failed: {failure}")
+
+
+def keep_users_tables(store: Store, held: Connection) -> None:
+    """dbt would replace whatever has a mart's name. It describes what it makes, columns too, as it commits."""
+    query = """select table_name from duckdb_columns()
+        join (
+            select table_oid, comment as summary from duckdb_tables()
+            union all select view_oid, comment from duckdb_views()
+        ) using (table_oid)
+        where database_name = current_database() and schema_name = 'main'
+        group by table_name having count(summary) > 0 and count(comment) > 0"""
+    described = column(held, query)
+    store.tell_of_renaming(make_room(held, [name for name in mart_names() if name not in described]))
 
 
 def target_for(store: Store, connection: Connection) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 import panelhouse.dbt_project
 
 PROJECT = Path(panelhouse.dbt_project.__file__).parent
+_MARTS = PROJECT / "models" / "marts"
 
 # Every command checks the marts, so modules are searched as text, which is far quicker than importing or parsing them.
 _IMPORT = re.compile(r"^ *(?:from (panelhouse[\w.]*) import (\([^)]*\)|.*)|import (panelhouse[\w.]*))", re.MULTILINE)
@@ -18,6 +19,11 @@ _IMPORT = re.compile(r"^ *(?:from (panelhouse[\w.]*) import (\([^)]*\)|.*)|impor
 @cache
 def model_files() -> dict[str, Path]:
     return {path.stem: path for path in (PROJECT / "models").rglob("*") if path.suffix in (".sql", ".py")}
+
+
+def mart_names() -> list[str]:
+    """The models that are tables or views in `main`, beside the user's own. A table macro's name is apart."""
+    return [name for name, path in model_files().items() if path.is_relative_to(_MARTS) and name != "score_samples"]
 
 
 def macro_files() -> list[Path]:

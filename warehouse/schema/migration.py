@@ -37,7 +37,7 @@ def migrate(connection: Connection) -> dict[str, str]:
 
     declared = list(views())
     _drop_our_views(connection)
-    renamed = _make_room(connection, [view.name for view in declared])
+    renamed = make_room(connection, [view.name for view in declared])
     _create_views(connection, declared)
     _stamp(connection, declared)
     return renamed
@@ -103,8 +103,8 @@ def _drop_our_views(connection: Connection) -> None:
             connection.execute(f"drop view {_quoted(name)}")
 
 
-def _make_room(connection: Connection, names: Iterable[str]) -> dict[str, str]:
-    """Our own views are gone by now, so whatever has one of their names is the user's."""
+def make_room(connection: Connection, names: Iterable[str]) -> dict[str, str]:
+    """Rename the tables and views with these names, which are the user's. Returns their new names."""
     relations, renamed = _relations(connection), {}
     for name in names:
         if kind := relations.get(_qualified(name)):

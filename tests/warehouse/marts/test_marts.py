@@ -57,6 +57,18 @@ def test_sql_and_the_analysis_layer_see_the_same_values_on_every_scale(built):
         assert ("EGF" in cohort.feature_ids) == (name in ("log2", "floor-log2"))
 
 
+def test_a_users_table_with_a_marts_name_is_renamed_and_not_replaced(built, monkeypatch):
+    own = """drop view pool_genes; create table "Pool_Genes" as select 1 as a; comment on table pool_genes is 'Mine';
+        drop view network_edges; create view network_edges as select 2 as a; create table score_samples as select 3"""
+    built.sql(own, write=True)
+    said = []
+    monkeypatch.setattr(built.terminal, "say", said.append)
+    built.build()
+    assert rows(built, "from pool_genes_own_1, network_edges_own_1, score_samples") == [(1, 2, 3)]
+    assert rows(built, "select gene_symbol from pool_genes") == []
+    assert sum("_own_1" in message for message in said) == 2
+
+
 def test_a_redefined_cohort_is_the_only_one_rebuilt(built):
     built.sql("update corrections set intercept = -1 where cohort = 'second'", write=True)
     assert built.build() == []
