@@ -1,11 +1,17 @@
 """What the report says of a panel's method. It is stored with the panel, as an added method may since have gone."""
 
 from panelhouse.analysis.methods import METHODS, Method
+from panelhouse.analysis.methods.auto import Auto
 from panelhouse.report.exhibits import Row
+
+# The default method has changed since.
+_IN_FORMAT_1 = {Auto.name: "by the default method of release 0.1.0, whose model is a shrunken linear discriminant"}
 
 
 def description(panel: Row) -> str:
     """It completes "The panel was selected ..."."""
+    if panel["method_description"] is None and panel["method"] in _IN_FORMAT_1:
+        return _IN_FORMAT_1[panel["method"]]
     return str(_stored(panel, "method_description", "description") or f"by the method {panel['method']}")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from panelhouse.analysis.vocabulary import Alignment, OwnClassifier, Protocol, Provenance
 from panelhouse.report import origins
 from panelhouse.report import wording as say
-from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Rows, grouped
+from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Row, Rows, grouped
 from panelhouse.report.scope import Scope, among, these
 from panelhouse.report.sections import differential, meta
 from panelhouse.report.unrecorded_steps import unrecorded_steps
@@ -143,7 +143,8 @@ def _steps_before_tests(runs: Rows) -> list[str]:
 
 def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
     parameters = {run["run_id"]: json.loads(run["parameters"]) for run in runs}
-    said = [_origin(method, own) for method, own in grouped(panels, "method").items()]
+    alike = grouped([panel | {"how": _how(panel)} for panel in panels], "how")
+    said = [_origin(how, own) for how, own in alike.items()]
     classifiers = grouped(estimates, "classifier")
     if OwnClassifier.SVM in classifiers:
         said.append("The SVM had a radial kernel, cost 1 and gamma 1 / panel size, on standardised features.")
@@ -163,10 +164,14 @@ def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
     return [" ".join(said), " ".join(_software(runs))]
 
 
-def _origin(method: str, panels: Rows) -> str:
+def _how(panel: Row) -> str:
+    method = panel["method"]
+    return _DERIVED[Provenance(method)] if method in _DERIVED else f"selected {origins.description(panel)}"
+
+
+def _origin(how: str, panels: Rows) -> str:
     names = say.joined(panel["panel"] for panel in panels)
     subject = f"The panels {names} were" if len(panels) > 1 else f"The panel {names} was"
-    how = _DERIVED[Provenance(method)] if method in _DERIVED else f"selected {origins.description(panels[0])}"
     return f"{subject} {how}."
 
 
