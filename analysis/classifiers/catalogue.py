@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.vocabulary import OwnClassifier
 
 
 class _Entry(NamedTuple):
@@ -42,7 +43,7 @@ _CATALOGUE = {
 }
 
 CLASSIFIERS = tuple(_CATALOGUE)
-PAPER_CLASSIFIERS = tuple(name for name in CLASSIFIERS if name != "SVM")
+PAPER_CLASSIFIERS = tuple(name for name in CLASSIFIERS if name != OwnClassifier.SVM)
 
 
 def canonical_name(name: str) -> str:

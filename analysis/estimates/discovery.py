@@ -85,9 +85,9 @@ def discover(
         estimates += [marked(estimate, is_confounded=warning is not None) for estimate in moved.estimates]
         notes += [moved.result, *map(Aside, moved.estimates[-1].notes), *filter(None, [warning])]
     if checks.leave_out_strata:
-        summary, headline = after_leaving_out(cohort, estimates)
+        summary, note = after_leaving_out(cohort, estimates)
         estimates.insert(0, summary)
-        notes.insert(0, headline)
+        notes.insert(0, note)
 
     shuffles = pools = None
     if checks.permutations:

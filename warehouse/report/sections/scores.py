@@ -158,7 +158,7 @@ def _kind(row: Row) -> str:
         return "optimistic"
     if row["protocol"] == Protocol.NEXT_COHORT:
         return "range for a new cohort"
-    if row["protocol"].startswith("transfer"):
+    if Protocol(row["protocol"]).is_frozen:
         return "transferred"
     return "nested" if row["protocol"] == Protocol.NESTED else "refitted in the cohort"
 
