@@ -8,7 +8,7 @@ import numpy as np
 from panelhouse.analysis.abk.errors import NoFeatureSurvivesError
 from panelhouse.analysis.abk.pairs import Bins, Pairs, conflicting_rows, pairs_covered
 from panelhouse.analysis.abk.programme import Programme
-from panelhouse.analysis.abk.stages import Search, Stage
+from panelhouse.analysis.abk.stages import Stage, StagedSearch
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.discretise import cut_points
 
@@ -97,7 +97,7 @@ def solve_feature_set(
     columns, pairs = columns[order], Pairs.of(bins[np.ix_(kept, order)], is_case[kept])
     is_forced = np.isin(columns, forced)
     programme = Programme(pairs, effort=effort, time_limit=time_limit)
-    search = Search(programme, is_forced, n_uncut=len(forced) - int(is_forced.sum()))
+    search = StagedSearch(programme, is_forced, n_uncut=len(forced) - int(is_forced.sum()))
     best, stages = search.solve(alpha, beta, max_size)
     alpha, k, beta, _ = (stage.value for stage in stages)
     sets, has_all_optima = search.ties(best, alpha, beta, limit=max_optima)

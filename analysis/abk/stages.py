@@ -29,7 +29,7 @@ class Stage:
         return abs(self.bound - self.value) / max(self.value, 1)
 
 
-class Search:
+class StagedSearch:
     """Runs the stages on one programme. Features are numbered by falling cover."""
 
     def __init__(self, programme: Programme, forced: Bools, *, n_uncut: int) -> None:

@@ -28,7 +28,7 @@ LARGEST_SPREAD = 3.0
 
 
 @dataclass(frozen=True)
-class SearchStep:
+class ForwardStep:
     """The column that entered the path at one size, and the expected AUC of the panel up to it."""
 
     feature: int
@@ -101,7 +101,7 @@ class PanelClassifier(LogOddsClassifier):
 
         sizes = range(1, len(path.order) + 1)
         aucs = ndtr([path.discriminant.expected_separation(path.order[:size]) / np.sqrt(2) for size in sizes])
-        self.steps_ = tuple(map(SearchStep, path.markers.tolist(), aucs.tolist()))
+        self.steps_ = tuple(map(ForwardStep, path.markers.tolist(), aucs.tolist()))
         self.panel_, self.score_ = path.markers[: path.size], self.steps_[path.size - 1].score
         self.feature_weights_ = path.trust * effects.z / np.sqrt(regression.freedom + effects.z**2)
         self._trust = path.trust

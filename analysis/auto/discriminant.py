@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from panelhouse.analysis.arrays import Columns, Floats
-from panelhouse.analysis.auto.effects import Effects, effects_under
+from panelhouse.analysis.auto.effects import MarkerEffects, effects_under
 from panelhouse.analysis.auto.regression import Regression
 
 PRIOR_SAMPLES = 100
@@ -24,7 +24,7 @@ class Discriminant:
     centres: Floats
     spreads: Floats
     damped: Floats
-    effects: Effects
+    effects: MarkerEffects
     believed: Floats
     noise: Floats
 

@@ -19,7 +19,7 @@ _VALUES_PER_BLOCK = 100_000
 
 
 @dataclass(frozen=True)
-class Effects:
+class MarkerEffects:
     """Per marker: its slope on the response, its residual variance, and that slope's z score.
 
     `scatter` is the variance of its level between sites plus that of its slope. A constant marker has only zeros.
@@ -45,7 +45,7 @@ class Effects:
         return cls(slope, variance, z, scatter)
 
 
-def effects_under(regressions: Sequence[Regression], values: Floats) -> list[Effects]:
+def effects_under(regressions: Sequence[Regression], values: Floats) -> list[MarkerEffects]:
     """For several folds in one pass over the values, a block of columns at a time so that it stays in the cache."""
     rows = [regression.rows for regression in regressions]
     stacked, weights = np.vstack(rows), np.array([regression.weights for regression in regressions])
@@ -58,10 +58,10 @@ def effects_under(regressions: Sequence[Regression], values: Floats) -> list[Eff
         products[:, block] = stacked @ part
         squares[:, block] = weights @ np.square(part, out=part)
     by_regression = np.split(products, np.cumsum([len(each) for each in rows])[:-1])
-    return [Effects.of(*each) for each in zip(regressions, by_regression, squares, strict=True)]
+    return [MarkerEffects.of(*each) for each in zip(regressions, by_regression, squares, strict=True)]
 
 
-def trust(effects: Effects, regression: Regression) -> Floats:
+def trust(effects: MarkerEffects, regression: Regression) -> Floats:
     """The share of each slope that is expected to be real, given all the markers that were measured with it."""
     varies, shares = effects.variance > 0, np.zeros(len(effects.z))
     if varies.any():

@@ -7,7 +7,7 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.auto.discriminant import Discriminant
-from panelhouse.analysis.auto.effects import Effects, trust
+from panelhouse.analysis.auto.effects import MarkerEffects, trust
 from panelhouse.analysis.auto.regression import Regression
 
 DRIFT = 2.0
@@ -34,7 +34,9 @@ class Path:
     drift: float
 
 
-def search(values: Floats, regression: Regression, effects: Effects, max_size: int, forced: Sequence[int]) -> Path:
+def search(
+    values: Floats, regression: Regression, effects: MarkerEffects, max_size: int, forced: Sequence[int]
+) -> Path:
     """Shortlist the markers by their own worth, then add them one at a time, starting with `forced`."""
     varies, believed_share = effects.variance > 0, trust(effects, regression)
     drift = DRIFT * float(np.median(effects.variance[varies])) if varies.sum() >= WHOLE_ASSAY else 0.0

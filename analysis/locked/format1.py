@@ -9,7 +9,7 @@ from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.correction import Design, Term
 from panelhouse.analysis.formulas import Arcsinh, Linear, Radial
 from panelhouse.analysis.locked.model import LockedClassifier, LockedModel, Marker
-from panelhouse.analysis.locked.records import Covariate, Levels, Origin, Record
+from panelhouse.analysis.locked.records import Covariate, FileRecord, Levels, Origin
 from panelhouse.analysis.steps import Step
 from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.floor import Floor
@@ -18,7 +18,7 @@ from panelhouse.analysis.steps.scale import Rescale
 from panelhouse.analysis.vocabulary import Scale
 
 
-class MarkerWithSteps(Record):
+class MarkerWithSteps(FileRecord):
     feature_id: str
     genes: tuple[str, ...]
     lowest: float
@@ -31,7 +31,7 @@ class MarkerWithSteps(Record):
     training: Levels
 
 
-class Rule(Record):
+class Rule(FileRecord):
     name: str
     kind: Literal["linear", "arcsinh", "radial"]
     intercept: float
@@ -45,7 +45,7 @@ class Rule(Record):
     support_vectors: tuple[tuple[float, ...], ...] = ()
 
 
-class Format1(Record):
+class Format1(FileRecord):
     format: Literal["panelhouse-model"]
     version: Literal[1]
     notice: str

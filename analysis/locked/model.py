@@ -7,7 +7,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, model_
 
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.formulas import Arcsinh, Linear, Radial
-from panelhouse.analysis.locked.records import Covariate, Levels, Origin, Record, References
+from panelhouse.analysis.locked.records import Covariate, FileRecord, Levels, Origin, References
 from panelhouse.analysis.models.model import Model
 from panelhouse.analysis.models.shift import Distribution
 from panelhouse.analysis.steps import STEPS, Step
@@ -35,7 +35,7 @@ def _write_step(step: Step) -> dict[str, Any]:
     return {"step": step.name} | TypeAdapter(type(step)).dump_python(step, mode="json")
 
 
-class Marker(Record):
+class Marker(FileRecord):
     """A value outside `lowest` to `highest`, after the steps for the whole assay, is implausible."""
 
     feature_id: str
@@ -45,14 +45,14 @@ class Marker(Record):
     training: Levels
 
 
-class Assay(Record):
+class Assay(FileRecord):
     """Every feature of the training cohort, each with its genes."""
 
     feature_ids: tuple[str, ...]
     genes: tuple[tuple[str, ...], ...]
 
 
-class LockedClassifier(Record):
+class LockedClassifier(FileRecord):
     """`cut` is the rule that gave the formula its threshold, if one was asked for."""
 
     name: str
@@ -60,7 +60,7 @@ class LockedClassifier(Record):
     formula: Annotated[Linear | Arcsinh | Radial, Field(discriminator="kind")]
 
 
-class LockedModel(Record):
+class LockedModel(FileRecord):
     """Everything that a new sample passes through. It has an `assay` only if a step needs one."""
 
     format: Literal["panelhouse-model"] = FORMAT

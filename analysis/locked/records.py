@@ -9,11 +9,11 @@ from panelhouse.analysis.vocabulary import Role, ValueKind
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
-class Record(BaseModel):
+class FileRecord(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Levels(Record):
+class Levels(FileRecord):
     """A marker in the training samples, after correction. `sd` is pooled within the classes."""
 
     case_mean: float
@@ -25,7 +25,7 @@ class Levels(Record):
     n_controls: Count
 
 
-class Covariate(Record):
+class Covariate(FileRecord):
     """`key` is the attribute that training read. `levels` are a category's; a number has a range instead."""
 
     name: str
@@ -36,7 +36,7 @@ class Covariate(Record):
     maximum: float = 0.0
 
 
-class Origin(Record):
+class Origin(FileRecord):
     """Where the model comes from. The whole assay had `n_features`, whose top value on the scale was `largest`."""
 
     panel: str
@@ -52,7 +52,7 @@ class Origin(Record):
     value_kind: ValueKind | None = None
 
 
-class References(Record):
+class References(FileRecord):
     """The reference samples that set a model's levels: their file's name and SHA-256, and those of the model's."""
 
     source: str

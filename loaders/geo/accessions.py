@@ -10,7 +10,7 @@ from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import Progress, read_chunks, read_text, source_of
 from panelhouse.loaders.geo import addresses
 from panelhouse.loaders.geo.counts import Counts, read_counts
-from panelhouse.loaders.geo.formats import Format, format_of, read_series
+from panelhouse.loaders.geo.formats import GeoFormat, format_of, read_series
 from panelhouse.loaders.geo.lines import Lines
 from panelhouse.loaders.geo.series import Platform, Series
 from panelhouse.loaders.geo.soft import read_soft_platforms
@@ -51,7 +51,7 @@ def fetch_platform(accession: str, progress: Progress | None) -> tuple[list[Plat
     """NCBI's annotation of a platform, or else the submitter's table; None if GEO has neither."""
 
     def read(path: Path) -> list[Platform]:
-        if format_of(path) is not Format.SOFT:
+        if format_of(path) is not GeoFormat.SOFT:
             raise LoadError(f"{path} is not a platform file.")
         if platforms := read_soft_platforms(Lines(read_chunks(path, progress=progress), path)):
             return platforms

@@ -14,7 +14,7 @@ from panelhouse.loaders.geo.series import Series
 from panelhouse.loaders.geo.soft import read_soft
 
 
-class Format(Enum):
+class GeoFormat(Enum):
     ARCHIVE = auto()
     XML = auto()
     SOFT = auto()
@@ -26,26 +26,26 @@ class Format(Enum):
 
 _LINE = r"(?:\A|[\r\n])"
 _SIGNS = {
-    Format.XML: r"<MINiML[\s>]",
-    Format.SOFT: _LINE + r"(?i:\^(?:DATABASE|SERIES|PLATFORM|SAMPLE|DATASET|Annotation)\b)",
-    Format.MATRIX: _LINE + r'(?i: *"?!(?:Series|Sample)_)',
-    Format.COUNTS: _LINE + r'"?GeneID"?\t"?GSM\d',
-    Format.PLATFORM_TABLE: _LINE + r'"?#ID = ',
+    GeoFormat.XML: r"<MINiML[\s>]",
+    GeoFormat.SOFT: _LINE + r"(?i:\^(?:DATABASE|SERIES|PLATFORM|SAMPLE|DATASET|Annotation)\b)",
+    GeoFormat.MATRIX: _LINE + r'(?i: *"?!(?:Series|Sample)_)',
+    GeoFormat.COUNTS: _LINE + r'"?GeneID"?\t"?GSM\d',
+    GeoFormat.PLATFORM_TABLE: _LINE + r'"?#ID = ',
 }
 _SIGN_BYTES = 1 << 16
 _FIRST_FIELD = re.compile(r'(?i)!(?:series|sample)_\w+"? *([\t,;])')
 
 
-def format_of(path: Path) -> Format:
+def format_of(path: Path) -> GeoFormat:
     """The file's format. Empty files and web pages are refused."""
     refuse_web_page(path)
     head = read_head(path)[:_SIGN_BYTES]
     if not head:
         raise LoadError(f"{path} is empty. Download or copy it again.")
     if head.startswith(b"ustar", 257):
-        return Format.ARCHIVE
+        return GeoFormat.ARCHIVE
     text = decode(head)
-    return next((kind for kind, sign in _SIGNS.items() if re.search(sign, text)), Format.OTHER)
+    return next((kind for kind, sign in _SIGNS.items() if re.search(sign, text)), GeoFormat.OTHER)
 
 
 def _matrix_chunks(path: Path, progress: Progress | None) -> Iterator[bytes]:
@@ -62,22 +62,22 @@ def _matrix_chunks(path: Path, progress: Progress | None) -> Iterator[bytes]:
 def read_series(path: Path, progress: Progress | None = None) -> list[Series]:
     """The samples that a file describes, by platform. For other files, the error gives the right command."""
     kind = format_of(path)
-    if kind is Format.COUNTS:
+    if kind is GeoFormat.COUNTS:
         raise LoadError(
             f"{path} has counts but does not describe its samples. Give it beside its series: "
             f'panelhouse load geo SERIES --counts "{path}"'
         )
-    if kind is Format.OTHER:
+    if kind is GeoFormat.OTHER:
         raise LoadError(
             f"{path} is not a series matrix, SOFT or MINiML file as GEO writes them. If it is a plain table "
             f'of values, use: panelhouse load table "{path}" --name NAME'
         )
     series = []
-    if kind in (Format.ARCHIVE, Format.XML):
-        series = read_miniml(path, is_archive=kind is Format.ARCHIVE, progress=progress)
-    elif kind is Format.MATRIX:
+    if kind in (GeoFormat.ARCHIVE, GeoFormat.XML):
+        series = read_miniml(path, is_archive=kind is GeoFormat.ARCHIVE, progress=progress)
+    elif kind is GeoFormat.MATRIX:
         series = read_matrix(Lines(_matrix_chunks(path, progress), path))
-    elif kind is Format.SOFT:
+    elif kind is GeoFormat.SOFT:
         series = read_soft(Lines(read_chunks(path, progress=progress), path))
     if not series:
         raise LoadError(

@@ -9,7 +9,7 @@ from panelhouse.loaders.arrays import text_array
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import Progress, gather, read_chunks, source_of
 from panelhouse.loaders.genes.annotation import telling_columns
-from panelhouse.loaders.geo.formats import Format, format_of, read_series
+from panelhouse.loaders.geo.formats import GeoFormat, format_of, read_series
 from panelhouse.loaders.geo.lines import Lines
 from panelhouse.loaders.geo.series import Platform, Series
 from panelhouse.loaders.geo.soft import platform_of, read_soft_platforms
@@ -20,16 +20,16 @@ def read_platforms(path: Path, feature_ids: list[str], progress: Progress | None
     kind = format_of(path)
     lines = Lines(read_chunks(path, progress=progress), path)
     platforms = []
-    if kind is Format.SOFT:
+    if kind is GeoFormat.SOFT:
         platforms = read_soft_platforms(lines)
-    elif kind in (Format.ARCHIVE, Format.XML):
+    elif kind in (GeoFormat.ARCHIVE, GeoFormat.XML):
         platforms = [series.platform for series in read_series(path, progress) if series.platform]
-    elif kind is Format.PLATFORM_TABLE:
+    elif kind is GeoFormat.PLATFORM_TABLE:
         while (header := lines.header()) and header[0].startswith("#"):
             pass
         if header:
             platforms = [platform_of("", header, gather(lines.rest(), path), declared=0, name=path)]
-    elif kind is Format.OTHER:
+    elif kind is GeoFormat.OTHER:
         platforms = [Platform(None, _plain_table(path, feature_ids))]
     if not platforms:
         raise LoadError(
@@ -41,7 +41,7 @@ def read_platforms(path: Path, feature_ids: list[str], progress: Progress | None
 
 def as_feature_sheet(source: Any) -> Any:
     """The table of a GEO platform file, opened as a feature sheet. Anything else is returned as it is."""
-    if not isinstance(source, Path) or format_of(source) in (Format.OTHER, Format.COUNTS):
+    if not isinstance(source, Path) or format_of(source) in (GeoFormat.OTHER, GeoFormat.COUNTS):
         return source
     from panelhouse.loaders.tables.frames import read_arrow
     from panelhouse.loaders.tables.sources import Opened

@@ -28,7 +28,7 @@ from panelhouse.errors import WarehouseError, listed
 from panelhouse.inputs.datasets import save_dataset
 from panelhouse.inputs.keys import Keys
 from panelhouse.loaders.geo import read_geo
-from panelhouse.loaders.geo.formats import Format, format_of
+from panelhouse.loaders.geo.formats import GeoFormat, format_of
 from panelhouse.loaders.geo.platforms import as_feature_sheet
 from panelhouse.loaders.records import Dataset
 from panelhouse.loaders.tables import read_table
@@ -57,7 +57,7 @@ def read_file(model: LockedModel, options: NewSamplesOptions) -> Dataset:
         for each in (options.source, options.samples, options.features)
     )
     is_file = isinstance(source, Path) and not source.is_dir()
-    if is_file and format_of(source) in (Format.MATRIX, Format.SOFT, Format.XML, Format.ARCHIVE):
+    if is_file and format_of(source) in (GeoFormat.MATRIX, GeoFormat.SOFT, GeoFormat.XML, GeoFormat.ARCHIVE):
         if samples is not None or options.sheet is not None:
             raise WarehouseError(
                 f"{source} is a GEO file and describes its own samples. Leave out --samples and --sheet."

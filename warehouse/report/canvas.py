@@ -57,7 +57,7 @@ _UNDATED: dict[str, Any] = {"svg": dict.fromkeys(["Date", "Creator", "Format", "
 FORMATS = ("svg", "pdf", "png")
 
 
-class Sheet(Figure):
+class NotebookFigure(Figure):
     """A figure that a notebook shows without pyplot."""
 
     def _repr_svg_(self) -> str:
@@ -111,7 +111,7 @@ def sheet(
     pitch = above + height + below
     total = pitch * -(-n_axes // columns) + foot
     width = (WIDTH - left - 0.15 - gap * (columns - 1)) / columns
-    figure = Sheet(figsize=(WIDTH, total))
+    figure = NotebookFigure(figsize=(WIDTH, total))
     for index in range(n_axes):
         down, across = divmod(index, columns)
         x, y = left + across * (width + gap), total - down * pitch - above - height

@@ -19,14 +19,14 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Grid:
+class LaidOut:
     columns: list[Column]
     groups: list[tuple[str, int]]
     lines: list[Line]
     n_more: int
 
 
-def lay_out(listing: Listing, rows: Rows) -> Grid:
+def lay_out(listing: Listing, rows: Rows) -> LaidOut:
     """Columns that are empty throughout are left out, and a run of equal keys becomes one cell."""
     rows = listing.arrange(rows)
     shown = rows[:MAX_ROWS]
@@ -46,4 +46,4 @@ def lay_out(listing: Listing, rows: Rows) -> Grid:
             first, *rest = run
             lines[first].cells.append((column.kind, cells[first], 1 + len(rest)))
     groups = [(name, len(list(run))) for name, run in groupby(column.group for column in columns)]
-    return Grid(columns, groups if any(name for name, _ in groups) else [], lines, len(rows) - len(shown))
+    return LaidOut(columns, groups if any(name for name, _ in groups) else [], lines, len(rows) - len(shown))

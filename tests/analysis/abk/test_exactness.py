@@ -7,7 +7,7 @@ from panelhouse.analysis.abk import programme, stages
 from panelhouse.analysis.abk.errors import InfeasibleRequestError
 from panelhouse.analysis.abk.pairs import Pairs
 from panelhouse.analysis.abk.programme import Programme
-from panelhouse.analysis.abk.stages import Search
+from panelhouse.analysis.abk.stages import StagedSearch
 
 
 def random_problem(seed):
@@ -43,7 +43,7 @@ def brute_force(bins, is_case, forced, alpha, beta, max_size):
 
 
 def new_search(bins, is_case, forced, effort=1):
-    return Search(Programme(Pairs.of(bins, is_case), effort=effort, time_limit=60), forced, n_uncut=0)
+    return StagedSearch(Programme(Pairs.of(bins, is_case), effort=effort, time_limit=60), forced, n_uncut=0)
 
 
 @pytest.fixture(params=["as shipped", "no heuristic, and few pairs and features at a time"])

@@ -31,7 +31,7 @@ class Card:
 
 
 @dataclass(frozen=True)
-class Audited:
+class AuditCard:
     """`findings` are messages by kind."""
 
     subject: str
@@ -172,16 +172,16 @@ def _verdict(row: Row) -> str:
     return " ".join(said)
 
 
-def _audits(rows: Rows) -> tuple[list[Audited], dict[str, list[str]]]:
+def _audits(rows: Rows) -> tuple[list[AuditCard], dict[str, list[str]]]:
     """The audits that found something, and the names of the others under their outcome."""
-    told: list[Audited] = []
+    told: list[AuditCard] = []
     others: dict[str, list[str]] = {}
     for (cohort, other), found in grouped(rows, "cohort", "other_cohort").items():
         subject, first = f"{cohort} against {other}" if other else cohort, found[0]
         if first["kind"]:
             kinds = grouped(found, "kind").items()
             findings = {kind.replace("_", " ").capitalize(): [row["message"] for row in own] for kind, own in kinds}
-            told.append(Audited(subject, first["is_stale"], findings))
+            told.append(AuditCard(subject, first["is_stale"], findings))
         else:
             outcome = "Changed since the audit" if first["is_stale"] else "Nothing found"
             others.setdefault(outcome if first["is_audited"] else "Not audited", []).append(subject)
