@@ -25,7 +25,7 @@ def test_several_transfers_are_stored_as_if_alone_and_summarised(several, tmp_pa
     study.write_text('[[validate]]\npanel = "p"\non = ["third", "second", "controls"]\nprotocols = "transfer"')
     several.run(study)
     found = several.validate("p", on=["third", "second", "controls"], protocols="transfer", reuse=True)
-    by_cohort = {each.cohort: each for each in found.estimates if each.protocol != "transfer_aligned"}
+    by_cohort = {each.cohort: each for each in found.estimates if each.classifier == alone.classifier}
     assert by_cohort["third"].metrics == alone.metrics
     summary = by_cohort["controls+second+third"]
     aucs = sorted(by_cohort[name].metrics["auc"].value for name in ("second", "third"))
