@@ -17,7 +17,10 @@ FOLDS = 5
 
 def learn_threshold(fitted: Any, train: Cohort, cut: Cut | None, seed: int) -> float | None:
     """None leaves the calls to the classifier. But for `own`, no cut calls all training samples one class."""
-    own = getattr(fitted, "threshold_", None)
+    from panelhouse.analysis.auto.estimator import GivenCovariates
+
+    # In other classifiers `threshold_` need not be a cut: it is PAM's shrinkage.
+    own = fitted.threshold_ if isinstance(fitted, GivenCovariates) else None
     if cut is not None and cut.aim == Aim.OWN:
         return own
     seen = score_with(fitted, train.values)
