@@ -31,5 +31,5 @@ def reference_offsets(training: Distribution, values: Floats, is_case: Bools, cu
     if not is_judged.any():
         return moved
     noise = 1 / np.maximum(count, 1)
-    drift = max(np.mean((moved[is_judged] / training.sd[is_judged]) ** 2 - noise[is_judged]), LEAST_DRIFT)
+    drift = max(float(np.mean((moved[is_judged] / training.sd[is_judged]) ** 2 - noise[is_judged])), LEAST_DRIFT)
     return (count > 0) * drift / (drift + noise) * moved

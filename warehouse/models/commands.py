@@ -61,7 +61,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
     dataset = read_file(locked, options)
     with naming_remedies():
         keys = {"age": options.age, "sex": options.sex}
-        found, of_reading = as_samples(locked, dataset, scale=options.scale, keys=keys, gene_table=gene_table)
+        found, of_reading = as_samples(locked, dataset, scale=options.stated_scale, keys=keys, gene_table=gene_table)
         scored = score(locked, found)
     notes = [Aside(note, is_labelled=False) for note in (*of_reading, *scored.notes)]
     table, run_id = _as_table(dataset.sample_ids, scored), None

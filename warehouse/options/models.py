@@ -62,6 +62,11 @@ class NewSamplesOptions(Options):
     repeated: str | None = shared.REPEATED
     long: str | None = shared.LONG
 
+    @property
+    def stated_scale(self) -> Scale | None:
+        """In a subclass, mypy takes an inherited `Parsed` field for its given type."""
+        return self.scale
+
 
 @declared
 class PredictOptions(NewSamplesOptions):
