@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from panelhouse.binding import Command, Deferred
-from panelhouse.options import estimates, inputs, markers, panels
+from panelhouse.options import estimates, inputs, markers, panels, quality
 from panelhouse.store import Store
 
 if TYPE_CHECKING:
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import panelhouse.commands.differential
     import panelhouse.commands.meta
     import panelhouse.commands.panels
+    import panelhouse.commands.quality
     import panelhouse.commands.selection
     import panelhouse.commands.validation
     import panelhouse.inputs.cohorts
@@ -35,6 +36,7 @@ class Workbench(Store):
     load_network = Command(inputs.LoadNetworkOptions, panelhouse.inputs.knowledge.load_network)
     define = Command(inputs.DefineOptions, panelhouse.inputs.cohorts.define)
     pool = Command(inputs.PoolOptions, panelhouse.inputs.pools.pool)
+    qc = Command(quality.QcOptions, panelhouse.commands.quality.qc)
 
     panel_add = Command(panels.PanelAddOptions, panelhouse.commands.panels.panel_add)
     select = Command(panels.SelectOptions, panelhouse.commands.selection.select)

@@ -58,7 +58,8 @@ def possible_confounders(cohort: Cohort, candidates: Mapping[str, Texts]) -> lis
         for name, column in cohort.covariates.items()
     ]
     remaining = {key: np.asarray(column, dtype=str) for key, column in candidates.items()}
-    for role, column in (("batch", cohort.batches), ("stratum", cohort.strata)):
+    strata = None if np.array_equal(np.asarray(cohort.strata), np.asarray(cohort.batches)) else cohort.strata
+    for role, column in (("batch", cohort.batches), ("stratum", strata)):
         if column is not None:
             key = next((key for key, other in remaining.items() if np.array_equal(other, column)), role)
             remaining.pop(key, None)

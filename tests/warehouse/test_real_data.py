@@ -108,3 +108,9 @@ def test_controls_of_17_and_39_are_not_one_donor(real):
         join samples as other on other.cohort = pairs.other_cohort and other.sample_id = pairs.other_sample_id
         where pairs.cohort = 'GSE55457' and pairs.other_cohort = 'GSE55457'"""
     assert all(gap <= 10 for (gap,) in rows(real, gaps))
+
+
+def test_qc_shows_that_the_site_dominates_baders_cohort(real, tmp_path):
+    found = real.qc("bader", output=tmp_path / "qc.html")
+    assert found.messages[0].startswith("'_collection site' is the largest")
+    assert "--batch '_collection site'" in found.commands[0]

@@ -2,7 +2,7 @@
 
 from panelhouse.cli import actions
 from panelhouse.cli.app import add, add_group
-from panelhouse.options import estimates, inputs, markers, models, outputs, panels, studies
+from panelhouse.options import estimates, inputs, markers, models, outputs, panels, quality, studies
 
 add(studies.DemoOptions)
 
@@ -16,6 +16,7 @@ add(inputs.DescribeOptions)
 add(inputs.DefineOptions)
 add(inputs.PoolOptions)
 
+add(quality.QcOptions)
 add(markers.DifferentialOptions)
 add(markers.MetaOptions)
 

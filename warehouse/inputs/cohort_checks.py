@@ -85,7 +85,7 @@ def check_labels(connection: Connection, preview: Preview, cohort: str) -> None:
     unmatched = records(
         connection,
         f"""select purpose, key, pattern from {preview.table("stg_cohort_rules")} as rules
-        where not exists (
+        where comparison in ('=', '!=') and not exists (
             from {attributes} as attributes
             where attributes.key = rules.key and {preview.macro("matches")("attributes.value", "rules.pattern")}
         ) order by all""",

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from panelhouse import names
 from panelhouse.errors import WarehouseError, unknown
 from panelhouse.inputs.cohort_checks import CohortSummary, check_labels, check_normalisation, summarise
+from panelhouse.inputs.filters import Comparison, check_comparisons, read_filter
 from panelhouse.inputs.keys import Keys
 from panelhouse.inputs.removal import clear
 from panelhouse.inputs.subjects import NO_SUBJECT, find_subject
@@ -24,6 +25,7 @@ class MatchRule(NamedTuple):
     key: str
     pattern: str
     stratum: str | None = None
+    comparison: str = Comparison.MATCHES.value
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,10 @@ class CohortDefinition:
 def define(store: Store, options: DefineOptions) -> CohortSummary:
     """Say which samples of a dataset are cases and controls, and what to correct for.
 
-    `label` names an attribute; `case` and `control` are globs for its values. `where` takes KEY=GLOB, and
-    `stratum_names` NAME=GLOB. Age and sex are found under their usual keys. `overrides` is a file of corrected
-    attributes. Defining a cohort again replaces the definition and marks its earlier results as stale.
+    `label` names an attribute; `case` and `control` are globs for its values. `where` takes KEY=GLOB, KEY!=GLOB
+    and comparisons such as KEY>=65, and `stratum_names` NAME=GLOB. Age and sex are found under their usual keys.
+    `overrides` is a file of corrected attributes. Defining a cohort again replaces the definition and marks its
+    earlier results as stale.
     """
     cohort = options.cohort
     names.check_new("cohort", cohort)
@@ -77,6 +80,7 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
         definition = _without_repeats(definition)
         preview = _save(connection, definition, rules, corrections)
         check_labels(connection, preview, cohort)
+        check_comparisons(connection, preview)
         check_normalisation(connection, preview)
         usable, notes = _with_usable_facts(connection, preview, definition, is_age_given=bool(options.age))
         if not options.subject:
@@ -115,10 +119,11 @@ def _definition(options: DefineOptions, dataset: str, keys: Keys) -> CohortDefin
 
 def _rules(options: DefineOptions, definition: CohortDefinition, keys: Keys) -> list[MatchRule]:
     strata = pairs("--stratum-name", options.stratum_names)
+    filters = [read_filter(text, keys) for text in options.where]
     return [
         *(MatchRule("case", definition.label_key, pattern) for pattern in options.case),
         *(MatchRule("control", definition.label_key, pattern) for pattern in options.control),
-        *(MatchRule("where", keys.named(key), pattern) for key, pattern in pairs("--where", options.where)),
+        *(MatchRule("where", each.key, each.operand, comparison=each.comparison.value) for each in filters),
         *(MatchRule("stratum", str(definition.stratum_key), pattern, name) for name, pattern in strata),
     ]
 

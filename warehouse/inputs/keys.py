@@ -24,11 +24,14 @@ class Keys:
         query = "select distinct key from sample_attributes where dataset = ?"
         self._known = sorted({*column(connection, query, dataset), *overridden, "sample_id"})
 
-    def named(self, given: str) -> str:
-        key = " ".join(given.lower().split())
+    def has(self, given: str) -> bool:
+        key = _tidied(given)
         is_feature = "select 1 from ph_raw.dataset_features where dataset = ? and lower(feature_id) = ?"
-        if key in self._known or column(self._connection, is_feature, self._dataset, key):
-            return key
+        return key in self._known or bool(column(self._connection, is_feature, self._dataset, key))
+
+    def named(self, given: str) -> str:
+        if self.has(given):
+            return _tidied(given)
         remedy = f"'panelhouse describe {self._dataset}' shows the attributes with their values."
         raise unknown("attribute", given, self._known, remedy=remedy)
 
@@ -44,3 +47,7 @@ class Keys:
                 f"{self._dataset} has several attributes for {fact}: {listed(found)}. Choose with --{fact}."
             )
         return found[0] if found else None
+
+
+def _tidied(key: str) -> str:
+    return " ".join(key.lower().split())

@@ -179,7 +179,7 @@ def _read_covariates(
     facts = {f"{each.role}_key": key for each, key in found if each.role != Role.OTHER}
     others = [key for each, key in found if each.role == Role.OTHER]
     insert(connection, "ph_raw.cohort_definitions", cohort=_NEW, dataset=_NEW, covariate_keys=others, **facts)
-    insert(connection, "ph_raw.cohort_rules", cohort=_NEW, purpose="case", key="sample_id", pattern="*")
+    insert(connection, "ph_raw.cohort_rules", cohort=_NEW, purpose="case", key="sample_id", pattern="*", comparison="=")
     preview = Preview(connection, _NEW)
     in_order = "join ph_raw.dataset_samples using (sample_id)"
     covariates = {}

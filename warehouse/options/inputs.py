@@ -148,7 +148,7 @@ class DefineOptions(Options):
         "The dataset. [default: the cohort's name]", default=None, flag="--from", uses=Kind.DATASET
     )
     where: Many = option(
-        "Keep the samples that match; repeat a key for either value.",
+        "Keep the samples that match; repeat a key for either value. Also 'KEY!=GLOB', 'KEY>=X', >, <= and <.",
         default=(),
         metavar="KEY=GLOB",
         example='["site=Berlin"]',

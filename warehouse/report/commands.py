@@ -1,5 +1,6 @@
 """Writing the report, and getting at its figures."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,15 +22,20 @@ if TYPE_CHECKING:
 
 def report(store: Store, options: ReportOptions) -> Path:
     """Write one self-contained HTML file on a study, or on the whole warehouse. Returns its path."""
-    path = Path(options.output).expanduser().absolute()
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise WarehouseError(
-            f"The report is HTML, so {path.name or path} should end in .html. For a PDF, print it from a browser."
-        )
+    path = html_path(options.output)
     with replacing(store, path) as draft:
         with reading_marts(store) as connection:
             page = read_page(read_scope(connection, options.study), store.path.name)
         draft.write_text(page.html(), encoding="utf-8")
+    return path
+
+
+def html_path(output: str | os.PathLike[str]) -> Path:
+    path = Path(output).expanduser().absolute()
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise WarehouseError(
+            f"The report is HTML, so {path.name or path} should end in .html. For a PDF, print it from a browser."
+        )
     return path
 
 

@@ -32,6 +32,7 @@ class Page:
     file_name: str
     study: Row | None
     parts: Sequence[Part]
+    title: str = "Biomarker panel report"
 
     def html(self) -> str:
         templates = jinja2.Environment(
@@ -47,10 +48,10 @@ class Page:
         return templates.get_template("report.html.jinja").render(page=self, version=version("panelhouse"), now=now())
 
 
-def read_page(scope: Scope, file_name: str) -> Page:
+def read_page(scope: Scope, file_name: str, sections: Sequence[Section] = SECTIONS) -> Page:
     """Exhibits without rows are left out, and so are sections without exhibits."""
     parts = []
-    for section in SECTIONS:
+    for section in sections:
         exhibits = list(section.exhibits(scope))
         shown = [(each, rows) for each in exhibits if not each.is_extra and (rows := scope.rows(each.sql))]
         if shown:

@@ -22,7 +22,15 @@ from panelhouse.store import Connection, HeldHereError, Store
 from panelhouse.wording import word
 
 _PACKAGES = ("panelhouse", "duckdb", "dbt-core", "numpy", "numba", "scipy", "scikit-learn")
-_SUPERSEDED = ("panels", "estimates", "significance_tests", "audits", "meta_analyses", "differential_analyses")
+_SUPERSEDED = (
+    "panels",
+    "estimates",
+    "significance_tests",
+    "audits",
+    "meta_analyses",
+    "differential_analyses",
+    "quality_checks",
+)
 
 
 class Run:

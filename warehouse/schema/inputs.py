@@ -177,6 +177,7 @@ table(
     key=(TEXT, "The attribute that is matched."),
     pattern=(TEXT, "A value, or a glob with * and ?; letter case is ignored."),
     stratum=(TEXT, "For a stratum rule, the name that matching values get."),
+    comparison=(TEXT, "=, or for a where rule != or one of <, <=, > and >=, whose pattern is a number.", Earlier("=")),
 )
 table(
     "ph_raw.cohort_overrides",

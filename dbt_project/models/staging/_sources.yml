@@ -49,6 +49,7 @@ sources:
   - {name: audits, description: 'One row per audited cohort, and per audited pair of cohorts.'}
   - {name: banded_markers, description: 'One row per cohort and feature whose controls lie inside two thresholds, with cases on both sides.'}
   - {name: calibration_points, description: One row per estimate with probabilities and tenth of probability that holds predictions.}
+  - {name: component_attributes, description: 'One row per cohort that qc has looked at, principal component and attribute that varies.'}
   - {name: conflicts, description: 'One row per (alpha, beta)-k selection and sample that equals one of the other class once discretised.'}
   - {name: core_cliques, description: 'One row per literature core, maximum clique of its parent''s genes, and gene in it.'}
   - {name: core_edges, description: One row per literature core and network edge between two of its parent's genes.}
@@ -57,6 +58,7 @@ sources:
   - {name: differential_analyses, description: One row per cohort whose features were tested. One that an audit of release 0.1.0 made has only its cohort.}
   - {name: differential_statistics, description: 'One row per tested cohort and feature, comparing cases with controls.'}
   - {name: estimates, description: 'One row per estimate: a panel''s classifier under one protocol, with its confusion matrix.'}
+  - {name: feature_gaps, description: 'One row per cohort that qc has looked at, class, and feature that has a gap in any class.'}
   - {name: feature_matches, description: One row per panel member and feature of another cohort that stood in for it. Several are averaged.}
   - {name: feature_scores, description: One row per selection and candidate feature.}
   - {name: findings, description: One row per audit finding.}
@@ -79,14 +81,20 @@ sources:
   - {name: panel_members, description: One row per panel and position in it.}
   - {name: panels, description: One row per panel.}
   - {name: predictions, description: 'One row per estimate, repeat and predicted sample.'}
+  - {name: principal_components, description: 'One row per cohort that qc has looked at, and each of its first five components.'}
   - {name: published_figures, description: 'One row per study and published figure, in the order of its file, with ours beside it.'}
+  - {name: quality_actions, description: 'One row per cohort that qc has looked at, and command that it suggests.'}
+  - {name: quality_checks, description: One row per cohort that qc has looked at.}
+  - {name: quality_colours, description: 'One row per cohort that qc has looked at, sample and attribute that its page colours by.'}
   - {name: random_draws, description: 'One row per test, random draw and seed of the classifier.'}
   - {name: roc_points, description: 'One row per estimate and point of its ROC curve, which is averaged where there are several models.'}
   - {name: run_inputs, description: One row per run and input that its results depend on.}
   - {name: run_notes, description: One row per run and thing that it had to say.}
   - {name: run_steps, description: 'One row per run, cohort that it trained on, and step that it fitted there. The methods text is made from it.'}
   - {name: runs, description: One row per execution of an analysis.}
+  - {name: sample_distributions, description: 'One row per cohort that qc has looked at, sample and stage: the percentiles of its values.'}
   - {name: sample_matches, description: One row per pair of samples that their values show to be one specimen.}
+  - {name: sample_quality, description: 'One row per cohort that qc has looked at, and included sample.'}
   - {name: selection_frequencies, description: One row per selection and feature that any nested fold chose.}
   - {name: selection_steps, description: 'One row per selection and step of its search, with the step that ended it.'}
   - {name: selection_ties, description: One row per step of an SVM search and candidate that reached the step's best score.}

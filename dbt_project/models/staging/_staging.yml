@@ -44,11 +44,13 @@ models:
     description: One row per cohort and pattern, with white space tidied as it is in attributes.
     config: {materialized: view}
     data_tests:
-      - unique_key: {arguments: {columns: [cohort, purpose, key, pattern]}}
+      - unique_key: {arguments: {columns: [cohort, purpose, key, comparison, pattern]}}
     columns:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - name: purpose
         description: case, control, where or stratum.
+      - name: comparison
+        description: How the value is set against the pattern.
       - {name: key, description: '{{ doc("key") }}'}
       - name: pattern
         description: A value or a glob.

@@ -3,5 +3,6 @@ select
     purpose,
     key,
     {{ tidy_text('pattern') }} as pattern,
-    stratum
+    stratum,
+    comparison
 from {{ source('raw', 'cohort_rules') }}

@@ -110,3 +110,33 @@ def test_a_series_without_values_says_where_they_are(tmp_path, shared):
     with pytest.raises(WarehouseError, match="no values") as refusal:
         warehouse.define("GSE85426", label="diagnosis", case="*alz*", control="*control*")
     assert loaded.notes[0] in str(refusal.value)
+
+
+def test_filters_compare_numbers_and_leave_out_patterns(define):
+    frame = cohort_frame(1, per_class=60)
+    score = np.resize([9, 10, 10.5, 100, np.nan, -2], len(frame))
+    frame["mmse"], frame["age>65"] = score, np.where(frame.age > 65, "yes", "no")
+    frame["note"] = np.resize(["", "Failed QC", "fine", "fine", "fine"], len(frame))
+    years, frame["age"] = frame.age, frame.age.astype(str) + " years"
+    for where, expected in (
+        (["mmse>=10", "MMSE < 1e2"], (score >= 10) & (score < 100)),
+        (["mmse>-2", "mmse<=10", "note!=failed*"], (score > -2) & (score <= 10) & (frame.note != "Failed QC")),
+        (["age>=70", "site=north", "site=south", "site!=s*"], (years >= 70) & (frame.site == "north")),
+        (["age>65=yes", "TNF>500"], (years > 65) & (frame.TNF > 500)),
+    ):
+        _, samples = define(frame, where=where)
+        assert (samples.exclusion_code != "filtered_out").tolist() == list(expected)
+
+
+def test_a_filter_that_cannot_be_decided_is_refused(define):
+    frame = cohort_frame(1).assign(batch=["<2", *["3"] * 53])
+    for where, message in (
+        ("batch>1", "it is '<2' in 's000'"),
+        ("age>old", "needs a number"),
+        ("site!=nroth", "matches no sample"),
+        ("agee>=3", "Did you mean 'age'"),
+        ("age", "takes KEY=GLOB"),
+    ):
+        with pytest.raises(WarehouseError, match=message):
+            define(frame, where=where)
+    assert define(frame, where=["batch>1", "batch!=<2"])[0].n_cases == 23

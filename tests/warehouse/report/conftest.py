@@ -78,6 +78,7 @@ def full(tmp_path_factory):
     warehouse.panel_add("unvalidated", ["flat", "EGF"], cohort="first")
     warehouse.baseline("pair", on="second", signatures=5, classifier="NaiveBayes")
     warehouse.compare("pair", "core", on="second")
+    warehouse.qc(COHORT, by=["site", "age"], output=folder / "qc.html")
     warehouse.differential(COHORT)
     warehouse.meta(PANEL, ["first", COHORT])
     return warehouse

@@ -15,6 +15,7 @@ from panelhouse.report.sections import (
     meta,
     methods,
     published,
+    quality,
     relations,
     samples,
     scores,
@@ -34,6 +35,7 @@ class Section:
 SECTIONS = (
     Section("Summary", summary.exhibits),
     Section("Samples", samples.exhibits),
+    Section("Quality", quality.exhibits),
     Section("Differential analysis", differential.exhibits),
     Section("Meta-analysis", meta.exhibits),
     Section("Selection", selection.exhibits),

@@ -37,10 +37,10 @@ unit_tests:
     given:
       - input: ref('stg_cohort_rules')
         rows:
-          - {cohort: c, purpose: case, key: group, pattern: alz*}
-          - {cohort: c, purpose: control, key: group, pattern: "Normal [old]"}
-          - {cohort: c, purpose: where, key: site, pattern: north}
-          - {cohort: c, purpose: where, key: site, pattern: south}
+          - {cohort: c, purpose: case, key: group, comparison: "=", pattern: alz*}
+          - {cohort: c, purpose: control, key: group, comparison: "=", pattern: "Normal [old]"}
+          - {cohort: c, purpose: where, key: site, comparison: "=", pattern: north}
+          - {cohort: c, purpose: where, key: site, comparison: "=", pattern: south}
       - input: ref('int_cohort_attributes')
         rows:
           - {cohort: c, sample_id: a, key: group, value: ALZHEIMER}

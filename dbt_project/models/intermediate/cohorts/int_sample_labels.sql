@@ -2,19 +2,34 @@ with attributes as (
     select * from {{ ref('int_cohort_attributes') }}
 ),
 
-tested as (
+compared as (
     select
         attributes.cohort,
         attributes.sample_id,
+        attributes.value,
         rules.purpose,
         rules.key,
-        any_value(attributes.value) as value,
-        coalesce(bool_or({{ matches('attributes.value', 'rules.pattern') }}), false) as is_match,
-        min(rules.stratum) filter (where {{ matches('attributes.value', 'rules.pattern') }}) as stratum
+        rules.comparison,
+        rules.stratum,
+        {{ meets('attributes.value', 'rules.key', 'rules.comparison', 'rules.pattern') }} as is_met
     from attributes
     inner join {{ ref('stg_cohort_rules') }} as rules
         on attributes.cohort = rules.cohort and attributes.key = rules.key
-    group by attributes.cohort, attributes.sample_id, rules.purpose, rules.key
+),
+
+-- A key's rules with = are alternatives. Each of its other rules must be met.
+tested as (
+    select
+        cohort,
+        sample_id,
+        purpose,
+        key,
+        any_value(value) as value,
+        coalesce(bool_or(is_met) filter (where comparison = '='), true)
+        and bool_and(is_met or comparison = '=') as is_match,
+        min(stratum) filter (where is_met) as stratum
+    from compared
+    group by cohort, sample_id, purpose, key
 )
 
 select

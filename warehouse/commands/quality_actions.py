@@ -1,0 +1,125 @@
+"""The commands that act on what `qc` found. Run in order, each builds on those before it."""
+
+import glob
+import re
+from collections.abc import Collection, Mapping
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+from duckdb import ConstantExpression
+from numpy.typing import NDArray
+
+from panelhouse.analysis.arrays import is_numeric
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.quality.attributes import is_inseparable
+from panelhouse.analysis.quality.components import known
+from panelhouse.analysis.quality.review import Review
+from panelhouse.inputs.cohort_checks import MAX_LEVELS, MIN_PER_CLASS
+from panelhouse.inputs.restating import Restated
+from panelhouse.names import as_list
+
+_SAMPLES_PER_LEVEL = 4
+_LEAST_TO_SELECT = 5
+_MOST_SHARE_LEFT_OUT = 0.25
+_MOST_STRATA = 8
+_PURPOSES = {
+    "batch": "Make '{}' the batch, so that analyses allow for it.",
+    "covariates": "Make '{}' a covariate, so that analyses allow for it.",
+    "stratum": "Make '{}' the stratum, so that a panel can be tested in each of its groups.",
+}
+
+
+class Action(NamedTuple):
+    reason: str
+    arguments: list[str]
+
+
+def file_stem(cohort: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", cohort)[:60]
+
+
+def actions_for(
+    cohort: Cohort,
+    found: Review,
+    definition: Restated,
+    attributes: Mapping[str, NDArray[Any]],
+    technical_keys: Collection[str],
+    taken: Collection[str],
+) -> list[Action]:
+    """Only technical attributes are adjusted for, as others may follow from the outcome. `taken` are names in use."""
+    technical = {key: values for key, values in attributes.items() if key in technical_keys}
+    name, actions = cohort.name, []
+    changes = _adjustment(cohort, found, definition, technical) | _stratum(cohort, found, definition, attributes)
+    suspects = _suspects(cohort, found)
+    overrides = f"overrides-{file_stem(name)}.csv" if definition.overridden_keys else None
+    if overrides and (changes or suspects):
+        query = f"select sample_id, key, value from ph_raw.cohort_overrides where cohort = {ConstantExpression(name)}"
+        writing = ["sql", query, "--output", overrides]
+        actions.append(Action("Write out the cohort's overrides, to define it with them again.", writing))
+    if changes:
+        purposes = [_PURPOSES[option].format(as_list(value)[-1]) for option, value in changes.items()]
+        reason = " ".join([*purposes, "The cohort's earlier results become stale."])
+        actions.append(Action(reason, definition.arguments(name, **changes, overrides=overrides)))
+    if suspects:
+        where = (*definition.options["where"], *(f"sample_id!={glob.escape(sample)}" for sample in suspects))
+        reason = "Make a second cohort without the suspect samples, to see whether a result depends on them."
+        arguments = definition.arguments(_unused(name, "clean", taken), **changes, where=where, overrides=overrides)
+        actions.append(Action(reason, arguments))
+    if min(cohort.count_subjects()) >= MIN_PER_CLASS:
+        actions.append(Action("Test each feature.", ["differential", name]))
+    if min(cohort.count_subjects()) >= _LEAST_TO_SELECT:
+        selecting = ["select", name, "--name", _unused(name, "panel", taken)]
+        if "stratum" in changes:
+            reason = f"Select a panel, and test the selection on each '{changes['stratum']}' that it has not seen."
+            actions.append(Action(reason, [*selecting, "--leave-out-strata"]))
+        else:
+            actions.append(Action("Select a panel.", selecting))
+    return actions
+
+
+def _adjustment(
+    cohort: Cohort, found: Review, definition: Restated, technical: Mapping[str, NDArray[Any]]
+) -> dict[str, Any]:
+    """The option of `define` that allows for the strongest technical attribute that can be allowed for."""
+    options = definition.options
+    declared = options["batch"], options["age"], options["sex"], *options["covariates"]
+    for key in found.leading:
+        if key in declared or key not in technical or is_inseparable(cohort, technical[key]):
+            continue
+        column = technical[key]
+        if not is_numeric(column) and len(set(column)) > min(MAX_LEVELS, len(cohort) // _SAMPLES_PER_LEVEL):
+            continue
+        if options["batch"] is None and not is_numeric(column):
+            return {"batch": key}
+        if known(column).all():  # a sample without a covariate would be excluded
+            return {"covariates": (*options["covariates"], key)}
+    return {}
+
+
+def _stratum(
+    cohort: Cohort, found: Review, definition: Restated, attributes: Mapping[str, NDArray[Any]]
+) -> dict[str, str]:
+    """The leading attribute, if it makes a few groups of which two could each be analysed."""
+    if definition.options["stratum"] or not found.leading:
+        return {}
+    key = found.leading[0]
+    column, groups = attributes[key], cohort.outcome.groups
+    if is_numeric(column) or len(set(column)) > _MOST_STRATA:
+        return {}
+    counts = [np.bincount(groups[column == level], minlength=groups.max() + 1) for level in set(column) - {""}]
+    return {"stratum": key} if sum(each.min() >= _LEAST_TO_SELECT for each in counts) > 1 else {}
+
+
+def _suspects(cohort: Cohort, found: Review) -> list[str]:
+    """None if so many are suspect that the fault is the cohort's, or if too few would remain."""
+    is_suspect = np.isin(cohort.sample_ids, [each.subject for each in found.outliers]) | found.sex.is_mismatch
+    remaining = np.bincount(cohort.outcome.groups[~is_suspect])
+    if is_suspect.mean() > _MOST_SHARE_LEFT_OUT or remaining[remaining > 0].min() < MIN_PER_CLASS:
+        return []
+    return list(cohort.sample_ids[is_suspect].tolist())
+
+
+def _unused(cohort: str, ending: str, taken: Collection[str]) -> str:
+    names = (f"{cohort[:180]}_{ending}{number if number > 1 else ''}" for number in count(1))
+    return next(name for name in names if name not in taken)
