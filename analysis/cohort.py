@@ -113,7 +113,7 @@ class Cohort(Samples):
 
     def stratum(self, name: str) -> Self:
         """The samples of one stratum."""
-        return replace(self.rows(np.asarray(self.strata == name)), name=f"{self.name} ({name})")
+        return replace(self.rows(np.asarray(self.strata == name)), name=f"{self.name} ({name})", is_pooled=False)
 
     def possible_confounders(self) -> dict[str, NDArray[Any]]:
         """The covariates, background, batches and strata. A missing number takes the mean; missing text is a level."""

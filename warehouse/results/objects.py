@@ -1,10 +1,11 @@
 """Stored results as typed objects."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from panelhouse.analysis.vocabulary import Protocol
+from panelhouse.analysis.vocabulary import WITH_COVARIATES, Protocol
 from panelhouse.display import Block, Shown, Table
+from panelhouse.results.brief import Brief
 
 _SHOWN_METRICS = ("auc", "balanced_accuracy", "accuracy", "sensitivity", "specificity")
 _MARKS = {
@@ -66,15 +67,18 @@ class Result(Shown):
     messages: tuple[str, ...]
     estimates: tuple[StoredEstimate, ...]
     findings: tuple[StoredFinding, ...]
+    brief: Brief = field(default=Brief(), kw_only=True, repr=False)
 
     def blocks(self) -> Iterable[Block]:
-        yield "\n".join(self.messages)
-        if self.estimates:
-            yield _estimate_table(self.estimates)
-            yield "\n".join(text for mark, text in _MARKS.items() if any(getattr(e, mark) for e in self.estimates))
+        yield "\n".join([*(each for each in self.messages if each not in self.brief.minor), *self.brief.asked])
+        shown = _main_estimates(self.estimates)
+        if shown:
+            yield _estimate_table(shown)
+            yield "\n".join(text for mark, text in _MARKS.items() if any(getattr(e, mark) for e in shown))
         if any(estimate.protocol == Protocol.NEXT_COHORT for estimate in self.estimates):
             yield "next_cohort: the mean of the frozen transfers, with the range to expect in a new cohort."
-        yield _finding_list(self.findings)
+        yield _finding_list([each for each in self.findings if each.message not in self.brief.told])
+        yield self.brief.next_step
 
 
 @dataclass(frozen=True)
@@ -94,8 +98,22 @@ class Panel(Result):
         if len(members) > _MEMBERS_SHOWN:
             members[_MEMBERS_SHOWN:] = [f"... ({len(members):,} markers; the table panel_members has all)"]
         origin = f"{self.method} of {self.parent}" if self.parent else self.method
-        yield f"Panel {self.name} ({origin}, on {self.cohort}{', stale' * self.is_stale}): {', '.join(members)}"
+        place = f"on {self.cohort}, stale" if self.is_stale else f"on {self.cohort}"
+        if self.brief.is_at_chance:
+            yield "This search found nothing that is shown to hold in new samples. Its markers are no findings."
+        yield f"Panel {self.name} ({origin}, {place}): {', '.join(members)}"
         yield from super().blocks()
+
+
+def _main_estimates(estimates: Sequence[StoredEstimate]) -> list[StoredEstimate]:
+    """Without those that a headline compares the panel with: the covariates' models, and its uncorrected twin."""
+    corrected = {(each.run_id, each.protocol, each.cohort) for each in estimates if each.is_corrected}
+    return [
+        each
+        for each in estimates
+        if each.classifier not in WITH_COVARIATES
+        and (each.is_corrected or (each.run_id, each.protocol, each.cohort) not in corrected)
+    ]
 
 
 def _estimate_table(estimates: Sequence[StoredEstimate]) -> Table:

@@ -4,6 +4,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from panelhouse import names
+from panelhouse.results.brief import read_brief
 from panelhouse.results.objects import Metric, Panel, Result, StoredEstimate, StoredFinding
 from panelhouse.rows import column, records
 from panelhouse.store import Connection, Store
@@ -52,13 +53,15 @@ def read_panel(connection: Connection, name: str) -> Panel:
             e for e in _estimates(connection, "panel", name) if e.run_id >= row["run_id"] or not e.is_stale
         ),
         findings=_findings(connection, row["run_id"]),
+        brief=read_brief(connection, row["run_id"]),
     )
 
 
 def read_result(store: Store, run_id: int) -> Result:
     with store.reading() as connection:
         estimates = _estimates(connection, "run_id", run_id)
-        return Result(run_id, _messages(connection, run_id), estimates, _findings(connection, run_id))
+        messages, findings = _messages(connection, run_id), _findings(connection, run_id)
+        return Result(run_id, messages, estimates, findings, brief=read_brief(connection, run_id))
 
 
 def _frame(store: Store, panel: str, query: str) -> "pd.DataFrame":

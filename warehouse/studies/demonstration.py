@@ -21,7 +21,7 @@ QUERIES = (
 _INTRODUCTION = (
     "Cerebrospinal fluid proteins of 333 people with or without cognitive impairment (Craig-Schapiro et al. 2011).\n"
     "The panel was chosen on two thirds of them. The estimates to report are 'nested', which repeats the choice in\n"
-    "each fold, and 'transfer', on the third that was held out. 'covariates' is what age and sex alone achieve."
+    "each fold, and 'transfer', on the third that was held out."
 )
 
 

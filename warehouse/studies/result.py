@@ -68,4 +68,10 @@ def _briefly(panel: Panel) -> Panel:
         estimates = [each for each in estimates if each.stratum is None and each.classifier in classifiers]
     left_out = sum(not estimate.is_stale for estimate in panel.estimates) - len(estimates)
     more = (f"The table metrics has {left_out} estimates that are not shown here.",) * bool(left_out)
-    return replace(panel, estimates=tuple(estimates), findings=(), messages=panel.messages + more)
+    return replace(
+        panel,
+        estimates=tuple(estimates),
+        findings=(),
+        messages=panel.messages + more,
+        brief=replace(panel.brief, next_step=""),
+    )

@@ -1,6 +1,8 @@
 """A step and a method from outside the package, each one class and one registration."""
 
 import json
+import re
+from base64 import b64decode
 from dataclasses import dataclass
 
 import numpy as np
@@ -102,6 +104,7 @@ def test_they_work_from_selection_to_the_report(built, added, tmp_path):
 
     built.report(output=tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    page += "".join(b64decode(figure).decode() for figure in re.findall(r"svg\+xml;base64,([^\"]+)", page))
     for text in (
         "capped at the training",
         "centred on its mean",

@@ -80,9 +80,9 @@ def test_a_malformed_method_option_is_refused(texts, message):
 def test_a_methods_option_reaches_the_method_and_the_record(built):
     select = ["--db", str(built.path), "select", "first", "--name=p", "--method=svmfs", "--max-size=1", "--no-nested"]
     assert "has no option depth" in str(CliRunner().invoke(app, [*select, "--option", "depth=3"]).exception)
-    CliRunner().invoke(app, [*select, "--option", "n_jobs=1"], catch_exceptions=False)
+    CliRunner().invoke(app, [*select, "--option", "score_features=false"], catch_exceptions=False)
     [parameters] = built.sql("select parameters from runs where kind = 'select'").parameters
-    assert json.loads(parameters)["method_options"] == {"n_jobs": 1}
+    assert json.loads(parameters)["method_options"] == {"score_features": False}
 
 
 def test_every_command_is_on_the_command_line():
