@@ -156,7 +156,9 @@ def test_panels_are_counted_even_if_replaced_and_the_best_gets_an_estimate_for_t
         built.panel_add(name, markers, cohort="first")
         last = built.validate(name, on="second", protocols="transfer")
     assert "panel 3 of 3 tried on second. The best is planted" in str(last)
-    [(auc,)] = rows(built, "select value from metrics where panel = 'planted' and metric = 'auc'")
+    [(auc,)] = rows(
+        built, "select value from metrics where panel = 'planted' and metric = 'auc' and classifier = 'auto'"
+    )
     stored = "select protocol, n_panels, apparent, value <= apparent from panel_choices order by 1"
     nested, frozen = rows(built, stored)
     assert nested[:2] == ("nested", 2)
