@@ -28,8 +28,27 @@ class Quantity(StrEnum):
     LOGARITHM = "logarithm"
 
 
-class Zero(StrEnum):
-    """What a format means by 0. Where it means that nothing was detected, zeros load as gaps."""
+class FormatName(StrEnum):
+    """The built-in formats of tables, in the order in which they are tried. `--help` lists them without their readers.
 
-    VALUE = "value"
-    NOT_DETECTED = "not detected"
+    Perseus keeps the headers of the tables that it has read, so it comes before their formats.
+    """
+
+    MWTAB = "mwtab"
+    GCT = "gct"
+    SOMASCAN = "somascan"
+    OLINK = "olink"
+    PERSEUS = "perseus"
+    MAXQUANT = "maxquant"
+    FRAGPIPE = "fragpipe"
+    DIANN = "diann"
+    SPECTRONAUT = "spectronaut"
+    PROTEOME_DISCOVERER = "proteome-discoverer"
+    GENOMESTUDIO = "genomestudio"
+    MZMINE = "mzmine"
+    METAPHLAN = "metaphlan"
+    FEATURECOUNTS = "featurecounts"
+    SALMON = "salmon"
+    STAR = "star"
+    HTSEQ = "htseq"
+    TABLE = "table"

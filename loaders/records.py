@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import Quantity
 
 ATTRIBUTES = pa.schema([("sample_id", pa.string()), ("key", pa.string()), ("value", pa.string())])
 FEATURE_ATTRIBUTES = pa.schema([("feature_id", pa.string()), ("key", pa.string()), ("value", pa.string())])
@@ -36,7 +36,7 @@ class Dataset:
     it has no rows if the file has no values.
     `attributes` has one row per sample and lower-case key. `feature_names` has the gene identifiers that the
     file gives each feature, one to a row and not yet resolved. `controls` are the array's control features.
-    A named `format` tells its `quantity`, what a `zero` means, and `feature_attributes` such as detection limits.
+    A named `format` tells its `quantity`, and `feature_attributes` such as detection limits.
     `notes` are what the user should be told, such as where the values of an empty series can be had.
     """
 
@@ -49,7 +49,6 @@ class Dataset:
     feature_attributes: pa.Table = field(default_factory=lambda: pa.Table.from_batches([], FEATURE_ATTRIBUTES))
     format: str | None = None
     quantity: Quantity | None = None
-    zero: Zero | None = None
     accession: str | None = None
     platform: str | None = None
     title: str | None = None

@@ -58,10 +58,10 @@ class LoopbackGeo:
     """Serves `files` (path to bytes or Reply) and lists their folders.
 
     `faults` maps a path to the replies that come first, one for each request.
-    `requests` logs the paths asked for.
+    `requests` logs the paths asked for. `tls` is a server's SSL context.
     """
 
-    def __init__(self, files=()):
+    def __init__(self, files=(), *, tls=None):
         self.files, self.faults, self.requests = dict(files), {}, []
         self._closing = threading.Event()
         geo = self
@@ -84,7 +84,9 @@ class LoopbackGeo:
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
         self._thread.start()

@@ -30,8 +30,11 @@ def header_of(path: Path) -> list[str]:
     return [header_key(header) for header in line.split("\t" if "\t" in line else " ")]
 
 
-def is_string(header: list[str]) -> bool:
-    return header[:2] == ["protein1", "protein2"] and "combinedscore" in header
+def is_string(path: Path) -> bool:
+    """Whether a file is STRING's links as downloaded. One that has been given symbols or resaved is any edge list."""
+    header, first_link = header_of(path), b"".join(read_head(path).splitlines()[1:2])
+    is_own = re.fullmatch(rb"(\d+\.\S+[ \t]){2}\d+([ \t]\d+)*", first_link) is not None
+    return is_own and header[:2] == ["protein1", "protein2"] and "combinedscore" in header
 
 
 def biogrid_columns(header: list[str]) -> list[str] | None:

@@ -44,7 +44,7 @@ def read_network(
     path, address = local_file(source, progress)
     header, notes = interactions.header_of(path), []
     blocks: Iterable[pa.Table]
-    if has_string_scores := interactions.is_string(header):
+    if has_string_scores := interactions.is_string(path):
         blocks = interactions.string_edges(path, progress)
     elif columns := interactions.biogrid_columns(header):
         blocks = interactions.biogrid_edges(path, columns, progress)

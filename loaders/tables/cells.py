@@ -18,7 +18,7 @@ _FORMS = (
     (r"[1-9]\d{0,2},\d{3}", COMMA_OR_GROUP, ""),
     (rf"\d*,\d+{_EXPONENT}", DECIMAL_COMMA, ""),
     (rf"(\d+\.?\d*|\.\d+){_EXPONENT}", NUMBER, ""),
-    (r"\d{1,3}([,'\x{2019}\pZ]\d{3})+(\.\d+)?", NUMBER, r"[,'\x{2019}\pZ]"),
+    (r"\d{1,3}((,\d{3})+|(['\x{2019}\pZ]\d{3})+)(\.\d+)?", NUMBER, r"[,'\x{2019}\pZ]"),
     (r"\d{1,3}([.'\x{2019}\pZ]\d{3})+(,\d+)?", DECIMAL_COMMA, r"[.'\x{2019}\pZ]"),
 )
 _STARTS_NUMBER = np.isin(np.arange(256), list(b"0123456789+-."))

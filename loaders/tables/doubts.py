@@ -17,6 +17,7 @@ _SAYS_MARKER = re.compile(r"(?i)(?<![a-z])((bio)?marker|feature|probe|analyte|ge
 _MANY_FEATURES = 10
 _EDGE = 50
 _MOST_STRAYS = 5
+_MOST_LEVELS = 4
 _MOST_NAMES = 5000
 
 
@@ -53,15 +54,26 @@ def _spaced(name: str) -> str:
 
 
 def _stray_codes(block: Grid, headers: list[str], features: NDArray[np.intp]) -> list[int]:
-    """A few columns of small whole numbers, as a coded label has, anywhere among measurements."""
+    """A few columns of small whole numbers or of a few levels, as a coded label has, anywhere among measurements."""
     if len(features) > _MOST_NAMES or block.shape[0] < 8:
         return []
     values = block.part(slice(2000), features).numbers
     is_whole = (np.isnan(values) | (values == np.rint(values))).all(axis=0) & _varies(values)
-    if is_whole.sum() > min(_MOST_STRAYS, len(features) / 4):
-        return []
-    is_code = is_whole & (np.fmax.reduce(np.abs(values), axis=0) <= 4) & ((values != 0).sum(axis=0) > 2)
+    has_levels, few = _have_levels(values), min(_MOST_STRAYS, len(features) / 4)
+    is_small = is_whole & (np.fmax.reduce(np.abs(values), axis=0) <= 4) & ((values != 0).sum(axis=0) > 2)
+    is_code = is_small | (has_levels & (has_levels.sum() <= few))
+    if is_whole.sum() > few:  # Among counts, they are rare genes.
+        is_code &= ~is_whole
     return [at for at in features[is_code].tolist() if not _is_surely_feature(headers[at])]
+
+
+def _have_levels(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which columns have a few values, each repeated. A marker that is mostly at its floor has single ones."""
+    ordered = np.sort(values, axis=0)
+    repeats = ordered[1:] == ordered[:-1]
+    is_repeated = np.pad(repeats, ((1, 0), (0, 0))) | np.pad(repeats, ((0, 1), (0, 0)))
+    n_levels = np.isfinite(ordered).sum(axis=0) - repeats.sum(axis=0)
+    return np.asarray((n_levels > 1) & (n_levels <= _MOST_LEVELS) & (is_repeated | np.isnan(ordered)).all(axis=0))
 
 
 def _standing_apart(
@@ -120,5 +132,7 @@ def _is_no_gene(name: str) -> bool:
 
 
 def _is_surely_feature(name: str) -> bool:
-    is_gene = shipped_resolver().match(name, "symbol").method in ("symbol", "name") or shipped_resolver().is_exact(name)
+    """In lower case, a symbol such as `grp` is more often a word."""
+    is_symbol = not name.islower() and shipped_resolver().match(name, "symbol").method in ("symbol", "name")
+    is_gene = is_symbol or shipped_resolver().is_exact(name)
     return is_gene or is_control_id(name) or bool(_SAYS_MARKER.search(name))

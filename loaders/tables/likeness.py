@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.request import Request
-from panelhouse.loaders.tables.units import is_unit, parallel_sets
+from panelhouse.loaders.tables.units import is_unit, parallel_sets, quantity_sets
 
 Floats = NDArray[np.float64]
 
@@ -138,9 +138,10 @@ def _unlike(values: Floats, suspects: list[int]) -> Iterator[tuple[int, str]]:
 
 
 def _refuse_second_units(file: str, names: Sequence[str], values: Floats) -> None:
-    """Two columns for each sample are two visits or replicates if their values are alike, and else two units."""
-    sets = parallel_sets(names)
-    if len(sets) < 2 or len(values) < _FEW_FEATURES:
+    """Two columns for each sample are two visits or replicates if their values are alike and no name says otherwise."""
+    named = quantity_sets(names)
+    sets = named or parallel_sets(names)
+    if len(sets) < 2 or (len(values) < _FEW_FEATURES and not named):
         return
     levels = _levels(values)
     is_whole = (np.isnan(values) | (values % 1 == 0)).all(axis=0)
@@ -148,7 +149,7 @@ def _refuse_second_units(file: str, names: Sequence[str], values: Floats) -> Non
     for glob, columns in rest:
         ratios = levels[columns] - levels[first]
         is_shifted = (ratios > np.log(_FOLD)).all() or (ratios < -np.log(_FOLD)).all()
-        if is_shifted or (is_whole[first] != is_whole[columns]).all():
+        if named or is_shifted or (is_whole[first] != is_whole[columns]).all():
             raise LoadError(
                 f"{file} seems to have each sample more than once, in different units: '{names[first[0]]}' and "
                 f"'{names[columns[0]]}'. Choose with --columns '{first_glob}' or --columns '{glob}'. If all are "

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import Quantity
 from panelhouse.loaders.tables.sheets import Facts, Sheet
 
 
@@ -16,7 +16,7 @@ class Matrix:
     """`values` is features by samples. `annotation` has a row for each feature, with its id first; ids may repeat.
 
     `other_names` has, for a sample's id, what else a sheet may call it. `feature_facts` are stored with the
-    features, as `facts` are with the samples. `quantity` and `zero` are None unless the format tells.
+    features, as `facts` are with the samples. `quantity` is None unless the format tells.
     `has_roles` says that --markers and --attributes have already been followed.
     """
 
@@ -29,7 +29,7 @@ class Matrix:
     feature_facts: Facts = field(default_factory=dict)
     controls: frozenset[str] = frozenset()
     quantity: Quantity | None = None
-    zero: Zero | None = None
+    zero_is_gap: bool = False
     has_roles: bool = False
 
     @property

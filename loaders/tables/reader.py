@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from panelhouse.loaders.choices import Orientation, Quantity, Repeated, Zero
+from panelhouse.loaders.choices import Orientation, Quantity, Repeated
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import read_head
 from panelhouse.loaders.genes.species import species_notes
@@ -74,7 +74,7 @@ def read_table(
     gaps = Missing.of(_as_list(missing))
     matrix, format_name, origins = _read(source, format, sheet, gaps, request)
     matrix = _without_false_quantity(matrix)
-    if matrix.zero is Zero.NOT_DETECTED:
+    if matrix.zero_is_gap:
         is_zero = matrix.values == 0
         matrix.values[is_zero] = np.nan
         if is_zero.any():
@@ -99,7 +99,6 @@ def read_table(
         feature_attributes=facts_table(matrix.feature_facts, feature_ids, FEATURE_ATTRIBUTES),
         format=format_name,
         quantity=matrix.quantity,
-        zero=matrix.zero,
         sources=(*origins, *(side.source for side in sides)),
         notes=(
             *matrix.notes,
@@ -133,7 +132,7 @@ def _without_false_quantity(matrix: Matrix) -> Matrix:
     are_logarithms = values.max() < _LARGEST_LOGARITHM and (values % 1 > 0).mean() > 0.5
     if are_logarithms or (values < 0).mean() > 0.4:
         note = f"The values are not the {matrix.quantity} that the format writes; they seem to have been transformed."
-        return replace(matrix, quantity=None, zero=matrix.zero if values.min() >= 0 else None).noting(note)
+        return replace(matrix, quantity=None, zero_is_gap=matrix.zero_is_gap and bool(values.min() >= 0)).noting(note)
     return matrix
 
 

@@ -10,7 +10,8 @@ from panelhouse.loaders.choices import Orientation, Repeated
 class Request:
     """The options of `read_table`, and the ids of `samples` and `features` that are known from outside the table.
 
-    With `ask`, what is doubtful is refused with a question; without it, it is loaded with a note.
+    With `ask`, what is doubtful is refused with a question; without it, it is loaded with a note. `are_whole`
+    says that the table was joined from files that have no decimals.
     """
 
     attributes: Sequence[str] = ()
@@ -22,3 +23,4 @@ class Request:
     samples: Collection[str] = ()
     features: Collection[str] = ()
     ask: bool = True
+    are_whole: bool = False

@@ -13,6 +13,9 @@ _UNITS = {
 }
 _LAST_WORD = re.compile(r"(?i)(?P<stem>.+?)(?P<unit>[ _.:-]+((raw|read|expected|norm[a-z]*)[ _.])?\(?[a-z][a-z\d]*\)?)")
 _FIRST_WORD = re.compile(r"(?i)(?P<unit>((raw|read|expected|norm[a-z]*)[ _.])?[a-z][a-z\d]*[ _.:-]+)(?P<stem>.+)")
+_QUANTITY = re.compile(
+    r"(?<![a-z])(signal|(un)?methylated|intensity|lfq|ibaq|area|height|abundances?|beta|cv|ratio)(?![a-z])"
+)
 
 
 def parallel_sets(names: Sequence[str]) -> dict[str, list[int]]:
@@ -28,6 +31,23 @@ def parallel_sets(names: Sequence[str]) -> dict[str, list[int]]:
         if len(parallel) == 1 and stems <= positions.keys():  # The other set has no such word.
             parallel[f"!{next(iter(parallel))}"] = [positions[stem] for stem in stems]
         if len(stems) > 1 and len(parallel) > 1:
+            return parallel
+    return {}
+
+
+def quantity_sets(names: Sequence[str]) -> dict[str, list[int]]:
+    """Sets of the same samples' columns, under their globs, that start or end with the words for other quantities."""
+    sets: dict[str, dict[str, int]] = {}
+    for at, name in enumerate(names):
+        for gap in re.finditer(r"[ _.:-]+", name) if _QUANTITY.search(name.lower()) else ():
+            sets.setdefault(f"{name[: gap.end()]}*", {})[name[gap.end() :]] = at
+            sets.setdefault(f"*{name[gap.start() :]}", {})[name[: gap.start()]] = at
+    by_samples: dict[frozenset[str], dict[str, list[int]]] = {}
+    for glob, own in sets.items():
+        if len(own) > 1 and not any(_QUANTITY.search(stem.lower()) for stem in own):
+            by_samples.setdefault(frozenset(own), {})[glob] = [own[stem] for stem in sorted(own)]
+    for parallel in by_samples.values():
+        if len({tuple(_QUANTITY.findall(glob.lower())) for glob in parallel}) > 1:
             return parallel
     return {}
 

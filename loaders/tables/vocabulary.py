@@ -77,9 +77,13 @@ _CLINICAL = (
     "av45 av1451 fdg pib fbb suvr pet mri tmt tmta tmtb trails trailsa trailsb trabscor hippocampus hippocampal "
     "ventricles wholebrain entorhinal fusiform midtemp atrophy thickness wmh fazekas cognition cognitive fluency "
     "recall pacc mpacc converted converter conversion progressed progression progressor relapse relapsed recurrence "
-    "remission died deceased mortality dementia demented impaired diseased affected"
+    "remission died deceased mortality dementia demented impaired diseased affected onset "
+    "mmscore mmtotal cdglobal cdrglob cdrsum cdrsob total11 total13 totscore faqtotal gdtotal npiscore mocatots "
+    "naccmmse naccudsd ldeltotal digitscor mpaccdigit mpacctrailsb camcog"
 )
 _CLINICAL_WORDS = frozenset(_CLINICAL.split())
+# A scale with its range, item or visit: MMSE30, CDR05, Braak6.
+_NUMBERED_SCALE = re.compile(r"(mmse|moca|adas(cog)?|cdr(sb)?|braak|cerad|thal|updrs|edss|faq|nihss|dx|diagnosis)\d+")
 
 
 class IdHeader(IntEnum):
@@ -164,7 +168,9 @@ def is_statistic(name: str) -> bool:
 
 def may_be_clinical(name: str) -> bool:
     """Whether a name such as `AV45` or `hippocampus` is more often a clinical finding's than a marker's."""
-    return not _words(name).isdisjoint(_CLINICAL_WORDS) and not shipped_resolver().is_exact(name)
+    words = _words(name) | _words(" ".join(_WORD.findall(name)))
+    is_named = not words.isdisjoint(_CLINICAL_WORDS) or any(map(_NUMBERED_SCALE.fullmatch, words))
+    return is_named and not shipped_resolver().is_exact(name)
 
 
 def is_detection_limit(name: str) -> bool:

@@ -92,7 +92,7 @@ def split_matrix(grid: Grid, request: Request) -> Matrix:
         notes.append(f"Read as descriptions or summaries, not as samples ({len(others):,}): {listed(titles)}.")
     block = body.part(columns=features).transposed()
     refuse_text(block, ids, sample_ids, may_be_attribute=not grid.is_transposed, may_be_description=grid.is_transposed)
-    matrix = Matrix(sample_ids, block_values(block), facts, annotation, tuple(notes))
+    matrix = Matrix(sample_ids, block_values(block, are_whole=request.are_whole), facts, annotation, tuple(notes))
     matrix = replace(matrix, feature_facts=_limits(annotation), has_roles=True)
     return _in_one_unit(matrix, grid.column(0)) if grid.is_transposed else matrix
 

@@ -1,4 +1,7 @@
+import shutil
 import socket
+import ssl
+import subprocess
 from email.utils import formatdate
 from gzip import compress
 
@@ -136,3 +139,18 @@ def test_a_bad_setting_is_named(server, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(LoadError, match=name):
         fetch(f"{server.url}/list")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs the program openssl")
+def test_a_certificate_is_trusted_once_the_system_has_it(monkeypatch, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=synthetic -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with LoopbackGeo({"/list": BODY}, tls=tls) as server:
+        server.install(monkeypatch, tmp_path)
+        with pytest.raises(LoadError, match=r"is not trusted here.*SSL_CERT_FILE"):
+            fetch(f"{server.url}/list")
+        monkeypatch.setattr(ssl.SSLContext, "load_default_certs", lambda self: self.load_verify_locations(certificate))
+        assert fetch(f"{server.url}/list").read_bytes() == BODY

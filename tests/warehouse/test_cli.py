@@ -6,6 +6,7 @@ import typer
 
 from panelhouse import Warehouse
 from panelhouse.cli import app
+from panelhouse.loaders.tables.formats import FORMATS
 from scripts.write_reference import commands
 
 
@@ -49,3 +50,21 @@ def test_each_command_mirrors_a_method_and_has_an_example(name, command):
     name = name.removeprefix("panelhouse ")
     assert callable(getattr(Warehouse, name.replace(" ", "_").replace("-", "_")))
     assert f"panelhouse {name}" in command.help
+
+
+def test_the_help_of_load_table_names_every_format(capsys):
+    app(["load", "table", "--help"], standalone_mode=False)
+    assert ",".join(FORMATS) in "".join(capsys.readouterr().out.split())
+
+
+def test_on_windows_a_glob_is_not_expanded_against_files(tmp_path):
+    (tmp_path / "APP.csv").write_text("sample,APOE,APP,CLU\nS1,1.5,2.5,3.5\nS2,2.5,3.5,4.5\n")
+    script = """
+import os, types, typer.core
+from panelhouse.cli import main
+typer.core.os = types.SimpleNamespace(**vars(os) | {"name": "nt"})
+main()
+"""
+    arguments = ["load", "table", "APP.csv", "--name", "d", "--markers", "AP*", "--dry-run"]
+    printed = subprocess.check_output([sys.executable, "-c", script, *arguments], cwd=tmp_path, text=True)
+    assert "2 samples, 2 features" in printed

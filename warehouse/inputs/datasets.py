@@ -111,7 +111,6 @@ def save_dataset(connection: Connection, name: str, dataset: Dataset, replace: b
             n_features=len(dataset.feature_ids),
             format=dataset.format,
             quantity=dataset.quantity,
-            zero_means=dataset.zero,
             notes=list(dataset.notes),
             checksum=content,
             loaded_at=now(),
@@ -137,7 +136,7 @@ def _content_checksum(dataset: Dataset) -> str:
     parts: list[object] = [dataset.sample_ids, dataset.feature_ids, sorted(dataset.controls), texts, values]
     # Each of these counts only where there is one, so that a plain table keeps the checksum that it has had.
     if dataset.quantity or dataset.feature_attributes.num_rows:
-        parts += [dataset.quantity, dataset.zero, dataset.feature_attributes.to_pydict()]
+        parts += [dataset.quantity, dataset.feature_attributes.to_pydict()]
     if counters := sorted(filter(READ_COUNTER.fullmatch, dataset.controls)):
         parts.append(counters)
     return checksum(*parts)

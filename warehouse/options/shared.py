@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from panelhouse.loaders.choices import Repeated
+from panelhouse.loaders.choices import FormatName, Repeated
 from panelhouse.names import KINDS
 from panelhouse.options.declaration import InStudy, Record, option
 
@@ -26,7 +26,12 @@ PREVALENCE = option("Store PPV and NPV at this prevalence.", default=None)
 
 # How a table is read, by `load table` and by whatever else takes a file of samples.
 _READING: dict[str, Any] = {"record": Record.IF_GIVEN}
-FORMAT = option("The format, if it is not recognised, or 'table' for none.", default=None, metavar="NAME", **_READING)
+FORMAT = option(
+    f"The format, if it is not recognised: {', '.join(FormatName)} (for none).",
+    default=None,
+    metavar="NAME",
+    **_READING,
+)
 ORIENTATION = option("Whether samples are in rows or columns, if it cannot be told.", default=None, **_READING)
 COLUMNS = option("The columns that hold values; '!GLOB' leaves some out.", default=(), metavar="GLOB", **_READING)
 MISSING = option(

@@ -48,7 +48,6 @@ table(
     loaded_at=_LOADED_AT,
     format=(TEXT, "The format that a table was read as, such as olink or table."),
     quantity=(TEXT, "What its format says the values are: counts, intensity, concentration, proportion or logarithm."),
-    zero_means=(TEXT, "What its format means by 0: 'value', or 'not detected' if zeros were loaded as gaps."),
 )
 table(
     "ph_raw.dataset_samples",

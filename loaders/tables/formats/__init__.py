@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from panelhouse.loaders.choices import FormatName
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.diann import DiaNn
@@ -28,12 +29,12 @@ from panelhouse.loaders.tables.request import Request
 
 __all__ = ["FORMATS", "Format", "add_format", "format_named", "read_file"]
 
-# Perseus keeps the headers of the tables that it has read, so it comes before their formats.
 _BUILT_IN = (
     MwTab, Gct, SomaScan, Olink, Perseus, MaxQuant, FragPipe, DiaNn, Spectronaut, ProteomeDiscoverer, GenomeStudio,
     MzMine, MetaPhlAn, FeatureCounts, Salmon, Star, HtSeq, Plain,
 )  # fmt: skip
-FORMATS: dict[str, Format] = {format.name: format() for format in _BUILT_IN}
+_BY_NAME = {format.name: format for format in _BUILT_IN}
+FORMATS: dict[str, Format] = {name: _BY_NAME[name]() for name in FormatName}
 
 
 def add_format(format: type[Format]) -> type[Format]:

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import Quantity
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.genes.columns import header_key
 from panelhouse.loaders.tables.body import refuse_damaged
@@ -49,7 +49,7 @@ class ByColumns(Format):
     others: ClassVar[Names] = ()
     """Further columns that are no samples."""
     quantity: ClassVar[Quantity | None] = None
-    zero: ClassVar[Zero] = Zero.VALUE
+    zero_is_gap: ClassVar[bool] = False
     counts_whole_reads: ClassVar[bool] = False
 
     def read(self, file: TableFile, request: Request) -> Matrix:
@@ -79,11 +79,11 @@ class ByColumns(Format):
         first = table.headers[next(iter(samples))]
         return matrix.noting(f"The values are the columns like '{first}'; --columns takes others.")
 
-    def read_the_rest(self, table: Headed, request: Request, start: int = 0) -> Matrix:
-        """With the columns from `start` on as the samples, but for those that describe the features."""
-        declared = (self.ids, self.others, self.flags, *self.genes.values(), *self.described.values())
+    def read_the_rest(self, table: Headed, request: Request, without: Sequence[str] = ()) -> Matrix:
+        """With all columns as the samples, but for those of `without` and those that describe the features."""
+        declared = (without, self.ids, self.others, self.flags, *self.genes.values(), *self.described.values())
         named = {table.find(name) for names in declared for name in names}
-        rest = [at for at in range(start, len(table.headers)) if at not in named and table.headers[at]]
+        rest = [at for at in range(len(table.headers)) if at not in named and table.headers[at]]
         is_sample = are_samples(table.grid.part(columns=[table.need(*self.ids), *rest]).transposed(), request)
         if not is_sample.any():
             raise LoadError(f"{table.name} has no columns of samples. Check that this is the right file.")
@@ -124,7 +124,7 @@ class ByColumns(Format):
             feature_facts=facts.facts(ids),
             controls=self.controls(table, ids),
             quantity=quantity,
-            zero=self.zero if quantity is Quantity.INTENSITY else Zero.VALUE if quantity else None,
+            zero_is_gap=self.zero_is_gap and quantity is Quantity.INTENSITY,
         )
         return (
             matrix.noting(f"Other columns of numbers, left out ({len(unused):,}): {listed(unused, 4)}.")

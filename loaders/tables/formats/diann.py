@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import NOT_OF_THE_SAMPLE, ByColumns
 from panelhouse.loaders.tables.formats.reports import read_report
@@ -17,16 +17,16 @@ _CUTS = {"Global.PG.Q.Value": 0.01, "PG.Q.Value": 0.05}
 
 
 class DiaNn(ByColumns):
-    name = "diann"
+    name = FormatName.DIANN
     title = "DIA-NN"
-    files = "`pg_matrix.tsv`, `pr_matrix.tsv`; `report.tsv` or `report.parquet`"
+    files = "`pg_matrix.tsv`, `pr_matrix.tsv`, `gg_matrix.tsv`; `report.tsv` or `report.parquet`"
     values = (
         "The runs' columns. From the report, `PG.MaxLFQ` of the groups with a global q-value up to 0.01 and one in "
         "the run up to 0.05. Zeros are gaps."
     )
     extras = "`cRAP-` and `Cont_` proteins are controls."
 
-    ids = ("Precursor.Id", *_GROUPS)
+    ids = ("Precursor.Id", *_GROUPS, "Genes")
     genes = {"symbol": ("Genes",), "uniprot": _GROUPS}
     flags = {"Protein.Group": NOT_OF_THE_SAMPLE}
     others = (
@@ -34,13 +34,14 @@ class DiaNn(ByColumns):
         "Proteotypic", "Stripped.Sequence", "Modified.Sequence", "Precursor.Charge",
     )  # fmt: skip
     quantity = Quantity.INTENSITY
-    zero = Zero.NOT_DETECTED
+    zero_is_gap = True
 
     def recognises(self, file: TableFile) -> bool:
-        return bool(file.headers(_GROUPS, ("Protein.Names", "First.Protein.Description", "PG.MaxLFQ", "Precursor.Id")))
+        own = ("Protein.Names", "First.Protein.Description", "PG.MaxLFQ", "Precursor.Id")
+        return bool(file.headers(_GROUPS, own) or file.headers(["Genes"], ["N.Proteotypic.Sequences"]))
 
     def read(self, file: TableFile, request: Request) -> Matrix:
-        table = file.table(_GROUPS)
+        table = file.table(self.ids)
         if table.find(*_RUNS) is None:
             return self.read_the_rest(table, request)
         for name, cut in _CUTS.items():

@@ -1,12 +1,12 @@
 """The count table of Subread's featureCounts."""
 
-from panelhouse.loaders.choices import Quantity
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
 
 
 class FeatureCounts(ByColumns):
-    name = "featurecounts"
+    name = FormatName.FEATURECOUNTS
     title = "featureCounts"
     files = "Its count table"
     values = "The counts of each alignment file"

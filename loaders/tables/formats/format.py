@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from panelhouse.loaders.choices import FormatName
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.plain import read_plain
@@ -32,7 +33,7 @@ class Format:
 
 
 class Plain(Format):
-    name = "table"
+    name = FormatName.TABLE
     title = "Any other table"
     files = "Wide either way round, or long"
     values = "See [tables](tables.md)"

@@ -1,8 +1,9 @@
 """FragPipe's combined tables, and the reports of its TMT-Integrator."""
 
+import re
 from dataclasses import replace
 
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import NOT_OF_THE_SAMPLE, ByColumns
 from panelhouse.loaders.tables.headed import Headed
@@ -10,23 +11,25 @@ from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.request import Request
 
 _REFERENCE = ("ReferenceIntensity",)
+_REFERENCE_CHANNEL = re.compile(r"(?i)Ref(Int|DInt)[ ._]")
 _QUANTITY = r"(Max.?LFQ.)?((Total|Unique|Razor).)?(Intensity|Spectral.Count)"
 _LARGEST_LOGARITHM = 100
 
 
 class FragPipe(ByColumns):
-    name = "fragpipe"
+    name = FormatName.FRAGPIPE
     title = "FragPipe"
     files = "`combined_protein.tsv`, `combined_peptide.tsv`; TMT-Integrator's `abundance_*` and `ratio_*`"
     values = (
         "`MaxLFQ Total Intensity`, else `MaxLFQ Intensity`, else an intensity, whose zeros are gaps; else spectral "
-        "counts. For TMT, the columns after `ReferenceIntensity`."
+        "counts. For TMT, the samples' channels."
     )
     extras = "`contam_` and `rev_` proteins are controls."
 
     ids = ("Index", "Modified Sequence", "Peptide Sequence", "Protein ID", "Protein")
     genes = {"uniprot": ("Protein ID",), "symbol": ("Gene", "Gene Names")}
     flags = {"Protein": NOT_OF_THE_SAMPLE}
+    others = (*_REFERENCE, "NumberPSM", "MaxPepProb", "Spectrum Number", "Protein", "Start", "End", "Charge")
     value_headers = (rf"(?!Combined|Summarized|{_QUANTITY}$)(?P<sample>.+?)[ ._](?P<quantity>{_QUANTITY})",)
     quantities = {
         **dict.fromkeys(("MaxLFQ Total Intensity", "MaxLFQ Intensity", "MaxLFQ Razor Intensity"), Quantity.INTENSITY),
@@ -34,7 +37,7 @@ class FragPipe(ByColumns):
         **dict.fromkeys(("Unique Intensity", "MaxLFQ Unique Intensity"), Quantity.INTENSITY),
         **dict.fromkeys(("Spectral Count", "Total Spectral Count", "Unique Spectral Count"), Quantity.COUNTS),
     }
-    zero = Zero.NOT_DETECTED
+    zero_is_gap = True
 
     def recognises(self, file: TableFile) -> bool:
         headers = file.headers(["Protein ID"], ["Protein", "Entry Name"])
@@ -43,9 +46,10 @@ class FragPipe(ByColumns):
 
     def read(self, file: TableFile, request: Request) -> Matrix:
         table = file.table(self.ids)
-        if (reference := table.find(*_REFERENCE)) is None:
+        if table.find(*_REFERENCE) is None:
             return self.read_columns(table, request)
-        matrix = self.read_the_rest(table, request, start=reference + 1)
+        references = [header for header in table.headers if _REFERENCE_CHANNEL.match(header)]
+        matrix = self.read_the_rest(table, request, without=references)
         # TMT-Integrator writes log2 unless it is told not to.
         is_linear = (matrix.values > _LARGEST_LOGARITHM).any()
         return replace(matrix, quantity=Quantity.INTENSITY if is_linear else Quantity.LOGARITHM)

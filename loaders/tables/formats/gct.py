@@ -5,6 +5,7 @@ from itertools import compress
 
 import numpy as np
 
+from panelhouse.loaders.choices import FormatName
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import CutOffError
 from panelhouse.loaders.genes.resolver import shipped_resolver
@@ -21,7 +22,7 @@ _NULL = "-666"
 
 
 class Gct(ByColumns):
-    name = "gct"
+    name = FormatName.GCT
     title = "GCT"
     files = "Versions 1.2 and 1.3, as text"
     values = "The matrix, whose size is checked against the second line"

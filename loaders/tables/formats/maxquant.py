@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.tables.cells import NUMBER
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
@@ -16,7 +16,7 @@ _OWN_COLUMNS = ("Protein IDs", "Majority protein IDs", "Peptide counts (all)")
 
 
 class MaxQuant(ByColumns):
-    name = "maxquant"
+    name = FormatName.MAXQUANT
     title = "MaxQuant"
     files = "`proteinGroups.txt`, `peptides.txt`"
     values = "`LFQ intensity`, else `Reporter intensity corrected`, else `Intensity`. Zeros are gaps."
@@ -32,7 +32,7 @@ class MaxQuant(ByColumns):
     quantities = dict.fromkeys(
         ("LFQ intensity", "Reporter intensity corrected", "Reporter intensity", "Intensity", "iBAQ"), Quantity.INTENSITY
     )
-    zero = Zero.NOT_DETECTED
+    zero_is_gap = True
 
     def recognises(self, file: TableFile) -> bool:
         return self.has_quantities(file.headers(self.ids)) or bool(file.headers(*[[name] for name in _OWN_COLUMNS]))
@@ -48,6 +48,7 @@ class MaxQuant(ByColumns):
         return replace(matrix, facts={"title": matrix.other_names})
 
     def without_totals(self, samples: dict[int, str]) -> dict[int, str]:
-        """With several experiments, each channel is also given summed over them, under its bare number or letter."""
+        """Each channel is also given summed over the experiments, and each experiment summed over its labels."""
         channels = {name.partition(" ")[0] for name in samples.values() if re.match(r"(\d+|[LMH]) ", name)}
-        return {at: name for at, name in samples.items() if name not in channels}
+        experiments = {name[2:] for name in samples.values() if re.match(r"[LMH] ", name)}
+        return {at: name for at, name in samples.items() if name not in channels and name not in experiments}

@@ -1,6 +1,6 @@
 """MetaPhlAn's profiles, merged or of one sample."""
 
-from panelhouse.loaders.choices import Quantity
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
 from panelhouse.loaders.tables.matrix import Matrix
@@ -11,7 +11,7 @@ _SINGLE = "relative_abundance"
 
 
 class MetaPhlAn(ByColumns):
-    name = "metaphlan"
+    name = FormatName.METAPHLAN
     title = "MetaPhlAn"
     files = "A merged table, one profile, or a folder of profiles"
     values = "Relative abundances. Every rank is a feature; `--markers '*s__*' --markers '!*t__*'` keeps the species."

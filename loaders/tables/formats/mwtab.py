@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from panelhouse.loaders.choices import Quantity
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import CutOffError, read_text, source_of
 from panelhouse.loaders.tables.delimited import read_delimited
@@ -25,7 +25,7 @@ _FACTORS = "SUBJECT_SAMPLE_FACTORS"
 
 
 class MwTab(ByColumns):
-    name = "mwtab"
+    name = FormatName.MWTAB
     title = "mwTab"
     files = "The text form, with MS or NMR data"
     values = "The first block of data"

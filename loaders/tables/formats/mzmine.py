@@ -1,6 +1,6 @@
 """MZmine's feature lists, in the legacy layout and in the modular one."""
 
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
 from panelhouse.loaders.tables.headed import Headed
@@ -10,7 +10,7 @@ _MZ, _TIME = ("row m/z", "mz"), ("row retention time", "rt")
 
 
 class MzMine(ByColumns):
-    name = "mzmine"
+    name = FormatName.MZMINE
     title = "MZmine"
     files = "A feature list as CSV: the legacy or GNPS layout, or the modular one"
     values = "Peak areas, else heights. Zeros are gaps."
@@ -30,7 +30,7 @@ class MzMine(ByColumns):
         r"(?P<sample>.+?)([ .]filtered)?[ .]Peak[ .](?P<quantity>area|height)",
     )
     quantities = dict.fromkeys(("area", "height"), Quantity.INTENSITY)
-    zero = Zero.NOT_DETECTED
+    zero_is_gap = True
 
     def recognises(self, file: TableFile) -> bool:
         return self.has_quantities(file.headers(self.ids, _MZ))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from panelhouse.loaders.choices import FormatName
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
@@ -21,7 +22,7 @@ _MAIN = "E"
 
 
 class Perseus(ByColumns):
-    name = "perseus"
+    name = FormatName.PERSEUS
     title = "Perseus"
     files = "A matrix with a `#!{Type}` row, or with headers such as `T: Protein IDs`"
     values = "The main columns, on whatever scale they were left"

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
 from panelhouse.loaders.tables.matrix import Matrix
@@ -16,7 +16,7 @@ _KINDS = r"Normali[sz]ed|Scaled|Grouped|Counts?|Ratios?|by.Bio|Origin|"
 
 
 class ProteomeDiscoverer(ByColumns):
-    name = "proteome-discoverer"
+    name = FormatName.PROTEOME_DISCOVERER
     title = "Proteome Discoverer"
     files = "Proteins or peptide groups, as text or a workbook, with R-friendly headers or without"
     values = "`Abundances (Normalized)`, else `Abundance`, else `Abundances (Scaled)`. Zeros are gaps."
@@ -30,7 +30,7 @@ class ProteomeDiscoverer(ByColumns):
     flags = {"Contaminant": r"true|x|\+", "Master": r".*(candidate|rejected)|none"}
     value_headers = (rf"Abundances?[\W_]*(?P<quantity>{_KINDS})[\W_]+(?P<sample>.+)",)
     quantities = dict.fromkeys(("Normalized", "Normalised", "", "Scaled"), Quantity.INTENSITY)
-    zero = Zero.NOT_DETECTED
+    zero_is_gap = True
 
     def recognises(self, file: TableFile) -> bool:
         return self.has_quantities(file.headers(self.ids))

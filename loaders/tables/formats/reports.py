@@ -52,5 +52,5 @@ def read_report(
         other_names={name: path for path, name in short.items()},
         controls=format.controls(table, ids),
         quantity=Quantity.INTENSITY,
-        zero=format.zero,
+        zero_is_gap=format.zero_is_gap,
     )

@@ -1,6 +1,6 @@
 """Salmon's quantification of one sample."""
 
-from panelhouse.loaders.choices import Quantity
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
 from panelhouse.loaders.tables.formats.reports import value_column
@@ -10,7 +10,7 @@ from panelhouse.loaders.tables.runs import sample_of_file
 
 
 class Salmon(ByColumns):
-    name = "salmon"
+    name = FormatName.SALMON
     title = "Salmon"
     files = "`quant.sf` or `quant.genes.sf`; a folder with a `quant.sf` in each sample's folder"
     values = "`NumReads`"

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import CutOffError
 from panelhouse.loaders.tables.body import refuse_ragged
@@ -27,7 +27,7 @@ _LARGEST_LOGARITHM = 100
 
 
 class SomaScan(Format):
-    name = "somascan"
+    name = FormatName.SOMASCAN
     title = "SomaScan"
     files = "ADAT; a table with `SampleId` and columns such as `seq.10000.28`"
     values = "The RFU of each `SeqId`"
@@ -68,7 +68,6 @@ class SomaScan(Format):
             feature_facts=Sheet(file.name, list(described), list(described.values())).facts(ids),
             controls=frozenset(id_ for id_, kind, organism in kinds if _is_control(kind, organism)),
             quantity=Quantity.INTENSITY if (values > _LARGEST_LOGARITHM).any() else Quantity.LOGARITHM,
-            zero=Zero.VALUE,
         )
         return with_runs_apart(matrix, names)
 

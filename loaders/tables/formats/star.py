@@ -4,28 +4,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from panelhouse.loaders.choices import Quantity, Zero
+from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.tables.body import table_body
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
-from panelhouse.loaders.tables.formats.htseq import has_header
+from panelhouse.loaders.tables.formats.htseq import has_header, read_joined
 from panelhouse.loaders.tables.formats.reports import value_column
 from panelhouse.loaders.tables.headed import Headed
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.numbers import block_values
-from panelhouse.loaders.tables.plain import read_plain
 from panelhouse.loaders.tables.request import Request
 from panelhouse.loaders.tables.runs import sample_of_file
 
-_FIRST_COUNTER = "N_unmapped"
+_COUNTERS = {"N_unmapped", "N_noFeature"}
 _STRANDS = ("unstranded", "stranded_first", "stranded_second")
 # An unstranded library has half of its reads on each strand, and a stranded one nearly all on one.
 _STRANDED_SHARE = 0.8
 
 
 class Star(ByColumns):
-    name = "star"
+    name = FormatName.STAR
     title = "STAR"
     files = "`ReadsPerGene.out.tab` or the GDC's version of it; a folder of them; a table joined from them"
     values = (
@@ -40,14 +39,14 @@ class Star(ByColumns):
     counts_whole_reads = True
 
     def recognises(self, file: TableFile) -> bool:
-        return _FIRST_COUNTER in file.first_column[:10]
+        return not _COUNTERS.isdisjoint(file.first_column[:10] + file.first_column[-10:])
 
     def read(self, file: TableFile, request: Request) -> Matrix:
         grid, notes = table_body(file.grid)
         if file.headers(self.ids, _STRANDS):
             table = file.table(self.ids)
         elif has_header(grid):
-            return replace(read_plain(file, request), quantity=Quantity.COUNTS, zero=Zero.VALUE)
+            return read_joined(file, request)
         elif grid.shape[1] == 1 + len(_STRANDS):
             table = replace(Headed.above(grid, [*self.ids, *_STRANDS]), notes=tuple(notes))
         else:

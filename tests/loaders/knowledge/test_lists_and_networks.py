@@ -177,3 +177,9 @@ def test_lists_side_by_side_are_all_taken(write):
 def test_a_sif_line_has_an_edge_to_each_of_its_targets(write):
     edges = read_network(write("APOE\tpp\tCLU\tLRP1\nTREM2\tpp\tTYROBP\n")).edges
     assert sorted(edges["name_b"].to_pylist()) == ["CLU", "LRP1", "TYROBP"]
+
+
+@pytest.mark.parametrize("link", [" APP \tCLU\t604\n  ", '"APP"\t"CLU"\t"604"', "APP\tCLU\t604\t", "APP\tCLU\t0.604"])
+def test_strings_headers_over_symbols_are_any_edge_list(write, link):
+    edges = read_network(write(f"protein1\tprotein2\tcombined_score\n{link}\n")).edges
+    assert edges.to_pylist() == [{"name_a": "APP", "name_b": "CLU", "score": 0.604}]

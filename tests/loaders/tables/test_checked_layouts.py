@@ -121,6 +121,9 @@ def test_repeated_names_are_kept_apart_or_joined(rule):
         ("TMT", np.arange(8) + 90.5),
         ("site distance", np.arange(8) + 0.5),
         ("Q7", [0, 1] * 4),
+        ("Q8", [0, 0.5] * 4),
+        ("grp", [10, 20] * 4),
+        *((name, np.arange(8) + 20.5) for name in ("MMSE30", "MMSCORE", "Braak6", "yearsSinceOnset")),
     ],
 )
 def test_what_may_be_the_outcome_is_asked_about_wherever_it_stands(name, values):
@@ -189,3 +192,39 @@ def test_one_sample_in_several_units_is_a_question():
 def test_features_without_an_id_are_counted():
     dataset = read_table(matrix().rename({"CLU": "", "CR1": ""}))
     assert (len(dataset.feature_ids), "Features without an id, left out: 2." in dataset.notes) == (10, True)
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [
+        ("{} Methylated Signal", "{} Unmethylated Signal"),
+        ("LFQ intensity {}", "iBAQ {}"),
+        ("Abundances (Grouped): {}", "Abundances (Grouped) CV [%]: {}"),
+    ],
+)
+def test_two_named_quantities_are_a_question_however_alike_their_values(patterns):
+    table = pd.concat([counts().rename(columns=pattern.format) for pattern in patterns], axis=1)
+    assert following_the_advice(table, "in different units").sample_ids == list(map(patterns[0].format, LIBRARIES))
+
+
+def test_two_groups_under_one_quantity_are_not_two_units():
+    names = [f"Peak area {group} {number}" for group in ("AD", "HC") for number in range(4)]
+    assert read_table(counts().set_axis(names, axis=1)).sample_ids == names
+
+
+def test_a_marker_that_is_mostly_at_its_floor_is_no_code():
+    table = cohort()
+    table.insert(9, "Q9", [0.05] * 6 + [1.7, 2.9])
+    assert "Q9" in read_table(table).feature_ids
+
+
+@pytest.mark.parametrize("mark", [" ", "\u00a0", "'"])
+def test_a_comma_after_another_separator_of_thousands_is_decimal(write, mark):
+    text = f"sample;APOE;CLU\nS1;1{mark}715,087;2{mark}000,125\nS2;426,910;3{mark}455,500\n"
+    assert read_table(write(text)).values.tolist() == [[1715.087, 426.91], [2000.125, 3455.5]]
+
+
+def test_a_rare_gene_among_counts_is_no_code():
+    table = counts().rename(index={"ENSG00000000030": "1-Mar"})
+    table.loc["1-Mar"] = [0, 1] * 4
+    assert len(read_table(table).feature_ids) == 60

@@ -135,7 +135,7 @@ def test_a_path_may_start_at_the_home_folder(empty, tmp_path, monkeypatch):
 
 def test_what_a_format_knows_is_stored_and_removed_with_its_dataset(empty):
     empty.load_table(olink_long(), name="d")
-    assert rows(empty, "select format, quantity, zero_means from datasets") == [("olink", "logarithm", "value")]
+    assert rows(empty, "select format, quantity from datasets") == [("olink", "logarithm")]
     assert rows(empty, "select min(value) from feature_attributes where key = 'lod'") == [("1.5",)]
     empty.remove("d", confirm=True)
     assert rows(empty, "from feature_attributes") == []

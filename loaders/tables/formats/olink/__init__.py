@@ -1,9 +1,8 @@
 """Olink's exports: the long table of any product, and the wide workbook of Target, Flex and Focus."""
 
 import re
-from dataclasses import replace
 
-from panelhouse.loaders.choices import Zero
+from panelhouse.loaders.choices import FormatName
 from panelhouse.loaders.genes.columns import header_key
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.format import Format
@@ -21,7 +20,7 @@ _CONTROL_SAMPLE = re.compile(
 
 
 class Olink(Format):
-    name = "olink"
+    name = FormatName.OLINK
     title = "Olink"
     files = "The long CSV, Parquet or zip; the wide workbook"
     values = "`NPX`, which is a logarithm, else the quantified value, for each `OlinkID`. NPX under the LOD is kept."
@@ -44,4 +43,4 @@ class Olink(Format):
             matrix = read_wide(file)
         types = {id_: "control" if _CONTROL_SAMPLE.fullmatch(id_) else STUDY_SAMPLE for id_ in matrix.sample_ids}
         matrix.facts[SAMPLE_TYPE] = types | matrix.facts.get(SAMPLE_TYPE, {})
-        return replace(matrix, zero=Zero.VALUE).noting(*control_sample_notes(matrix.facts))
+        return matrix.noting(*control_sample_notes(matrix.facts))

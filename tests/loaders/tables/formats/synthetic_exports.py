@@ -137,6 +137,25 @@ EXPORTS = {
         "intensity",
         table({"Index": PROTEINS, "NumberPSM": 3, "Gene": GENES, "ReferenceIntensity": 17.5}, columns("{}")),
     ),
+    "tmt-integrator, reordered, with reference channels": (
+        "fragpipe",
+        "intensity",
+        table(columns("{}"), {"RefInt_1": OTHER[:, 0], "ReferenceIntensity": 17.5, "MaxPepProb": 0.9, "Index": GENES}),
+    ),
+    "diann genes": ("diann", "intensity", table({"Genes": GENES, "N.Proteotypic.Sequences": 4}, columns("/{}.raw"))),
+    "spectronaut peptides with their proteins' values": (
+        "spectronaut",
+        "intensity",
+        table(
+            {"PG.ProteinGroups": np.repeat(PROTEINS, 2), "EG.PrecursorId": [f"_PEP{f}_.2" for f in range(10)]},
+            columns("[{n}] {}.raw.PG.Quantity", np.repeat(VALUES, 2, axis=0)),
+        ),
+    ),
+    "genomestudio, reordered, with symbols alone": (
+        "genomestudio",
+        "intensity",
+        table(columns("{}.AVG_Signal"), {"SYMBOL": GENES}) + "\t\t\t\t[Control Probe Profile]\n1\t2\t3\t4\tBIOTIN\n",
+    ),
     "diann matrix": (
         "diann",
         "intensity",

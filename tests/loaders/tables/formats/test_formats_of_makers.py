@@ -109,7 +109,7 @@ def test_a_sample_on_two_plates_is_two_runs_with_one_row_of_the_sheet():
 def test_contaminants_are_controls_and_zeros_are_gaps(write, described, pattern):
     dataset = read_table(write(table(described, columns(pattern, np.where(VALUES < 9000, 0, VALUES)))))
     np.testing.assert_array_equal(dataset.values, np.where(VALUES < 9000, np.nan, VALUES))
-    assert (dataset.controls, dataset.zero) == ({dataset.feature_ids[0]}, "not detected")
+    assert dataset.controls == {dataset.feature_ids[0]}
 
 
 def test_another_quantity_can_be_chosen_and_then_keeps_its_zeros(write):
@@ -238,3 +238,22 @@ def test_the_rest_of_a_cell_that_excel_cut_is_no_protein(write):
 def test_counts_below_a_title_and_with_points_for_thousands_are_whole(write):
     dataset = read_table(write("Counts of June\nAPOE\t12.345\nAPP\t1.200\n__no_feature\t7\n"))
     assert dataset.values[:, 0].tolist() == [12345, 1200, 7]
+
+
+def test_a_silac_experiments_sum_is_no_sample(write):
+    labelled = [columns("Intensity {}", 3 * VALUES), columns("Intensity L {}"), columns("Intensity H {}", 2 * VALUES)]
+    dataset = read_table(write(table({"Protein IDs": PROTEINS, "Intensity L": 9.5}, *labelled)))
+    np.testing.assert_array_equal(dataset.values, np.hstack([VALUES, 2 * VALUES]))
+
+
+@pytest.mark.parametrize("counter", ["N_unmapped", "__no_feature"])
+def test_joined_counts_with_points_for_thousands_are_whole(write, counter):
+    text = f"gene\tS1\tS2\nAPOE\t3.000\t4.100\nCLU\t12\t30\n{counter}\t50.000\t61.000\n"
+    assert read_table(write(text)).values.tolist() == [[3000, 4100], [12, 30], [50_000, 61_000]]
+
+
+def test_a_fault_in_the_first_count_does_not_make_a_header_of_it(write):
+    dataset = read_table(write("APOE\tNA\nCLU\t12\n__no_feature\t5\n", "S1.txt"))
+    assert (dataset.sample_ids, dataset.feature_ids[:2]) == (["S1"], ["APOE", "CLU"])
+    with pytest.raises(LoadError, match="'about 4' is text"):
+        read_table(write("APOE\tabout 4\nCLU\t12\n__no_feature\t5\n"))
