@@ -1,5 +1,7 @@
 """Numbers such as -999, which people write in place of a measurement."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,6 +27,26 @@ def find_codes(values: NDArray[np.float64]) -> list[float]:
         if high.size > 1 and (high == highest).all():
             codes.append(highest)
     return codes
+
+
+def number_in(text: str) -> float | None:
+    """The finite number that a text is, if any."""
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if np.isfinite(number) else None
+
+
+def coded_texts(texts: Iterable[str]) -> set[str]:
+    """Those of an attribute's values that are negative codes."""
+    numbers = {text: number for text in set(texts) if (number := number_in(text)) is not None}
+    codes = [code for code in find_codes(np.array(list(numbers.values()))) if code < 0]
+    return {text for text, number in numbers.items() if number in codes}
+
+
+def unknown_note(key: str, gaps: set[str], count: int) -> str:
+    return f"Samples whose '{key}' is {' or '.join(sorted(gaps))}, and so unknown: {count:,}."
 
 
 def without_codes(values: NDArray[np.float64], codes: list[float], gap: float = np.nan) -> list[str]:

@@ -23,18 +23,19 @@ def assemble(series: Series, platforms: list[Platform], sources: tuple[Source, .
     if series.feature_ids:
         series = _without_empty_samples(_without_codes(_without_infinities(series)))
     names, controls, notes = _annotation(series, platforms)
+    attributes, unknown = attribute_table(series.samples)
     return Dataset(
         sample_ids=list(series.samples),
         feature_ids=series.feature_ids,
         values=series.values,
-        attributes=attribute_table(series.samples),
+        attributes=attributes,
         feature_names=names,
         controls=controls,
         accession=series.accession,
         platform=series.platform_id,
         title=first(series.fields, "title") or None,
         sources=sources,
-        notes=(*series.notes, *(notes if series.feature_ids else [_where_values_are(series)])),
+        notes=(*series.notes, *unknown, *(notes if series.feature_ids else [_where_values_are(series)])),
     )
 
 

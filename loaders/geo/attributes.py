@@ -9,6 +9,7 @@ from itertools import pairwise
 import pyarrow as pa
 
 from panelhouse.loaders.arrays import text_array
+from panelhouse.loaders.codes import coded_texts, unknown_note
 from panelhouse.loaders.geo.series import Fields, first
 from panelhouse.loaders.records import ATTRIBUTES
 
@@ -38,14 +39,15 @@ def is_attribute(field: str) -> bool:
     return match is not None and (match[1] in _KEYS or match[1] == _KEYLESS)
 
 
-def attribute_table(samples: dict[str, Fields]) -> pa.Table:
-    """One row for each sample and key."""
+def attribute_table(samples: dict[str, Fields]) -> tuple[pa.Table, list[str]]:
+    """One row for each sample and key, and notes."""
     attributes = list(map(sample_attributes, samples.values()))
     if prose := _prose_keys(attributes):
         attributes = [sample_attributes(sample, prose) for sample in samples.values()]
     _without_thousands_marks(attributes)
+    notes = _without_codes(attributes)
     rows = [(sample_id, *pair) for sample_id, own in zip(samples, attributes, strict=True) for pair in own.items()]
-    return pa.Table.from_arrays([text_array([row[i] for row in rows]) for i in range(3)], schema=ATTRIBUTES)
+    return pa.Table.from_arrays([text_array([row[i] for row in rows]) for i in range(3)], schema=ATTRIBUTES), notes
 
 
 def sample_attributes(sample: Fields, prose: frozenset[str] = frozenset()) -> dict[str, str]:
@@ -73,7 +75,7 @@ def _pairs(sample: Fields, prose: frozenset[str]) -> Iterator[tuple[str, str]]:
         if name in _KEYS:
             yield from ((_KEYS[name] + suffix, value) for value in values)
         elif name == _KEYLESS:
-            for text in values:
+            for text in (value.replace("\u00a0", " ") for value in values):
                 pairs = _characteristics(text)
                 for key, value in pairs if prose.isdisjoint(dict(pairs)) else [(_KEYLESS, text.strip())]:
                     yield key + (suffix or ("_ch1" if key in _RESERVED else "")), value
@@ -86,7 +88,7 @@ def _characteristics(text: str) -> list[tuple[str, str]]:
     A line without a colon is kept whole as well.
     """
     whole = [] if ":" in _masked(text) else [(_KEYLESS, text.strip())]
-    for separator in ";,":
+    for separator in ";,|":
         pieces = [piece for piece in _split(text, separator) if piece.strip()]
         if len(pieces) < 2:
             continue
@@ -132,6 +134,18 @@ def _without_thousands_marks(samples: list[dict[str, str]]) -> None:
         if all(_GROUPED.fullmatch(sample[key]) for sample in with_commas):
             for sample in with_commas:
                 sample[key] = sample[key].replace(",", "")
+
+
+def _without_codes(samples: list[dict[str, str]]) -> list[str]:
+    """Remove values such as -999, and say how often."""
+    notes = []
+    for key in sorted({key for sample in samples for key, value in sample.items() if value.startswith("-")}):
+        if codes := coded_texts(sample[key] for sample in samples if key in sample):
+            coded = [sample for sample in samples if sample.get(key) in codes]
+            for sample in coded:
+                del sample[key]
+            notes.append(unknown_note(key, codes, len(coded)))
+    return notes
 
 
 def _prose_keys(samples: Iterable[dict[str, str]]) -> frozenset[str]:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from panelhouse.loaders.codes import find_codes, without_codes
+from panelhouse.loaders.codes import coded_texts, find_codes, number_in, unknown_note, without_codes
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.tables.cells import BELOW, MISSING, TEXT
 from panelhouse.loaders.tables.globs import NONE, is_match, says_none
@@ -32,7 +32,7 @@ class Missing:
         words, numbers = {}, {}
         for given in codes:
             code = given.removesuffix(_LOW)
-            if (number := _number(code)) is not None:
+            if (number := number_in(code)) is not None:
                 numbers[number] = code != given
             elif code.lower() != NONE:
                 words[code] = code != given
@@ -64,29 +64,20 @@ class Missing:
 
     def in_facts(self, matrix: Matrix) -> Matrix:
         """The matrix without attribute values that are words for a gap, or negative codes."""
+        given = [code for code in self.numbers if code < -1]
         facts: Facts = {}
         notes = []
         for key, values in matrix.facts.items():
-            numbers = {text: _number(text) for text in set(values.values())}
-            known = np.array([number for number in numbers.values() if number is not None])
-            codes = [code for code in (*self.numbers, *(find_codes(known) if self.finds_codes else ())) if code < -1]
-            gaps = {text for text, number in numbers.items() if number in codes or self._kind_of(text) == MISSING}
+            texts = set(values.values())
+            gaps = {text for text in texts if number_in(text) in given or self._kind_of(text) == MISSING}
+            gaps |= coded_texts(texts) if self.finds_codes else set()
             facts[key] = {id_: text for id_, text in values.items() if text not in gaps}
             if gaps:
-                count = len(values) - len(facts[key])
-                notes.append(f"Samples whose '{key}' is {' or '.join(sorted(gaps))}, and so unknown: {count:,}.")
+                notes.append(unknown_note(key, gaps, len(values) - len(facts[key])))
         return replace(matrix, facts=facts).noting(*notes)
 
     def _kind_of(self, text: str) -> int | None:
         return next((BELOW if low else MISSING for word, low in self.words.items() if is_match(text, word)), None)
-
-
-def _number(text: str) -> float | None:
-    try:
-        number = float(text)
-    except ValueError:
-        return None
-    return number if np.isfinite(number) else None
 
 
 def _ask_if_telling(matrix: Matrix, code: float) -> None:

@@ -19,9 +19,11 @@ from tests.synthetic_geo import family_soft, series_matrix, synthetic_series
             {"characteristics": "Control", "age": "3", "characteristics_2": "male"},
         ),
         (["diluted 1:10"], {"characteristics": "diluted 1:10"}),
+        (["stage: late\u00a0AD"], {"stage": "late AD"}),
         (["apoe4:1", "batch 2:1"], {"apoe4": "1", "characteristics": "batch 2:1"}),
         (["see https://example.org"], {"characteristics": "see https://example.org"}),
         (["age: 63; Sex: F;"], {"age": "63", "sex": "F"}),
+        (["age: 63 | sex: F", "arm: a|b"], {"age": "63", "sex": "F", "arm": "a|b"}),
         (["age: 63, sex: F"], {"age": "63", "sex": "F"}),
         (["genotype: Cre+;p53-/-", "terms: GO:1, CL:2"], {"genotype": "Cre+;p53-/-", "terms": "GO:1, CL:2"}),
         (["AD; age: 60; sex: F"], {"characteristics": "AD", "age": "60", "sex": "F"}),
@@ -70,3 +72,11 @@ def test_ragged_characteristics_are_read_by_key_and_stay_as_written(tmp_path, wr
     dataset = read_one(tmp_path, content.decode().encode(encoding))
     assert attribute(dataset, "age") == {"GSM1": "61", "GSM3": "063"}
     assert attribute(dataset, "state") == {"GSM1": odd, "GSM2": "control", "GSM3": "control"}
+
+
+def test_a_code_in_a_characteristic_is_unknown(tmp_path):
+    lines = [["bmi: -999", "change: -9"], ["bmi: 24", "change: -7"], ["bmi: 31", "change: 2"]]
+    dataset = read_one(tmp_path, series_matrix(replace(synthetic_series(3), characteristics=lines)))
+    assert list(attribute(dataset, "bmi").values()) == ["24", "31"]
+    assert list(attribute(dataset, "change").values()) == ["-9", "-7", "2"]
+    assert "Samples whose 'bmi' is -999, and so unknown: 1." in dataset.notes
