@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class Lasso(Method):
     name = "lasso"
-    description = "by the lasso"
+    description = "by the lasso (Tibshirani 1996)"
     classifier = OwnClassifier.LASSO
     outcomes = tuple(OutcomeKind)
     path_measure = "Share of the loss explained in training"
@@ -59,7 +59,7 @@ class ElasticNet(Lasso):
     """`l1_ratio` is the lasso's share of the penalty, which glmnet calls alpha."""
 
     name = "elastic-net"
-    description = "by the elastic net"
+    description = "by the elastic net (Zou and Hastie 2005)"
     classifier = OwnClassifier.ELASTIC_NET
 
     l1_ratio: float = 0.5

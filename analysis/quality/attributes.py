@@ -25,7 +25,7 @@ class Inseparable(Note):
     attribute: str
 
 
-def typed(texts: Texts, *, is_technical: bool) -> Floats | Texts:
+def typed(texts: Texts, *, is_technical: bool, reads_dates: bool = True) -> Floats | Texts:
     """A few distinct numbers are codes, and so are the numbers and dates of plates and runs that have several samples.
 
     A date becomes a day's number. Spellings that differ only in letter case become the first of them.
@@ -37,6 +37,9 @@ def typed(texts: Texts, *, is_technical: bool) -> Floats | Texts:
     n_levels = len(set(levels[read.is_known]))
     is_repeated = n_levels * _SAMPLES_PER_LEVEL <= read.is_known.sum()
     if is_repeated and (is_technical or n_levels <= _MOST_CODES):
+        return levels
+    is_date = read.numbers is not None and read.levels is not None
+    if is_date and not reads_dates:
         return levels
     if read.numbers is not None:
         return np.where(np.isfinite(read.numbers), read.numbers, np.nan)

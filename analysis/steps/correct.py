@@ -87,5 +87,6 @@ def corrected_for(names: Iterable[str], reference: Reference) -> str:
     """The step's sentence."""
     level = "the average sample" if reference == Reference.MEAN else "the intercept"
     return (
-        f"Each feature was corrected for {joined(names)} by Huber's robust regression, without the label, to {level}."
+        f"Each feature was corrected for {joined(names)} by robust regression (Huber 1964), without the label, "
+        f"to {level}."
     )

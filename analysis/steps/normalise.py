@@ -78,7 +78,8 @@ class Normalise(Step):
         if _takes_size_factors(train, recipe):
             return (
                 "Each library was divided by its size factor: the median ratio of its counts to the training samples' "
-                f"geometric means, over the genes with at least {WELL_DETECTED_READS} reads on that average."
+                f"geometric means, over the genes with at least {WELL_DETECTED_READS} reads on that average "
+                "(Anders and Huber 2010)."
             )
         shifted = "Each sample was shifted by the median of its differences from the training samples' mean profile."
         if not cls.fit(train, recipe).is_tilted:

@@ -50,7 +50,7 @@ class Quantile(Step):
 
     @classmethod
     def sentence(cls, train: Cohort, recipe: Recipe) -> str:
-        return "Each sample was quantile-normalised to the training samples' mean distribution."
+        return "Each sample was quantile-normalised to the training samples' mean distribution (Bolstad et al. 2003)."
 
     @classmethod
     def panel_in_splits(cls, cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats:

@@ -15,7 +15,7 @@ WHOLE_ASSAY = 100
 SENTENCES = {
     Scale.LOG2: "Values were taken to log2.",
     Scale.FLOOR_LOG2: "Values below 1 were set to 1 and all were taken to log2.",
-    Scale.COUNTS: "Read counts were taken to log2 counts per million.",
+    Scale.COUNTS: "Read counts were taken to log2 counts per million (Law et al. 2014).",
     Scale.NONE: "Values were used on the scale on which they were loaded.",
 }
 

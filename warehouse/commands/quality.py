@@ -32,6 +32,8 @@ from panelhouse.studies.result import command_line
 
 Attributes = Mapping[str, NDArray[Any]]
 
+_MOST_DIAGNOSES = 7
+
 
 @dataclass(frozen=True)
 class Quality(Shown):
@@ -91,7 +93,11 @@ def _run(job: Job, options: QcOptions) -> int:
     inseparable = [key for key in found.leading if key in technical_keys and is_inseparable(cohort, attributes[key])]
     run.notes += [*found.notes, *map(Inseparable, inseparable)]
     others = [key for key in dict.fromkeys([*found.leading[:1], *by]) if key != outcome_key]
-    add_review(run, stored, found, {key: attributes[key] for key in (*others, outcome_key)}, is_standardised=is_linear)
+    colours = {key: attributes[key] for key in (*others, outcome_key)}
+    labels = stored.labels[stored.is_included]
+    if len(set(labels)) <= _MOST_DIAGNOSES:
+        colours[outcome_key] = labels
+    add_review(run, stored, found, colours, is_standardised=is_linear)
     for position, action in enumerate(actions_for(cohort, found, definition, attributes, technical_keys, taken), 1):
         run.add("quality_actions", position=position, **action._asdict())
     return job.save()

@@ -1,6 +1,7 @@
 """Selecting a panel, with the nested estimate that says how good the selection is."""
 
 import json
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -8,22 +9,24 @@ import numpy as np
 from panelhouse import names
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
+from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.baselines import draw_pools
 from panelhouse.analysis.estimates.discovery import Checks, Discovery, discover
 from panelhouse.analysis.estimates.next_cohort import NextCohortResult
 from panelhouse.analysis.estimates.notes import NestedResult
-from panelhouse.analysis.estimates.selection import Procedure
+from panelhouse.analysis.estimates.selection import Procedure, Selection
 from panelhouse.analysis.methods import make_method
 from panelhouse.analysis.models.model import for_classifier
 from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.tasks import task_slots
-from panelhouse.analysis.vocabulary import Test
+from panelhouse.analysis.vocabulary import OwnClassifier, Test
 from panelhouse.commands.choices import add_choice
 from panelhouse.commands.job import Job, pool_features
 from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_features
 from panelhouse.commands.training import training_set
 from panelhouse.errors import WarehouseError
 from panelhouse.options.panels import SelectOptions
+from panelhouse.results.equation_rows import add_equation
 from panelhouse.results.estimate_rows import EstimateWriter
 from panelhouse.results.objects import Panel
 from panelhouse.results.reading import panel as read_back
@@ -75,6 +78,7 @@ def select(store: Store, options: SelectOptions) -> Panel:
             random_pools=options.random_pools,
         )
         found = discover(cohort, procedure, checks, partial(_forecast, store))
+        _add_equation(writer, cohort, found.selection)
 
     _add_discovery(writer, cohort, procedure, found, options.pool)
     set_up = found.selection.search.classifier
@@ -103,6 +107,16 @@ def select(store: Store, options: SelectOptions) -> Panel:
     add_choice(job, options.name, method.classifier, cohort, cohorts, found.estimates)
     job.save()
     return read_back(store, options.name)
+
+
+def _add_equation(writer: EstimateWriter, cohort: Cohort, selection: Selection) -> None:
+    """Of the model that `export` would lock. A cohort may be too small to learn its threshold, and yet give a panel."""
+    classifier = selection.procedure.method.classifier
+    if classifier != OwnClassifier.SVM:
+        with suppress(AnalysisError):
+            model, markers = selection.model(seed=0)
+            named = {"panel": writer.panel, "classifier": classifier, "train_cohort": cohort.name}
+            add_equation(writer.run, model, markers.feature_ids.tolist(), **named)
 
 
 def _add_discovery(

@@ -19,6 +19,7 @@ from panelhouse.loaders.records import READ_COUNTER, Dataset
 from panelhouse.options.inputs import LoadGeoOptions, LoadTableOptions
 from panelhouse.options.shared import File
 from panelhouse.rows import checksum, insert, now
+from panelhouse.schema.attribute_views import sync_attribute_views
 from panelhouse.store import Connection, Store
 
 _VALUES_PER_BATCH = 500_000
@@ -120,6 +121,7 @@ def save_dataset(connection: Connection, name: str, dataset: Dataset, replace: b
         insert(connection, "ph_raw.feature_names", dataset.feature_names, dataset=name)
         resolve_new_names(connection)
         _save_values(connection, name, dataset)
+        sync_attribute_views(connection)
     genes = mapping_note(connection, name, dataset)
     return Loaded("dataset", name, is_changed, _size(dataset), (*dataset.notes, *genes))
 

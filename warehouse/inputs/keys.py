@@ -25,13 +25,13 @@ class Keys:
         self._known = sorted({*column(connection, query, dataset), *overridden, "sample_id"})
 
     def has(self, given: str) -> bool:
-        key = _tidied(given)
+        key = tidied(given)
         is_feature = "select 1 from ph_raw.dataset_features where dataset = ? and lower(feature_id) = ?"
         return key in self._known or bool(column(self._connection, is_feature, self._dataset, key))
 
     def named(self, given: str) -> str:
         if self.has(given):
-            return _tidied(given)
+            return tidied(given)
         remedy = f"'panelhouse describe {self._dataset}' shows the attributes with their values."
         raise unknown("attribute", given, self._known, remedy=remedy)
 
@@ -49,5 +49,5 @@ class Keys:
         return found[0] if found else None
 
 
-def _tidied(key: str) -> str:
+def tidied(key: str) -> str:
     return " ".join(key.lower().split())

@@ -8,6 +8,7 @@ from panelhouse.display import Block, Shown
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.options.inputs import RemoveOptions
 from panelhouse.rows import column, delete, insert
+from panelhouse.schema.attribute_views import sync_attribute_views
 from panelhouse.store import Connection, Store
 
 _TABLES = {
@@ -75,6 +76,8 @@ def clear(connection: Connection, kind: str, name: str) -> None:
     """Delete one input's own rows, and nothing that depends on it."""
     delete(connection, *(f"ph_raw.{table}" for table in _TABLES[kind]), **{kind.replace(" ", "_"): name})
     delete(connection, "ph_raw.sources", kind=kind, name=name)
+    if kind == "dataset":
+        sync_attribute_views(connection)
 
 
 def _plan(connection: Connection, kind: str, name: str) -> Removal:

@@ -9,9 +9,12 @@ from panelhouse.analysis.locked.locking import lock
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.records import Origin
 from panelhouse.commands.job import Job
+from panelhouse.commands.training import Training
 from panelhouse.commands.trial import read_panels, training_of
 from panelhouse.results.model_rows import add_model
 from panelhouse.rows import records
+
+_MOST_DIAGNOSES = 8
 
 
 def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -> LockedModel:
@@ -37,8 +40,8 @@ def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -
             origin=Origin(
                 panel=panel,
                 cohorts=tuple(definition.cohorts),
-                case_labels=patterns["case"],
-                control_labels=patterns["control"],
+                case_labels=_diagnoses(training, True) or patterns["case"],
+                control_labels=_diagnoses(training, False) or patterns["control"],
                 n_cases=int(is_case.sum()),
                 n_controls=int((~is_case).sum()),
                 n_features=cohort["n_features"],
@@ -50,3 +53,13 @@ def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -
         )
     add_model(job.run, model, training.cohort.name)
     return model
+
+
+def _diagnoses(training: Training, is_case: bool) -> tuple[str, ...]:
+    """The labels that a class has. None if they are so many that they name samples, which a model file must not."""
+    labels = {
+        label
+        for part in training.parts
+        for label in part.labels[part.is_included][part.included.is_case == is_case].tolist()
+    }
+    return tuple(sorted(labels)) if len(labels) <= _MOST_DIAGNOSES else ()

@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY
 
-from panelhouse.options.declaration import Location, Options, declared, option
+from panelhouse.options.declaration import Location, Many, Options, declared, option
 from panelhouse.options.shared import File
 
 
@@ -43,6 +43,9 @@ class ReportOptions(Options):
     study: str | None = option("A study that has run. [default: the whole warehouse]", default=None)
     _: KW_ONLY
     output: File = option("The HTML file to write.", default="report.html", location=Location.FILE)
+    attributes: Many = option(
+        "Add this attribute to the cohort table and the subgroups.", default=(), flag="--attribute", metavar="KEY"
+    )
 
 
 @declared

@@ -85,6 +85,15 @@ def plain(text: str, limit: int = 32) -> str:
     return text.replace("$", r"\$")
 
 
+def wrapped(text: str, width: int) -> str:
+    """Like `plain`, but on two lines where one is too short."""
+    if len(printable(text)) <= width:
+        return plain(text, width)
+    breaks = [at + 1 for at in range(width) if text[at : at + 1] in tuple(" _-+;") and len(text) - at <= width]
+    at = max(breaks, default=width)
+    return f"{plain(text[:at].rstrip(), width)}\n{plain(text[at:], width)}"
+
+
 def room_for(labels: Sequence[str]) -> float:
     """Inches that the longest label needs."""
     return 0.2 + _LETTER * max(map(len, labels), default=0)

@@ -25,7 +25,7 @@ def report(store: Store, options: ReportOptions) -> Path:
     path = html_path(options.output)
     with replacing(store, path) as draft:
         with reading_marts(store) as connection:
-            page = read_page(read_scope(connection, options.study), store.path.name)
+            page = read_page(read_scope(connection, options.study, options.attributes), store.path.name)
         draft.write_text(page.html(), encoding="utf-8")
     return path
 

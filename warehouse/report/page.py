@@ -11,7 +11,9 @@ from markupsafe import Markup
 
 from panelhouse.display import printable
 from panelhouse.report import canvas, wording
-from panelhouse.report.exhibits import Chart, Exhibit, Listing, Row, Rows
+from panelhouse.report.checklist import CHECKLISTS, Answer, answer
+from panelhouse.report.exhibits import Chart, Exhibit, Listing, Passage, Row, Rows
+from panelhouse.report.references import cited_in
 from panelhouse.report.scope import Scope
 from panelhouse.report.sections import SECTIONS, Section
 from panelhouse.report.tables import lay_out
@@ -33,6 +35,20 @@ class Page:
     study: Row | None
     parts: Sequence[Part]
     title: str = "Biomarker panel report"
+
+    def references(self, part: Part) -> list[str]:
+        """The sources that a section of paragraphs cites."""
+        if not part.section.has_references:
+            return []
+        passages = [(each, rows) for each, rows in part.shown if isinstance(each, Passage)]
+        return cited_in(text for each, rows in passages for text in each.arrange(rows))
+
+    def checklists(self) -> dict[str, list[Answer]]:
+        """None for a page without a panel's estimates."""
+        titles = [[part.section.title, *(each.title for each, _ in part.shown)] for part in self.parts]
+        if not any("Scores" in own for own in titles):
+            return {}
+        return {name: [answer(item, titles) for item in items] for name, items in CHECKLISTS.items()}
 
     def html(self) -> str:
         templates = jinja2.Environment(

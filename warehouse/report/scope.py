@@ -1,6 +1,6 @@
 """Which cohorts, panels and estimates a report covers, as conditions for its queries."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +8,7 @@ from duckdb import ConstantExpression
 
 from panelhouse.analysis.vocabulary import WITH_COVARIATES
 from panelhouse.errors import unknown
+from panelhouse.inputs.keys import tidied
 from panelhouse.report.exhibits import Row, Rows, grouped
 from panelhouse.report.wording import PROTOCOLS
 from panelhouse.rows import column, records
@@ -53,6 +54,7 @@ class Scope:
     study: Row | None
     panels: Rows
     cohorts: list[str]
+    attributes: Sequence[str] = ()
 
     def rows(self, query: str) -> list[Row]:
         return records(self.connection, query)
@@ -115,7 +117,7 @@ class Scope:
         return [row for row in self.estimates if row["stratum"] is None and (row["is_named"] or row in main)]
 
 
-def read_scope(connection: Connection, study: str | None) -> Scope:
+def read_scope(connection: Connection, study: str | None, attributes: Sequence[str] = ()) -> Scope:
     panels = records(connection, "from panels order by run_id")
     cohorts = column(connection, "select cohort from cohort_summaries order by cohort")
     found = None
@@ -128,4 +130,17 @@ def read_scope(connection: Connection, study: str | None) -> Scope:
         panels = [panel for panel in panels if ("panel", panel["panel"]) in members]
         cohorts = [cohort for cohort in cohorts if ("cohort", cohort) in members]
     trained_on = [panel["cohort"] for panel in panels if panel["cohort"] in cohorts]
-    return Scope(connection, found, panels, list(dict.fromkeys([*trained_on, *cohorts])))
+    return Scope(
+        connection, found, panels, list(dict.fromkeys([*trained_on, *cohorts])), _keys(connection, cohorts, attributes)
+    )
+
+
+def _keys(connection: Connection, cohorts: list[str], attributes: Sequence[str]) -> list[str]:
+    """Each must be an attribute of at least one of the cohorts."""
+    query = """select key from cohort_summaries join sample_attributes using (dataset) where cohort in $1
+        union select key from ph_raw.cohort_overrides where cohort in $1"""
+    known = column(connection, query, cohorts) if attributes and cohorts else []
+    for given in attributes:
+        if tidied(given) not in known:
+            raise unknown("attribute", given, known, remedy="'panelhouse describe DATASET' shows the attributes.")
+    return list(dict.fromkeys(map(tidied, attributes)))

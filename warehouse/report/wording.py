@@ -80,9 +80,17 @@ def marker(row: Row, prefix: str = "") -> str:
 
 
 def short_marker(row: Row) -> str:
-    """For an axis: a feature of several genes gets the first, and the number of the others."""
-    gene, *others = (row["gene_symbol"] or "").split(", ")
-    return marker(row | {"gene_symbol": f"{gene} +{len(others)}" if others else gene})
+    """For an axis."""
+    return marker(short_names(row))
+
+
+def short_names(row: Row) -> Row:
+    """Of several genes, or of a protein group's accessions, the first with the number of the others."""
+    names = {}
+    for name, separator in (("gene_symbol", ", "), ("feature_id", ";")):
+        first, *others = (row[name] or "").split(separator)
+        names[name] = f"{first} +{len(others)}" if others else first
+    return names
 
 
 def protocol(row: Row) -> str:

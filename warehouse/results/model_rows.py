@@ -9,6 +9,7 @@ from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.floor import Floor
 from panelhouse.analysis.steps.impute import Impute
 from panelhouse.analysis.vocabulary import Role
+from panelhouse.results.equation_rows import add_equation
 from panelhouse.results.runs import Run
 
 
@@ -29,6 +30,8 @@ def add_model(run: Run, model: LockedModel, train_cohort: str) -> None:
         document=as_json(model),
         steps=[step.name for step in model.steps],
     )
+    named = {"panel": model.origin.panel, "classifier": model.classifier.name, "train_cohort": train_cohort}
+    add_equation(run, model.model, list(model.feature_ids), **named)
     zeros, (lowest, highest) = np.zeros(len(positions)), model.limits
     markers = {
         "position": positions,

@@ -1,6 +1,7 @@
 """The tables of a warehouse, declared once."""
 
 from panelhouse.schema import (  # noqa: F401
+    equations,
     estimates,
     findings,
     format,

@@ -11,6 +11,7 @@ from itertools import count
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
+from panelhouse.schema.attribute_views import sync_attribute_views
 from panelhouse.schema.declaration import TABLES, Table
 from panelhouse.schema.format import FORMAT_VERSION
 from panelhouse.schema.views import View, views
@@ -39,6 +40,7 @@ def migrate(connection: Connection) -> dict[str, str]:
     _drop_our_views(connection)
     renamed = make_room(connection, [view.name for view in declared])
     _create_views(connection, declared)
+    sync_attribute_views(connection)
     _stamp(connection, declared)
     return renamed
 

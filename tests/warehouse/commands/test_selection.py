@@ -98,3 +98,12 @@ def test_a_refused_selection_stores_nothing(built, options, message):
     assert rows(built, "from runs") == []
     with pytest.raises(WarehouseError, match="Unknown panel"):
         built.panel("p")
+
+
+def test_a_selection_stores_the_terms_of_the_model_that_is_exported(built, tmp_path):
+    built.select("first", name="p", nested=False, threshold="sensitivity=0.9")
+    query = "select term, coefficient, threshold from model_terms join model_equations using (run_id) order by position"
+    selected = rows(built, query)
+    built.export("p", output=tmp_path / "p.json")
+    assert len(selected) > 2
+    assert [pytest.approx(row) for row in rows(built, query)] == selected

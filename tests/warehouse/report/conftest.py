@@ -86,7 +86,7 @@ def full(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def report_file(full):
-    return full.report(output=full.path.with_name("whole report.html"))
+    return full.report(output=full.path.with_name("whole report.html"), attributes=["Site", "age"])
 
 
 @pytest.fixture(scope="session")

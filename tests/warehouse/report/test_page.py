@@ -18,7 +18,7 @@ def _sections(page):
 
 
 def test_every_section_with_results_is_there(page):
-    assert _sections(page) == [section.title for section in SECTIONS]
+    assert _sections(page) == [*(section.title for section in SECTIONS), "Checklists"]
 
 
 def test_every_exhibit_shows_sql_that_runs(full, page):
@@ -96,7 +96,7 @@ def test_published_figures_stand_beside_ours(full, page):
 
 
 def test_the_methods_give_versions_seeds_and_settings(page):
-    methods = words(page.select("section")[-1])
+    methods = words(page.select("section")[-2])
     assert re.search(r"panelhouse \d.*scikit-learn \d", methods)
     assert all(fact in methods for fact in ("The seed was 0", "5-fold", "in 20 splits", "corrected for age and sex"))
 

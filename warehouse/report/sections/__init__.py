@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from panelhouse.report.exhibits import Exhibit
 from panelhouse.report.scope import Scope
 from panelhouse.report.sections import (
+    appraisal,
     chance,
     classifiers,
     confusion,
@@ -14,6 +15,7 @@ from panelhouse.report.sections import (
     markers,
     meta,
     methods,
+    model,
     published,
     quality,
     relations,
@@ -30,6 +32,7 @@ class Section:
     title: str
     exhibits: Callable[[Scope], Iterable[Exhibit]]
     lead: str = ""
+    has_references: bool = False
 
 
 SECTIONS = (
@@ -39,6 +42,7 @@ SECTIONS = (
     Section("Differential analysis", differential.exhibits),
     Section("Meta-analysis", meta.exhibits),
     Section("Selection", selection.exhibits),
+    Section("Model", model.exhibits),
     Section(
         "Scores",
         scores.exhibits,
@@ -46,6 +50,7 @@ SECTIONS = (
         "that chose the panel. The nested and transferred scores say what to expect of new samples.",
     ),
     Section("Curves", curves.exhibits),
+    Section("Calibration and subgroups", appraisal.exhibits),
     Section("Markers", markers.exhibits),
     Section("Strata", strata.exhibits),
     Section("Classifiers and signatures", classifiers.exhibits),
@@ -58,5 +63,5 @@ SECTIONS = (
         "Measured values come from the study's own queries. One that repeats a paper's protocol shares its "
         "optimism: the sections above mark which estimates are optimistic, confounded or uncalibrated.",
     ),
-    Section("Methods", methods.exhibits),
+    Section("Methods", methods.exhibits, has_references=True),
 )

@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from panelhouse.analysis.vocabulary import Test
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
-from panelhouse.report.canvas import plain
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
 from panelhouse.report.scope import Scope, among, confounded
 
@@ -95,14 +94,14 @@ order by errors, draw""",
 
 def _draw(rows: Rows) -> Figure:
     tests = grouped(rows, "run_id", "test_id")
-    figure, all_axes = canvas.sheet(rows, len(tests), height=1.4, columns=2, above=0.45)
+    figure, all_axes = canvas.sheet(rows, len(tests), height=1.4, columns=2, above=0.55)
     for axes, draws in zip(all_axes, tests.values(), strict=True):
         test = draws[0]
         values = [row["value"] for row in draws if row["value"] is not None]
         axes.hist(values, bins=min(30, 5 + len(values) // 4), color=canvas.SKY, edgecolor="white", linewidth=0.6)
         axes.set(xlabel=f"{_STATISTICS[test['statistic']]} of {_rivals(test)}", ylabel="Draws")
         axes.locator_params(axis="y", nbins=4, integer=True)
-        axes.set_title(f"{plain(test['panel'], 20)} on {plain(test['cohort'], 20)}", pad=16)
+        axes.set_title(canvas.wrapped(f"{test['panel']} on {test['cohort']}", 42), pad=16)
         if test["observed"] is not None:
             axes.axvline(test["observed"], color=canvas.VERMILION)
             label, top = say.marked(f"{test['observed']:.3g}", test), axes.get_xaxis_transform()

@@ -117,7 +117,7 @@ order by {in_order("classifier", CLASSIFIERS)},
 
 def _draw(rows: Rows) -> Figure:
     sets, panels = grouped(rows, "test_set"), grouped(rows, "panel")
-    labels = [say.marked(plain(panel, 26), *own) for panel, own in panels.items()]
+    labels = [say.marked(plain(panel, 40), *own) for panel, own in panels.items()]
     columns = min(3, len(sets))
     figure, all_axes = canvas.sheet(
         rows, len(sets), height=0.28 * len(panels) + 0.1, columns=columns, left=canvas.room_for(labels), gap=0.3

@@ -13,7 +13,7 @@ from panelhouse.report.exhibits import Chart, Exhibit, Rows, grouped, pages
 from panelhouse.report.scope import Scope, in_order, these
 
 _COLUMNS = 4
-_ACROSS, _DOWN = 1.76, 1.34
+_ACROSS, _DOWN = 1.76, 1.48
 _WIDE, _HIGH = 0.52, 0.25
 
 
@@ -29,9 +29,10 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         yield Chart(
             "Confusion matrices",
             "Rows are the true class and columns the call. Fractions are means over repeats or seeds. p is Fisher's "
-            "exact test of the rounded matrix.",
+            "exact test of the rounded matrix, which is valid for a transfer only.",
             f"""select panel, cohort, protocol, classifier, true_positives, false_negatives, false_positives,
-  true_negatives, fisher_p, {say.FLAGS}
+  true_negatives, if(protocol = 'transfer' and not is_optimistic, fisher_p, null) as fisher_p,
+  {say.FLAGS}
 from estimates
 where {these(estimates)}
 order by {in_order("panel", (row["panel"] for row in estimates))}, cohort, protocol, classifier""",
@@ -49,12 +50,14 @@ def _draw(rows: Rows) -> Figure:
     axes.set_axis_off()
     for index, row in enumerate(rows):
         x, y = index % _COLUMNS * _ACROSS, index // _COLUMNS * _DOWN
-        axes.text(x, y + 0.12, say.marked(plain(row["panel"], 22), row), weight="bold")
-        about = f"{plain(row['cohort'], 14)}, {say.protocol(row)}\n{plain(row['classifier'], 16)}, p "
-        p = say.p_value(row["fisher_p"])
-        axes.text(x, y + 0.18, about + (p if p[0] == "<" else f"= {p}"), color=canvas.GREY, size=6.5, va="top")
+        axes.text(x, y + 0.26, say.marked(canvas.wrapped(row["panel"], 22), row), weight="bold")
+        about = [plain(row["cohort"], 34), f"{say.protocol(row)}, {plain(row['classifier'], 18)}"]
+        if row["fisher_p"] is not None:
+            p = say.p_value(row["fisher_p"])
+            about.append(f"p {p}" if p[0] == "<" else f"p = {p}")
+        axes.text(x, y + 0.32, "\n".join(about), color=canvas.GREY, size=6.5, va="top")
         matrix = [[row["true_positives"], row["false_negatives"]], [row["false_positives"], row["true_negatives"]]]
-        left, top = x + 0.46, y + 0.66
+        left, top = x + 0.46, y + 0.88
         for true, (name, calls) in enumerate(zip(("case", "control"), matrix, strict=True)):
             axes.text(left + _WIDE * (true + 0.5), top - 0.05, name, ha="center", size=6.5)
             axes.text(left - 0.05, top + _HIGH * (true + 0.5), name, ha="right", va="center", size=6.5)

@@ -74,7 +74,7 @@ def _draw(names: list[str], rows: Rows) -> Figure:
             dashes = _DASHES[(index + turn) % len(_DASHES) if len(panels) > 1 else 0]
             styles[name] = {"color": canvas.PALETTE[colour], "linestyle": dashes}
             ends = say.interval(first["auc_low"], first["auc_high"])
-            label = f"{plain(name, 26)}: {say.number(first['auc'], '.3f')}" + f" ({ends})" * bool(ends)
+            label = f"{plain(name, 48)}: {say.number(first['auc'], '.3f')}" + f" ({ends})" * bool(ends)
             key[say.marked(label, first)] = styles[name]
     curves = grouped(rows, "curve")
     kinds = [kind for kind in _AXES if kind in curves]

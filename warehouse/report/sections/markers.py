@@ -80,8 +80,9 @@ def _draw_strips(markers: Rows, rows: Rows) -> Figure:
             axes.plot(*cross, color=canvas.INK, linewidth=0.9)
         if "lower" in own[0]:
             axes.axhspan(own[0]["lower"], own[0]["upper"], color=canvas.RULE, alpha=0.6, linewidth=0, zorder=0)
-        names = dict.fromkeys(filter(None, [marker["gene_symbol"], marker["feature_id"]]))
-        title = "\n".join(plain(name, 84 // columns) for name in names)
+        names = dict.fromkeys(filter(None, say.short_names(marker).values()))
+        shorten = plain if len(names) > 1 else canvas.wrapped
+        title = "\n".join(shorten(name, 84 // columns) for name in names)
         axes.set_title(say.marked(title, own[0]), size=7, pad=3)
         axes.set(xlim=(-0.55, 1.55), xticks=[])
         axes.locator_params(axis="y", nbins=3)
@@ -126,7 +127,7 @@ def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
     classes = {row["sample_id"]: row["is_case"] for row in rows}
     for axes, pair in zip(all_axes, pairs, strict=True):
         across, up = (plain(say.short_marker(marker), 28) for marker in pair)
-        axes.set(title=plain(pair[0]["panel"], 24), xlabel=across, ylabel=up)
+        axes.set(title=canvas.wrapped(pair[0]["panel"], 24), xlabel=across, ylabel=up)
         axes.locator_params(nbins=4)
         points = np.array([[value.get((each["feature_id"], sample), np.nan) for each in pair] for sample in classes])
         is_whole = ~np.isnan(points).any(axis=1)

@@ -83,7 +83,7 @@ order by p_value, marker, cohort""",
 
 def _draw(cohorts: list[str], rows: Rows) -> Figure:
     markers = grouped(rows, "marker")
-    labels = [*(plain(cohort, 24) for cohort in cohorts), "Summary"]
+    labels = [*(plain(cohort, 36) for cohort in cohorts), "Summary"]
     columns = min(3, len(markers))
     figure, all_axes = canvas.sheet(
         rows,

@@ -10,7 +10,7 @@ from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Row, Rows, grouped
 from panelhouse.report.scope import Scope, among, these
-from panelhouse.report.sections import differential, meta
+from panelhouse.report.sections import appraisal, differential, meta
 from panelhouse.report.unrecorded_steps import unrecorded_steps
 
 _DERIVED = {
@@ -20,7 +20,7 @@ _DERIVED = {
 }
 _PROTOCOLS = {
     Protocol.NESTED: "Nested estimates repeated these steps, the selection and the fitting inside each fold of "
-    "{folds}-fold cross-validation (repeats: {repeats}).",
+    "{folds}-fold cross-validation (repeats: {repeats}; Varma and Simon 2006).",
     Protocol.LOOCV: "Leave-one-out estimates refitted the fixed panel without each subject in turn.",
     Protocol.HOLDOUT: "Random-split estimates refitted the fixed panel in {splits} splits.",
     Protocol.KFOLD: "K-fold estimates refitted the fixed panel in {folds} folds (repeats: {repeats}).",
@@ -29,6 +29,16 @@ _PROTOCOLS = {
     Protocol.NEXT_COHORT: "Frozen transfers to several cohorts were summarised by a normal random-effects model on "
     "the arcsine scale, with a half-Cauchy prior of scale 0.1 on the standard deviation between cohorts. The range "
     "for a new cohort is the 95% posterior predictive interval.",
+}
+_SVM = (
+    "The SVM (Cortes and Vapnik 1995) had a radial kernel, cost 1 and gamma 1 / panel size, on standardised features."
+)
+_INTERVALS = {
+    "DeLong": "DeLong et al. (1988) for an AUC",
+    "Newcombe": "the score method of Newcombe (2006) for an AUC",
+    "Clopper": "Clopper and Pearson (1934) for a frozen model's proportions",
+    "Wilson": "Wilson (1927) for resampled proportions",
+    "MOVER": "Zou and Donner (2008) for balanced accuracy",
 }
 _ALIGNMENTS = {
     Alignment.LEVELS: "For an aligned transfer (levels), the test cohort's levels were first aligned without its "
@@ -91,8 +101,15 @@ where run_id in (
   union select run_id from audits where {scope.of_cohorts}
 )
 order by run_id"""
-    yield Passage("", "", runs, template="paragraphs", arrange=partial(_analysis, scope.panels, scope.estimates))
     main = scope.main(*say.PROTOCOLS)
+    yield Passage("", "", runs, template="paragraphs", arrange=partial(_analysis, scope.panels, scope.estimates))
+    yield Passage(
+        "",
+        "",
+        f"select distinct ci_method from metrics where ci_low is not null and {these(main)}",
+        template="paragraphs",
+        arrange=partial(_measures, any(row["brier_score"] is not None for row in appraisal.appraised(scope))),
+    )
     yield Listing(
         "Intervals",
         "The method behind each 95% interval.",
@@ -147,7 +164,7 @@ def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
     said = [_origin(how, own) for how, own in alike.items()]
     classifiers = grouped(estimates, "classifier")
     if OwnClassifier.SVM in classifiers:
-        said.append("The SVM had a radial kernel, cost 1 and gamma 1 / panel size, on standardised features.")
+        said.append(_SVM)
     others = [name for name in classifiers if name not in tuple(OwnClassifier)]
     if others:
         said.append(f"Also used: {say.joined(others) if len(others) < 6 else f'{len(others)} further classifiers'}.")
@@ -167,6 +184,17 @@ def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
 def _how(panel: Row) -> str:
     method = panel["method"]
     return _DERIVED[Provenance(method)] if method in _DERIVED else f"selected {origins.description(panel)}"
+
+
+def _measures(has_probabilities: bool, intervals: Rows) -> list[str]:
+    used = " ".join(row["ci_method"] for row in intervals)
+    sources = [source for method, source in _INTERVALS.items() if method in used]
+    said = [f"The 95% intervals followed {say.joined(sources)}."] if sources else []
+    if "widened" in used:
+        said.append("Under resampling they were widened to allow for the overlap of training sets.")
+    if has_probabilities:
+        said.append(appraisal.METHODS)
+    return [" ".join(said)]
 
 
 def _origin(how: str, panels: Rows) -> str:

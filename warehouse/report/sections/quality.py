@@ -30,9 +30,10 @@ def overview(check: Row) -> Iterator[Exhibit]:
     yield Passage(
         "",
         "",
-        f"select message from quality_checks join run_notes using (run_id) where {this} order by position",
+        f"select message, quality_checks.is_stale from quality_checks join run_notes using (run_id)\n"
+        f"where {this} order by position",
         template="verdicts",
-        arrange=lambda rows: [row["message"] for row in rows],
+        arrange=lambda rows: [say.marked(row["message"], row) for row in rows],
     )
     scaled = "standardised" if check["is_standardised"] else "centred"
     yield Chart(

@@ -166,8 +166,8 @@ def _kind(row: Row) -> str:
 def _forest(rows: Rows) -> Figure:
     lines: list[tuple[str, Row | None]] = []
     for panel, own in grouped(rows, "panel").items():
-        lines.append((plain(panel), None))
-        lines += [(say.marked(f"{plain(row['cohort'], 20)}, {say.protocol(row)}", row), row) for row in own]
+        lines.append((plain(panel, 48), None))
+        lines += [(say.marked(f"{plain(row['cohort'], 36)}, {say.protocol(row)}", row), row) for row in own]
     labels = [label for label, _ in lines]
     key = {kind: style for kind, style in _STYLES.items() if kind in map(_kind, rows)}
     left = canvas.room_for(labels) + 0.1

@@ -55,7 +55,7 @@ order by {in_order("panel", (row["panel"] for row in shown))}, stratum"""
 
 def _draw(rows: Rows) -> Figure:
     panels, strata = grouped(rows, "panel"), dict(sorted(grouped(rows, "stratum").items()))
-    labels = [say.marked(plain(panel, 26), *own) for panel, own in panels.items()]
+    labels = [say.marked(plain(panel, 40), *own) for panel, own in panels.items()]
     columns = len(strata) if len(strata) <= 4 else 3
     figure, all_axes = canvas.sheet(
         rows,
@@ -68,7 +68,7 @@ def _draw(rows: Rows) -> Figure:
     )
     for index, (axes, (stratum, own)) in enumerate(zip(all_axes, strata.items(), strict=True)):
         canvas.name_rows(axes, labels, is_named=index % columns == 0)
-        axes.set(title=plain(stratum, 60 // columns), xlim=(0, 1))
+        axes.set(title=canvas.wrapped(stratum, 60 // columns), xlim=(0, 1))
         axes.set_xticks([0, 0.5, 1], ["0", "50%", "100%"])
         counts = own[0]["n_cases"], own[0]["n_controls"]
         axes.axvline(max(counts) / sum(counts), color=canvas.GREY, linewidth=0.7, linestyle="--")
