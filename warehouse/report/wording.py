@@ -1,5 +1,6 @@
 """Numbers, protocols and cautions as the report writes them."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -7,6 +8,9 @@ from panelhouse.analysis.vocabulary import Protocol
 from panelhouse.report.exhibits import Cell, Column, Row, Rows
 
 NOTHING = "\N{EN DASH}"
+
+# From the root of a path to its last separator. A folder's name may have a space, but not a clause's end.
+_FOLDERS = re.compile(r"""(?<![^\s'"(])(?:[A-Za-z]:)?[/\\](?:(?:(?![.,:;] )[^/\\])+[/\\])+""")
 
 
 class Mark(NamedTuple):
@@ -71,6 +75,11 @@ def interval(low: float | None, high: float | None, form: str = ".2f") -> str:
 def joined(names: Iterable[object]) -> str:
     *others, last = [str(name) for name in dict.fromkeys(names)] or [""]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def without_folders(message: str) -> str:
+    """The report is for others, who need not learn where the files lay."""
+    return _FOLDERS.sub("", message)
 
 
 def marker(row: Row, prefix: str = "") -> str:

@@ -64,6 +64,8 @@ def full(tmp_path_factory):
     for name, frame in _frames().items():
         warehouse.load_table(frame, name=name, attributes="none")
         warehouse.define(name, **LABELS, stratum="site")
+    warehouse.define("north", dataset="second", **LABELS, where="site=north")
+    warehouse.define("not north", dataset="second", **LABELS, where="site!=north")
     (folder / "edges.tsv").write_text("APOE\tCLU\nAPOE\tAPP\nCLU\tAPP\nAPP\tTNF\n")
     warehouse.load_network(folder / "edges.tsv", name="edges")
     (folder / "small.toml").write_text(STUDY)

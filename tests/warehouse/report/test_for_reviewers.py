@@ -8,8 +8,9 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from panelhouse.errors import WarehouseError
 from panelhouse.report.checklist import CHECKLISTS
-from tests.warehouse.report.pages import COHORT, STRATUM, drawn_texts, exhibit, read, table, words
-from tests.warehouse.synthetic import LABELS, cohort_frame, rows
+from panelhouse.report.wording import without_folders
+from tests.warehouse.report.pages import COHORT, STRATUM, drawn_texts, exhibit, table, words
+from tests.warehouse.synthetic import cohort_frame, rows
 
 pytestmark = pytest.mark.xdist_group("report")
 
@@ -50,7 +51,8 @@ def test_calibration_equals_statsmodels(full, page):
 
 def test_subgroups_equal_scikit_learns(full, page):
     found = full.sql(
-        """select sex, age, samples.stratum, samples.is_case, score from predictions join samples using (cohort, sample_id)
+        """select sex, age, samples.stratum, samples.is_case, score
+        from predictions join samples using (cohort, sample_id)
         where panel = 'pair' and classifier = 'SVM' and protocol = 'transfer' and is_corrected"""
     )
     lines = [line[-6:] if line[-1] == "" else line[-5:] for line in table(page, "Subgroups: pair on second")]
@@ -108,9 +110,19 @@ def test_the_checklists_point_at_what_is_there(page):
     assert "The authors' to write" in words(next(line for line in lines if "Ethics" in words(line)))
 
 
-def test_a_held_out_site_is_a_split(built, tmp_path):
-    built.define("first", **LABELS, where="site=north")
-    built.define("held out", dataset="first", **LABELS, where="site!=north")
-    texts = drawn_texts(exhibit(read(built.report(output=tmp_path / "report.html")), "Sample flow"))
-    assert (texts.count("split"), texts.count("6 excluded"), texts.count("12 cases, 12 controls")) == (1, 2, 2)
+def test_a_held_out_site_is_a_split(page):
+    texts = drawn_texts(exhibit(page, "Sample flow"))
+    assert (texts.count("split"), texts.count("6 excluded"), texts.count("12 cases, 12 controls")) == (1, 5, 2)
     assert not any("filter" in text for text in texts)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("There is no file /home/a b/data/x.csv. Put it in /srv/y.csv", "There is no file x.csv. Put it in y.csv"),
+        ("'C:\\Users\\me\\x.csv', row 3: 1/2 and/or", "'x.csv', row 3: 1/2 and/or"),
+        ("Cannot reach https://example.org/a/b.gz", "Cannot reach https://example.org/a/b.gz"),
+    ],
+)
+def test_a_skipped_steps_reason_names_no_folder(text, shown):
+    assert without_folders(text) == shown
