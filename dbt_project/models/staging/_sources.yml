@@ -69,10 +69,12 @@ sources:
   - {name: meta_effects, description: 'One row per meta-analysis, marker and cohort in which the marker has an effect size.'}
   - {name: meta_statistics, description: One row per meta-analysis and marker that has an effect size in two or more cohorts.}
   - {name: metrics, description: One row per estimate and metric.}
+  - {name: model_equations, description: 'One row per panel and classifier whose score is a sum of terms, as select, export or predict last fitted it.'}
   - {name: model_markers, description: One row per locked model and marker.}
   - {name: model_predictions, description: 'One row per locked model, file and sample that predict has scored.'}
   - {name: model_slopes, description: 'One row per locked model, marker and term of its correction.'}
   - {name: model_support_vectors, description: 'One row per locked SVM, support vector and marker.'}
+  - {name: model_terms, description: One row per model and term. The score is the sum of each coefficient times its term.}
   - {name: models, description: One row per panel and classifier that export or predict has locked.}
   - {name: operating_points, description: One row per estimate and metric at a chosen specificity or prevalence.}
   - {name: other_diagnoses, description: 'One row per panel and diagnosis that is neither case nor control, with how often the panel calls it a case.'}
