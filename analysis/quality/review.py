@@ -127,7 +127,8 @@ def review(
         outliers=outliers,
         sex=sex,
         notes=[
-            *(followed or [NothingFollowed(len(components.shares))]),
+            *followed,
+            *([] if followed else [NothingFollowed(len(components.shares))]),
             Gaps(float(is_gap.mean()), by_group, len(is_used), int((~is_used).sum())),
             Outliers(tuple(each.subject for each in outliers)),
             sex.note,

@@ -47,7 +47,12 @@ def components(rows: Rows) -> Figure:
 
 def _scatter(axes: Axes, x: Floats, y: Floats, rows: Rows, *, has_key: bool) -> None:
     is_many = len(rows) > _MOST_VECTOR_POINTS
-    small = {"markersize": 2.5 if is_many else 4, "markeredgewidth": 0, "alpha": 0.85, "rasterized": is_many}
+    small: dict[str, Any] = {
+        "markersize": 2.5 if is_many else 4,
+        "markeredgewidth": 0,
+        "alpha": 0.85,
+        "rasterized": is_many,
+    }
     numbers = _numbers(rows, "number")
     is_known = np.isfinite(numbers)
     if is_known.any():
@@ -123,7 +128,7 @@ def feature_gaps(rows: Rows) -> Figure:
     key = {plain(name): style for name, style in styles.items()}
     figure, [counts, against] = canvas.sheet(rows, 2, height=1.9, above=0.1, gap=0.8, key=key)
     for name, own in shares.items():
-        counts.hist(own, bins=10, range=(0, 1), histtype="step", linewidth=1.3, **styles[name])
+        counts.hist(own, bins=10, range=(0, 1), histtype="step", linewidth=1.3, color=styles[name]["color"])
     counts.set(xlabel="Missing", ylabel="Features")
     if len(shares) == 2:
         (x_name, x), (y_name, y) = ((f"Missing in {plain(name)}", own) for name, own in shares.items())

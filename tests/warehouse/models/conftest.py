@@ -26,7 +26,7 @@ def _trained_file(tmp_path_factory):
         warehouse.load_table(log_frame(seed), name=f"logs{suffix}")
         warehouse.define(f"logs{suffix}", **LABELS, adjust=False)
         warehouse.load_table(count_frame(seed), name=f"counts{suffix}")
-        warehouse.define(f"counts{suffix}", **LABELS)
+        warehouse.define(f"counts{suffix}", **LABELS | {"case": "a?", "control": "HEALTH*"})
     values, features = other_platform(3)
     warehouse.load_table(values, name="probes", features=features)
     warehouse.define("probes", **LABELS)

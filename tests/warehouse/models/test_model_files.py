@@ -50,3 +50,8 @@ def test_a_newer_or_damaged_file_is_refused_untouched(nowhere, tmp_path, content
         nowhere.predict(file, FROZEN / "synthetic_samples.csv", output=tmp_path / "calls.csv")
     assert file.read_bytes() == content
     assert list(tmp_path.iterdir()) == [file]
+
+
+def test_a_model_names_the_diagnoses_and_not_the_patterns(trained, tmp_path):
+    origin = trained.export("counts", output=tmp_path / "counts.json").model.origin
+    assert (origin.case_labels, origin.control_labels) == (("AD",), ("healthy",))

@@ -111,7 +111,7 @@ def _as_predictions(rows: Rows) -> Predictions:
 
 
 def _ranged(name: str, found: Ranged | None) -> Row:
-    values = [None] * 3 if found is None or np.isnan(found[0]) else list(found)
+    values = (None, None, None) if found is None or np.isnan(found[0]) else found
     return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
 

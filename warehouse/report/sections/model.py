@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from panelhouse.analysis.models.equation import Form
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Cell, Column, Exhibit, Listing, Passage, Row, Rows, grouped
-from panelhouse.report.scope import Scope, in_order
+from panelhouse.report.scope import Scope, among, in_order
 
 EQUATIONS = "Equations"
 DIRECTIONS = "The markers' levels and direction"
@@ -17,6 +17,11 @@ _DIGITS = ".5g"
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
     order = in_order("panel", scope.names)
+    # Named in the query, so that only their arrays are unpacked.
+    features = scope.rows(
+        f"""select feature_id from panel_members where {scope.of_panels}
+        union select matched_feature_id from feature_matches where {scope.of_panels} order by 1"""
+    )
     yield Passage(
         EQUATIONS,
         "Each model as fitted to all of its training samples. A marker's name stands for its value on the cohort's "
@@ -49,7 +54,7 @@ select panel, measured.feature_id, gene_symbol, measured.cohort, measured_as,
   quantile_cont(value, [0.25, 0.5, 0.75]) filter (where not is_case) as controls,
   avg((value is null)::integer) as share_missing
 from measured
-join (from expression where feature_id in (select measured_as from measured)) as levels
+join (from expression where {among("feature_id", (row["feature_id"] for row in features))}) as levels
   on levels.cohort = measured.cohort and levels.feature_id = measured_as
 where is_case is not null and {scope.of_panels} and {scope.of_cohorts.replace("cohort in", "measured.cohort in", 1)}
 group by panel, position, measured.feature_id, gene_symbol, is_own, measured.cohort, measured_as
