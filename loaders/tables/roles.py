@@ -69,6 +69,9 @@ def assign_roles(block: Grid, headers: list[str], request: Request) -> Roles:
     doubts = [] if request.markers else doubtful_columns(block, headers, features, is_attribute)
     if names := [headers[at] for at in doubts if not is_known[at]]:
         if request.ask and not says_none(request.attributes):
+            if nameless := [at for at in doubts if not headers[at]]:
+                place = block.place(0, nameless[0])
+                raise LoadError(f"{block.name} has numbers without a name, from {place} on. Name or remove them.")
             raise LoadError(
                 f"{block.name} has numbers that may be clinical facts and not markers: {listed(names)}. Name "
                 f"each one that is not a marker with --attributes, as in --attributes '{names[0]}'. If the "

@@ -228,3 +228,10 @@ def test_a_rare_gene_among_counts_is_no_code():
     table = counts().rename(index={"ENSG00000000030": "1-Mar"})
     table.loc["1-Mar"] = [0, 1] * 4
     assert len(read_table(table).feature_ids) == 60
+
+
+def test_doubtful_numbers_without_a_name_are_shown_by_their_place(write):
+    table = cohort()
+    table.insert(9, "", [0, 1] * 4)
+    with pytest.raises(LoadError, match="without a name, from row 2, column 10 on"):
+        read_table(write(table.to_csv(index=False)))
