@@ -66,7 +66,7 @@ def _scatter(axes: Axes, x: Floats, y: Floats, rows: Rows, *, has_key: bool) -> 
         shown = np.array(names) == name
         axes.plot(x[shown], y[shown], **style, **small)
     if has_key:
-        labels = [f"{plain(name, 20)} ({names.count(name)})" for name in _styles(names)]
+        labels = [canvas.wrapped(f"{name} ({names.count(name)})", 20) for name in _styles(names)]
         axes.legend(axes.lines, labels, loc="upper left", bbox_to_anchor=(1, 1.05), handletextpad=0, labelspacing=0.25)
 
 

@@ -52,6 +52,28 @@ unit_tests:
         - {sample_id: a, matches_case: true, matches_control: false, failed_filter: null}
         - {sample_id: b, matches_case: false, matches_control: true, failed_filter: site}
 
+  - name: every_comparison_must_hold_and_a_gap_differs_from_any_pattern
+    model: int_sample_labels
+    given:
+      - input: ref('stg_cohort_rules')
+        rows:
+          - {cohort: c, purpose: where, key: age, comparison: ">=", pattern: "9"}
+          - {cohort: c, purpose: where, key: age, comparison: "<", pattern: "90"}
+          - {cohort: c, purpose: where, key: note, comparison: "!=", pattern: fail*}
+      - input: ref('int_cohort_attributes')
+        rows:
+          - {cohort: c, sample_id: a, key: age, value: 10 years}
+          - {cohort: c, sample_id: a, key: note, value: null}
+          - {cohort: c, sample_id: b, key: age, value: 90+}
+          - {cohort: c, sample_id: c, key: age, value: null}
+          - {cohort: c, sample_id: d, key: note, value: Failed}
+    expect:
+      rows:
+        - {sample_id: a, failed_filter: null}
+        - {sample_id: b, failed_filter: age}
+        - {sample_id: c, failed_filter: age}
+        - {sample_id: d, failed_filter: note}
+
   - name: an_override_comes_before_an_attribute_and_that_before_a_feature
     model: int_cohort_attributes
     given:
