@@ -23,7 +23,9 @@ def calibrated(locked: LockedModel, references: Samples, is_case: Bools, record:
     markers = tuple(_moved(*each) for each in zip(locked.markers, offsets.tolist(), counts, strict=True))
     pipeline = model.shifted(offsets).pipeline
     steps = locked.steps[0], *pipeline.assay_steps, *pipeline.marker_steps
-    return locked.model_copy(update={"markers": markers, "steps": steps, "calibration": record})
+    return locked.model_copy(
+        update={"markers": markers, "steps": steps, "calibration": record, "calls_when_shifted": False}
+    )
 
 
 def _moved(marker: Marker, offset: float, n_references: int) -> Marker:

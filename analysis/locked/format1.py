@@ -72,6 +72,7 @@ class Format1(FileRecord):
             steps.append(Correct(design, self._per_marker("slopes"), intercepts=np.zeros(len(self.markers))))
         return LockedModel(
             origin=self.origin,
+            calls_when_shifted=True,
             covariates=self.covariates,
             markers=tuple(Marker(**marker.model_dump(include=set(Marker.model_fields))) for marker in self.markers),
             classifier=LockedClassifier(name=self.classifier.name, formula=self._formula()),

@@ -61,7 +61,10 @@ class LockedClassifier(FileRecord):
 
 
 class LockedModel(FileRecord):
-    """Everything that a new sample passes through. It has an `assay` only if a step needs one."""
+    """Everything that a new sample passes through. It has an `assay` only if a step needs one.
+
+    A file of format 1 promises its calls for ever, so it `calls_when_shifted`.
+    """
 
     format: Literal["panelhouse-model"] = FORMAT
     version: Literal[2] = VERSION
@@ -73,6 +76,7 @@ class LockedModel(FileRecord):
     classifier: LockedClassifier
     steps: tuple[Annotated[Step, PlainValidator(_read_step), PlainSerializer(_write_step)], ...] = Field(min_length=2)
     assay: Assay | None = None
+    calls_when_shifted: bool = False
 
     @property
     def feature_ids(self) -> list[str]:

@@ -18,6 +18,7 @@ class LevelsShifted(Note):
 
     markers: tuple[str, ...]
     with_gaps: tuple[str, ...] = ()
+    are_calls_withheld: bool = True
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,8 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
     if not shifted:
         return replace(scored, notes=notes)
     with_gaps = _markers(locked, np.any(scored.is_gap[is_scored], axis=0))
+    if locked.calls_when_shifted:
+        return replace(scored, notes=(*notes, LevelsShifted(shifted, with_gaps, are_calls_withheld=False)))
     return replace(
         scored,
         probability=np.full(len(samples), np.nan),

@@ -18,6 +18,9 @@ def test_two_series_go_from_files_to_a_report(shared, tmp_path):
     warehouse = Warehouse(quiet=True)
     assert warehouse.panel("arthritis").features[0] in (tmp_path / "arthritis.html").read_text(encoding="utf-8")
 
+    calls = pd.read_csv("calls.csv").predicted_case
+    assert (calls[20:].sum(), (~calls[:10]).sum()) == (9, 8)
+
     predicted = warehouse.predict("arthritis", "GSE55235_series_matrix.txt.gz").frame.set_index("sample_id").score
     for query in ("from predictions where protocol = 'transfer'", "from model_scores where cohort = 'GSE55235'"):
         scores = warehouse.sql(query).set_index("sample_id").score

@@ -40,6 +40,7 @@ _SCHEMA = pa.schema(
         "run_id": pa.int32(),
         "n_features": pa.int32(),
         "largest": pa.float64(),
+        "calls_when_shifted": pa.bool_(),
         "value_kind": pa.string(),
         "other_kind_features": pa.int32(),
         "reference": pa.list_(pa.struct({"feature_id": pa.string(), "is_unique": pa.bool_(), "level": pa.float64()})),
@@ -75,6 +76,7 @@ def _limits(model: LockedModel) -> dict[str, Any]:
     return {
         "n_features": model.origin.n_features,
         "largest": model.origin.largest,
+        "calls_when_shifted": model.calls_when_shifted,
         "value_kind": model.origin.value_kind,
         "other_kind_features": other_kind_features(model),
         **_normaliser(model),

@@ -123,7 +123,7 @@ def _sample_rows(model: LockedModel, samples: Samples, is_included: Bools) -> li
         }
         if has_each_marker and not np.isnan(scored.score[row]):
             fields["score"] = scored.score[row]
-        if "score" in fields and not is_shifted[row]:
+        if "score" in fields and (model.calls_when_shifted or not is_shifted[row]):
             fields["probability"] = scored.probability[row] if model.classifier.formula.is_log_odds else None
             fields["predicted_case"] = bool(scored.predicted_case[row])
         rows.append(fields)

@@ -31,9 +31,10 @@ def _shifted(note: notes.LevelsShifted) -> str:
     order = "The order of the scores holds"
     if note.with_gaps:
         order += f" only among samples without gaps in {', '.join(note.with_gaps)}, which are filled at training levels"
+    calls = "calls and probabilities are withheld" if note.are_calls_withheld else "the calls cannot be trusted"
     return (
         f"Levels have shifted since training ({', '.join(note.markers)}), so the threshold is uncalibrated, and "
-        f"calls and probabilities are withheld. {order}. To get calls, run 'panelhouse calibrate' on the model's "
+        f"{calls}. {order}. To get calls that hold, run 'panelhouse calibrate' on the model's "
         "file with a few known controls from this lab"
     )
 

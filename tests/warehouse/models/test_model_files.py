@@ -55,3 +55,12 @@ def test_a_newer_or_damaged_file_is_refused_untouched(nowhere, tmp_path, content
 def test_a_model_names_the_diagnoses_and_not_the_patterns(trained, tmp_path):
     origin = trained.export("counts", output=tmp_path / "counts.json").model.origin
     assert (origin.case_labels, origin.control_labels) == (("AD",), ("healthy",))
+
+
+def test_a_file_of_format_1_keeps_its_calls_under_a_shift(nowhere):
+    samples = pd.read_csv(FROZEN / "synthetic_samples.csv")
+    samples[[marker["feature_id"] for marker in json.loads(changed(lambda model: None))["markers"]]] *= 2.5
+    found = nowhere.predict(FROZEN / "synthetic_auto.json", samples)
+    assert "cannot be trusted" in " ".join(found.messages)
+    scored = found.frame.dropna(subset="score")
+    assert scored.predicted_case.tolist() == (scored.score > 0).tolist()

@@ -22,6 +22,7 @@ select
     _models.scale = 'counts' as takes_counts,
     limits.n_features,
     limits.largest,
+    limits.calls_when_shifted,
     limits.value_kind,
     limits.other_kind_features,
     limits.reference,

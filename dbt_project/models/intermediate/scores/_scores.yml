@@ -35,6 +35,7 @@ models:
       - {name: reference, description: The profile that samples are normalised to.}
       - {name: n_needed, description: The features that a sample must share with it.}
       - {name: free_tilt, description: "How far a slope on the reference may differ from 1; null for any."}
+      - {name: calls_when_shifted, description: "Whether it is of format 1, and so never withholds calls."}
       - {name: prior, description: "Half a read per million, for size factors; else 0."}
       - {name: training_levels, description: Each marker in the training samples.}
       - {name: covariates, description: "Each covariate, with the keys that may name it and its plausible range."}

@@ -61,9 +61,12 @@ select
     case when coalesce(refusals.problem, _terms.problem) is null then _models.intercept end
     + case _models.kind when 'radial' then _terms.radial when 'linear' then _terms.linear else _terms.arcsinh end
         as score,
-    case when _models.is_log_odds and not _terms.is_uncalibrated then 1 / (1 + exp(-score)) end as probability,
     case
-        when not _terms.is_uncalibrated
+        when _models.is_log_odds and (_models.calls_when_shifted or not _terms.is_uncalibrated)
+            then 1 / (1 + exp(-score))
+    end as probability,
+    case
+        when _models.calls_when_shifted or not _terms.is_uncalibrated
             then score > _models.threshold or (_models.is_tie_a_case and score = _models.threshold)
     end as predicted_case,
     _terms.missing_markers,
