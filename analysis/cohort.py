@@ -91,11 +91,26 @@ class Cohort(Samples):
     @property
     def is_case(self) -> Bools:
         """For the analyses that exist for two classes only."""
-        if not isinstance(self.outcome, TwoClasses):
-            raise AnalysisError(
-                f"This needs cases and controls, and the outcome of {self.name} is {self.outcome.name}."
-            )
+        self.require_two_classes("This")
+        assert isinstance(self.outcome, TwoClasses)
         return self.outcome.is_case
+
+    @property
+    def has_two_classes(self) -> bool:
+        return isinstance(self.outcome, TwoClasses)
+
+    def require_two_classes(self, purpose: str) -> None:
+        if not self.has_two_classes:
+            raise AnalysisError(
+                f"{purpose} needs cases and controls, and the outcome of {self.name} is {self.outcome.name}. "
+                "Define a cohort of two classes."
+            )
+
+    def against_the_rest(self) -> dict[str, Self]:
+        """By the name of a group of the outcome, the cohort with that group as its cases. Two groups need one."""
+        names, groups = self.outcome.group_names, self.outcome.groups
+        chosen = names if len(names) > 2 else names[:1]
+        return {name: replace(self, outcome=TwoClasses(groups == group)) for group, name in enumerate(chosen)}
 
     def _rows(self, rows: Ints | Bools) -> dict[str, Any]:
         return super()._rows(rows) | {
@@ -195,6 +210,7 @@ def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:
         raise AnalysisError(f"Pooling needs two or more different cohorts, not: {', '.join(names)}.")
     for other in cohorts[1:]:
         require_matched(cohorts[0], other)
+        other.outcome.like(cohorts[0].outcome, (other.name, names[0]))
 
     def prefixed(columns: Sequence[Texts]) -> Texts:
         return np.array([f"{c}:{text}" for c, column in zip(names, columns, strict=True) for text in column])

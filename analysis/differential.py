@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
+from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts, moments
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.linear import Fits, least_squares
 from panelhouse.analysis.moderation import moderate
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.observations import Observations, observations_of
+from panelhouse.analysis.outcomes import Number
 from panelhouse.analysis.pairing import consensus_correlation, find_pairs, with_correlation, within_pairs
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
-from panelhouse.analysis.vocabulary import Scale
+from panelhouse.analysis.vocabulary import OutcomeKind, Scale
 
 FDR_LEVEL = 0.05
 
@@ -31,6 +32,7 @@ class DifferentialResult(Note):
     n_pairs: int
     correlation: float | None
     has_trend: bool
+    outcome: str = OutcomeKind.TWO_CLASSES
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,14 @@ class Differential:
 
     `difference` is cases minus controls, adjusted, so a log2 fold change on a log2 scale. The class means and
     `auc`, which is above 0.5 where cases are higher, are not adjusted.
+
+    For a number, `difference` is the feature's slope on it. For a time to an event it is the log hazard ratio per
+    standard deviation of the feature, and `t` is Wald's z. What describes the classes is then NaN.
     """
 
     feature_ids: Texts
-    n_cases: Ints
-    n_controls: Ints
+    n_cases: Ints | Floats
+    n_controls: Ints | Floats
     case_mean: Floats
     control_mean: Floats
     difference: Floats
@@ -67,14 +72,12 @@ def differential(cohort: Cohort, *, recipe: Recipe = CORRECTED) -> Differential:
 
     cohort.require(2, "A differential test")
     found = observations_of(cohort, recipe)
+    if not cohort.has_two_classes:
+        return _of_other_outcome(found)
     is_case = found.cohort.is_case
     n_cases, n_controls, case_mean, control_mean, auc = describe_classes(found.cohort.values, is_case)
     fits, n_pairs, correlation = _fit(found, np.column_stack([found.adjusters, is_case]))
-    if np.isnan(fits.coefficient * fits.variance).all():
-        raise AnalysisError(
-            f"No feature of {cohort.name} has enough different values to be tested beside its covariates and "
-            "batches. Define it with fewer of these, or with more samples."
-        )
+    _require_tested(cohort, fits.coefficient * fits.variance)
     has_trend = cohort.scale == Scale.COUNTS
     level = np.nansum([n_cases * case_mean, n_controls * control_mean], axis=0) / np.maximum(n_cases + n_controls, 1)
     variance, freedom = moderate(fits.variance, fits.freedom, level if has_trend else None)
@@ -104,6 +107,38 @@ def differential(cohort: Cohort, *, recipe: Recipe = CORRECTED) -> Differential:
             cohort.name, n_tested, n_higher, n_lower, found.adjusted_for, n_pairs, correlation, has_trend
         ),
     )
+
+
+def _of_other_outcome(found: Observations) -> Differential:
+    cohort, outcome = found.cohort, found.cohort.outcome
+    has_trend = isinstance(outcome, Number) and cohort.scale == Scale.COUNTS
+    if isinstance(outcome, Number):
+        fits = least_squares(cohort.values, np.column_stack([found.adjusters, outcome.outcome_value]))
+        _require_tested(cohort, fits.coefficient * fits.variance)
+        variance, freedom = moderate(fits.variance, fits.freedom, moments(cohort.values)[1] if has_trend else None)
+        effect, se = fits.coefficient, np.sqrt(fits.unscaled * np.where(variance > 0, variance, np.nan))
+    else:
+        effects = outcome.effect_sizes(cohort.values, found.adjusters)
+        _require_tested(cohort, effects.size)
+        effect, se, freedom = effects.size, np.sqrt(effects.variance), np.full(len(effects.size), np.inf)
+    t, none = effect / se, np.full(len(effect), np.nan)
+    p_value = 2 * stdtr(freedom, -np.abs(t))
+    fdr, reach = false_discovery_rates(p_value), se * stdtrit(freedom, 0.975)
+    n_higher, n_lower = (int(np.sum((fdr < FDR_LEVEL) & side)) for side in (t > 0, t < 0))
+    n_tested = int(np.sum(~np.isnan(t)))
+    result = DifferentialResult(
+        cohort.name, n_tested, n_higher, n_lower, found.adjusted_for, 0, None, has_trend, outcome.name
+    )
+    limits = effect - reach, effect + reach
+    return Differential(cohort.feature_ids, none, none, none, none, effect, se, *limits, t, none, p_value, fdr, result)
+
+
+def _require_tested(cohort: Cohort, statistics: Floats) -> None:
+    if np.isnan(statistics).all():
+        raise AnalysisError(
+            f"No feature of {cohort.name} has enough different values to be tested beside its covariates and "
+            "batches. Define it with fewer of these, or with more samples."
+        )
 
 
 def _fit(found: Observations, design: Floats) -> tuple[Fits, int, float | None]:

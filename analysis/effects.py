@@ -37,3 +37,12 @@ def hedges_g(values: Floats, is_case: Bools, adjusters: Floats) -> Effects:
     unbiasing = np.exp(gammaln(half) - gammaln(half - 0.5)) / np.sqrt(half)
     size = unbiasing * fits.coefficient / np.sqrt(np.where(is_usable, fits.variance, np.nan))
     return Effects(size, fits.unscaled + size**2 / (2 * np.maximum(n_subjects, 1)), n_subjects)
+
+
+def fisher_z(values: Floats, number: Floats, adjusters: Floats) -> Effects:
+    """The inverse tanh of each column's correlation with `number`, given the `adjusters`."""
+    fits = least_squares(values, np.column_stack([adjusters, number]))
+    has_spread = fits.variance * fits.freedom > _NO_SPREAD * np.nansum(values**2, axis=0)
+    freedom = np.where(has_spread & (fits.freedom > 1), fits.freedom, np.nan)
+    size = np.arcsinh(fits.coefficient / np.sqrt(fits.variance * fits.unscaled * freedom))
+    return Effects(size, np.where(np.isnan(size), np.nan, 1 / (freedom - 1)), (~np.isnan(values)).sum(axis=0))

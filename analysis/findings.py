@@ -10,13 +10,15 @@ from panelhouse.analysis.vocabulary import FindingKind, Measure
 class Finding(Note):
     """One thing to know about a cohort. Each subclass is named for its kind.
 
-    `subject` is the attribute, feature, sample or cohort concerned, and `measure` says what `effect` is.
+    `subject` is the attribute, feature, sample or cohort concerned, and `measure` says what `effect` is. Where the
+    outcome has no cases, `as_cases` names the group that stood for them.
     """
 
     subject: str
     measure: Measure
     effect: float
     p_value: float | None = None
+    as_cases: str | None = None
 
     @property
     def kind(self) -> FindingKind:

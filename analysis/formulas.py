@@ -7,33 +7,47 @@ import numpy as np
 from scipy.special import expit
 
 from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.links import Link, Softmax
 from panelhouse.analysis.metrics.results import Scores
 from panelhouse.analysis.parameters import Numbers, Parameters, PerFeature
 
 
 @dataclass(frozen=True, kw_only=True)
 class Formula(Parameters):
-    """`intercept` plus a sum over the inputs z = (value - centres) * factors. A case scores above `threshold`."""
+    """`intercept` plus a sum over the inputs z = (value - centres) * factors. A case scores above `threshold`.
+
+    An outcome without cases has a `link` instead. With several classes, each has its own intercept and weights.
+    """
 
     centres: PerFeature
     factors: PerFeature
-    intercept: float
+    intercept: float | tuple[float, ...]
     threshold: float = 0.0
     is_tie_a_case: bool = False
     is_log_odds: bool = False
+    link: Link | None = None
 
     def decision_function(self, values: Floats) -> Floats:
         """One score for each row."""
-        return self.intercept + self._sum((values - self.centres) * self.factors)
+        return np.asarray(self.intercept) + self._sum((values - self.centres) * self.factors)
 
     def scores(self, values: Floats) -> Scores:
         """The scores with their calls, and probabilities if they are log odds."""
         score = self.decision_function(values)
+        if self.link:
+            return self.link.read(score)
         is_called = score >= self.threshold if self.is_tie_a_case else score > self.threshold
         return Scores(score, is_called, expit(score) if self.is_log_odds else None)
 
     def fits(self, n_features: int) -> bool:
-        return self.centres.shape == self.factors.shape == (n_features,)
+        has_intercepts = np.shape(self.intercept) == self._score_shape
+        if isinstance(self.link, Softmax) and not self.link.is_whole:
+            return False
+        return has_intercepts and self.centres.shape == self.factors.shape == (n_features,)
+
+    @property
+    def _score_shape(self) -> tuple[int, ...]:
+        return (len(self.link.classes),) if isinstance(self.link, Softmax) else ()
 
     def _sum(self, inputs: Floats) -> Floats:
         raise NotImplementedError
@@ -47,7 +61,7 @@ class Linear(Formula):
     weights: PerFeature
 
     def fits(self, n_features: int) -> bool:
-        return super().fits(n_features) and self.weights.shape == (n_features,)
+        return super().fits(n_features) and self.weights.shape == (n_features, *self._score_shape)
 
     def _sum(self, inputs: Floats) -> Floats:
         return inputs @ self.weights
@@ -62,10 +76,11 @@ class Arcsinh(Formula):
     band_weights: PerFeature
 
     def fits(self, n_features: int) -> bool:
-        return super().fits(n_features) and self.weights.shape == self.band_weights.shape == (n_features,)
+        shape = (n_features, *self._score_shape)
+        return super().fits(n_features) and self.weights.shape == self.band_weights.shape == shape
 
     def _sum(self, inputs: Floats) -> Floats:
-        damped = np.arcsinh(inputs)
+        damped = np.arcsinh(inputs)[..., None] if self._score_shape else np.arcsinh(inputs)
         return (damped * self.weights + np.abs(damped) * self.band_weights).sum(axis=1)
 
 
@@ -81,7 +96,7 @@ class Radial(Formula):
     def fits(self, n_features: int) -> bool:
         shape = (*self.dual_weights.shape, n_features)
         is_whole = self.dual_weights.ndim == 1 and self.support_vectors.shape == shape
-        return super().fits(n_features) and is_whole and self.gamma >= 0
+        return super().fits(n_features) and is_whole and self.gamma >= 0 and not self.link
 
     def _sum(self, inputs: Floats) -> Floats:
         return radial_kernel(inputs, self.support_vectors, self.gamma) @ self.dual_weights

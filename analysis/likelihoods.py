@@ -35,6 +35,10 @@ class Likelihood(ABC):
         terms = design[:, 0]
         return (terms.T * self.slopes(scores)[1]) @ terms
 
+    def levels(self, intercepts: Floats) -> Floats:
+        """The intercepts, or 0 where the likelihood does not depend on them."""
+        return intercepts
+
     def in_own_unit(self, weights: Floats, intercepts: Floats) -> tuple[Floats, Floats]:
         """A linear model of the scores, as one of the outcome."""
         return weights, intercepts
@@ -118,6 +122,9 @@ class Partial(Likelihood):
     """Cox's."""
 
     sets: RiskSets
+
+    def levels(self, intercepts: Floats) -> Floats:
+        return np.zeros(1)
 
     def loss(self, scores: Floats) -> float:
         return -float(self.sets.at(scores[:, 0]).log_likelihood)

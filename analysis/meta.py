@@ -14,8 +14,10 @@ from panelhouse.analysis.linear import group_means
 from panelhouse.analysis.metrics.intervals import Z
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.observations import observations_of
+from panelhouse.analysis.outcomes import Outcome
 from panelhouse.analysis.random_effects import random_effects
 from panelhouse.analysis.steps.base import Recipe
+from panelhouse.analysis.vocabulary import OutcomeKind
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class MetaResult(Note):
     n_found: int
     n_robust: int
     n_unshared: int
+    outcome: str = OutcomeKind.TWO_CLASSES
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Contribution:
     markers: Texts
     features: list[list[str]]
     effects: Effects
+    outcome: Outcome
 
 
 @dataclass(frozen=True)
@@ -79,12 +83,15 @@ def contribution(cohort: Cohort, recipe: Recipe, markers: Mapping[str, Sequence[
         np.array(list(markers), dtype=str),
         [[ids[column] for column in group] for group in markers.values()],
         found.cohort.outcome.effect_sizes(values, found.adjusters),
+        found.cohort.outcome,
     )
 
 
 def meta_analysis(parts: Sequence[Contribution]) -> tuple[Summary, MetaResult]:
     """Of the markers that have an effect in two or more of these independent cohorts."""
     names = tuple(part.cohort for part in parts)
+    for part in parts[1:]:
+        part.outcome.like(parts[0].outcome, (part.cohort, names[0]))
     markers = np.unique(np.concatenate([part.markers for part in parts]))
     effects, variances = np.full((2, len(parts), len(markers)), np.nan)
     for row, part in enumerate(parts):
@@ -99,8 +106,10 @@ def meta_analysis(parts: Sequence[Contribution]) -> tuple[Summary, MetaResult]:
     found = summarise(markers[is_shared], effects[:, is_shared], variances[:, is_shared])
     is_found = found.fdr < FDR_LEVEL
     is_robust = is_found & (found.loo_p_value < 0.05) & (found.loo_low * found.loo_high > 0)
-    counts = (int(each.sum()) for each in (is_shared, is_found, is_robust, n_cohorts == 1))
-    return found, MetaResult(names, *counts)
+    n_markers, n_found, n_robust, n_unshared = (
+        int(each.sum()) for each in (is_shared, is_found, is_robust, n_cohorts == 1)
+    )
+    return found, MetaResult(names, n_markers, n_found, n_robust, n_unshared, parts[0].outcome.name)
 
 
 def summarise(markers: Texts, effects: Floats, variances: Floats) -> Summary:

@@ -9,6 +9,7 @@ from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.correction import learn_design
 from panelhouse.analysis.errors import AnalysisError, joined
 from panelhouse.analysis.linear import group_means, least_squares
+from panelhouse.analysis.outcomes import SeveralClasses
 from panelhouse.analysis.steps.base import Recipe, Step
 from panelhouse.analysis.steps.impute import Impute
 from panelhouse.analysis.steps.pipeline import fit_steps, steps_for
@@ -39,6 +40,8 @@ def steps_before_models(cohort: Cohort, recipe: Recipe) -> list[type[Step]]:
 def observations_of(cohort: Cohort, recipe: Recipe) -> Observations:
     """With the recipe's covariates, and the cohort's batches, as terms of the model in place of a correction."""
     cohort = replace(cohort, fold_groups=None)  # samples that are merely alike are not averaged
+    if not cohort.has_two_classes:
+        cohort = _one_outcome_each(cohort)
     # Judged first, as normalising would give such a feature the pattern of the samples' levels.
     says_nothing = is_constant(cohort, recipe)
     values = fit_steps(steps_before_models(cohort, recipe), cohort, recipe)[1].values
@@ -57,6 +60,18 @@ def observations_of(cohort: Cohort, recipe: Recipe) -> Observations:
     )
     _require_estimable(cohort.name, found)
     return found
+
+
+def _one_outcome_each(cohort: Cohort) -> Cohort:
+    """Of each subject, the samples that have the outcome of its first one by id."""
+    if isinstance(cohort.outcome, SeveralClasses):
+        raise AnalysisError(
+            f"{cohort.name} has several classes, so a feature has no single effect. Define cohorts of two of them."
+        )
+    subjects, by_id = cohort.subject_codes(), np.argsort(cohort.sample_ids)
+    units = cohort.outcome.units(subjects)
+    is_kept = np.isin(units, units[by_id[np.unique(subjects[by_id], return_index=True)[1]]])
+    return cohort if is_kept.all() else cohort.rows(is_kept)
 
 
 def _require_estimable(name: str, found: Observations) -> None:

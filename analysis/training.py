@@ -1,10 +1,17 @@
 """A training cohort as the models that allow for subjects, sites and covariates take it."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.auto.regression import Predictors
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.correction import learn_design
+from panelhouse.analysis.likelihoods import Likelihood
+from panelhouse.analysis.outcomes import Outcome
+from panelhouse.analysis.outcomes.linked import Linked
 
 
 def predictors_of(train: Cohort) -> list[Predictors]:
@@ -16,3 +23,34 @@ def predictors_of(train: Cohort) -> list[Predictors]:
     units = train.outcome.units(subjects)
     responses = train.outcome.responses(1 / np.bincount(units)[units])
     return [Predictors(response, units, sites, covariates) for response in responses.T]
+
+
+def site_offsets(values: Floats, responses: Sequence[Predictors]) -> Floats:
+    """Sites by columns: how far each lies above the average site, at the same outcome."""
+    first = responses[0]
+    if not first.sites.any():
+        return np.zeros((1, values.shape[1]))
+    in_site, root = first.sites[:, None] == np.arange(first.sites.max() + 1), np.sqrt(first.weights)[:, None]
+    terms = root * np.column_stack([in_site, *(each.response for each in responses)])
+    # A ridge on the sites leaves to the outcome what they cannot be told from.
+    ridge = np.diag(np.r_[np.full(in_site.shape[1], 1e-3), np.zeros(len(responses))])
+    centred = root * (values - np.average(values, axis=0, weights=first.weights))
+    levels = np.linalg.lstsq(terms.T @ terms + ridge, terms.T @ centred)[0][: in_site.shape[1]]
+    return levels - levels.mean(axis=0)
+
+
+def by_site(train: Cohort, offsets: Floats) -> dict[str, Floats]:
+    """The rows of `site_offsets` by the sites' names."""
+    return {} if train.batches is None else dict(zip(np.unique(train.batches).tolist(), offsets, strict=True))
+
+
+def linked_fields(
+    outcome: Outcome, likelihood: Likelihood, sums: Floats, weights: Floats, intercepts: Floats
+) -> dict[str, Any]:
+    """A formula's weights, intercept and link. `sums` are the training samples' scores before the intercepts."""
+    assert isinstance(outcome, Linked)
+    weights, own_intercepts = likelihood.in_own_unit(weights, intercepts)
+    link = outcome.link(likelihood.in_own_unit(sums, intercepts)[0] + own_intercepts, likelihood.weights)
+    if likelihood.n_scores > 1:
+        return {"weights": weights, "intercept": tuple(own_intercepts.tolist()), "link": link}
+    return {"weights": weights[:, 0], "intercept": float(own_intercepts[0]), "link": link}

@@ -135,6 +135,11 @@ class Metric(StrEnum):
     FOR = "for"
     AUC = "auc"
     BALANCED_ACCURACY = "balanced_accuracy"
+    C_INDEX = "c_index"
+    HAZARD_RATIO = "hazard_ratio"
+    R2 = "r2"
+    MAE = "mae"
+    CORRELATION = "correlation"
 
 
 class Test(StrEnum):
@@ -186,6 +191,17 @@ class OutcomeKind(StrEnum):
     """What a cohort's panels predict."""
 
     TWO_CLASSES = "two classes"
+    TIME_TO_EVENT = "time to an event"
+    NUMBER = "a number"
+    SEVERAL_CLASSES = "several classes"
+
+
+class RiskGroup(StrEnum):
+    """The thirds of a model's training samples, by their hazard."""
+
+    LOW = "low"
+    MIDDLE = "middle"
+    HIGH = "high"
 
 
 class SetAside(StrEnum):

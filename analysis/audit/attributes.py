@@ -50,7 +50,7 @@ class Attribute:
 
 def possible_confounders(cohort: Cohort, candidates: Mapping[str, Texts]) -> list[Attribute]:
     """The cohort's covariates, batch and stratum, then the candidates that look technical or demographic."""
-    everyone = np.ones(len(cohort.is_case), dtype=bool)
+    everyone = np.ones(len(cohort), dtype=bool)
     attributes = [
         Attribute(name, everyone, numbers=column.astype(float))
         if is_numeric(column)

@@ -1,6 +1,7 @@
 """The audit of one cohort, and of a pair."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,6 +27,8 @@ def audit(cohort: Cohort, *, candidates: Mapping[str, Texts] | None = None) -> A
     `candidates` are other sample attributes, one text per sample and empty where unknown. Those that look
     technical are tested like the cohort's own covariates and batch.
     """
+    if not cohort.has_two_classes:
+        return _audit_by_groups(cohort, candidates or {})
     for key, column in (candidates or {}).items():
         if len(column) != len(cohort.is_case):
             raise AnalysisError(
@@ -46,6 +49,22 @@ def audit(cohort: Cohort, *, candidates: Mapping[str, Texts] | None = None) -> A
         *banded,
     )
     return Audit(findings, matches, tuple(markers), tuple(correlations))
+
+
+def _audit_by_groups(cohort: Cohort, candidates: Mapping[str, Texts]) -> Audit:
+    """Each group of the outcome is set against the rest. Bands are a matter of cases and controls alone."""
+    matches, subjects = match_within(cohort), cohort.subject_codes()
+    same = [(m.row, m.other_row) for m in matches if m.is_same_specimen]
+    findings: list[Finding] = []
+    parts = cohort.against_the_rest()
+    for name, part in parts.items():
+        measures = [as_attribute(*each, is_declared=False) for each in whole_sample_measures(part).items()]
+        attributes = possible_confounders(part, candidates) + measures
+        outliers = [each for each in find_outliers(part) if each.among_cases or len(parts) == 1]
+        found = (*find_confounding(part, attributes, independent_rows(part.linked(same))), *outliers)
+        findings += [replace(each, as_cases=name) for each in found]
+    unexpected = [m for m in matches if m.is_same_specimen or subjects[m.row] != subjects[m.other_row]]
+    return Audit((*findings, *_match_findings(unexpected, cohort, cohort)), matches)
 
 
 def audit_pair(cohort: Cohort, other: Cohort, *, recipe: Recipe = CORRECTED) -> Audit:
@@ -83,7 +102,13 @@ def _match_findings(matches: Sequence[SampleMatch], cohort: Cohort, other: Cohor
             cohort=cohort.name,
             other_cohort=None if other is cohort else other.name,
             pairs=tuple((match.sample_id, match.other_sample_id) for match in pairs),
-            n_conflicts=sum(bool(cohort.is_case[match.row] != other.is_case[match.other_row]) for match in pairs),
+            n_conflicts=_count_conflicts(pairs, cohort, other),
         )
         findings.append(finding)
     return findings
+
+
+def _count_conflicts(pairs: Sequence[SampleMatch], cohort: Cohort, other: Cohort) -> int:
+    if not (cohort.has_two_classes and other.has_two_classes):
+        return 0
+    return sum(bool(cohort.is_case[match.row] != other.is_case[match.other_row]) for match in pairs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from panelhouse.analysis.arrays import Texts
 from panelhouse.analysis.audit.attributes import as_attribute, undeclared
@@ -9,7 +10,6 @@ from panelhouse.analysis.audit.confounding import find_confounding, independent_
 from panelhouse.analysis.audit.whole_samples import whole_sample_measures
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.findings import Confounding
-from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.analysis.vocabulary import Measure
 
 STRONG_AUC = 0.8
@@ -18,9 +18,10 @@ STRONG_AUC = 0.8
 
 def with_technical_facts(cohort: Cohort, candidates: Mapping[str, Texts]) -> Cohort:
     """The cohort with the undeclared attributes that the audit tests, and the measures of whole samples."""
-    if not isinstance(cohort.outcome, TwoClasses):
-        return cohort
-    return replace(cohort, technical=undeclared(cohort, candidates) | whole_sample_measures(cohort))
+    facts: dict[str, Any] = dict(undeclared(cohort, candidates))
+    for part in cohort.against_the_rest().values():
+        facts |= whole_sample_measures(part)
+    return replace(cohort, technical=facts)
 
 
 def strongest_technical(cohort: Cohort, least_auc: float = STRONG_AUC) -> Confounding | None:
@@ -33,7 +34,7 @@ def strongest_technical(cohort: Cohort, least_auc: float = STRONG_AUC) -> Confou
     cohort = cohort.columns([])
     parts = [cohort.stratum(name) for name in cohort.stratum_names()] if cohort.is_pooled else [cohort]
     findings = []
-    for part in parts:
+    for part in (each for whole in parts for each in whole.against_the_rest().values()):
         attributes = [as_attribute(name, column, is_declared=False) for name, column in part.technical.items()]
         findings += find_confounding(part, attributes, independent_rows(part))
     strongest = max(findings, key=_as_auc, default=None)

@@ -108,7 +108,7 @@ class PanelClassifier(LogOddsClassifier):
         self.model_ = PanelModel(
             trust=path.trust[self.panel_].tolist(),
             drift=path.drift,
-            held_out=_kept_and_spread(path.discriminant.scores(path.order[: path.size]), held_out, regression),
+            held_out=kept_and_spread(path.discriminant.scores(path.order[: path.size]), held_out, regression),
         )
         self.model_.fit(
             values[:, self.panel_], self.classes_[predictors.response.astype(np.intp)], groups, sites, covariates
@@ -136,7 +136,7 @@ class PanelClassifier(LogOddsClassifier):
         return forced
 
 
-def _kept_and_spread(in_training: Floats, held_out: Floats, regression: Regression) -> list[float]:
+def kept_and_spread(in_training: Floats, held_out: Floats, regression: Regression) -> list[float]:
     """The share of the separation that held-out scores keep, and their residual spread over that in training."""
     [both] = effects_under([regression], np.column_stack([in_training, held_out]))
     if not (both.variance.all() and both.z[0] > 0):

@@ -21,6 +21,7 @@ class GivenCovariates(ClassifierMixin, BaseEstimator):
     """Accepts gaps and any two labels, and in `fit` subjects, sites and covariates."""
 
     threshold_: float
+    site_offsets_: dict[Any, Any]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The calls that weigh both classes equally: a case has higher odds than the training samples had."""

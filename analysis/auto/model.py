@@ -10,7 +10,9 @@ from panelhouse.analysis.arrays import Floats, column_medians
 from panelhouse.analysis.auto.calibration import calibrate
 from panelhouse.analysis.auto.discriminant import Discriminant
 from panelhouse.analysis.auto.estimator import LogOddsClassifier
+from panelhouse.analysis.auto.outcome_model import fit_outcome
 from panelhouse.analysis.auto.regression import Regression
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.formulas import Arcsinh
 from panelhouse.analysis.tasks import single_threaded
@@ -91,6 +93,14 @@ class PanelModel(LogOddsClassifier):
             is_log_odds=True,
             weights=self.coef_,
             band_weights=np.zeros_like(self.coef_),
+        )
+        return self
+
+    @single_threaded()
+    def fit_outcome(self, train: Cohort) -> Self:
+        """For a time to an event, a number or several classes."""
+        self.formula_, self.honest_scores_, self.site_offsets_ = fit_outcome(
+            train, self.trust, self.drift, self.held_out
         )
         return self
 

@@ -13,7 +13,8 @@ from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.results import AddedValue, Estimate, Scores
 from panelhouse.analysis.metrics.roc import wald
 from panelhouse.analysis.models.classifiers import blind_scores, fit_on, score_with
-from panelhouse.analysis.vocabulary import OwnClassifier
+from panelhouse.analysis.models.plain import PlainModel
+from panelhouse.analysis.vocabulary import Metric, OwnClassifier
 
 RESAMPLING_INFLATION = 1.5
 """Under resampling, the models vary with the subjects as well."""
@@ -32,9 +33,9 @@ def predict_from(names: Collection[str], train: Cohort, test: Cohort, panel: Pan
     design = learn_design(known)
     terms, new_terms = design.rows(known, len(train)), design.rows(_facts(test), len(test))
     if panel is not None:
-        mean = panel.train.mean()
+        mean = panel.train.mean(axis=0)
         terms, new_terms = np.column_stack([terms, panel.train - mean]), np.column_stack([new_terms, panel.test - mean])
-    model = train.outcome.covariate_model()
+    model = train.outcome.covariate_model() or PlainModel()
     if not terms.shape[1]:
         return blind_scores(model, train, len(test))
     spread = terms.std(axis=0)
@@ -71,7 +72,8 @@ def added_value(
     influence = outcome.influence(combined.predictions) - outcome.influence(covariates_only.predictions)
     if not estimate.protocol.is_frozen:
         influence *= np.sqrt(RESAMPLING_INFLATION)
-    test = wald(gain, influence, null=0.0, lowest=-1.0)
+    bound = np.inf if outcome.main_metric == Metric.R2 else 1.0
+    test = wald(gain, influence, null=0.0, lowest=-bound, highest=bound)
     return AddedValue(
         tuple(names), outcome.main_metric, covariates_only, combined, gain, test.ci_low, test.ci_high, test.p_value
     )

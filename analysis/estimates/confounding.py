@@ -32,7 +32,7 @@ def judge(cohort: Cohort, baseline: Estimate | None, estimate: Estimate | None =
     if baseline is not None and baseline.metrics[metric] >= CONFOUNDED_AUC:
         return Confounded(cohort.name, tuple(cohort.possible_confounders()), metric, baseline.metrics[metric])
     low = np.nan if estimate is None else estimate.metrics.with_interval(metric)[1]
-    found = strongest_technical(cohort, low if cohort.outcome.chance < low < STRONG_AUC else STRONG_AUC)
+    found = strongest_technical(cohort, low if cohort.outcome.chance == 0.5 < low < STRONG_AUC else STRONG_AUC)
     if found is None:
         return None
     return TechnicallyConfounded(found.cohort, (found.subject,), metric, found.effect, found.measure)

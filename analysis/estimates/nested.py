@@ -12,6 +12,7 @@ from panelhouse.analysis.errors import AnalysisError, NoPanelError, RefusalError
 from panelhouse.analysis.estimates.added_value import PanelScores, added_value, predict_from
 from panelhouse.analysis.estimates.confounding import judge
 from panelhouse.analysis.estimates.notes import FoldsWithoutPanel, Gain, NestedResult
+from panelhouse.analysis.estimates.other_outcomes import other_metrics
 from panelhouse.analysis.estimates.selection import Procedure, search_in
 from panelhouse.analysis.estimates.sizes import SizeCurve, scores_by_size, size_curve
 from panelhouse.analysis.estimates.summary import Answer, summarise
@@ -191,4 +192,6 @@ def _result(cohort: Cohort, estimate: Estimate, uncorrected: Estimate | None) ->
         gain=Gain.of(added),
         uncorrected=raw if raw >= value + COST_OF_CORRECTION else None,
         confounded=judge(cohort, added.covariates_only if added else None, estimate),
+        others={} if cohort.has_two_classes else other_metrics(estimate),
+        horizon=estimate.horizon,
     )

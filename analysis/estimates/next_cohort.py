@@ -1,9 +1,9 @@
 """What transfers to several cohorts say of the next one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
@@ -28,7 +28,13 @@ TYPICAL_SPREAD = 0.1
 
 _SPREADS = TYPICAL_SPREAD * np.tan(np.pi / 2 * (np.arange(400) + 0.5) / 400)
 """Evenly spaced quantiles of that prior."""
-_OF_CASE_SHARE = (Metric.PPV, Metric.NPV, Metric.FDR, Metric.FOR)
+_OF_THE_COHORT = (Metric.PPV, Metric.NPV, Metric.FDR, Metric.FOR, Metric.MAE, Metric.HAZARD_RATIO)
+"""They depend on a cohort's share of cases or its spread, and are not summarised."""
+_AS_FRACTIONS: dict[Metric, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
+    Metric.R2: (lambda r2: 1 / (2 - r2), lambda fraction: 2 - 1 / max(fraction, 1e-6)),
+    Metric.CORRELATION: (lambda r: (1 + r) / 2, lambda fraction: 2 * fraction - 1),
+}
+"""For the metrics that can be negative, the way to a fraction and back."""
 
 
 class Verdict(StrEnum):
@@ -83,8 +89,10 @@ def next_cohort(
     for metric in Metric:
         measured = np.array([each.metrics.with_interval(metric) for each in transfers])
         measured = measured[~np.isnan(measured).any(axis=1)]
-        if len(measured) > 1 and metric not in _OF_CASE_SHARE:
-            outlooks[metric] = outlook(measured, inflation)
+        if len(measured) > 1 and metric not in _OF_THE_COHORT:
+            there, back = _AS_FRACTIONS.get(metric, (np.asarray, float))
+            count, (value, ci_low, ci_high), low, high = outlook(there(measured), inflation)
+            outlooks[metric] = Outlook(count, (back(value), back(ci_low), back(ci_high)), back(low), back(high))
     confounded = tuple(each.stratum or each.cohort for each in transfers if each.is_confounded)
     first = transfers[0]
     estimate = Estimate(
@@ -96,6 +104,8 @@ def next_cohort(
         Metrics.of([(metric, each.mean[0], each.low, each.high, RANGE_METHOD) for metric, each in outlooks.items()]),
         is_optimistic=any(each.is_optimistic for each in transfers),
         is_confounded=len(confounded) >= len(transfers) / 2,
+        outcome=first.outcome,
+        horizon=first.horizon,
     )
     main = outlooks.get(outcome.main_metric)
     return estimate, NextCohortResult(

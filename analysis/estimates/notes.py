@@ -1,6 +1,6 @@
 """What estimates have to say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from panelhouse.analysis.metrics.results import AddedValue
@@ -64,7 +64,7 @@ class PriceOfSize(Note):
 
 @dataclass(frozen=True)
 class NestedResult(Note):
-    """`uncorrected` is given if it is much higher."""
+    """`uncorrected` is given if it is much higher. `others` are the further metrics of an outcome without cases."""
 
     metric: Metric
     result: Ranged
@@ -73,6 +73,8 @@ class NestedResult(Note):
     gain: Gain | None
     uncorrected: float | None
     confounded: Confounded | None
+    others: dict[str, float] = field(default_factory=dict)
+    horizon: float | None = None
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def refit(
     needed, places = needed_columns(cohort, panel, recipe)
     seeds = seeds_by_repeat(classifier, splits.repeat.max() + 1, seed)
     work = _Work(cohort.columns(needed), places, splits, classifier, recipe, seeds)
-    if is_named(classifier, OwnClassifier.SVM) and recipe.cut in (None, Cut(Aim.OWN)):
+    if is_named(classifier, OwnClassifier.SVM) and cohort.has_two_classes and recipe.cut in (None, Cut(Aim.OWN)):
         task = _solve_together
         size = max(1, _VALUES_PER_TASK // max(len(cohort) * len(panel), len(cohort) ** 2 // 30))
     else:

@@ -8,8 +8,8 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Ints
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.metrics.results import Estimate, Predictions, Scores
-from panelhouse.analysis.vocabulary import Protocol
+from panelhouse.analysis.metrics.results import NO_CALLS, Estimate, Predictions, Scores
+from panelhouse.analysis.vocabulary import OutcomeKind, Protocol
 
 
 class Answer(NamedTuple):
@@ -26,6 +26,8 @@ def gather(cohort: Cohort, answers: Sequence[Answer]) -> Predictions:
     sample = np.concatenate([answer.rows for answer in answers])
     scores = [answer.scores for answer in answers]
     probabilities = [each.probability for each in scores if each.probability is not None]
+    details = {name: np.concatenate([each.details[name] for each in scores]) for name in scores[0].details}
+    details |= cohort.outcome.rows(sample).columns()
     return Predictions(
         repeat=np.concatenate([np.broadcast_to(answer.repeat, len(answer.rows)) for answer in answers]),
         fold=np.concatenate([np.broadcast_to(answer.fold, len(answer.rows)) for answer in answers]),
@@ -35,7 +37,8 @@ def gather(cohort: Cohort, answers: Sequence[Answer]) -> Predictions:
         score=np.concatenate([each.score for each in scores]),
         predicted_case=np.concatenate([each.predicted_case for each in scores]),
         probability=np.concatenate(probabilities) if len(probabilities) == len(scores) else None,
-        **cohort.outcome.rows(sample).columns(),
+        is_case=details.pop("is_case", NO_CALLS),
+        details=details,
     )
 
 
@@ -61,6 +64,10 @@ def summarise(
         predictions,
         measures.confusion,
         measures.roc,
+        tables=measures.tables,
+        outcome=OutcomeKind(cohort.outcome.name),
+        horizon=getattr(cohort.outcome, "horizon", None),
+        groups=cohort.outcome.group_names,
     )
 
 

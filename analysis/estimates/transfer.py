@@ -17,19 +17,26 @@ from panelhouse.analysis.estimates.notes import (
     TransferResult,
 )
 from panelhouse.analysis.estimates.one_class import OneClassResult, one_class_result
+from panelhouse.analysis.estimates.other_outcomes import OutcomeTransferResult, outcome_transfer_result
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.intervals import proportion_interval
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import Classifier, classifier_name, load_classifier, seeds_by_repeat
 from panelhouse.analysis.models.model import Model, fit_model, for_classifier, require_measured
 from panelhouse.analysis.models.references import reference_offsets
-from panelhouse.analysis.models.shift import Shift, learn_distribution, panel_shift
+from panelhouse.analysis.models.shift import (
+    Shift,
+    detect_shift,
+    distribution_by_outcome,
+    learn_distribution,
+    panel_shift,
+)
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.pipeline import fit_pipeline
 from panelhouse.analysis.steps.set_aside import is_usable
 from panelhouse.analysis.tasks import run_tasks
-from panelhouse.analysis.vocabulary import Align, Alignment, Metric, OwnClassifier, Protocol
+from panelhouse.analysis.vocabulary import Align, Alignment, Metric, OutcomeKind, OwnClassifier, Protocol
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,9 @@ class Transfer:
         return [self.frozen] if self.aligned is None else [self.frozen, self.aligned]
 
     @property
-    def result(self) -> TransferResult | OneClassResult:
+    def result(self) -> TransferResult | OneClassResult | OutcomeTransferResult:
+        if self.frozen.outcome != OutcomeKind.TWO_CLASSES:
+            return outcome_transfer_result(self.frozen)
         if np.isnan(self.frozen.metrics[Metric.AUC]):
             return one_class_result(self.frozen)
         frozen, aligned = self.frozen, self.aligned
@@ -124,11 +133,21 @@ def transfer(
     require_matched(train, test)
     if len(reference_samples) and align not in (Align.NONE, Align.AUTO):
         raise AnalysisError(f"Give reference samples or the alignment {align}, not both.")
+    test = replace(test, outcome=test.outcome.like(train.outcome, (test.name, train.name)))
+    if not train.has_two_classes and (len(reference_samples) or align != Align.NONE):
+        raise AnalysisError(
+            f"Levels are aligned between cases and controls, and the outcome of {train.name} is "
+            f"{train.outcome.name}. Leave out the alignment and the reference samples."
+        )
     require_measured(test, panel)
     is_reference = _find_references(test, reference_samples)
     scored = test.rows(~is_reference) if is_reference.any() else test
     trained_on, corrected = first.pipeline.with_gaps(train), first.pipeline.with_gaps(test)
-    shift = panel_shift(trained_on, train.is_case, corrected, case_share=float(test.is_case.mean()))
+    training = distribution_by_outcome(trained_on, train)
+    if train.has_two_classes:
+        shift = panel_shift(trained_on, train.is_case, corrected, case_share=float(test.is_case.mean()))
+    else:
+        shift = detect_shift(training, corrected)
 
     def estimate(models: Sequence[Model], notes: tuple[Note, ...], alignment: Alignment | None = None) -> Estimate:
         rows = np.flatnonzero(~is_reference)
@@ -144,7 +163,6 @@ def transfer(
 
     notes = first.pipeline.notes(scored)
     frozen = replace(estimate(trained.models, notes), is_uncalibrated=shift.is_detected)
-    training = learn_distribution(trained_on, train.is_case)
     aligned = None
     if align == Align.PAPER:
         own, _ = fit_pipeline(scored, panel, for_classifier(trained.recipe, first.classifier))

@@ -99,7 +99,9 @@ def validate(trial: Trial, contenders: Sequence[Contender], protocols: Protocols
 class _Work:
     def __init__(self, trial: Trial, protocols: Protocols) -> None:
         self.trial, self.protocols, self.found = trial, protocols, Validation()
-        self.has_others = not np.isnan(trial.others.values[:, trial.panel]).all(axis=0).any()
+        self.has_others = (
+            trial.train.has_two_classes and not np.isnan(trial.others.values[:, trial.panel]).all(axis=0).any()
+        )
         self._confounded: dict[str | None, bool] = {}
         self._is_confounded(None)
 
@@ -109,6 +111,11 @@ class _Work:
         for protocol in dict.fromkeys(asked.wanted):
             if protocol.is_frozen:
                 continue
+            if protocol != Protocol.KFOLD and not own.has_two_classes:
+                raise AnalysisError(
+                    f"The protocol {protocol} is for two classes, and the outcome of {own.name} is "
+                    f"{own.outcome.name}. Use kfold."
+                )
             try:
                 own.require(3, f"The protocol {protocol}")
             except AnalysisError as error:

@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.auto.estimator import LogOddsClassifier
 from panelhouse.analysis.auto.regression import Predictors, Regression
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.formulas import Linear
 from panelhouse.analysis.lasso.solver import Solver
 from panelhouse.analysis.likelihoods import Binomial, Likelihood
 from panelhouse.analysis.tasks import single_threaded
+from panelhouse.analysis.training import by_site, linked_fields, predictors_of, site_offsets
 from panelhouse.analysis.vocabulary import OwnClassifier
 
 _TOLERANCE = 1e-10
@@ -68,6 +70,21 @@ class PenalisedModel(LogOddsClassifier):
             threshold=self.threshold_,
             is_log_odds=True,
         )
+        return self
+
+    @single_threaded()
+    def fit_outcome(self, train: Cohort) -> Self:
+        """For a time to an event, a number or several classes."""
+        responses = predictors_of(train)
+        likelihood = train.outcome.likelihood(responses[0].weights, is_penalised=True)
+        solver = self._solved(train.values, responses[0], likelihood)
+        inputs = (train.values - solver.centres) * solver.factors
+        offsets = site_offsets(inputs, responses)
+        sums = (inputs - offsets[responses[0].sites]) @ solver.coefficients
+        intercepts = likelihood.levels(solver.intercepts) - np.average(sums, axis=0, weights=likelihood.weights)
+        fields = linked_fields(train.outcome, likelihood, sums, solver.coefficients, intercepts)
+        self.formula_ = Linear(centres=solver.centres, factors=solver.factors, **fields)
+        self.site_offsets_ = by_site(train, offsets @ fields["weights"])
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:

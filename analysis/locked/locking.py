@@ -15,7 +15,7 @@ from panelhouse.analysis.locked.plausibility import plausible_limits
 from panelhouse.analysis.locked.records import Covariate, Levels, Origin
 from panelhouse.analysis.models.classifiers import Classifier, classifier_name
 from panelhouse.analysis.models.model import fit_model
-from panelhouse.analysis.models.shift import learn_distribution
+from panelhouse.analysis.models.shift import distribution_by_outcome
 from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.floor import floored
@@ -45,7 +45,7 @@ def lock(
         formula = replace(formula, threshold=model.threshold, is_tie_a_case=False)
     measured = pipeline.markers(train)
     lowest, highest = plausible_limits(floored(measured.values), train.scale)
-    training = learn_distribution(pipeline.with_gaps(train), train.is_case)
+    training = distribution_by_outcome(pipeline.with_gaps(train), train)
     markers = [
         Marker(
             feature_id=feature,

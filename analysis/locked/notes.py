@@ -60,3 +60,10 @@ class LacksCovariate(Note):
 class CovariateOutside(Note):
     covariate: str
     value: float
+
+
+@dataclass(frozen=True)
+class Uncalibrated(Note):
+    """`LevelsShifted` for an outcome without cases. On a single sample it names no `markers`."""
+
+    markers: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from panelhouse.analysis.vocabulary import Role, ValueKind
+from panelhouse.analysis.vocabulary import OutcomeKind, Role, ValueKind
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -37,7 +37,10 @@ class Covariate(FileRecord):
 
 
 class Origin(FileRecord):
-    """Where the model comes from. The whole assay had `n_features`, whose top value on the scale was `largest`."""
+    """Where the model comes from. The whole assay had `n_features`, whose top value on the scale was `largest`.
+
+    With a time to an event, the cases had it. A number or several classes have no cases and controls.
+    """
 
     panel: str
     cohorts: tuple[str, ...]
@@ -50,6 +53,9 @@ class Origin(FileRecord):
     seed: Count
     release: str
     value_kind: ValueKind | None = None
+    outcome: OutcomeKind = OutcomeKind.TWO_CLASSES
+    outcome_key: str | None = None
+    n_samples: Count | None = None
 
 
 class References(FileRecord):

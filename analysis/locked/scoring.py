@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Floats, Texts
 from panelhouse.analysis.cohort import Samples
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.links import Softmax
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.notes import (
     CallWithheld,
@@ -18,6 +19,7 @@ from panelhouse.analysis.locked.notes import (
     LevelsShifted,
     MayBeLogarithms,
     NotScored,
+    Uncalibrated,
 )
 from panelhouse.analysis.locked.plausibility import (
     fits_as_logarithms,
@@ -26,6 +28,7 @@ from panelhouse.analysis.locked.plausibility import (
     require_same_logarithm,
     require_same_units,
 )
+from panelhouse.analysis.metrics.results import of_the_call
 from panelhouse.analysis.models.shift import detect_shift
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.steps.scale import Rescale
@@ -36,7 +39,8 @@ from panelhouse.analysis.vocabulary import Scale
 class Scored:
     """Per sample, but for `notes`. `score` and `probability` are NaN where there is none.
 
-    `is_gap` and `is_implausible` are samples by markers. `predicted_case` counts only where `has_call`.
+    `is_gap` and `is_implausible` are samples by markers. `predicted_case` counts only where `has_call`, and so do
+    `predicted_group` and `class_probabilities`, which other outcomes have in its place.
     """
 
     score: Floats
@@ -47,6 +51,8 @@ class Scored:
     sample_notes: list[tuple[Note, ...]]
     notes: tuple[Note, ...] = ()
     is_uncalibrated: bool = False
+    predicted_group: Texts | None = None
+    class_probabilities: Floats | None = None
 
     @property
     def has_call(self) -> Bools:
@@ -72,6 +78,11 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
     shifted = shifted_markers(locked, samples.rows(is_scored))
     if not shifted:
         return replace(scored, notes=notes)
+    if locked.classifier.formula.link:
+        marked = [(Uncalibrated(), *own) for own in scored.sample_notes]
+        none = np.full(len(samples), np.nan)
+        notes = (*notes, Uncalibrated(shifted))
+        return replace(scored, probability=none, sample_notes=marked, notes=notes, is_uncalibrated=True)
     with_gaps = _markers(locked, np.any(scored.is_gap[is_scored], axis=0))
     if locked.calls_when_shifted:
         return replace(scored, notes=(*notes, LevelsShifted(shifted, with_gaps, are_calls_withheld=False)))
@@ -110,7 +121,10 @@ def score_each(locked: LockedModel, samples: Samples) -> Scored:
     is_gap, is_far = np.isnan(markers.values), implausible(locked, markers.values)
     is_plausible = 2 * is_far.sum(axis=1) <= (~is_gap).sum(axis=1)
     is_scored = ~is_gap.all(axis=1) & (is_plausible | _is_other_assay(locked, samples))
-    scores = model.on_markers().predict(markers)
+    scores, link = model.on_markers().predict(markers), locked.classifier.formula.link
+    if isinstance(link, Softmax):
+        of_class, probability = of_the_call(scores.score, scores.details, link.classes)
+        scores = replace(scores, score=of_class, probability=probability)
     sample_notes = [
         tuple(_notes(locked, markers, row, is_far[row])) if is_scored[row] else (NotScored(_markers(locked, far)),)
         for row, far in enumerate(is_far)
@@ -122,6 +136,8 @@ def score_each(locked: LockedModel, samples: Samples) -> Scored:
         is_gap,
         is_far,
         sample_notes,
+        predicted_group=scores.details.get("predicted_group"),
+        class_probabilities=scores.details.get("class_probabilities"),
     )
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from panelhouse.analysis.methods.base import PathStep, Search
 from panelhouse.analysis.methods.estimators import SelectorMethod
-from panelhouse.analysis.vocabulary import FeatureScore, Metric, OwnClassifier
+from panelhouse.analysis.vocabulary import FeatureScore, Metric, OutcomeKind, OwnClassifier
 
 if TYPE_CHECKING:
     from panelhouse.analysis.cohort import Cohort
@@ -23,11 +24,20 @@ class Auto(SelectorMethod):
     metric = Metric.AUC
     feature_score = FeatureScore.WEIGHT
     ranking_measure = "Weight of evidence"
+    outcomes = tuple(OutcomeKind)
     takes_covariates = True
 
     max_size: int | None = 5
 
+    def load(self) -> None:
+        super().load()
+        import_module("panelhouse.analysis.auto.outcomes")
+
     def search(self, candidates: Cohort, forced: Sequence[int], seed: int) -> Search:
+        if not candidates.has_two_classes:
+            from panelhouse.analysis.auto.outcomes import search_outcome
+
+            return search_outcome(candidates, self.max_size, forced, seed)
         found = self.fitted(candidates, forced, seed=seed)
         path = [PathStep(step.feature, step.score) for step in found.steps_]
         return Search(found.panel_, found.score_, path, found.feature_weights_, found.model_, found.model_for)

@@ -63,7 +63,7 @@ def _last_coefficient(predictions: Predictions, design: Floats, offset: Floats |
 
 def among(predictions: Predictions, rows: Bools) -> Predictions:
     """Some rows, with their repeats, samples and subjects numbered from 0 again."""
-    kept = {name: None if column is None else column[rows] for name, column in vars(predictions).items()}
+    kept = {name: column[rows] for name, column in vars(predictions).items() if isinstance(column, np.ndarray)}
     numbered = {name: np.unique(getattr(predictions, name)[rows], return_inverse=True)[1] for name in _NUMBERED}
     return replace(predictions, **kept | numbered)  # type: ignore[arg-type]
 

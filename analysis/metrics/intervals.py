@@ -61,6 +61,15 @@ def resampled_auc_interval(
     return *limits, "Newcombe score, widened"
 
 
+def widened(
+    limits: Callable[[float, float], tuple[float, float]], value: float, chance: float, protocol: Protocol, name: str
+) -> Interval:
+    """`limits(value, inflation of the variance)` as they are for a frozen model, and otherwise widened in full."""
+    if protocol.is_frozen:
+        return *limits(value, 1.0), name
+    return *_widened(limits, value, chance, protocol, 1.0), f"{name}, widened"
+
+
 def _widened(
     limits: Callable[[float, float], tuple[float, float]],
     value: float,

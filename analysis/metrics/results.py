@@ -1,33 +1,48 @@
 """What every protocol returns. Each array of a class is one column of its table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
 from panelhouse.analysis.notes import Note
-from panelhouse.analysis.vocabulary import Alignment, Metric, Protocol
+from panelhouse.analysis.vocabulary import Alignment, Metric, OutcomeKind, Protocol
 
 MetricRow = tuple[Metric, float, float, float, str]
 """A metric, its value, the two limits and their method."""
 
+NO_CALLS = np.empty(0, dtype=bool)
+"""Stands for the cases, true or called, of an outcome that has none."""
+
 
 @dataclass(frozen=True)
 class Scores:
-    """A model's answers for some samples. A higher score is more like a case."""
+    """A model's answers for some samples. A higher score is more like a case, an earlier event or a larger number.
+
+    With several classes there is a column of scores for each. `details` are the answers that only its outcome has.
+    """
 
     score: Floats
     predicted_case: Bools
     probability: Floats | None
+    details: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+
+def of_the_call(score: Floats, details: Mapping[str, NDArray[Any]], classes: Sequence[str]) -> tuple[Floats, Floats]:
+    """With several classes, the one score and probability that a table has room for: those of the class called."""
+    called = np.arange(len(score)), np.searchsorted(classes, details["predicted_group"])
+    return score[called], details["class_probabilities"][called]
 
 
 @dataclass(frozen=True)
 class Predictions:
     """One row per repeat and predicted sample. Each seed of a classifier with a random part is a repeat.
 
-    `sample` is the row in the predicted cohort and `subject` its subject's number.
+    `sample` is the row in the predicted cohort and `subject` its subject's number. `details` has those of the
+    scores, and the outcome's columns other than `is_case`.
     """
 
     repeat: Ints
@@ -39,6 +54,20 @@ class Predictions:
     score: Floats
     predicted_case: Bools
     probability: Floats | None
+    details: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+    @property
+    def model(self) -> Ints:
+        """A number for each fold of each repeat."""
+        return self.repeat * (self.fold.max() + 1) + self.fold
+
+    def standardised(self, column: Floats) -> Floats:
+        """To mean 0 and variance 1 within each model's predictions; 0 where they are all alike."""
+        model = np.unique(self.model, return_inverse=True)[1]
+        counts = np.bincount(model)
+        means = (np.bincount(model, column) / counts)[model]
+        spreads = np.sqrt(np.bincount(model, (column - means) ** 2) / counts)[model]
+        return (column - means) / np.where(spreads > 1e-12 * np.abs(means), spreads, np.inf)
 
 
 @dataclass(frozen=True)
@@ -97,11 +126,12 @@ class Roc:
 
 @dataclass(frozen=True)
 class Measures:
-    """What an outcome makes of some predictions."""
+    """What an outcome makes of some predictions. `tables` are dataclasses of columns that only it has."""
 
     metrics: Metrics
     confusion: Confusion | None = None
     roc: Roc | None = None
+    tables: tuple[object, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -127,6 +157,10 @@ class Estimate:
     is_confounded: bool = False
     notes: tuple[Note, ...] = ()
     added_value: "AddedValue | None" = None
+    tables: tuple[object, ...] = ()
+    outcome: OutcomeKind = OutcomeKind.TWO_CLASSES
+    horizon: float | None = None
+    groups: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

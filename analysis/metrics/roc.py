@@ -140,12 +140,12 @@ def compare_aucs(first: Estimate, second: Estimate) -> DeLong:
     return wald(placed.auc - other_placed.auc, influence, null=0.0, lowest=-1.0)
 
 
-def wald(value: float, influence: Floats, *, null: float, lowest: float) -> DeLong:
+def wald(value: float, influence: Floats, *, null: float, lowest: float, highest: float = 1.0) -> DeLong:
     """The normal interval and two-sided test. Without any spread, a difference has no p value."""
     error = float(np.sqrt(influence @ influence))
     no_spread = 1.0 if abs(value - null) < 1e-12 else np.nan
     p_value = float(2 * ndtr(-abs(value - null) / error)) if error > 1e-12 else no_spread
-    low, high = np.clip([value - Z * error, value + Z * error], lowest, 1.0).tolist()
+    low, high = np.clip([value - Z * error, value + Z * error], lowest, highest).tolist()
     return DeLong(value, error, low, high, p_value)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Ints
+from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.metrics.instability import instability
 from panelhouse.analysis.metrics.intervals import (
     SubjectCounter,
@@ -51,9 +51,14 @@ def _balanced_accuracy(rows: list[MetricRow]) -> list[MetricRow]:
     both = [row for row in rows if row[0] in (Metric.SENSITIVITY, Metric.SPECIFICITY)]
     if len(both) < 2:
         return []
-    values, lows, highs = np.array([row[1:4] for row in both]).T
-    mean, below, above = values.mean(), np.hypot(*(values - lows)) / 2, np.hypot(*(highs - values)) / 2
-    return [(Metric.BALANCED_ACCURACY, mean, mean - below, mean + above, f"MOVER of {both[0][4]}")]
+    return [(Metric.BALANCED_ACCURACY, *mean_of(np.array([row[1:4] for row in both])), f"MOVER of {both[0][4]}")]
+
+
+def mean_of(independent: Floats) -> tuple[float, float, float]:
+    """Of rows that each have a value and its limits."""
+    values, lows, highs = independent.T
+    mean, below, above = values.mean(), np.hypot.reduce(values - lows), np.hypot.reduce(highs - values)
+    return mean, mean - below / len(values), mean + above / len(values)
 
 
 def _confusion(counts: Ints) -> Confusion:

@@ -71,6 +71,13 @@ def takes_covariates(classifier: Classifier) -> bool:
 
 def fit_on(estimator: Any, train: Cohort) -> Any:
     """Fit a selector or classifier, with the subjects, batches and covariates if its `fit` takes them."""
+    if not train.has_two_classes:
+        if not hasattr(estimator, "fit_outcome"):
+            raise AnalysisError(
+                f"The outcome of {train.name} is {train.outcome.name}, and this classifier is for two classes. "
+                f"Choose from {', '.join(OF_METHODS)}."
+            )
+        return estimator.fit_outcome(train)
     accepted = signature(estimator.fit).parameters
     extras: dict[str, Any] = {"groups": train.subjects, "sites": train.batches}
     if "covariates" in accepted and train.covariates:
@@ -89,7 +96,7 @@ def score_with(model: Any, values: Floats) -> Scores:
     """The decision value where there is one, else the probability, else the call itself."""
     if isinstance(model, Formula):
         return model.scores(values)
-    if hasattr(model, "formula_") and model.formula_.is_log_odds:
+    if hasattr(model, "formula_") and (model.formula_.is_log_odds or model.formula_.link):
         return model.formula_.scores(values)
     probability = model.predict_proba(values)[:, 1] if hasattr(model, "predict_proba") else None
     if hasattr(model, "decision_function"):

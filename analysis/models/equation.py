@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
+
 from panelhouse.analysis.cohort import BATCH
 from panelhouse.analysis.formulas import Arcsinh, Formula, Linear
+from panelhouse.analysis.links import Softmax
 from panelhouse.analysis.models.model import Model
 from panelhouse.analysis.steps.correct import Correct
 
@@ -37,21 +40,25 @@ class Term:
 @dataclass(frozen=True)
 class Equation:
     terms: list[Term]
-    threshold: float
+    threshold: float | None
     is_tie_a_case: bool
     is_log_odds: bool
 
 
 def equation_of(model: Model, feature_ids: Sequence[str]) -> Equation | None:
-    """In the markers' values before correction. None for a model that is no such sum, as a radial SVM is not."""
+    """In the markers' values before correction. None for a radial SVM or several classes: they are no such sum."""
     formula = model.classifier if isinstance(model.classifier, Formula) else getattr(model.classifier, "formula_", None)
     correction = model.pipeline.step(Correct)
+    if formula is None or isinstance(formula.link, Softmax):
+        return None
     if isinstance(formula, Linear):
         terms = _linear(formula, feature_ids, correction)
     elif isinstance(formula, Arcsinh) and correction is None:
         terms = _arcsinh(formula, feature_ids)
     else:
         return None
+    if formula.link:
+        return Equation(terms, None, False, False)
     if model.threshold is None:
         return Equation(terms, formula.threshold, formula.is_tie_a_case, formula.is_log_odds)
     return Equation(terms, model.threshold, False, formula.is_log_odds)
@@ -60,7 +67,7 @@ def equation_of(model: Model, feature_ids: Sequence[str]) -> Equation | None:
 def _linear(formula: Linear, feature_ids: Sequence[str], correction: Correct | None) -> list[Term]:
     """Standardising and correcting are linear too, so they fold into the coefficients."""
     slopes = formula.weights * formula.factors
-    intercept = formula.intercept - slopes @ formula.centres
+    intercept = np.asarray(formula.intercept).item() - slopes @ formula.centres
     terms = [Term(name, Form.VALUE, slope, name) for name, slope in zip(feature_ids, slopes.tolist(), strict=True)]
     if correction is not None:
         for covariate, slope in zip(correction.design.terms, (slopes @ correction.slopes).tolist(), strict=True):
@@ -73,7 +80,7 @@ def _linear(formula: Linear, feature_ids: Sequence[str], correction: Correct | N
 
 
 def _arcsinh(formula: Arcsinh, feature_ids: Sequence[str]) -> list[Term]:
-    terms = [Term(INTERCEPT, Form.CONSTANT, formula.intercept)]
+    terms = [Term(INTERCEPT, Form.CONSTANT, np.asarray(formula.intercept).item())]
     for index, name in enumerate(feature_ids):
         scaling = name, float(formula.centres[index]), float(formula.factors[index])
         terms.append(Term(name, Form.ASINH, float(formula.weights[index]), *scaling))

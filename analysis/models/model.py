@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy.special import expit
@@ -41,15 +41,18 @@ class Model:
         scores = score_with(self.classifier, values)
         if self.batch_offsets and batches is not None:
             score = scores.score - _offsets(self.batch_offsets, batches)
+            if scores.details:
+                return cast(Scores, self.classifier.formula_.link.read(score))
             scores = replace(scores, score=score, probability=None if scores.probability is None else expit(score))
         return scores if self.threshold is None else replace(scores, predicted_case=scores.score > self.threshold)
 
     def training_scores(self, train: Cohort, seed: int) -> Floats:
         """What `predict` would give its own training samples, had they been new. `train` is after the pipeline."""
         scores = honest_scores(self.classifier, train, seed)
-        if self.batch_offsets or train.batches is None:
+        by_site = getattr(self.classifier, "site_offsets_", {})
+        if self.batch_offsets or train.batches is None or not by_site:
             return scores
-        return scores + _offsets(getattr(self.classifier, "site_offsets_", {}), train.batches)
+        return scores + _offsets(by_site, train.batches)
 
     def on_markers(self) -> Self:
         """The rest of the model, for samples that have been through `pipeline.markers`."""
@@ -90,7 +93,8 @@ def finish_model(pipeline: Pipeline, markers: Cohort, classifier: Classifier, re
 
 
 def _offsets(by_batch: Mapping[str, float], batches: Texts) -> Floats:
-    return np.array([by_batch.get(batch, 0.0) for batch in batches.tolist()])
+    none = np.zeros_like(next(iter(by_batch.values()), 0.0))
+    return np.array([by_batch.get(batch, none) for batch in batches.tolist()])
 
 
 def require_measured(samples: Samples, panel: Columns) -> None:

@@ -80,6 +80,23 @@ def learn_distribution(corrected: Floats, is_case: Bools) -> Distribution:
     )
 
 
+def distribution_by_outcome(corrected: Floats, train: Cohort) -> Distribution:
+    """For any outcome. Its first group stands for the cases or, of several, each marker's highest and lowest do."""
+    each = [learn_distribution(corrected, part.is_case) for part in train.against_the_rest().values()]
+    if len(each) == 1:
+        return each[0]
+    means, counts = np.array([own.case_mean for own in each]), np.array([own.n_cases for own in each])
+    highest, lowest = ((rows, np.arange(means.shape[1])) for rows in (means.argmax(axis=0), means.argmin(axis=0)))
+    return replace(
+        each[0],
+        case_mean=means[highest],
+        control_mean=means[lowest],
+        sd=np.min([own.sd for own in each], axis=0),
+        n_cases=counts[highest],
+        n_controls=counts[lowest],
+    )
+
+
 def detect_shift(training: Distribution, corrected: Floats, *, case_share: float | None = None) -> Shift:
     """Welch's test of each marker's mean against the nearest mean that would need no shift to explain it.
 
@@ -121,5 +138,6 @@ def cohort_shift(train: Cohort, test: Cohort, *, recipe: Recipe = CORRECTED) -> 
     """`detect_shift` for every matched column of two labelled cohorts, after the steps learned from `train`."""
     require_matched(train, test)
     pipeline, _ = fit_pipeline(train, recipe=recipe)
-    training = learn_distribution(pipeline.with_gaps(train), train.is_case)
-    return detect_shift(training, pipeline.with_gaps(test), case_share=float(test.is_case.mean()))
+    training = distribution_by_outcome(pipeline.with_gaps(train), train)
+    case_share = float(test.is_case.mean()) if train.has_two_classes and test.has_two_classes else None
+    return detect_shift(training, pipeline.with_gaps(test), case_share=case_share)

@@ -8,6 +8,7 @@ from scipy.special import logit
 from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
+from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.models.classifiers import fit_on, new_classifier, score_with
 from panelhouse.analysis.splits import stratified_folds
 from panelhouse.analysis.vocabulary import Aim
@@ -19,6 +20,13 @@ def learn_threshold(fitted: Any, train: Cohort, cut: Cut | None, seed: int) -> f
     """None leaves the calls to the classifier. But for `own`, no cut calls all training samples one class."""
     from panelhouse.analysis.auto.estimator import GivenCovariates
 
+    if not train.has_two_classes:
+        if cut is not None and cut.aim not in (Aim.BALANCED, Aim.OWN):
+            raise AnalysisError(
+                f"A threshold parts cases from controls, and the outcome of {train.name} is {train.outcome.name}. "
+                "Leave it out."
+            )
+        return None
     # In other classifiers `threshold_` need not be a cut: it is PAM's shrinkage.
     own = fitted.threshold_ if isinstance(fitted, GivenCovariates) else None
     if cut is not None and cut.aim == Aim.OWN:
@@ -38,9 +46,9 @@ def honest_scores(fitted: Any, train: Cohort, seed: int) -> Floats:
     """The training samples' scores as they would be had they been new: the classifier's own, or cross-validated."""
     if hasattr(fitted, "honest_scores_"):
         return np.asarray(fitted.honest_scores_)
+    scores = score_with(fitted, train.values).score
     if min(train.count_subjects()) < 3:
-        return score_with(fitted, train.values).score
-    scores = np.empty(len(train))
+        return scores
     for is_train in stratified_folds(train, folds=FOLDS, repeats=1, seed=seed).is_train:
         refitted = fit_on(new_classifier(fitted, seed), train.rows(is_train))
         scores[~is_train] = score_with(refitted, train.values[~is_train]).score

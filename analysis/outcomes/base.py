@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.effects import Effects
+from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.likelihoods import Likelihood
 from panelhouse.analysis.metrics.results import Measures, Metrics, Predictions, Scores
 from panelhouse.analysis.vocabulary import Metric, Protocol
@@ -17,7 +18,7 @@ from panelhouse.analysis.vocabulary import Metric, Protocol
 
 @dataclass(frozen=True)
 class Outcome(ABC):
-    """The outcome of each sample. Its fields are arrays, named as the columns of `samples` and `predictions`.
+    """The outcome of each sample. Its arrays are named as the columns of `samples` and `predictions`.
 
     `main_metric` is what headlines quote and permutations compare; a useless model reaches `chance` in it.
     """
@@ -59,9 +60,9 @@ class Outcome(ABC):
         codes = [np.unique(column, return_inverse=True)[1] for column in self.columns().values()]
         return np.unique(np.column_stack([subjects, *codes]), axis=0, return_inverse=True)[1].ravel()
 
-    @abstractmethod
     def covariate_model(self) -> Any:
-        """An unfitted estimator of the outcome from a few standardised covariates."""
+        """An unfitted estimator of the outcome from a few standardised covariates; None to maximise `likelihood`."""
+        return None
 
     @abstractmethod
     def blind_scores(self, n_samples: int, *, threshold: float, has_probability: bool) -> Scores:
@@ -84,17 +85,25 @@ class Outcome(ABC):
         """Each column's effect beside the `adjusters`, in a unit that no assay changes. Rows are independent."""
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        """The fields by name."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        """The arrays by name."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+    def like(self, other: "Outcome", names: tuple[str, str]) -> Self:
+        """This outcome as a model of `other` predicts it. `names` are those of the two cohorts."""
+        if other.name != self.name:
+            raise AnalysisError(
+                f"The outcome of {names[0]} is {self.name}, and that of {names[1]} is {other.name}. Define both alike."
+            )
+        return self
 
     def rows(self, rows: Ints | Bools) -> Self:
         """The outcome of these samples."""
-        return type(self)(**{name: column[rows] for name, column in self.columns().items()})
+        return replace(self, **{name: column[rows] for name, column in self.columns().items()})
 
     def followed_by(self, others: Sequence[Self]) -> Self:
         """The outcomes of several cohorts as one."""
         parts = [each.columns() for each in (self, *others)]
-        return type(self)(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        return replace(self, **{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
     def count_subjects(self, subjects: Ints) -> tuple[int, ...]:
         """How many subjects have a sample in each group."""

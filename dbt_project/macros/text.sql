@@ -23,6 +23,10 @@
     try_cast(replace({{ text }}, ',', '.') as double)
 {%- endmacro %}
 
+{% macro as_finite(text) -%}
+    case when isfinite({{ as_number(text) }}) then {{ as_number(text) }} end
+{%- endmacro %}
+
 {#
   female, male, or null for a text that says neither or both. `among` partitions the rows into columns of one file.
   H is male beside F. Beside M it is male for people in Spanish and female for animals, so neither letter is read.

@@ -1,3 +1,3 @@
 select cohort
 from {{ ref('cohort_summaries') }}
-where n_cases + n_controls = 0
+where n_included = 0

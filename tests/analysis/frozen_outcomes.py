@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.outcomes import Number, SeveralClasses, TimeToEvent, TwoClasses
 
 ORACLE = Path(__file__).parent / "oracle"
 TABLE = pd.read_csv(ORACLE / "synthetic_outcomes_input.csv")
@@ -15,6 +15,9 @@ R = json.loads((ORACLE / "synthetic_outcomes_results.json").read_text())
 VALUES = TABLE.filter(regex=r"^x\d").to_numpy()
 OUTCOMES = {
     "binomial": TwoClasses(TABLE["case"].to_numpy(bool)),
+    "cox": TimeToEvent(TABLE["time"].to_numpy(float), TABLE["event"].to_numpy(bool), 5.0),
+    "gaussian": Number(TABLE["number"].to_numpy(float)),
+    "multinomial": SeveralClasses(TABLE["class"].to_numpy(str), ("p", "q", "r")),
 }
 
 

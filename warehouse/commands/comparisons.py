@@ -30,6 +30,7 @@ def baseline(store: Store, options: BaselineOptions) -> Result:
         return read_result(store, earlier)
     with job.computing():
         trial = set_up(job, definition, options.on)
+        trial.train.require_two_classes("A baseline of random signatures")
         test = None if trial.test is None else trial.require_test()
         drawn = random_signatures(
             trial.train,
@@ -86,6 +87,8 @@ def compare(store: Store, options: CompareOptions) -> Result:
         return read_result(store, earlier)
     with job.computing():
         trials = [set_up(job, definition, options.on) for definition in definitions]
+        for trial in trials:
+            trial.train.require_two_classes("DeLong's test")
         tests = [trial.require_test() for trial in trials]
         common = np.intersect1d(tests[0].sample_ids, tests[1].sample_ids)
         estimates = []

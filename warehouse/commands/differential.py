@@ -8,6 +8,7 @@ from panelhouse import names
 from panelhouse.analysis.differential import FDR_LEVEL, Differential
 from panelhouse.analysis.differential import differential as test_features
 from panelhouse.analysis.enrichment import over_representation
+from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.commands.job import Job
 from panelhouse.commands.training import linked
 from panelhouse.options.markers import DifferentialOptions
@@ -58,8 +59,11 @@ def _add_statistics(run: Run, found: Differential, genes: Genes) -> None:
         n_pairs=result.n_pairs,
         correlation=result.correlation,
         has_trend=result.has_trend,
+        outcome=result.outcome,
     )
     columns = {name: values for name, values in vars(found).items() if name not in ("feature_ids", "result")}
+    if result.outcome != OutcomeKind.TWO_CLASSES:
+        del columns["n_cases"], columns["n_controls"]
     symbols = [", ".join(genes.get(feature, ())) or None for feature in found.feature_ids.tolist()]
     run.add("differential_statistics", columns | {"feature_id": found.feature_ids, "gene_symbol": symbols})
 

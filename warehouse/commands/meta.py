@@ -46,7 +46,7 @@ def meta(store: Store, options: MetaOptions) -> Ranking:
 
     run = job.run
     run.notes.insert(0, result)
-    run.add("meta_analyses", meta=options.name, cohorts=list(result.cohorts))
+    run.add("meta_analyses", meta=options.name, cohorts=list(result.cohorts), outcome=result.outcome)
     run.add("meta_statistics", vars(summary))
     for part in parts:
         _add_effects(run, part)
@@ -85,9 +85,11 @@ def _independent(job: Job, cohorts: Sequence[str]) -> list[Cohort]:
 
 
 def _add_effects(run: Run, part: Contribution) -> None:
-    n_cases, n_controls = part.n_subjects
+    counts, is_case = {"n_subjects": sum(part.n_subjects)}, part.outcome.columns().get("is_case")
+    if is_case is not None:
+        counts |= {"n_cases": is_case.sum(), "n_controls": (~is_case).sum()}
     adjusted_for = list(part.adjusted_for)
-    run.add("meta_cohorts", cohort=part.cohort, n_cases=n_cases, n_controls=n_controls, adjusted_for=adjusted_for)
+    run.add("meta_cohorts", cohort=part.cohort, **counts, adjusted_for=adjusted_for)
     rows = np.flatnonzero(~np.isnan(part.effects.size))
     columns = {
         "marker": part.markers[rows],

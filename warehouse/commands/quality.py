@@ -82,7 +82,7 @@ def _run(job: Job, options: QcOptions) -> int:
         return earlier
 
     stored, run = job.cohorts[options.cohort], job.run
-    cohort, outcome_key = stored.included, definition.options["label"]
+    cohort, outcome_key = stored.included, definition.outcome_key
     technical_keys = {*undeclared(replace(cohort, strata=None), candidate_attributes(stored))}
     attributes = _attributes(stored, definition, technical_keys, by)
     with job.computing():
@@ -114,7 +114,7 @@ def _attributes(stored: Stored, definition: Restated, technical: Collection[str]
         if values is not None:
             key = options[name] if name in ("age", "sex", "batch") else None
             attributes[key or name] = values
-    attributes[options["label"]] = group_of_each(cohort)
+    attributes[definition.outcome_key] = group_of_each(cohort)
     features = {feature.lower(): index for feature, index in stored.columns.items()}
     for key in by:
         if key not in attributes and key in features:

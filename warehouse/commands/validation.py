@@ -155,6 +155,8 @@ def _default_protocols(trial: StoredTrial, is_all: bool) -> list[Protocol]:
     frozen = [Protocol.TRANSFER] if trial.test is not None and len(trial.test) else []
     if frozen and min(trial.own.count_subjects()) == 0:
         return frozen
+    if not trial.own.has_two_classes:
+        return [*frozen, Protocol.KFOLD]
     if is_all:
         return frozen or [Protocol.KFOLD]
     return [*frozen, Protocol.LOOCV, Protocol.HOLDOUT]

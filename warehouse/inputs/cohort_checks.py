@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from panelhouse.analysis.vocabulary import Normalisation, Scale, ValueKind
 from panelhouse.display import Block, Shown, Table
 from panelhouse.errors import WarehouseError, listed
+from panelhouse.inputs.outcomes import Described, describe_outcome
 from panelhouse.marts.exclusions import SampleExclusion
 from panelhouse.marts.preview import Preview
 from panelhouse.rows import column, records
@@ -44,10 +45,15 @@ class CohortSummary(Shown):
     normalise: str = Normalisation.NONE
     has_one_class: bool = False
     """No sample that the filters keep has the other label, as opposed to lacking an age or values."""
+    outcome: Described | None = None
 
     def require(self, cases: int | None, controls: int | None) -> None:
         counts = self.n_cases, self.n_controls
-        if (max(counts) if self.has_one_class else min(counts)) < MIN_PER_CLASS:
+        if self.outcome and self.outcome.lack:
+            raise WarehouseError(
+                f"The cohort '{self.name}' would have {self.outcome.counts}. {self.outcome.lack}\n\n{self.groups}"
+            )
+        if not self.outcome and (max(counts) if self.has_one_class else min(counts)) < MIN_PER_CLASS:
             raise WarehouseError(
                 f"The cohort '{self.name}' would have {self.n_cases} cases and {self.n_controls} controls, "
                 f"and needs at least {MIN_PER_CLASS} of each. Widen --case, --control or --where; "
@@ -62,7 +68,8 @@ class CohortSummary(Shown):
             )
 
     def blocks(self) -> Iterable[Block]:
-        yield f"Cohort {self.name}: {self.n_cases} cases, {self.n_controls} controls, {self.n_excluded} excluded."
+        counts = self.outcome.counts if self.outcome else f"{self.n_cases} cases, {self.n_controls} controls"
+        yield f"Cohort {self.name}: {counts}, {self.n_excluded} excluded."
         if self.has_one_class:
             rate = "sensitivity" if self.n_cases else "specificity"
             yield f"It has one class only. 'validate --on' gives a panel's {rate} in it; nothing can be selected on it."
@@ -140,10 +147,11 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
         f"""select covariate, count(distinct level) from {preview.table("sample_covariates")}
         where sample_id in (select sample_id from {included}) group by 1 order by 1"""
     ).fetchall()
+    [n_included] = column(connection, f"select count(*) from {included}")
     for covariate, n_levels in levels:
-        if n_levels > max(2, min(MAX_LEVELS, (n_cases + n_controls) // 3)):
+        if n_levels > max(2, min(MAX_LEVELS, n_included // 3)):
             raise WarehouseError(
-                f"The covariate '{covariate}' has {n_levels} different texts among {n_cases + n_controls} samples, "
+                f"The covariate '{covariate}' has {n_levels} different texts among {n_included} samples, "
                 "too many to correct for. If it is a number, mend the cells that are not with --overrides."
             )
     far_off = column(
@@ -159,6 +167,7 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
             f"Kept, with an age far from the rest: {', '.join(far_off[:10])}. --overrides can correct it.",
         ]
     covariates = tuple(covariate for covariate, _ in levels)
+    outcome = describe_outcome(connection, preview)
     return CohortSummary(
         cohort,
         n_cases,
@@ -170,7 +179,8 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
         _groups(connection, samples),
         tuple(notes),
         normalise,
-        has_one_class=n_classes == 1,
+        has_one_class=n_classes == 1 and not outcome,
+        outcome=outcome,
     )
 
 
@@ -184,7 +194,12 @@ def _groups(connection: Connection, samples: str) -> Table:
     return Table.of(
         connection.execute(
             f"""select
-                if(exclusion_code is null, if(is_case, 'case', 'control'), 'excluded') as role,
+                case
+                    when exclusion_code is not null then 'excluded'
+                    when time is not null then if(is_case, 'event', 'censored')
+                    when is_case is not null then if(is_case, 'case', 'control')
+                    else coalesce(class_name, 'included')
+                end as role,
                 count(*) as n, {first_few("label", 3)} as label, exclusion_reason as why,
                 {first_few("sample_id", 4)} as samples
             from {samples} group by role, why order by role, why"""

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from panelhouse import names
+from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.errors import WarehouseError, unknown
 from panelhouse.inputs.cohort_checks import CohortSummary, check_labels, check_normalisation, summarise
 from panelhouse.inputs.filters import Comparison, check_comparisons, read_filter
 from panelhouse.inputs.keys import Keys
+from panelhouse.inputs.outcomes import check_outcomes, kind_of
 from panelhouse.inputs.removal import clear
 from panelhouse.inputs.subjects import NO_SUBJECT, find_subject
 from panelhouse.marts.preview import Preview
@@ -49,10 +51,16 @@ class CohortDefinition:
     normalise: str
     impute: str
     max_missing: float
+    outcome: str = OutcomeKind.TWO_CLASSES.value
+    time_key: str | None = None
+    horizon: float | None = None
 
 
 def define(store: Store, options: DefineOptions) -> CohortSummary:
     """Say which samples of a dataset are cases and controls, and what to correct for.
+
+    With `time` the outcome is the time to an event, with `outcome` a number, and with `classes` (NAME=GLOB) one of
+    three or more classes.
 
     `label` names an attribute; `case` and `control` are globs for its values. `where` takes KEY=GLOB, KEY!=GLOB
     and comparisons such as KEY>=65, and `stratum_names` NAME=GLOB. Age and sex are found under their usual keys.
@@ -61,8 +69,7 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
     """
     cohort = options.cohort
     names.check_new("cohort", cohort)
-    if not options.case and not options.control:
-        raise WarehouseError("A cohort needs --case and --control values, or one of them if it has one class.")
+    kind = kind_of(options)
     if options.stratum_names and not options.stratum:
         raise WarehouseError("--stratum-name renames the values of --stratum. Give that too.")
     if not 0 <= options.max_missing <= 1:
@@ -80,6 +87,8 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
         definition = _without_repeats(definition)
         preview = _save(connection, definition, rules, corrections)
         check_labels(connection, preview, cohort)
+        if kind != OutcomeKind.TWO_CLASSES:
+            check_outcomes(connection, preview, kind, definition.time_key or definition.label_key)
         check_comparisons(connection, preview)
         check_normalisation(connection, preview)
         usable, notes = _with_usable_facts(connection, preview, definition, is_age_given=bool(options.age))
@@ -96,12 +105,13 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
 
 
 def _definition(options: DefineOptions, dataset: str, keys: Keys) -> CohortDefinition:
+    label = options.outcome or options.label or ""
     return CohortDefinition(
         options.cohort,
         dataset,
-        label_key=keys.named(options.label),
-        age_key=keys.named(options.age) if options.age else keys.usual("age", label=options.label),
-        sex_key=keys.named(options.sex) if options.sex else keys.usual("sex", label=options.label),
+        label_key=keys.named(label),
+        age_key=keys.named(options.age) if options.age else keys.usual("age", label=label),
+        sex_key=keys.named(options.sex) if options.sex else keys.usual("sex", label=label),
         covariate_keys=[keys.named(key) for key in options.covariates],
         is_adjusted=options.adjust,
         reference=options.reference.value,
@@ -114,6 +124,9 @@ def _definition(options: DefineOptions, dataset: str, keys: Keys) -> CohortDefin
         normalise=options.normalise.value,
         impute=options.impute.value,
         max_missing=float(options.max_missing),
+        outcome=kind_of(options).value,
+        time_key=keys.named(options.time) if options.time else None,
+        horizon=None if options.horizon is None else float(options.horizon),
     )
 
 
@@ -123,6 +136,9 @@ def _rules(options: DefineOptions, definition: CohortDefinition, keys: Keys) -> 
     return [
         *(MatchRule("case", definition.label_key, pattern) for pattern in options.case),
         *(MatchRule("control", definition.label_key, pattern) for pattern in options.control),
+        *(MatchRule("class", definition.label_key, glob, name) for name, glob in pairs("--class", options.classes)),
+        *([MatchRule("number", definition.label_key, "*")] if options.outcome else []),
+        *([MatchRule("time", definition.time_key, "*")] if definition.time_key else []),
         *(MatchRule("where", each.key, each.operand, comparison=each.comparison.value) for each in filters),
         *(MatchRule("stratum", str(definition.stratum_key), pattern, name) for name, pattern in strata),
     ]
@@ -166,6 +182,8 @@ def _without_repeats(definition: CohortDefinition) -> CohortDefinition:
             f"'{definition.label_key}' is the label, and correcting for it would erase the signal. "
             "Leave it out of --covariate."
         )
+    if definition.time_key and definition.time_key in (definition.label_key, *definition.covariate_keys):
+        raise WarehouseError(f"'{definition.time_key}' is the time, so it can be neither the label nor a covariate.")
     roles = {"age": definition.age_key, "sex": definition.sex_key, "batch": definition.batch_key}
     for role, key in roles.items():
         if role in definition.covariate_keys and key not in (None, role):

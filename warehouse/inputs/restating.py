@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.inputs.subjects import NO_SUBJECT
 from panelhouse.options.inputs import DefineOptions
 from panelhouse.rows import column, records
@@ -28,7 +29,11 @@ class Restated:
 
         options = {
             "dataset": row["dataset"],
-            "label": row["label_key"],
+            "label": None if row["outcome"] == OutcomeKind.NUMBER else row["label_key"],
+            "outcome": row["label_key"] if row["outcome"] == OutcomeKind.NUMBER else None,
+            "time": row["time_key"],
+            "horizon": row["horizon"],
+            "classes": written("class", "{stratum}={pattern}"),
             "case": written("case", "{pattern}"),
             "control": written("control", "{pattern}"),
             "where": written("where", "{key}{comparison}{pattern}"),
@@ -44,6 +49,10 @@ class Restated:
             **{name: row[name] for name in ("reference", "scale", "normalise", "impute", "max_missing")},
         }
         return cls(options, frozenset(overridden))
+
+    @property
+    def outcome_key(self) -> str:
+        return str(self.options["label"] or self.options["outcome"])
 
     def arguments(self, cohort: str, **changes: Any) -> list[str]:
         """Those that differ from their defaults."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from panelhouse import names
 from panelhouse.analysis.arrays import Bools, Floats, Texts
 from panelhouse.analysis.cohort import NO_STRATUM, Cohort
-from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.outcomes import OUTCOMES, Outcome, TimeToEvent
 from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.steps.scale import Rescale
 from panelhouse.analysis.vocabulary import Imputation, Normalisation, Reference, Scale, ValueKind
@@ -80,9 +80,9 @@ def read_cohort(connection: Connection, name: str) -> Stored:
     version = names.version_of(connection, "cohort", name)
     usable = records(
         connection,
-        """from cohort_summaries join ph_staging.stg_cohorts using (cohort, dataset, cohort_version)
+        """from cohort_summaries join ph_staging.stg_cohorts using (cohort, dataset, cohort_version, outcome)
         join (select cohort_version, value_kind, normalise from cohort_scales) using (cohort_version)
-        where cohort = ? and least(n_cases + n_controls, n_candidates) > 0""",
+        where cohort = ? and least(n_included, n_candidates) > 0""",
         name,
     )
     if not usable:
@@ -93,12 +93,13 @@ def read_cohort(connection: Connection, name: str) -> Stored:
     facts = usable[0]
     rows = records(
         connection,
-        """from samples where cohort = ? and label is not null
-        and (is_case is not null or exclusion_code = ?) and exclusion_code is distinct from ?
+        """select *, is_case is not null or outcome_value is not null or class_name is not null as is_labelled
+        from samples where cohort = ? and label is not null
+        and (is_labelled or exclusion_code = ?) and coalesce(exclusion_code, '') not in ?
         order by sample_position""",
         name,
         SampleExclusion.OTHER_LABEL,
-        SampleExclusion.NO_VALUES,
+        [SampleExclusion.NO_VALUES.value, SampleExclusion.NO_TIME.value],
     )
     samples = {key: [row[key] for row in rows] for key in rows[0]}
     ids = samples["sample_id"]
@@ -111,7 +112,7 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         np.array(ids),
         feature_ids,
         Rescale(scale).in_place(values, library_sizes),
-        TwoClasses.from_columns(samples),
+        _outcome(facts, samples),
         scale=scale,
         library_sizes=library_sizes,
         covariates=known | corrected_for,
@@ -130,7 +131,7 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         scale,
         Reference(facts["reference"]),
         everyone,
-        is_labelled=np.array([is_case is not None for is_case in samples["is_case"]]),
+        is_labelled=np.array(samples["is_labelled"]),
         is_included=np.array([code is None for code in samples["exclusion_code"]]),
         labels=np.array(labels),
         corrected_for=tuple(corrected_for),
@@ -144,6 +145,14 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         impute=Imputation(facts["impute"]),
         max_missing=facts["max_missing"],
     )
+
+
+def _outcome(facts: dict[str, Any], samples: dict[str, list[Any]]) -> Outcome:
+    outcome = OUTCOMES.named(facts["outcome"]).from_columns(samples)
+    if isinstance(outcome, TimeToEvent):
+        included = outcome.rows(np.array([code is None for code in samples["exclusion_code"]]))
+        return replace(outcome, horizon=facts["horizon"] or included.median_time)
+    return outcome
 
 
 def read_genes(connection: Connection, cohort: str) -> dict[str, tuple[str, ...]]:

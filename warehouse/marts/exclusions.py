@@ -10,6 +10,7 @@ class SampleExclusion(StrEnum):
     BOTH_CLASSES = "both_classes"
     NO_LABEL = "no_label"
     OTHER_LABEL = "other_label"
+    NO_TIME = "no_time"
     NO_VALUES = "no_values"
     MISSING_COVARIATE = "missing_covariate"
 

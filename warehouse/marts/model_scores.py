@@ -26,6 +26,7 @@ _SAMPLE = pa.struct(
         "score": pa.float64(),
         "probability": pa.float64(),
         "predicted_case": pa.bool_(),
+        "predicted_group": pa.string(),
         "missing_markers": _TEXTS,
         "missing_covariates": _TEXTS,
         "implausible_markers": _TEXTS,
@@ -123,8 +124,10 @@ def _sample_rows(model: LockedModel, samples: Samples, is_included: Bools) -> li
         }
         if has_each_marker and not np.isnan(scored.score[row]):
             fields["score"] = scored.score[row]
-        if "score" in fields and (model.calls_when_shifted or not is_shifted[row]):
-            fields["probability"] = scored.probability[row] if model.classifier.formula.is_log_odds else None
-            fields["predicted_case"] = bool(scored.predicted_case[row])
+        calls_anyway = model.calls_when_shifted and not model.classifier.formula.link
+        if "score" in fields and (calls_anyway or not is_shifted[row]):
+            fields["probability"] = None if np.isnan(scored.probability[row]) else scored.probability[row]
+            fields["predicted_case"] = None if model.classifier.formula.link else bool(scored.predicted_case[row])
+            fields["predicted_group"] = None if scored.predicted_group is None else str(scored.predicted_group[row])
         rows.append(fields)
     return rows

@@ -40,6 +40,11 @@ def calibrate(store: Store, options: CalibrateOptions) -> Exported:
         raise WarehouseError(
             f"{path} is already calibrated, on {locked.calibration.source}. Start from {locked.calibration.model}."
         )
+    if locked.classifier.formula.link:
+        raise WarehouseError(
+            f"Calibrating takes cases and controls, and the outcome of {path} is {locked.origin.outcome}. "
+            "Train a model on samples of the new lab, with 'select --with'."
+        )
     dataset = read_file(locked, options)
     is_control, is_case = _chosen(dataset, "--controls", options.controls), _chosen(dataset, "--cases", options.cases)
     is_reference, source = is_control | is_case, dataset.sources[0]

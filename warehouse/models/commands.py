@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from panelhouse import names
 from panelhouse.analysis.estimates.notes import Aside
+from panelhouse.analysis.links import Softmax
 from panelhouse.analysis.locked.documents import as_json
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.scoring import Scored, score
@@ -64,7 +65,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
         found, of_reading = as_samples(locked, dataset, scale=options.stated_scale, keys=keys, gene_table=gene_table)
         scored = score(locked, found)
     notes = [Aside(note, is_labelled=False) for note in (*of_reading, *scored.notes)]
-    table, run_id = _as_table(dataset.sample_ids, scored), None
+    table, run_id = _as_table(dataset.sample_ids, scored, locked), None
     if path:
         with duckdb.connect() as connection, rows_file(store, path) as (file, format):
             write_rows(connection.register("scored", table), "from scored", file, format)
@@ -73,7 +74,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
         job.run.notes += notes
         job.run.add(
             "model_predictions",
-            dict(zip(table.column_names, table.columns, strict=True)),
+            {name: table[name] for name in table.column_names if not name.startswith("probability_")},
             panel=options.model,
             classifier=locked.classifier.name,
             source=origin.location,
@@ -108,13 +109,20 @@ def require_new(output: Path, *inputs: Any) -> None:
         raise WarehouseError(f"{output} is one of the inputs, and would be overwritten. Give another --output.")
 
 
-def _as_table(sample_ids: list[str], scored: Scored) -> pa.Table:
+def _as_table(sample_ids: list[str], scored: Scored, model: LockedModel) -> pa.Table:
+    link, is_withheld = model.classifier.formula.link, ~scored.has_call
+    calls = {} if link else {"predicted_case": pa.array(scored.predicted_case, mask=is_withheld)}
+    if scored.predicted_group is not None:
+        calls["predicted_group"] = pa.array(scored.predicted_group, mask=is_withheld)
+    if isinstance(link, Softmax) and scored.class_probabilities is not None:
+        for name, column in zip(link.classes, scored.class_probabilities.T, strict=True):
+            calls[f"probability_{name}"] = pa.array(column, mask=is_withheld)
     return pa.table(
         {
             "sample_id": sample_ids,
             "score": pa.array(scored.score, from_pandas=True),
             "probability": pa.array(scored.probability, from_pandas=True),
-            "predicted_case": pa.array(scored.predicted_case, mask=~scored.has_call),
+            **calls,
             "note": pa.array(["; ".join(map(word, notes)) or None for notes in scored.sample_notes], pa.string()),
         }
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from panelhouse.analysis.links import Hazard, Softmax
 from panelhouse.analysis.locked.model import NOTICE, LockedModel
 from panelhouse.display import Block, Shown, Table
 
@@ -24,9 +25,25 @@ def _summary(model: LockedModel) -> str:
     calibrated = f" Calibrated on {lab.n_controls} controls and {lab.n_cases} cases of {lab.source}." if lab else ""
     return (
         f"Panel {origin.panel}: {model.classifier.name} on a panel of {len(model.markers)}{corrected}. Trained on "
-        f"{origin.n_cases} cases ({', '.join(origin.case_labels)}) and {origin.n_controls} controls "
-        f"({', '.join(origin.control_labels)}) of {'+'.join(origin.cohorts)}.{calibrated}"
+        f"{_samples(model)} of {'+'.join(origin.cohorts)}.{calibrated}{_meaning(model)}"
     )
+
+
+def _samples(model: LockedModel) -> str:
+    origin = model.origin
+    cases, controls = ", ".join(origin.case_labels), ", ".join(origin.control_labels)
+    if model.classifier.formula.link:
+        return f"{origin.n_samples} samples" + (f" with {origin.n_cases} events ({cases})" if cases else "")
+    return f"{origin.n_cases} cases ({cases}) and {origin.n_controls} controls ({controls})"
+
+
+def _meaning(model: LockedModel) -> str:
+    link, key = model.classifier.formula.link, model.origin.outcome_key
+    if isinstance(link, Hazard):
+        return f" The score is a log hazard ratio, and the probability that of an event by {key} = {link.horizon:g}."
+    if isinstance(link, Softmax):
+        return f" It calls {', '.join(link.classes)} as if they were equally common; probabilities are at their shares."
+    return f" The score is the predicted {key}." if link else ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +59,10 @@ class Exported(Shown):
 
 @dataclass(frozen=True, repr=False)
 class Predictions(Shown):
-    """`table` has sample_id, score, probability, predicted_case and note. `run_id` is None from a model file."""
+    """`table` has sample_id, score, probability, predicted_case and note. `run_id` is None from a model file.
+
+    Other outcomes have no predicted_case. A time has predicted_group, and several classes have probability_NAME too.
+    """
 
     model: LockedModel
     table: pa.Table
@@ -59,8 +79,13 @@ class Predictions(Shown):
         yield _summary(self.model)
         limit = SHOWN_ROWS_IF_SAVED if self.output else SHOWN_ROWS
         columns = self.table.slice(0, limit).to_pydict()
-        columns["predicted_case"] = [{True: "case", False: "control"}.get(call) for call in columns["predicted_case"]]
-        shown = {name.removesuffix("_case"): cells for name, cells in columns.items() if set(cells) != {None}}
+        if calls := columns.get("predicted_case"):
+            columns["predicted_case"] = [{True: "case", False: "control"}.get(call) for call in calls]
+        shown = {
+            "predicted" if name == "predicted_case" else name: cells
+            for name, cells in columns.items()
+            if set(cells) != {None}
+        }
         yield Table(list(shown), list(zip(*shown.values(), strict=True)))
         if self.table.num_rows > limit:
             rest = "The file has all." if self.output else "--output FILE gets all."

@@ -8,6 +8,7 @@ import numpy as np
 from panelhouse.analysis.locked.locking import lock
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.records import Origin
+from panelhouse.analysis.metrics.results import NO_CALLS
 from panelhouse.commands.job import Job
 from panelhouse.commands.training import Training
 from panelhouse.commands.trial import read_panels, training_of
@@ -29,7 +30,7 @@ def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -
     keys = {fact: key for fact in ("age", "sex") if cohort["is_adjusted"] and (key := cohort[f"{fact}_key"])}
     with job.computing():
         training = training_of(job, definition)
-        is_case = training.cohort.is_case
+        is_case = training.cohort.outcome.columns().get("is_case", NO_CALLS)
         model = lock(
             training.cohort,
             training.columns(definition.features),
@@ -40,8 +41,8 @@ def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -
             origin=Origin(
                 panel=panel,
                 cohorts=tuple(definition.cohorts),
-                case_labels=_diagnoses(training, True) or patterns["case"],
-                control_labels=_diagnoses(training, False) or patterns["control"],
+                case_labels=_diagnoses(training, True) or patterns.get("case", ()),
+                control_labels=_diagnoses(training, False) or patterns.get("control", ()),
                 n_cases=int(is_case.sum()),
                 n_controls=int((~is_case).sum()),
                 n_features=cohort["n_features"],
@@ -49,6 +50,9 @@ def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -
                 seed=job.run.seed or 0,
                 release=version("panelhouse"),
                 value_kind=training.parts[0].value_kind,
+                outcome=cohort["outcome"],
+                outcome_key=cohort["time_key"] or cohort["label_key"],
+                n_samples=len(training.cohort),
             ),
         )
     add_model(job.run, model, training.cohort.name)
@@ -57,6 +61,8 @@ def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -
 
 def _diagnoses(training: Training, is_case: bool) -> tuple[str, ...]:
     """The labels that a class has. None if they are so many that they name samples, which a model file must not."""
+    if not training.cohort.has_two_classes:
+        return ()
     labels = {
         label
         for part in training.parts

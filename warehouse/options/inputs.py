@@ -141,9 +141,34 @@ class DefineOptions(Options):
 
     cohort: str = option("The cohort's name.")
     _: KW_ONLY
-    label: str = option("The attribute that gives the class.", metavar="KEY", in_study=InStudy.ALTERNATIVES)
+    label: str | None = option(
+        "The attribute that gives the class, or the event.", default=None, metavar="KEY", in_study=InStudy.ALTERNATIVES
+    )
     case: Many = option("A label of the cases.", default=(), metavar="GLOB")
     control: Many = option("A label of the controls.", default=(), metavar="GLOB")
+    time: str | None = option(
+        "Predict the time to an event: the attribute that has it. The cases had the event; the controls are censored.",
+        default=None,
+        metavar="KEY",
+        record=Record.IF_GIVEN,
+    )
+    horizon: float | None = option(
+        "The time by which risks are given. [default: the median time of the events]",
+        default=None,
+        metavar="X",
+        record=Record.IF_GIVEN,
+    )
+    outcome: str | None = option(
+        "Predict a number: the attribute that has it.", default=None, metavar="KEY", record=Record.IF_GIVEN
+    )
+    classes: Many = option(
+        "One of three or more classes, with a label of it.",
+        default=(),
+        flag="--class",
+        metavar="NAME=GLOB",
+        example='["AD=alz*", "FTD=fronto*", "control=healthy"]',
+        record=Record.IF_GIVEN,
+    )
     dataset: str | None = option(
         "The dataset. [default: the cohort's name]", default=None, flag="--from", uses=Kind.DATASET
     )

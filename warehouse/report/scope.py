@@ -6,7 +6,7 @@ from functools import cached_property
 
 from duckdb import ConstantExpression
 
-from panelhouse.analysis.vocabulary import WITH_COVARIATES
+from panelhouse.analysis.vocabulary import WITH_COVARIATES, OutcomeKind
 from panelhouse.errors import unknown
 from panelhouse.inputs.keys import tidied
 from panelhouse.report.exhibits import Row, Rows, grouped
@@ -86,6 +86,11 @@ class Scope:
 
     @cached_property
     def estimates(self) -> list[Row]:
+        """Those of `every_estimate` that are of two classes."""
+        return [row for row in self.every_estimate if row["outcome"] == OutcomeKind.TWO_CLASSES]
+
+    @cached_property
+    def every_estimate(self) -> list[Row]:
         """Every estimate, with the one that stands for its panel, cohort and protocol before its rivals.
 
         That is the panel's own classifier, else one asked for by name, else the first that ran: never the best.
@@ -102,11 +107,11 @@ class Scope:
                 is_corrected desc, estimates.run_id desc, estimate_id"""
         )
 
-    def main(self, *protocols: str) -> list[Row]:
+    def main(self, *protocols: str, of_any_outcome: bool = False) -> list[Row]:
         """One estimate for each panel, whole cohort and protocol."""
         rows = [
             row
-            for row in self.estimates
+            for row in (self.every_estimate if of_any_outcome else self.estimates)
             if row["stratum"] is None and row["classifier"] not in WITH_COVARIATES and row["protocol"] in protocols
         ]
         return [rivals[0] for rivals in grouped(rows, "panel", "cohort", "protocol", "alignment").values()]

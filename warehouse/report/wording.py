@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from panelhouse.analysis.vocabulary import Protocol
 from panelhouse.report.exhibits import Cell, Column, Row, Rows
+from panelhouse.report.outcome_words import METRICS
 
 NOTHING = "\N{EN DASH}"
 
@@ -108,6 +109,8 @@ def protocol(row: Row) -> str:
 
 def leading_metric(row: Row) -> str:
     """In a cohort of one class there is no AUC, and the accuracy is that class's own rate."""
+    if row.get("own_metric"):
+        return METRICS[row["own_metric"]]
     if row["auc"] is not None:
         return "AUC"
     if row["n_cases"] == 0:

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from panelhouse.analysis.metrics import curves
-from panelhouse.analysis.metrics.results import AddedValue, Estimate, Metrics
+from panelhouse.analysis.metrics.results import AddedValue, Estimate, Metrics, Predictions, of_the_call
+from panelhouse.analysis.metrics.several_classes import ClassConfusion, ClassMetrics, ClassRoc
+from panelhouse.analysis.metrics.survival import RiskCalibration, SurvivalCurves
 from panelhouse.errors import WarehouseError
 from panelhouse.results.runs import Run
 from panelhouse.wording import word
@@ -22,7 +24,16 @@ _STORED_AS_THEY_ARE = (
     "is_optimistic",
     "is_confounded",
     "is_uncalibrated",
+    "outcome",
+    "horizon",
 )
+_TABLES: dict[type, str] = {
+    SurvivalCurves: "survival_curves",
+    RiskCalibration: "calibration_points",
+    ClassMetrics: "class_metrics",
+    ClassConfusion: "class_confusions",
+    ClassRoc: "class_roc_points",
+}
 
 
 @dataclass(frozen=True)
@@ -43,14 +54,19 @@ class EstimateWriter:
         number, predictions = self.run.count("estimates") + 1, estimate.predictions
         row: dict[str, Any] = {name: getattr(estimate, name) for name in _STORED_AS_THEY_ARE}
         self.run.add("metrics", _metric_columns(estimate.metrics), estimate_id=number)
-        if predictions is not None and estimate.confusion is not None:
-            is_case = predictions.is_case[np.unique(predictions.sample, return_index=True)[1]]
-            row |= asdict(estimate.confusion) | {"n_cases": is_case.sum(), "n_controls": (~is_case).sum()}
-            columns = {k: v for k, v in vars(predictions).items() if v is not None and k not in ("sample", "subject")}
+        if predictions is not None:
+            once = np.unique(predictions.sample, return_index=True)[1]
+            row["n_samples"] = len(once)
+            if len(predictions.is_case):
+                row |= {"n_cases": predictions.is_case[once].sum(), "n_controls": (~predictions.is_case[once]).sum()}
             if with_predictions:
-                self.run.add("predictions", columns, estimate_id=number)
-            if is_case.any() and not is_case.all():
+                self.run.add("predictions", _prediction_columns(predictions, estimate.groups), estimate_id=number)
+        if estimate.confusion is not None:
+            row |= asdict(estimate.confusion)
+            if row["n_cases"] and row["n_controls"]:
                 row["brier_score"] = self._add_curves(estimate, number)
+        for table in estimate.tables:
+            self.run.add(_TABLES[type(table)], vars(table), estimate_id=number)
         notes = [word(note) for note in estimate.notes]
         self.run.add("estimates", estimate_id=number, panel=self.panel, notes=notes, **row)
         if estimate.added_value:
@@ -91,6 +107,15 @@ class EstimateWriter:
         points = {name: values for name, values in vars(calibration).items() if name != "brier_score"}
         run.add("calibration_points", points, estimate_id=number)
         return calibration.brier_score
+
+
+def _prediction_columns(predictions: Predictions, classes: tuple[str, ...]) -> dict[str, Any]:
+    columns = vars(predictions) | dict(predictions.details)
+    if predictions.score.ndim > 1:
+        columns["score"], columns["probability"] = of_the_call(predictions.score, predictions.details, classes)
+        columns["class_probabilities"] = columns["class_probabilities"].tolist()
+    unstored = ("sample", "subject", "details")
+    return {name: cells for name, cells in columns.items() if name not in unstored and cells is not None and len(cells)}
 
 
 def _metric_columns(metrics: Metrics) -> dict[str, Any]:

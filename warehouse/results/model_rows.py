@@ -3,6 +3,7 @@
 import numpy as np
 
 from panelhouse.analysis.formulas import Radial
+from panelhouse.analysis.links import Softmax
 from panelhouse.analysis.locked.documents import as_json
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.steps.correct import Correct
@@ -15,6 +16,7 @@ from panelhouse.results.runs import Run
 
 def add_model(run: Run, model: LockedModel, train_cohort: str) -> None:
     formula, positions = model.classifier.formula, np.arange(1, len(model.markers) + 1)
+    has_one_score = not isinstance(formula.link, Softmax)
     run.add(
         "models",
         panel=model.origin.panel,
@@ -22,13 +24,14 @@ def add_model(run: Run, model: LockedModel, train_cohort: str) -> None:
         train_cohort=train_cohort,
         scale=model.scale,
         kind=formula.kind,
-        intercept=formula.intercept,
+        intercept=formula.intercept if has_one_score else None,
         gamma=formula.gamma if isinstance(formula, Radial) else 0.0,
-        threshold=formula.threshold,
+        threshold=None if formula.link else formula.threshold,
         is_tie_a_case=formula.is_tie_a_case,
         is_log_odds=formula.is_log_odds,
         document=as_json(model),
         steps=[step.name for step in model.steps],
+        outcome=model.origin.outcome,
     )
     named = {"panel": model.origin.panel, "classifier": model.classifier.name, "train_cohort": train_cohort}
     add_equation(run, model.model, list(model.feature_ids), **named)
@@ -41,9 +44,9 @@ def add_model(run: Run, model: LockedModel, train_cohort: str) -> None:
         "highest": highest,
         "centre": formula.centres,
         "factor": formula.factors,
-        "weight": getattr(formula, "weights", zeros),
-        "band_weight": getattr(formula, "band_weights", zeros),
     }
+    if has_one_score:
+        markers |= {name: getattr(formula, f"{name}s", zeros) for name in ("weight", "band_weight")}
     for step in model.steps:
         if isinstance(step, Floor):
             markers["floor"] = step.floors

@@ -8,6 +8,7 @@ from panelhouse.display import Block, Shown, Table
 from panelhouse.results.brief import Brief
 
 _SHOWN_METRICS = ("auc", "balanced_accuracy", "accuracy", "sensitivity", "specificity")
+_OF_OTHER_OUTCOMES = ("c_index", "r2", "auc", "hazard_ratio", "mae", "correlation", "balanced_accuracy")
 _MARKS = {
     "is_optimistic": "optimistic: these samples helped to choose the panel. Do not report it as accuracy.",
     "is_confounded": "confounded: covariates or a technical fact predict the label in this cohort.",
@@ -20,7 +21,7 @@ _MEMBERS_SHOWN = 25
 
 @dataclass(frozen=True)
 class Metric:
-    """A fraction with its 95% interval. A search's own score has none."""
+    """A value with its 95% interval. A search's own score has none."""
 
     value: float
     ci_low: float | None
@@ -126,9 +127,13 @@ def _estimate_table(estimates: Sequence[StoredEstimate]) -> Table:
         "corrected": ["yes" if e.is_corrected else "no" for e in estimates],
     }
     columns = {k: v for k, v in keys.items() if k == "protocol" or len(set(v)) > 1}
-    columns |= {name: [e.metrics.get(name) for e in estimates] for name in _SHOWN_METRICS}
-    if all("balanced_accuracy" in e.metrics for e in estimates if "accuracy" in e.metrics):
-        del columns["accuracy"]
+    present = {name for estimate in estimates for name in estimate.metrics}
+    shown = list(_SHOWN_METRICS)
+    if "accuracy" not in present and not all(e.protocol == Protocol.SEARCH for e in estimates):
+        shown = [name for name in _OF_OTHER_OUTCOMES if name in present]
+    elif all("balanced_accuracy" in e.metrics for e in estimates if "accuracy" in e.metrics):
+        shown.remove("accuracy")
+    columns |= {name: [e.metrics.get(name) for e in estimates] for name in shown}
     columns[""] = [", ".join(mark.removeprefix("is_") for mark in _MARKS if getattr(e, mark)) for e in estimates]
     return Table(list(columns), list(zip(*columns.values(), strict=True)))
 

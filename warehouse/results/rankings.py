@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from panelhouse.analysis.vocabulary import FindingKind
+from panelhouse.analysis.vocabulary import FindingKind, OutcomeKind
 from panelhouse.display import Block, Table
 from panelhouse.results.objects import Result
 from panelhouse.results.reading import read_result
-from panelhouse.rows import column
 from panelhouse.store import Store
 
 _SHOWN = 10
@@ -25,6 +24,10 @@ _TOP_OF_DIFFERENTIAL = """
     from ph_history.differential_statistics where run_id = ? and p_value is not null
     order by p_value, feature_id limit ?
 """
+_HEADINGS: dict[str, dict[str, str]] = {
+    OutcomeKind.TIME_TO_EVENT: {" as g,": ' as "log hazard ratio",', "cases minus controls": "log hazard ratio per SD"},
+    OutcomeKind.NUMBER: {" as g,": ' as "Fisher\'s z",', "cases minus controls": "slope on the number"},
+}
 
 
 @dataclass(frozen=True)
@@ -42,15 +45,19 @@ class Ranking(Result):
 
 
 def read_meta(store: Store, name: str) -> Ranking:
-    return _read(store, "select run_id from meta_analyses where meta = ?", name, _TOP_OF_META)
+    return _read(store, "select run_id, outcome from meta_analyses where meta = ?", name, _TOP_OF_META)
 
 
 def read_differential(store: Store, cohort: str) -> Ranking:
-    return _read(store, "select run_id from differential_analyses where cohort = ?", cohort, _TOP_OF_DIFFERENTIAL)
+    return _read(
+        store, "select run_id, outcome from differential_analyses where cohort = ?", cohort, _TOP_OF_DIFFERENTIAL
+    )
 
 
 def _read(store: Store, latest_run: str, name: str, query: str) -> Ranking:
     with store.reading() as connection:
-        [run_id] = column(connection, latest_run, name)
+        [(run_id, outcome)] = connection.execute(latest_run, [name]).fetchall()
+        for of_two_classes, own in _HEADINGS.get(outcome, {}).items():
+            query = query.replace(of_two_classes, own)
         top = Table.of(connection.execute(query, [run_id, _SHOWN]))
     return Ranking(**vars(read_result(store, run_id)), top=top)

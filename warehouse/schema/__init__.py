@@ -8,6 +8,7 @@ from panelhouse.schema import (  # noqa: F401
     inputs,
     markers,
     models,
+    outcomes,
     panels,
     quality,
     runs,

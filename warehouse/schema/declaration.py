@@ -75,6 +75,11 @@ FEATURE = TEXT, "The feature's id in its dataset."
 GENE = TEXT, "Current HGNC symbol."
 RUN = INTEGER, "The run that wrote the row."
 PANEL = TEXT, "Name of the panel."
+OUTCOME = TEXT, "two classes, time to an event, a number or several classes.", Earlier("two classes")
+PREDICTED_GROUP = (
+    TEXT,
+    "The risk group for a time to an event (low, middle or high), or the call among several classes.",
+)
 
 
 def table(qualified_name: str, description: str, /, **columns: Declared) -> Table:

@@ -1,6 +1,19 @@
 """Estimates of how well a panel classifies, and tests against chance."""
 
-from panelhouse.schema.declaration import FLAG, INTEGER, NUMBER, PANEL, SAMPLE, TEXT, TEXTS, Parent, result
+from panelhouse.schema.declaration import (
+    FLAG,
+    INTEGER,
+    NUMBER,
+    NUMBERS,
+    OUTCOME,
+    PANEL,
+    PREDICTED_GROUP,
+    SAMPLE,
+    TEXT,
+    TEXTS,
+    Parent,
+    result,
+)
 
 _KEYS = "panel, cohort, train_cohort, stratum, protocol, classifier, is_corrected, alignment"
 _COHORT = TEXT, "The cohort that was predicted."
@@ -30,8 +43,8 @@ result(
         "Covariates or a technical fact, such as a plate, predict the label: the cohort cannot separate the two.",
     ),
     is_uncalibrated=_UNCALIBRATED,
-    n_cases=(INTEGER, "Cases that were predicted."),
-    n_controls=(INTEGER, "Controls that were predicted."),
+    n_cases=(INTEGER, "Cases that were predicted, or events."),
+    n_controls=(INTEGER, "Controls that were predicted, or censored samples."),
     true_positives=(NUMBER, "Cases called case, as a mean over repeats."),
     false_positives=(NUMBER, "Controls called case, as a mean over repeats."),
     false_negatives=(NUMBER, "Cases called control, as a mean over repeats."),
@@ -39,6 +52,9 @@ result(
     fisher_p=(NUMBER, "Fisher's two-sided exact test of the rounded confusion matrix."),
     brier_score=(NUMBER, "Mean squared error of the probabilities, if the classifier gives any."),
     notes=(TEXTS, "What was substituted or left out."),
+    outcome=OUTCOME,
+    n_samples=(INTEGER, "Samples that were predicted; null in a run of release 0.1.0."),
+    horizon=(NUMBER, "For a time to an event, the time by which its AUC, probabilities and calibration count events."),
 )
 detail = Parent(
     "estimates", carried=f"{_KEYS}, is_optimistic, is_confounded, is_uncalibrated", keys=("estimate_id",)
@@ -47,8 +63,12 @@ detail = Parent(
 detail(
     "metrics",
     "One row per estimate and metric.",
-    metric=(TEXT, "auc, balanced_accuracy, accuracy, sensitivity, specificity, ppv, npv, fdr or for."),
-    value=(NUMBER, "A fraction."),
+    metric=(
+        TEXT,
+        "auc, balanced_accuracy, accuracy, sensitivity, specificity, ppv, npv, fdr or for; for other outcomes "
+        "c_index, hazard_ratio, r2, mae or correlation.",
+    ),
+    value=(NUMBER, "A fraction, for classes."),
     ci_low=_LOW,
     ci_high=_HIGH,
     ci_method=(TEXT, "The method behind the interval. That of next_cohort is the range for a new cohort."),
@@ -71,10 +91,19 @@ detail(
     repeat=(INTEGER, "The repeat, random split or seed, from 0."),
     fold=(INTEGER, "The fold within the repeat, from 0."),
     sample_id=SAMPLE,
-    is_case=(FLAG, "The sample's true class."),
-    score=(NUMBER, "Higher is more like a case."),
-    probability=(NUMBER, "Probability of being a case, if the classifier gives one."),
-    predicted_case=(FLAG, "The call."),
+    is_case=(FLAG, "The sample's true class, or whether it had the event."),
+    score=(
+        NUMBER,
+        "Higher is more like a case, or an earlier event; or the predicted number; or that of the class called.",
+    ),
+    probability=(NUMBER, "Of being a case, of an event by the horizon, or of the class called, if there is one."),
+    predicted_case=(FLAG, "The call, with two classes."),
+    time=(NUMBER, "The time of the event or of censoring."),
+    outcome_value=(NUMBER, "The true number."),
+    training_mean=(NUMBER, "The mean number of the model's training samples."),
+    class_name=(TEXT, "The true one of several classes."),
+    predicted_group=PREDICTED_GROUP,
+    class_probabilities=(NUMBERS, "Of each of several classes, in the sorted order of their names."),
 )
 detail(
     "roc_points",
@@ -85,9 +114,9 @@ detail(
 )
 detail(
     "calibration_points",
-    "One row per estimate with probabilities and tenth of probability that holds predictions.",
+    "One row per estimate with probabilities and tenth of probability that holds predictions, or risk group.",
     predicted=(NUMBER, "Mean predicted probability."),
-    observed=(NUMBER, "Share of cases."),
+    observed=(NUMBER, "Share of cases, or of events by the horizon."),
     ci_low=_LOW,
     ci_high=_HIGH,
     n_subjects=(NUMBER, "Effective number of subjects."),

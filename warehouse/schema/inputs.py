@@ -9,6 +9,7 @@ from panelhouse.schema.declaration import (
     MOMENT,
     NUMBER,
     NUMBERS,
+    OUTCOME,
     SAMPLE,
     TEXT,
     TEXTS,
@@ -147,7 +148,7 @@ table(
     "One row per cohort.",
     cohort=COHORT,
     dataset=DATASET,
-    label_key=(TEXT, "The attribute that says who is case and who is control."),
+    label_key=(TEXT, "The attribute that gives the class, the event or the number."),
     age_key=(TEXT, "The attribute that holds age, if any."),
     sex_key=(TEXT, "The attribute that holds sex, if any."),
     covariate_keys=(TEXTS, "Further attributes to correct for."),
@@ -166,16 +167,19 @@ table(
         "The share of gaps that a candidate may have in its best class; null for a fifth of all samples.",
         Earlier(None),
     ),
+    outcome=OUTCOME,
+    time_key=(TEXT, "The attribute that holds the time of the event or of censoring, if any.", Earlier(None)),
+    horizon=(NUMBER, "The time by which risks are given; null for the median time of the events.", Earlier(None)),
     checksum=(TEXT, "SHA-256 of the definition with its rules and overrides."),
 )
 table(
     "ph_raw.cohort_rules",
     "One row per cohort and pattern that its samples' attributes are matched against.",
     cohort=COHORT,
-    purpose=(TEXT, "case, control, where or stratum."),
+    purpose=(TEXT, "case, control, class, number, time, where or stratum."),
     key=(TEXT, "The attribute that is matched."),
     pattern=(TEXT, "A value, or a glob with * and ?; letter case is ignored."),
-    stratum=(TEXT, "For a stratum rule, the name that matching values get."),
+    stratum=(TEXT, "For a stratum or class rule, the name that matching values get."),
     comparison=(TEXT, "=, or for a where rule != or one of <, <=, > and >=, whose pattern is a number.", Earlier("=")),
 )
 table(

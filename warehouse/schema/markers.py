@@ -1,6 +1,6 @@
 """Markers tested one by one."""
 
-from panelhouse.schema.declaration import COHORT, FEATURE, FLAG, INTEGER, NUMBER, TEXT, TEXTS, Parent, result
+from panelhouse.schema.declaration import COHORT, FEATURE, FLAG, INTEGER, NUMBER, OUTCOME, TEXT, TEXTS, Parent, result
 
 _MARKER = TEXT, "A gene's symbol, the symbols of a feature of several genes, or else a feature's id."
 _SE = NUMBER, "Its standard error."
@@ -18,19 +18,24 @@ result(
     n_pairs=(INTEGER, "Subjects that give both classes."),
     correlation=(NUMBER, "The consensus correlation within them, where other subjects give one class."),
     has_trend=(FLAG, "Whether the prior variance follows the feature's level, as it does for counts."),
+    outcome=OUTCOME,
 )
 detail = Parent("differential_analyses", carried="cohort").detail
 
 detail(
     "differential_statistics",
-    "One row per tested cohort and feature, comparing cases with controls.",
+    "One row per tested cohort and feature. The columns of cases and controls are for two classes.",
     feature_id=FEATURE,
     n_cases=(INTEGER, "Cases with a value, counted by subject. A constant feature has none."),
     n_controls=(INTEGER, "Controls with a value, counted by subject."),
     case_mean=(NUMBER, "Mean of the cases, not adjusted."),
     control_mean=(NUMBER, "Mean of the controls, not adjusted."),
-    difference=(NUMBER, "Cases minus controls, adjusted: on a log2 scale, the log2 fold change."),
-    t=(NUMBER, "Moderated t statistic."),
+    difference=(
+        NUMBER,
+        "Cases minus controls, adjusted: on a log2 scale, the log2 fold change. For a number, the feature's slope on "
+        "it; for a time to an event, the log hazard ratio per standard deviation.",
+    ),
+    t=(NUMBER, "Moderated t statistic, or Wald's z for a time to an event."),
     auc=(NUMBER, "Above 0.5 where cases are higher; not adjusted."),
     p_value=(NUMBER, "Two-sided p value."),
     fdr=(NUMBER, "Benjamini and Hochberg's false discovery rate over all features."),
@@ -57,6 +62,7 @@ result(
     latest_by="meta",
     meta=(TEXT, "Name of the meta-analysis."),
     cohorts=(TEXTS, "The cohorts that it summarises."),
+    outcome=OUTCOME,
 )
 detail = Parent("meta_analyses", carried="meta").detail
 
@@ -67,13 +73,18 @@ detail(
     n_cases=(INTEGER, "Cases, counted by subject, without those that a larger cohort has."),
     n_controls=(INTEGER, "Controls, counted likewise."),
     adjusted_for=(TEXTS, "The covariates in its linear model, with the batch."),
+    n_subjects=(INTEGER, "All that count. With a time to an event, the cases had it; a number has no cases."),
 )
 detail(
     "meta_effects",
     "One row per meta-analysis, marker and cohort in which the marker has an effect size.",
     marker=_MARKER,
     cohort=COHORT,
-    effect_size=(NUMBER, "Hedges' g: cases minus controls, adjusted, in residual standard deviations."),
+    effect_size=(
+        NUMBER,
+        "Hedges' g: cases minus controls, adjusted, in residual standard deviations. For a time to an event, the "
+        "log hazard ratio per standard deviation; for a number, Fisher's z of the partial correlation.",
+    ),
     se=_SE,
     n_subjects=(INTEGER, "Cases and controls with a value, counted by subject."),
     feature_ids=(TEXTS, "The cohort's features that were averaged."),
@@ -83,7 +94,7 @@ detail(
     "One row per meta-analysis and marker that has an effect size in two or more cohorts.",
     marker=_MARKER,
     n_cohorts=(INTEGER, "The cohorts in which it has one."),
-    effect_size=(NUMBER, "DerSimonian and Laird's random-effects mean of Hedges' g."),
+    effect_size=(NUMBER, "DerSimonian and Laird's random-effects mean of the effect sizes."),
     se=_SE,
     ci_low=_LOW,
     ci_high=_HIGH,

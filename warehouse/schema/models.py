@@ -1,6 +1,19 @@
 """Locked models, as the parameters that SQL scores with, and their predictions of new files."""
 
-from panelhouse.schema.declaration import FEATURE, FLAG, INTEGER, NUMBER, PANEL, TEXT, TEXTS, Earlier, Parent, result
+from panelhouse.schema.declaration import (
+    FEATURE,
+    FLAG,
+    INTEGER,
+    NUMBER,
+    OUTCOME,
+    PANEL,
+    PREDICTED_GROUP,
+    TEXT,
+    TEXTS,
+    Earlier,
+    Parent,
+    result,
+)
 
 _CLASSIFIER = TEXT, "The model's classifier."
 _POSITION = INTEGER, "The marker's place in the panel, from 1."
@@ -14,13 +27,14 @@ result(
     train_cohort=(TEXT, "The cohort that it was trained on."),
     scale=(TEXT, "What is done to measured values first: log2, floor-log2, counts or none."),
     kind=(TEXT, "The form of the score: linear, arcsinh or radial."),
-    intercept=(NUMBER, "The score's constant."),
+    intercept=(NUMBER, "The score's constant; null for several classes, whose weights only the document has."),
     gamma=(NUMBER, "The radial kernel's factor on the squared distance."),
-    threshold=(NUMBER, "A sample that scores above it is called a case."),
+    threshold=(NUMBER, "A sample that scores above it is called a case; null for other outcomes."),
     is_tie_a_case=(FLAG, "Whether a score equal to the threshold is a case too."),
     is_log_odds=(FLAG, "Whether the score is the log odds of being a case."),
     document=(TEXT, "The whole model, as the JSON that export writes."),
     steps=(TEXTS, "The names of its steps, in order.", Earlier(["scale", "floor", "correct", "impute"])),
+    outcome=OUTCOME,
 )
 detail = Parent("models", carried="panel, classifier").detail
 
@@ -71,4 +85,5 @@ result(
     probability=(NUMBER, "Of being a case, at the training share of cases; null for SVM and SMO."),
     predicted_case=(FLAG, "The call. It and the probability are null where levels have shifted since training."),
     note=(TEXT, "What was imputed, missing or out of range in this sample."),
+    predicted_group=PREDICTED_GROUP,
 )

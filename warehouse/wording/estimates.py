@@ -4,16 +4,28 @@ from math import isnan
 
 from panelhouse.analysis.errors import joined
 from panelhouse.analysis.estimates import notes
+from panelhouse.analysis.estimates.other_outcomes import OutcomeTransferResult
 from panelhouse.analysis.methods.abk import FeatureSetSolved, LargestAlphaTakesMany
 from panelhouse.analysis.vocabulary import Metric
 from panelhouse.wording.sentences import word
 
-METRICS = {Metric.AUC: "AUC"}
+METRICS = {Metric.AUC: "AUC", Metric.C_INDEX: "C index", Metric.R2: "R squared"}
+_FURTHER = {
+    Metric.AUC: "AUC {value:.2f} at time {horizon:g}",
+    Metric.HAZARD_RATIO: "hazard ratio {value:.2f} per standard deviation of the score",
+    Metric.MAE: "mean absolute error {value:.3g}",
+    Metric.CORRELATION: "correlation {value:z.2f}",
+    Metric.BALANCED_ACCURACY: "balanced accuracy {value:.0%}",
+}
+
+
+def _further(values: dict[str, float], horizon: float | None) -> str:
+    return ", ".join(_FURTHER[Metric(name)].format(value=value, horizon=horizon) for name, value in values.items())
 
 
 def with_interval(ranged: notes.Ranged, digits: int = 2) -> str:
     value, low, high = ranged
-    return f"{value:.{digits}f} (95% interval {low:.{digits}f} to {high:.{digits}f})"
+    return f"{value:z.{digits}f} (95% interval {low:z.{digits}f} to {high:z.{digits}f})"
 
 
 def with_caution(sentence: str, is_optimistic: bool) -> str:
@@ -49,7 +61,9 @@ def _nested(note: notes.NestedResult) -> str:
     headline = f"Nested {metric} {with_interval(note.result)}"
     if not note.beats_chance:
         headline += ": not shown to be better than chance"
-    else:
+    elif note.others:
+        headline += f", {_further(note.others, note.horizon)}"
+    elif not isnan(note.balanced_accuracy):
         headline += f", balanced accuracy {note.balanced_accuracy:.0%}"
     if note.gain and (note.beats_chance or note.gain.is_shown):
         headline += f". {word(note.gain).removesuffix('.')}"
@@ -84,7 +98,7 @@ def _stability(note: notes.ChoiceStability) -> str:
 
 @word.register
 def _without_panel(note: notes.FoldsWithoutPanel) -> str:
-    return f"{note.n_empty} of {note.n_folds} folds found no panel and predicted their training share of cases"
+    return f"{note.n_empty} of {note.n_folds} folds found no panel and predicted their training average"
 
 
 @word.register
@@ -112,6 +126,20 @@ def _transfer(note: notes.TransferResult) -> str:
         accuracy, low, high = note.aligned_accuracy
         said += f" Calibrated on the reference samples, accuracy is {accuracy:.0%} ({low:.0%} to {high:.0%})."
     return with_caution(said + gain, note.is_optimistic)
+
+
+@word.register
+def _outcome_transfer(note: OutcomeTransferResult) -> str:
+    origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
+    measured = filter(
+        None, [f"{METRICS[note.metric]} {with_interval(note.result)}", _further(note.others, note.horizon)]
+    )
+    said = [f"{origin}: {'; '.join(measured)}."]
+    if note.has_shifted:
+        said.append("Levels have shifted since training, so the predictions are uncalibrated; their order may hold.")
+    if note.gain:
+        said.append(word(note.gain))
+    return with_caution(" ".join(said), note.is_optimistic)
 
 
 @word.register

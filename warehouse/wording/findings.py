@@ -22,17 +22,21 @@ _MOST_PAIRS_NAMED = 3
 def _confounding(note: Confounding) -> str:
     return (
         f"In {note.cohort}, the label follows {note.subject} ({note.measure} {note.effect:.2f}, "
-        f"p = {note.p_value:.2g}): {_contrast(note.contrast)}. "
+        f"p = {note.p_value:.2g}): {_contrast(note.contrast, note.as_cases)}. "
         f"A marker of {note.subject} can pass for a marker of the disease."
     )
 
 
-def _contrast(contrast: Medians | LevelCounts) -> str:
+def _contrast(contrast: Medians | LevelCounts, as_cases: str | None) -> str:
+    cases, controls = (f"of the group '{as_cases}'", "of the rest") if as_cases else ("cases", "controls")
     if isinstance(contrast, Medians):
-        return f"the median is {_median(contrast.of_cases)} in cases and {_median(contrast.of_controls)} in controls"
+        cases, controls = cases.removeprefix("of "), controls.removeprefix("of ")
+        return (
+            f"the median is {_median(contrast.of_cases)} in {cases} and {_median(contrast.of_controls)} in {controls}"
+        )
     return (
-        f"{contrast.cases_with} of {contrast.n_cases} cases and "
-        f"{contrast.controls_with} of {contrast.n_controls} controls have the value {contrast.level}"
+        f"{contrast.cases_with} of {contrast.n_cases} {cases} and "
+        f"{contrast.controls_with} of {contrast.n_controls} {controls} have the value {contrast.level}"
     )
 
 
@@ -89,6 +93,8 @@ def _banded_marker(note: BandedMarker) -> str:
 @word.register
 def _outlier_sample(note: OutlierSample) -> str:
     peer = "case" if note.among_cases else "control"
+    if note.as_cases:
+        peer = "sample"
     if note.measure is Measure.SHARE_MISSING:
         fact = f"has a gap or a zero in {note.effect:.0%} of the usual features, a typical {peer} in {note.typical:.0%}"
     else:

@@ -4,14 +4,21 @@ from panelhouse.analysis.differential import FDR_LEVEL, DifferentialResult
 from panelhouse.analysis.enrichment import Enriched
 from panelhouse.analysis.errors import joined
 from panelhouse.analysis.meta import MetaResult
+from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.notes import CountedOnce
 from panelhouse.wording.sentences import word
+
+FOLLOW: dict[str, str] = {
+    OutcomeKind.TWO_CLASSES: "differ between cases and controls",
+    OutcomeKind.TIME_TO_EVENT: "follow the hazard",
+    OutcomeKind.NUMBER: "follow the number",
+}
 
 
 @word.register
 def _meta(note: MetaResult) -> str:
     said = [
-        f"{note.n_found:,} of {note.n_markers:,} markers differ between cases and controls over "
+        f"{note.n_found:,} of {note.n_markers:,} markers {FOLLOW[note.outcome]} over "
         f"{joined(note.cohorts)} (FDR < {FDR_LEVEL})."
     ]
     if note.n_found:
@@ -32,6 +39,9 @@ def _differential(note: DifferentialResult) -> str:
     found = note.n_higher + note.n_lower
     said = f"{found:,} of {note.n_tested:,} features differ between the cases and controls of {note.cohort}"
     said += f" (FDR < {FDR_LEVEL}): {note.n_higher:,} higher in cases and {note.n_lower:,} lower." if found else "."
+    if note.outcome != OutcomeKind.TWO_CLASSES:
+        said = f"{found:,} of {note.n_tested:,} features {FOLLOW[note.outcome]} in {note.cohort}"
+        said += f" (FDR < {FDR_LEVEL}): {note.n_higher:,} rise with it and {note.n_lower:,} fall." if found else "."
     if note.adjusted_for:
         said += f" Adjusted for {joined(note.adjusted_for)}."
     if note.n_pairs:

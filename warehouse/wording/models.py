@@ -40,6 +40,16 @@ def _shifted(note: notes.LevelsShifted) -> str:
 
 
 @word.register
+def _uncalibrated(note: notes.Uncalibrated) -> str:
+    if not note.markers:
+        return "uncalibrated: levels have shifted"
+    return (
+        f"Levels have shifted since training ({', '.join(note.markers)}). The scores can rank these samples, but their "
+        "level is off, and any groups and probabilities are withheld. Train on samples of this lab too"
+    )
+
+
+@word.register
 def _withheld(note: notes.CallWithheld) -> str:
     return "no call: levels have shifted; see calibrate"
 

@@ -28,6 +28,8 @@ def _next_cohort(note: NextCohortResult) -> str:
             f"{cohorts}."
         )
         said.append(f"In a new cohort, expect {main.low:.2f} to {main.high:.2f}.")
+    if Metric.CORRELATION in note.outlooks:
+        said.append(f"The correlation is {with_interval(note.outlooks[Metric.CORRELATION].mean)}.")
     rates = [name for name in (Metric.SENSITIVITY, Metric.SPECIFICITY) if name in note.outlooks]
     calls = joined(_rate(name, note.outlooks[name]) for name in rates or [Metric.ACCURACY] if name in note.outlooks)
     if calls and not said:

@@ -48,7 +48,10 @@ sources:
   - {name: added_value, description: 'One row per nested or transferred estimate with covariates: what the panel''s score adds to them.'}
   - {name: audits, description: 'One row per audited cohort, and per audited pair of cohorts.'}
   - {name: banded_markers, description: 'One row per cohort and feature whose controls lie inside two thresholds, with cases on both sides.'}
-  - {name: calibration_points, description: One row per estimate with probabilities and tenth of probability that holds predictions.}
+  - {name: calibration_points, description: 'One row per estimate with probabilities and tenth of probability that holds predictions, or risk group.'}
+  - {name: class_confusions, description: One row per estimate of several classes and cell of its confusion matrix.}
+  - {name: class_metrics, description: 'One row per estimate of several classes, class and metric of that class against the rest.'}
+  - {name: class_roc_points, description: 'One row per estimate of several classes, class and point of its ROC curve against the rest.'}
   - {name: component_attributes, description: 'One row per cohort that qc has looked at, principal component and attribute that varies.'}
   - {name: conflicts, description: 'One row per (alpha, beta)-k selection and sample that equals one of the other class once discretised.'}
   - {name: core_cliques, description: 'One row per literature core, maximum clique of its parent''s genes, and gene in it.'}
@@ -56,7 +59,7 @@ sources:
   - {name: cut_points, description: 'One row per (alpha, beta)-k selection, feature that survives discretisation, and cut.'}
   - {name: decision_curves, description: One row per estimate and risk threshold.}
   - {name: differential_analyses, description: One row per cohort whose features were tested. One that an audit of release 0.1.0 made has only its cohort.}
-  - {name: differential_statistics, description: 'One row per tested cohort and feature, comparing cases with controls.'}
+  - {name: differential_statistics, description: One row per tested cohort and feature. The columns of cases and controls are for two classes.}
   - {name: estimates, description: 'One row per estimate: a panel''s classifier under one protocol, with its confusion matrix.'}
   - {name: feature_gaps, description: 'One row per cohort that qc has looked at, class, and feature that has a gap in any class.'}
   - {name: feature_matches, description: One row per panel member and feature of another cohort that stood in for it. Several are averaged.}
@@ -106,3 +109,4 @@ sources:
   - {name: size_curves, description: 'One row per selection and size of panel, and one for a ridge regression on all features, over the nested folds.'}
   - {name: studies, description: One row per study that has run to its end.}
   - {name: study_members, description: One row per study and cohort or panel that it makes or uses.}
+  - {name: survival_curves, description: 'One row per estimate of a time to an event, risk group and time: Kaplan and Meier''s curve in the first repeat.'}

@@ -16,7 +16,10 @@ select
     definitions.scale_rule,
     definitions.normalise as requested_normalise,
     definitions.impute,
-    definitions.max_missing
+    definitions.max_missing,
+    definitions.outcome,
+    definitions.time_key,
+    definitions.horizon
 from {{ source('raw', 'cohort_definitions') }} as definitions
 inner join {{ source('raw', 'input_versions') }} as versions
     on definitions.cohort = versions.name and versions.kind = 'cohort'

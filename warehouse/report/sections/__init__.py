@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from panelhouse.report.exhibits import Exhibit
 from panelhouse.report.scope import Scope
@@ -16,6 +17,7 @@ from panelhouse.report.sections import (
     meta,
     methods,
     model,
+    outcomes,
     published,
     quality,
     relations,
@@ -45,11 +47,11 @@ SECTIONS = (
     Section("Model", model.exhibits),
     Section(
         "Scores",
-        scores.exhibits,
+        lambda scope: chain(outcomes.tables(scope), scores.exhibits(scope)),
         "A search reports the best of many tries, so its own score is too high, and so is any refit on the samples "
         "that chose the panel. The nested and transferred scores say what to expect of new samples.",
     ),
-    Section("Curves", curves.exhibits),
+    Section("Curves", lambda scope: chain(curves.exhibits(scope), outcomes.figures(scope))),
     Section("Calibration and subgroups", appraisal.exhibits),
     Section("Markers", markers.exhibits),
     Section("Strata", strata.exhibits),

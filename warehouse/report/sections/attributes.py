@@ -10,6 +10,7 @@ from panelhouse.analysis.quality.attributes import typed
 from panelhouse.analysis.quality.components import known
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Cell, Column, Exhibit, Listing, Row, Rows, grouped
+from panelhouse.report.outcome_words import GROUP
 from panelhouse.report.scope import Scope, among, in_order
 
 TITLE = "Attributes"
@@ -30,7 +31,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
     query = f"""with named as (
 {attributes_query(scope)}
 )
-select cohort, key, case when is_case then 'Cases' when not is_case then 'Controls' else 'All' end as class_name, value
+select cohort, key, {GROUP} as class_name, value
 from samples join (select distinct cohort, key from named) using (cohort)
 left join named using (cohort, sample_id, key)
 where exclusion_reason is null and {among("cohort", scope.cohorts)}

@@ -9,6 +9,7 @@ from panelhouse.analysis.vocabulary import Test
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
+from panelhouse.report.outcome_words import METRICS
 from panelhouse.report.scope import Scope, among, confounded
 
 _RIVALS = {
@@ -17,7 +18,7 @@ _RIVALS = {
     Test.RANDOM_POOLS: "{n_draws:,} random pools",
     Test.DELONG: "{other}, by DeLong's test",
 }
-_STATISTICS = {"auc": "AUC", "errors": "Errors", "auc difference": "AUC difference"}
+_STATISTICS = METRICS | {"errors": "Errors", "auc difference": "AUC difference"}
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:

@@ -1,27 +1,25 @@
 """Each cohort's differential analysis: a volcano plot, the top features, and the gene lists."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from panelhouse.analysis.differential import FDR_LEVEL
+from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows
+from panelhouse.report.outcome_words import EFFECTS, Effect
 from panelhouse.report.scope import Scope, among, in_order, literal
 
 _LISTED = 25
 _NAMED = 12
 _HEIGHT = 3.0
 _MOST_VECTOR_POINTS = 3000
-_STYLES = {
-    f"lower in cases, FDR < {FDR_LEVEL}": dot(canvas.BLUE, "v"),
-    f"higher in cases, FDR < {FDR_LEVEL}": dot(canvas.VERMILION, "^"),
-    "others": dot("#b4bcc6"),
-}
 
 
 def analyses_query(scope: Scope) -> str:
@@ -32,6 +30,15 @@ order by {in_order("cohort", scope.cohorts)}"""
 
 
 def methods(analysis: Row) -> str:
+    if analysis["outcome"] != OutcomeKind.TWO_CLASSES:
+        model = "Wald's test in a Cox model with Efron's ties"
+        if analysis["outcome"] == OutcomeKind.NUMBER:
+            model = "limma's moderated t (Smyth 2004) of its slope on the number"
+        return (
+            f"Each feature of {analysis['cohort']} was tested by {model}, adjusted for "
+            f"{say.joined(analysis['adjusted_for']) or 'nothing'}, with the false discovery rates of Benjamini and "
+            "Hochberg (1995). Each subject counted once, with the outcome of its first sample."
+        )
     terms = say.joined(["the class", *analysis["adjusted_for"]])
     said = [
         f"Each feature of {analysis['cohort']} was tested by least squares on {terms}, with limma's moderated t "
@@ -55,25 +62,29 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
 from differential_statistics
 where cohort = {literal(cohort)} and p_value is not null
 order by p_value, feature_id"""
+        effect, has_classes = EFFECTS[analysis["outcome"]], analysis["outcome"] == OutcomeKind.TWO_CLASSES
+        of_folds = "On a log2 scale the difference is the log2 fold change. " if has_classes else ""
+        of_auc = (
+            " The AUC is of the values as they are, and is above 0.5 where cases are higher." if has_classes else ""
+        )
         yield Chart(
             f"Volcano plot of {cohort}",
-            f"Each point is a feature, {adjusted}. On a log2 scale the difference is the log2 fold change. The "
+            f"Each point is a feature, {adjusted}. {of_folds}The "
             "widest 1% of differences are drawn in to the edge of the rest, unless they pass the FDR.",
             tested,
             name=f"volcano:{cohort}",
-            alt=f"Each feature's difference between the cases and controls of {cohort}, against its p value.",
-            draw=_draw,
+            alt=f"Each feature's effect in {cohort} ({effect.difference}), against its p value.",
+            draw=partial(_draw, effect),
             is_extra=is_extra,
         )
         yield Listing(
             f"The top features of {cohort}",
-            f"The {_LISTED} with the least p values. Differences are {adjusted}, with 95% intervals. The AUC is of "
-            "the values as they are, and is above 0.5 where cases are higher.",
+            f"The {_LISTED} with the least p values. Differences are {adjusted}, with 95% intervals.{of_auc}",
             f"{tested} limit {_LISTED}",
             columns=[
                 Column("Marker", say.marker, "text"),
-                say.interval_column("Cases minus controls", "difference", "ci", ".3g"),
-                say.number_column("AUC", "auc"),
+                say.interval_column(effect.difference, "difference", "ci", ".3g"),
+                *([say.number_column("AUC", "auc")] if has_classes else []),
                 Column("p", lambda row: say.p_value(row["p_value"])),
                 Column("FDR", lambda row: say.p_value(row["fdr"])),
                 say.CAUTIONS,
@@ -97,18 +108,23 @@ order by p_value, feature_id"""
         )
 
 
-def _draw(rows: Rows) -> Figure:
-    figure, [axes] = canvas.sheet(rows, height=_HEIGHT, above=0.15, key=_STYLES)
+def _draw(effect: Effect, rows: Rows) -> Figure:
+    styles = {
+        f"lower {effect.direction}, FDR < {FDR_LEVEL}": dot(canvas.BLUE, "v"),
+        f"higher {effect.direction}, FDR < {FDR_LEVEL}": dot(canvas.VERMILION, "^"),
+        "others": dot("#b4bcc6"),
+    }
+    figure, [axes] = canvas.sheet(rows, height=_HEIGHT, above=0.15, key=styles)
     x, p_value, fdr = (np.array([row[name] for row in rows]) for name in ("difference", "p_value", "fdr"))
     y, is_found = -np.log10(np.maximum(p_value, 1e-300)), fdr < FDR_LEVEL
     # A feature with a handful of values can have a huge difference, which would squeeze all the others.
     widest = max(np.quantile(np.abs(x), 0.99, method="higher"), np.abs(x[is_found]).max(initial=0)) or 1
     x, reach = np.clip(x, -widest, widest), 1.35 * widest
-    for style, shown in zip(_STYLES.values(), (is_found & (x < 0), is_found & (x > 0), ~is_found), strict=True):
+    for style, shown in zip(styles.values(), (is_found & (x < 0), is_found & (x > 0), ~is_found), strict=True):
         is_many = len(rows) > _MOST_VECTOR_POINTS
         axes.plot(x[shown], y[shown], markersize=3.2, markeredgewidth=0, alpha=0.8, rasterized=is_many, **style)
     axes.set(xlim=(-reach, reach), ylim=(0, 1.06 * max(y.max(), 2)))
-    axes.set(xlabel=say.marked("Cases minus controls", rows[0]), ylabel="\N{MINUS SIGN}log10 p")
+    axes.set(xlabel=say.marked(effect.difference, rows[0]), ylabel="\N{MINUS SIGN}log10 p")
     axes.axvline(0, color=canvas.GREY, linewidth=0.7, linestyle="--")
     _name_points(axes, rows[: min(_NAMED, is_found.sum())], y)
     return figure

@@ -39,7 +39,8 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
   ) = 1
 )
 select split, dataset, exclusion_reason, if(exclusion_reason is null, cohort, null) as cohort, count(*) as n_samples,
-  count(*) filter (where is_case) as n_cases, count(*) filter (where not is_case) as n_controls
+  count(*) filter (where is_case) as n_cases, count(*) filter (where not is_case) as n_controls,
+  count(time) as n_timed
 from fates
 group by all
 order by split, n_samples desc, exclusion_reason, cohort""",
@@ -94,6 +95,8 @@ def _draw(rows: Rows) -> Figure:
 def _counted(row: Row) -> str:
     if row["n_cases"] + row["n_controls"] < row["n_samples"]:
         return f"{row['n_samples']:,} samples"
+    if row["n_timed"]:
+        return f"{row['n_cases']:,} events, {row['n_controls']:,} censored"
     return f"{row['n_cases']:,} cases, {row['n_controls']:,} controls"
 
 

@@ -28,7 +28,8 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
     members = scope.rows(
         f"""select panel, cohort, feature_id, gene_symbol, classifier
         from panel_members join (select panel, classifier from panels) using (panel)
-        where {scope.of_panels} order by run_id, position"""
+        where {scope.of_panels} and cohort not in (select cohort from cohort_summaries where outcome != 'two classes')
+        order by run_id, position"""
     )
     for index, (cohort, own) in enumerate(grouped(members, "cohort").items()):
         unique = [same[0] for same in grouped(own, "feature_id").values()]

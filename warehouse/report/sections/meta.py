@@ -11,33 +11,37 @@ from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped
+from panelhouse.report.outcome_words import EFFECTS
 from panelhouse.report.scope import Scope, literal
 
 _PLOTTED = 12
 _LISTED = 25
 _KEY = {"one cohort; the area is its weight": dot(canvas.BLUE, "s"), "summary": dot(canvas.VERMILION, "D")}
 
-METHODS = (
-    "For the meta-analysis, a gene's features were centred and averaged, and so were a subject's samples of one "
-    "class; donors in several cohorts counted in the largest. In each cohort, Hedges' g (Hedges 1981) came from least "
-    "squares on the class, covariates and batch. Effects were summarised by the random-effects model of "
-    "DerSimonian and Laird (1986), with the false discovery rates of Benjamini and Hochberg (1995)."
-)
+
+def methods(outcome: str) -> str:
+    return (
+        "For the meta-analysis, a gene's features were centred and averaged, and so were a subject's samples of one "
+        f"outcome; donors in several cohorts counted in the largest. In each cohort, {EFFECTS[outcome].size_from}, "
+        "covariates and batch. Effects were summarised by the random-effects model of "
+        "DerSimonian and Laird (1986), with the false discovery rates of Benjamini and Hochberg (1995)."
+    )
 
 
 def analyses(scope: Scope) -> list[Row]:
     """Those whose cohorts are all in the report."""
-    rows = scope.rows("select run_id, meta, cohorts from meta_analyses order by run_id")
+    rows = scope.rows("select run_id, meta, cohorts, outcome from meta_analyses order by run_id")
     return [row for row in rows if not scope.study or set(row["cohorts"]) <= set(scope.cohorts)]
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
     for index, analysis in enumerate(analyses(scope)):
         name, is_extra = analysis["meta"], index >= 3
+        effect = EFFECTS[analysis["outcome"]]
         top = f"from meta_statistics where meta = {literal(name)} order by p_value, marker"
         yield Chart(
             f"The top markers of {name}",
-            "Hedges' g with 95% intervals: how far cases lie above controls, in standard deviations. The markers with "
+            f"{effect.size} with 95% intervals: {effect.size_means}. The markers with "
             "the least p values were picked on these data, so their effects are likely to be smaller in a new cohort.",
             f"""with top as ({top} limit {_PLOTTED})
 select marker, cohort, effects.effect_size, effects.se, top.effect_size as summary, ci_low, ci_high, tau2, i2, fdr,
@@ -57,7 +61,7 @@ order by p_value, marker, cohort""",
             columns=[
                 say.text_column("Marker", "marker"),
                 say.number_column("Cohorts", "n_cohorts", ","),
-                say.interval_column("Hedges' g", "effect_size", "ci", ".2f"),
+                say.interval_column(effect.size, "effect_size", "ci", ".2f"),
                 Column("Without one cohort", lambda row: say.interval(row["loo_low"], row["loo_high"])),
                 say.number_column("τ²", "tau2"),
                 say.number_column("I²", "i2", ".0%"),
@@ -72,6 +76,7 @@ order by p_value, marker, cohort""",
             f"from meta_cohorts where meta = {literal(name)} order by cohort",
             columns=[
                 say.COHORT,
+                say.number_column("Subjects", "n_subjects", ","),
                 say.number_column("Cases", "n_cases", ","),
                 say.number_column("Controls", "n_controls", ","),
                 Column("Adjusted for", lambda row: say.joined(row["adjusted_for"]) or "nothing", "text"),

@@ -9,6 +9,7 @@ from panelhouse.analysis.vocabulary import Alignment, OwnClassifier, Protocol, P
 from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Row, Rows, grouped
+from panelhouse.report.outcome_words import MODELS
 from panelhouse.report.scope import Scope, among, these
 from panelhouse.report.sections import appraisal, differential, meta
 from panelhouse.report.unrecorded_steps import unrecorded_steps
@@ -79,7 +80,9 @@ order by all""",
     yield Passage("", "", tested, template="paragraphs", arrange=lambda rows: map(differential.methods, rows))
     metas = ", ".join(str(row["run_id"]) for row in meta.analyses(scope)) or "null"
     query = f"from meta_analyses where run_id in ({metas})"
-    yield Passage("", "", query, template="paragraphs", arrange=lambda rows: [meta.METHODS])
+    yield Passage(
+        "", "", query, template="paragraphs", arrange=lambda rows: map(meta.methods, grouped(rows, "outcome"))
+    )
     one_by_one = f"select run_id from ({tested}) union select run_id from ({query})"
     yield Passage(
         "",
@@ -101,8 +104,8 @@ where run_id in (
   union select run_id from audits where {scope.of_cohorts}
 )
 order by run_id"""
-    main = scope.main(*say.PROTOCOLS)
-    yield Passage("", "", runs, template="paragraphs", arrange=partial(_analysis, scope.panels, scope.estimates))
+    main = scope.main(*say.PROTOCOLS, of_any_outcome=True)
+    yield Passage("", "", runs, template="paragraphs", arrange=partial(_analysis, scope.panels, scope.every_estimate))
     yield Passage(
         "",
         "",
@@ -168,6 +171,7 @@ def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
     others = [name for name in classifiers if name not in tuple(OwnClassifier)]
     if others:
         said.append(f"Also used: {say.joined(others) if len(others) < 6 else f'{len(others)} further classifiers'}.")
+    said += [MODELS[outcome] for outcome in grouped(estimates, "outcome") if outcome in MODELS]
     used = grouped(estimates, "protocol")
     for protocol, sentence in _PROTOCOLS.items():
         if protocol in used:

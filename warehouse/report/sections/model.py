@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from panelhouse.analysis.models.equation import Form
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Cell, Column, Exhibit, Listing, Passage, Row, Rows, grouped
+from panelhouse.report.outcome_words import SCORES
 from panelhouse.report.scope import Scope, among, in_order
 
 EQUATIONS = "Equations"
@@ -27,12 +28,12 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         "Each model as fitted to all of its training samples. A marker's name stands for its value on the cohort's "
         "scale, after any normalisation; a category in brackets counts 1 or 0. To score new samples, use the file from "
         "panelhouse export, which also has the normalisation, the floors and the values that fill gaps. A radial SVM "
-        "has no equation of this kind.",
-        f"""select panel, classifier, train_cohort, scale, threshold, is_tie_a_case, is_log_odds,
+        "has no equation of this kind, and only that file has the several of a model of several classes.",
+        f"""select panel, classifier, train_cohort, scale, threshold, is_tie_a_case, is_log_odds, outcome,
   model_equations.is_stale, form, term, coefficient, feature_id, gene_symbol, centre, factor
 from model_equations join model_terms using (panel, classifier)
 left join (select panel, feature_id, gene_symbol from panel_members) using (panel, feature_id)
-left join (select panel, scale from panels join cohort_summaries using (cohort)) using (panel)
+left join (select panel, scale, outcome from panels join cohort_summaries using (cohort)) using (panel)
 where {scope.of_panels}
 order by {order}, classifier, position""",
         template="equations",
@@ -56,7 +57,8 @@ select panel, measured.feature_id, gene_symbol, measured.cohort, measured_as,
 from measured
 join (from expression where {among("feature_id", (row["feature_id"] for row in features))}) as levels
   on levels.cohort = measured.cohort and levels.feature_id = measured_as
-where is_case is not null and {scope.of_panels} and {scope.of_cohorts.replace("cohort in", "measured.cohort in", 1)}
+where measured.cohort in (select cohort from cohort_summaries where outcome = 'two classes')
+  and {scope.of_panels} and {scope.of_cohorts.replace("cohort in", "measured.cohort in", 1)}
 group by panel, position, measured.feature_id, gene_symbol, is_own, measured.cohort, measured_as
 order by {order}, position, is_own desc, measured.cohort, measured_as""",
         columns=[
@@ -121,7 +123,10 @@ def _equation(terms: Rows) -> Row:
     lines += [f"      {_signed(term['coefficient'])} {_TIMES} {_term(term)}" for term in terms[1:]]
     cut = say.number(first["threshold"], _DIGITS)
     said = [f"The scale is {first['scale']}."] if first["scale"] not in (None, "none") else []
-    said.append(f"A score {f'of {cut} or more' if first['is_tie_a_case'] else f'above {cut}'} is called a case.")
+    if first["threshold"] is None:
+        said.append(SCORES.get(first["outcome"], ""))
+    else:
+        said.append(f"A score {f'of {cut} or more' if first['is_tie_a_case'] else f'above {cut}'} is called a case.")
     if first["is_log_odds"]:
         said.append(f"The probability of a case is 1 / (1 + exp({_MINUS}score)), at the training share of cases.")
     heading = say.marked(f"{first['panel']}: {first['classifier']}, trained on {first['train_cohort']}", first)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from matplotlib.figure import Figure
 
 from panelhouse.analysis.vocabulary import OwnClassifier, Protocol
-from panelhouse.report import canvas
+from panelhouse.report import canvas, outcome_words
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
@@ -18,6 +18,7 @@ _STYLES = {
     "transferred": dot(canvas.BLUE),
     "range for a new cohort": dot(canvas.INK, "D"),
 }
+_METRIC = Column("Metric", lambda row: outcome_words.METRICS[row["metric"]], "key")
 METRICS = [
     say.interval_column("AUC", "auc", "auc", ".3f", ".2f"),
     say.interval_column("Accuracy", "accuracy", "accuracy", ".1%", ".0%"),
@@ -79,17 +80,19 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
     )
     yield Listing(
         "What the panel adds to the covariates",
-        "AUCs of a logistic model of the covariates, without and with the panel's score, on the same unseen samples.",
+        "A logistic, Cox, linear or multinomial model of the covariates, as the outcome requires, without and with "
+        "the panel's score, on the same unseen samples.",
         f"""select panel, cohort, protocol, covariates, covariates_only, combined, gain, ci_low, ci_high, p_value,
-  is_optimistic, is_stale
+  metric, is_optimistic, is_stale
 from added_value
-where {these(scope.main(Protocol.NESTED, Protocol.TRANSFER))}
+where {these(scope.main(Protocol.NESTED, Protocol.TRANSFER, of_any_outcome=True))}
 order by {in_order("panel", scope.names)}, cohort, protocol""",
         columns=[
             say.PANEL,
             say.COHORT,
             Column("Protocol", say.protocol, "key"),
             Column("Covariates", lambda row: say.joined(row["covariates"]), "text"),
+            _METRIC,
             say.number_column("Alone", "covariates_only"),
             say.number_column("With the panel", "combined"),
             say.interval_column("Gain", "gain", "ci", ".2f"),
@@ -99,14 +102,15 @@ order by {in_order("panel", scope.names)}, cohort, protocol""",
     )
     yield Listing(
         "The price of a small panel",
-        "The nested AUC of the search's first markers, and of a ridge regression on all features, with 95% intervals.",
-        f"""select panel, size, is_all_features, value, ci_low, ci_high, is_stale, {confounded("cohort")}
+        "Nested, of the search's first markers and of a ridge regression on all features, with 95% intervals.",
+        f"""select panel, size, is_all_features, metric, value, ci_low, ci_high, is_stale, {confounded("cohort")}
 from size_curves
 where {scope.of_panels}
 order by {in_order("panel", scope.names)}, is_all_features, size""",
         columns=[
             Column("Markers", lambda row: f"all {row['size']:,}" if row["is_all_features"] else str(row["size"])),
-            say.interval_column("AUC", "value", "ci", ".2f"),
+            _METRIC,
+            say.interval_column("Value", "value", "ci", ".2f"),
             say.CAUTIONS,
         ],
         under="panel",

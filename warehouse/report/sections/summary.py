@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from panelhouse.analysis.estimates.confounding import CONFOUNDED_AUC
-from panelhouse.analysis.vocabulary import Protocol, Provenance
+from panelhouse.analysis.outcomes import OUTCOMES
+from panelhouse.analysis.vocabulary import OutcomeKind, Protocol, Provenance
 from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Row, Rows, grouped
@@ -41,15 +42,19 @@ class AuditCard:
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
     protocols = Protocol.NEXT_COHORT, Protocol.TRANSFER, Protocol.NESTED
-    honest = [row for row in scope.main(*protocols) if not row["is_optimistic"]]
+    honest = [row for row in scope.main(*protocols, of_any_outcome=True) if not row["is_optimistic"]]
     yield Passage(
         "",
         "An estimate is called honest here if the samples that it predicts had no part in choosing or training the "
-        "panel. An AUC of 0.5 is chance and 1 is perfect; the range under it is its 95% interval, or for the "
-        "next cohort the range to expect there.",
+        "panel. Chance is 0.5 for an AUC or C index and 0 for R squared, and 1 is perfect. The range under it is its "
+        "95% interval, or for the next cohort the range to expect there.",
         f"""with honest as (
-  select panel_protocols.*, n_cases, n_controls
+  select panel_protocols.*, n_cases, n_controls, n_samples, outcome, own.* exclude (run_id, estimate_id)
   from panel_protocols join estimates using (run_id, estimate_id)
+  left join (
+    select run_id, estimate_id, metric as own_metric, value as own_value, ci_low as own_low, ci_high as own_high
+    from metrics where metric in ('c_index', 'r2')
+  ) as own using (run_id, estimate_id)
   where {these(honest)}
 ), members as (
   select panel, list({{feature_id: feature_id, gene_symbol: gene_symbol}} order by position) as members
@@ -146,30 +151,43 @@ def _source(row: Row) -> str:
 def _verdict(row: Row) -> str:
     if row["protocol"] == Protocol.NEXT_COHORT:
         return row["next_cohort_message"] or f"Classifier {row['classifier']}."
-    said = [f"{row['n_cases']:,} cases and {row['n_controls']:,} controls, classifier {row['classifier']}."]
-    alone, low, high = row["covariates_auc"], row["auc_low"], row["auc_high"]
-    if row["is_uncalibrated"]:
+    said = [f"{_counts(row)}, classifier {row['classifier']}."]
+    main, chance = say.leading_metric(row), OUTCOMES.named(row["outcome"]).chance
+    low, high = (row["own_low"], row["own_high"]) if row["own_metric"] else (row["auc_low"], row["auc_high"])
+    alone = row["covariates_auc"]
+    if row["outcome"] != OutcomeKind.TWO_CLASSES:
+        if row["is_uncalibrated"]:
+            said.append("Levels have shifted since training, so only the order of its predictions can carry over.")
+    elif row["is_uncalibrated"]:
         said.append("Levels have shifted since training, so its threshold does not carry over.")
     elif not row["is_confounded"]:
         rates = [f"{name} {row[name]:.0%}" for name in ("sensitivity", "specificity") if row[name] is not None]
         said.append(f"{', '.join(rates).capitalize()}.")
     adds = (row["gain_low"] or 0) > 0
     if row["is_confounded"]:
-        reach = "" if alone is None or alone < CONFOUNDED_AUC else f" (AUC {alone:.2f})"
+        reach = "" if alone is None or alone < CONFOUNDED_AUC else f" ({main} {alone:.2f})"
         facts = "Covariates alone" if reach else "Covariates or technical facts"
         said.append(f"{facts} predict the label{reach}, so this is no evidence for or against the panel.")
-    elif high is not None and high < 0.5:
+    elif high is not None and high < chance and row["outcome"] == OutcomeKind.NUMBER:
+        said.append("Worse than predicting the training mean for everyone.")
+    elif high is not None and high < chance:
         said.append("Worse than chance: it ranks these samples the wrong way round.")
-    elif low is not None and low <= 0.5:
+    elif low is not None and low <= chance:
         said.append("Not shown to be better than chance.")
     elif alone is not None and not adds and (row["gain"] is not None or (low or 0) <= alone):
-        said.append(f"Not shown to add to the covariates alone (AUC {alone:.2f}).")
+        said.append(f"Not shown to add to the covariates alone ({main} {alone:.2f}).")
     if adds:
         gain = f"{row['gain']:.2f} ({say.interval(row['gain_low'], row['gain_high'])})"
-        said.append(f"It adds {gain} to the AUC of the covariates alone ({alone:.2f}).")
+        said.append(f"It adds {gain} to the {main} of the covariates alone ({alone:.2f}).")
     if row["is_stale"]:
         said.append("An input has changed since; run it again.")
     return " ".join(said)
+
+
+def _counts(row: Row) -> str:
+    if row["outcome"] == OutcomeKind.TWO_CLASSES:
+        return f"{row['n_cases']:,} cases and {row['n_controls']:,} controls"
+    return f"{row['n_samples']:,} samples" + ("" if row["n_cases"] is None else f" with {row['n_cases']:,} events")
 
 
 def _audits(rows: Rows) -> tuple[list[AuditCard], dict[str, list[str]]]:

@@ -39,7 +39,15 @@ select
     labels.matches_case,
     labels.matches_control,
     labels.failed_filter,
-    labels.failed_filter is null and labels.matches_case != labels.matches_control as is_labelled,
+    labels.failed_filter is null and (
+        labels.matches_case != labels.matches_control
+        or labels.outcome_value is not null
+        or coalesce(len(labels.classes), 0) = 1
+    ) as is_labelled,
+    labels.classes,
+    labels.outcome_value,
+    labels.written_time,
+    {{ as_finite('labels.written_time') }} as time,  -- noqa: RF04
     ages.age,
     ages.age_problem,
     sexed.sex,

@@ -27,7 +27,8 @@ tested as (
         any_value(value) as value,
         coalesce(bool_or(is_met) filter (where comparison = '='), true)
         and bool_and(is_met or comparison = '=') as is_match,
-        min(stratum) filter (where is_met) as stratum
+        min(stratum) filter (where is_met) as stratum,
+        list(distinct stratum) filter (where is_met) as names
     from compared
     group by cohort, sample_id, purpose, key
 )
@@ -35,10 +36,16 @@ tested as (
 select
     cohort,
     sample_id,
-    any_value(value) filter (where purpose in ('case', 'control')) as label,
+    coalesce(
+        any_value(value) filter (where purpose in ('case', 'control', 'class')),
+        any_value({{ unless_unknown('value') }}) filter (where purpose = 'number')
+    ) as label,
     bool_or(purpose = 'case' and is_match) as matches_case,
     bool_or(purpose = 'control' and is_match) as matches_control,
     min(key) filter (where purpose = 'where' and not is_match) as failed_filter,
-    min(stratum) as mapped_stratum
+    min(stratum) filter (where purpose = 'stratum') as mapped_stratum,
+    any_value(names) filter (where purpose = 'class') as classes,
+    any_value({{ as_finite('value') }}) filter (where purpose = 'number') as outcome_value,
+    any_value(value) filter (where purpose = 'time') as written_time
 from tested
 group by cohort, sample_id

@@ -20,7 +20,11 @@ select
     cohorts.cohort,
     facts.sample_id,
     facts.label,
-    case when facts.is_labelled then facts.matches_case end as is_case,
+    case when facts.is_labelled and facts.outcome_value is null and facts.classes is null then facts.matches_case end
+        as is_case,
+    case when facts.is_labelled then facts.time end as time,  -- noqa: RF04
+    case when facts.is_labelled then facts.outcome_value end as outcome_value,
+    case when facts.is_labelled then facts.classes[1] end as class_name,
     facts.age,
     facts.sex,
     facts.subject,
@@ -28,9 +32,10 @@ select
     facts.stratum,
     case
         when facts.failed_filter is not null then 'filtered_out'
-        when facts.matches_case and facts.matches_control then 'both_classes'
+        when (facts.matches_case and facts.matches_control) or len(facts.classes) > 1 then 'both_classes'
         when facts.label is null and not facts.is_labelled then 'no_label'
         when not facts.is_labelled then 'other_label'
+        when cohorts.time_key is not null and coalesce(facts.time, -1) < 0 then 'no_time'
         when loaded.n_values = 0 then 'no_values'
         when lacking.reasons is not null then 'missing_covariate'
     end as exclusion_code,
@@ -38,6 +43,7 @@ select
     lacking.reasons as covariate_problems,
     loaded.sample_position,
     loaded.value_sum,
+    cohorts.outcome,
     cohorts.cohort_version
 from cohorts
 inner join facts on cohorts.cohort = facts.cohort

@@ -11,7 +11,7 @@ models:
           - not_null
       - {name: label, description: '{{ doc("label") }}'}
       - name: is_case
-        description: True for a case, false for a control, null for any other sample.
+        description: True for a case or an event, false for a control or a censored time, null for any other sample.
       - {name: age, description: '{{ doc("age") }}'}
       - name: sex
         description: '{{ doc("sex") }}'
@@ -32,7 +32,11 @@ models:
         description: '{{ doc("sample_exclusion_code") }}'
         data_tests:
           - accepted_values:
-              arguments: {values: [filtered_out, both_classes, no_label, other_label, no_values, missing_covariate]}
+              arguments:
+                values: [filtered_out, both_classes, no_label, other_label, no_time, no_values, missing_covariate]
+      - {name: time, description: 'The time of the event or of censoring, if that is the outcome.'}
+      - {name: outcome_value, description: 'The number, if that is the outcome.'}
+      - {name: class_name, description: 'The class, if there are three or more.'}
 
   - name: sample_covariates
     description: One row per cohort, sample and covariate that the cohort is corrected for.
@@ -166,3 +170,5 @@ models:
         description: '{{ doc("cohort_version") }}'
         data_tests:
           - relationships: {arguments: {to: ref('corrections'), field: cohort_version}}
+      - {name: outcome, description: 'two classes, time to an event, a number or several classes.'}
+      - {name: n_included, description: 'Samples that analyses use.'}

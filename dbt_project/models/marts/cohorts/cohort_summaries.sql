@@ -8,7 +8,8 @@ sample_counts as (
         cohort_version,
         count(*) filter (where exclusion_code is null and is_case) as n_cases,
         count(*) filter (where exclusion_code is null and not is_case) as n_controls,
-        count(exclusion_code) as n_excluded
+        count(exclusion_code) as n_excluded,
+        count(*) filter (where exclusion_code is null) as n_included
     from {{ ref('samples') }}
     group by cohort_version
 ),
@@ -30,7 +31,9 @@ select
     sample_counts.n_excluded,
     coalesce(feature_counts.n_candidates, 0) as n_candidates,
     scales.scale,
-    cohorts.cohort_version
+    cohorts.cohort_version,
+    cohorts.outcome,
+    sample_counts.n_included
 from cohorts
 inner join {{ ref('cohort_scales') }} as scales on cohorts.cohort_version = scales.cohort_version
 inner join sample_counts on cohorts.cohort_version = sample_counts.cohort_version

@@ -52,6 +52,11 @@ models:
         description: The run that made the estimate.
       - name: estimate_id
         description: The estimate's number within its run.
+      - {name: c_index, description: 'The concordance of a time to an event.'}
+      - {name: hazard_ratio, description: 'Per standard deviation of the score.'}
+      - {name: r2, description: 'R squared of a number, against the training mean.'}
+      - {name: mae, description: 'Its mean absolute error.'}
+      - {name: correlation, description: 'Of the predicted and the true number.'}
 
   - name: panel_scores
     description: >-

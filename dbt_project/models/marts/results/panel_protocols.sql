@@ -21,6 +21,8 @@ select
     is_stale,
     run_id,
     estimate_id,
-    min(value) filter (where metric = 'balanced_accuracy') as balanced_accuracy
+    {% for metric in ['balanced_accuracy', 'c_index', 'hazard_ratio', 'r2', 'mae', 'correlation'] %}
+        min(value) filter (where metric = '{{ metric }}') as {{ metric }}{{ ',' if not loop.last }}
+    {% endfor %}
 from {{ ref('stg_metrics') }}
 group by all

@@ -9,7 +9,9 @@ main as (
     select metrics.*
     from {{ ref('stg_metrics') }} as metrics
     inner join panels on metrics.panel = panels.panel and metrics.classifier = panels.classifier
-    where metrics.metric in ('auc', 'accuracy', 'balanced_accuracy') and not {{ is_of_earlier_panel('metrics', 'panels') }}
+    where
+        metrics.metric in ('auc', 'accuracy', 'balanced_accuracy', 'c_index', 'r2')
+        and not {{ is_of_earlier_panel('metrics', 'panels') }}
     qualify
         rank() over (
             partition by metrics.panel, metrics.cohort, metrics.protocol, metrics.stratum is null

@@ -27,6 +27,7 @@ models:
       - {name: is_stale, description: '{{ doc("is_stale") }}'}
       - name: is_uncalibrated
         description: Levels have shifted since training, so the call and the probability are withheld.
+      - {name: predicted_group, description: 'The risk group for a time to an event, or the call among several classes.'}
 
   - name: score_samples
     description: >-

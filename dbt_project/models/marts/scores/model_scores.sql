@@ -20,6 +20,7 @@ select
     scored.fields['implausible_markers'] as implausible_markers,
     models.run_id,
     models.is_stale,
-    scored.fields['is_uncalibrated'] as is_uncalibrated
+    scored.fields['is_uncalibrated'] as is_uncalibrated,
+    scored.fields['predicted_group'] as predicted_group
 from scored
 inner join {{ ref('stg_models') }} as models on scored.run_id = models.run_id

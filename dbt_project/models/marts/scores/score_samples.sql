@@ -74,7 +74,11 @@ select
     _terms.implausible_markers,
     _models.run_id,
     _models.is_stale,
-    coalesce(refusals.problem, _terms.problem) as problem,
+    coalesce(
+        case when _models.intercept is null then 'a model of several classes is scored by predict' end,
+        refusals.problem,
+        _terms.problem
+    ) as problem,
     _terms.is_uncalibrated
 from _models
 cross join _samples

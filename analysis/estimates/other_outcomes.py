@@ -1,0 +1,48 @@
+"""What an estimate of a time to an event, a number or several classes has to say."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from panelhouse.analysis.estimates.notes import Gain, Ranged
+from panelhouse.analysis.metrics.results import Estimate
+from panelhouse.analysis.notes import Note
+from panelhouse.analysis.outcomes import OUTCOMES
+from panelhouse.analysis.vocabulary import Metric
+
+
+@dataclass(frozen=True)
+class OutcomeTransferResult(Note):
+    """`others` are the values of the metrics beside the main one."""
+
+    train_cohort: str
+    left_out: str | None
+    metric: Metric
+    result: Ranged
+    others: dict[str, float]
+    horizon: float | None
+    gain: Gain | None
+    has_shifted: bool
+    is_optimistic: bool
+
+
+def other_metrics(estimate: Estimate) -> dict[str, float]:
+    """By name, all but the outcome's main one."""
+    metrics, main = estimate.metrics, OUTCOMES.named(estimate.outcome).main_metric
+    is_other = np.asarray(metrics.name != main)
+    return dict(zip(metrics.name[is_other].tolist(), metrics.value[is_other].tolist(), strict=True))
+
+
+def outcome_transfer_result(frozen: Estimate) -> OutcomeTransferResult:
+    metric = OUTCOMES.named(frozen.outcome).main_metric
+    return OutcomeTransferResult(
+        frozen.train_cohort,
+        frozen.stratum,
+        metric,
+        frozen.metrics.with_interval(metric),
+        other_metrics(frozen),
+        frozen.horizon,
+        Gain.of(frozen.added_value),
+        frozen.is_uncalibrated,
+        frozen.is_optimistic,
+    )

@@ -1,0 +1,166 @@
+"""The metrics and curves of predicted times to an event."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
+from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.hazard_ratios import log_hazard_ratios
+from panelhouse.analysis.metrics.intervals import RESAMPLING_INFLATION, Z, auc_score_interval, auc_variance, widened
+from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, Predictions
+from panelhouse.analysis.vocabulary import Metric, Protocol, RiskGroup
+
+_ROWS_PER_BLOCK = 500
+_LEAST_EXCESS = 2 / 3
+"""The variance of a useless score's C without censoring, over that of an AUC with as many cases and controls."""
+
+
+class Concordance(NamedTuple):
+    """`value` is NaN without a pair. `influence` is by subject: the infinitesimal jackknife."""
+
+    value: float
+    influence: Floats
+
+
+@dataclass(frozen=True)
+class SurvivalCurves:
+    """Kaplan and Meier's estimate in each risk group, at time 0 and at each time when a subject leaves it."""
+
+    risk_group: Texts
+    time: Floats
+    survival: Floats
+    ci_low: Floats
+    ci_high: Floats
+    n_at_risk: Ints
+
+
+@dataclass(frozen=True)
+class RiskCalibration:
+    """For each risk group, the mean predicted risk by the horizon, and Kaplan and Meier's."""
+
+    predicted: Floats
+    observed: Floats
+    ci_low: Floats
+    ci_high: Floats
+    n_subjects: Floats
+
+
+def measure(predictions: Predictions, protocol: Protocol, horizon: float) -> Measures:
+    """Samples are compared only with those that the same model predicted. Curves are of the first repeat."""
+    time, is_event = predictions.details["time"], predictions.is_case
+    overall = harrell(predictions)
+    if np.isnan(overall.value):
+        raise AnalysisError(
+            f"No event among the predicted samples ({predictions.sample_id[0]} and others) comes while another is "
+            "still followed, so nothing can be measured. Use a cohort or stratum with events."
+        )
+
+    def row(metric: Metric, found: Concordance, cases: Bools, others: Bools, least: float) -> MetricRow:
+        counts = [len(np.unique(predictions.subject[rows])) for rows in (cases, others)]
+        expected = float(auc_variance(found.value, *counts))
+        excess = max(float(found.influence @ found.influence) / expected, least) if expected > 1e-12 else 1.0
+
+        def limits(value: float, inflation: float) -> tuple[float, float]:
+            return auc_score_interval(value, counts[0], counts[1], excess * inflation)
+
+        return metric, found.value, *widened(limits, found.value, 0.5, protocol, "Jackknife score")
+
+    rows = [row(Metric.C_INDEX, overall, is_event, np.ones_like(is_event), _LEAST_EXCESS)]
+    by_horizon = auc_at(predictions, horizon)
+    if not np.isnan(by_horizon.value):
+        rows.append(row(Metric.AUC, by_horizon, is_event & (time <= horizon), time > horizon, 1.0))
+    first = np.flatnonzero(predictions.repeat == 0)
+    first = first[np.unique(predictions.subject[first], return_index=True)[1]]
+    rows += _hazard_ratio(predictions, first, protocol)
+    return Measures(Metrics.of(rows), tables=_curves(predictions, first, horizon))
+
+
+def harrell(predictions: Predictions) -> Concordance:
+    """Harrell's C. A sample that is censored at the time of an event outlived it; tied events are not compared."""
+    time, is_event = predictions.details["time"], predictions.is_case
+
+    def weigh(events: Ints, others: Ints) -> Floats:
+        gap = time[others] - time[events, None]
+        return ((gap > 0) | ((gap == 0) & ~is_event[others])).astype(float)
+
+    return _concordance(predictions, is_event, weigh)
+
+
+def auc_at(predictions: Predictions, horizon: float) -> Concordance:
+    """Events by the horizon against samples that outlive it. Each event stands for those like it that were censored.
+
+    This is the estimate of Uno et al. (2007), with Kaplan and Meier's curve of the censoring.
+    """
+    time, is_event = predictions.details["time"], predictions.is_case
+    once = np.unique(predictions.sample, return_index=True)[1]
+    times, followed = kaplan_meier(time[once], ~is_event[once])[:2]
+    shares = followed[np.maximum(np.searchsorted(times, time, "left") - 1, 0)]
+    return _concordance(
+        predictions,
+        is_event & (time <= horizon),
+        lambda events, others: (time[others] > horizon) / shares[events, None],
+    )
+
+
+def kaplan_meier(time: Floats, is_event: Bools) -> tuple[Floats, Floats, Floats, Floats, Ints]:
+    """The times from 0, the share without an event, its log-log limits, and the number at risk."""
+    times, place, n_leaving = np.unique(np.r_[0.0, time], return_inverse=True, return_counts=True)
+    n_leaving[0] -= 1
+    n_events, n_at_risk = np.bincount(place[1:], is_event, len(times)), np.cumsum(n_leaving[::-1])[::-1]
+    survival = np.cumprod(1 - n_events / n_at_risk, dtype=np.float64)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        greenwood = np.cumsum(n_events / (n_at_risk * (n_at_risk - n_events)))
+        power = np.where(survival < 1, np.exp(Z * np.sqrt(greenwood) / -np.log(survival)), np.nan)
+    is_known = ~np.isnan(power)
+    low, high = (np.where(is_known, survival**each, np.nan) for each in (power, 1 / power))
+    return times, survival, low, high, n_at_risk
+
+
+def _concordance(predictions: Predictions, is_first: Bools, weigh: Callable[[Ints, Ints], Floats]) -> Concordance:
+    """The weighted share of pairs in which the sample that `is_first` has the higher score. Ties count half."""
+    score, model = predictions.score, predictions.model
+    wins, pairs = np.zeros((2, len(score)))
+    for number in np.unique(model):
+        others = np.flatnonzero(model == number)
+        firsts = others[is_first[others]]
+        for start in range(0, len(firsts), _ROWS_PER_BLOCK):
+            block = firsts[start : start + _ROWS_PER_BLOCK]
+            weights = weigh(block, others)
+            won = weights * (1 + np.sign(score[block, None] - score[others])) / 2
+            for totals, table in ((wins, won), (pairs, weights)):
+                totals[block] += table.sum(axis=1)
+                totals[others] += table.sum(axis=0)
+    if not pairs.any():
+        return Concordance(np.nan, np.zeros(predictions.subject.max() + 1))
+    value = float(np.clip(wins.sum() / pairs.sum(), 0, 1))
+    return Concordance(value, np.bincount(predictions.subject, wins - value * pairs) / (pairs.sum() / 2))
+
+
+def _hazard_ratio(predictions: Predictions, rows: Ints, protocol: Protocol) -> list[MetricRow]:
+    """Per standard deviation of the score, which is standardised for each model."""
+    score = predictions.standardised(predictions.score)[rows, None]
+    found = log_hazard_ratios(score, predictions.details["time"][rows], predictions.is_case[rows], score[:, :0])
+    margin = Z * np.sqrt(found.variance[0] * (1 if protocol.is_frozen else RESAMPLING_INFLATION))
+    if not margin < 100:
+        return []
+    value, low, high = np.exp(found.size[0] + np.array([0, -margin, margin])).tolist()
+    return [(Metric.HAZARD_RATIO, value, low, high, "Wald" if protocol.is_frozen else "Wald, widened")]
+
+
+def _curves(predictions: Predictions, rows: Ints, horizon: float) -> tuple[object, ...]:
+    assert predictions.probability is not None
+    curves, points = [], []
+    for group in RiskGroup:
+        own = rows[predictions.details["predicted_group"][rows] == group]
+        if not len(own):
+            continue
+        curve = times, survival, low, high, _ = kaplan_meier(predictions.details["time"][own], predictions.is_case[own])
+        curves.append((np.full(len(times), group.value), *curve))
+        at = np.searchsorted(times, horizon, "right") - 1
+        if times[-1] >= horizon or survival[at] == 0:
+            points.append((predictions.probability[own].mean(), 1 - survival[at], 1 - high[at], 1 - low[at], len(own)))
+    by_group = SurvivalCurves(*map(np.concatenate, zip(*curves, strict=True)))
+    return by_group, RiskCalibration(*np.reshape(points, (-1, 5)).T)

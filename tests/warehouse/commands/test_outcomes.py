@@ -1,0 +1,166 @@
+"""A time to an event, a number and several classes, from a file to a report, on one build of the marts."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
+from panelhouse import Warehouse, WarehouseError
+from panelhouse.analysis.errors import AnalysisError
+
+pytestmark = pytest.mark.xdist_group("outcomes")
+
+DEFINITIONS = {
+    "time": {"time": "months", "label": "status", "case": "converted", "control": "stable", "horizon": 12},
+    "number": {"outcome": "mmse"},
+    "classes": {"label": "diagnosis", "classes": ["AD=alz*", "FTD=fronto*", "control=healthy", "control=normal"]},
+}
+MAIN = {"time": ("c_index", 0.7), "number": ("r2", 0.4), "classes": ("auc", 0.75)}
+
+
+def synthetic(n=120):
+    random = np.random.default_rng(0)
+    markers, age = random.normal(size=(n, 8)), random.integers(60, 85, n)
+    risk = 1.2 * markers[:, 0] - markers[:, 1] + 0.03 * (age - 70)
+    due, seen = np.ceil(20 * random.exponential(np.exp(-risk))), random.integers(6, 48, n)
+    leaning = np.column_stack([2 * markers[:, 0], 2 * markers[:, 1], np.zeros((n, 2))]) + random.normal(size=(n, 4))
+    facts = {
+        "id": [f"s{row:03}" for row in range(n)],
+        "site": np.tile(["north", "south"], n // 2),
+        "age": age,
+        "months": np.minimum(due, seen),
+        "status": np.where(due <= seen, "converted", "stable"),
+        "mmse": np.round(20 - 2 * risk + random.normal(size=n)),
+        "diagnosis": np.array(["Alzheimer", "Frontotemporal", "healthy", "normal"])[leaning.argmax(axis=1)],
+        "faulty": ["-3", "", "<2", *["7"] * (n - 3)],
+        "rare": ["x", *np.tile(["y", "z"], n // 2)[1:]],
+        "constant": "5",
+    }
+    return pd.DataFrame(facts | {f"m{column}": 100 * 2 ** (markers[:, column] / 2) for column in range(8)})
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("outcomes")
+
+
+@pytest.fixture(scope="module")
+def store(folder):
+    synthetic().to_csv(folder / "synthetic.csv", index=False)
+    warehouse = Warehouse(folder / "outcomes.duckdb")
+    warehouse.load_table(folder / "synthetic.csv", name="synthetic", markers=["m?"])
+    for kind, definition in DEFINITIONS.items():
+        for site in ("north", "south"):
+            warehouse.define(f"{kind}_{site}", dataset="synthetic", where=[f"site={site}"], **definition)
+    for kind in DEFINITIONS:
+        warehouse.select(f"{kind}_north", name=kind, max_size=2, repeats=1)
+        warehouse.validate(kind, on=f"{kind}_south", protocols=["transfer"])
+    return warehouse
+
+
+def transferred(store, panel):
+    return store.predictions(panel).query("protocol == 'transfer'").set_index("sample_id")
+
+
+@pytest.mark.parametrize("kind", DEFINITIONS)
+def test_the_planted_markers_are_found_and_add_to_age(store, kind):
+    panel, (metric, least) = store.panel(kind), MAIN[kind]
+    assert set(panel.features) == {"m0", "m1"}
+    own = [each for each in panel.estimates if each.classifier == "auto" and each.is_corrected]
+    assert [each.protocol for each in own] == ["nested", "transfer"]
+    assert all(each.metrics[metric].value > least for each in own)
+    gains = store.sql(f"select metric, gain from added_value where panel = '{kind}'")
+    assert gains["metric"].tolist() == [metric] * 2
+    assert (gains["gain"] > 0.1).all()
+
+
+@pytest.mark.parametrize("kind", DEFINITIONS)
+def test_a_model_file_predicts_as_the_transfer_did(store, folder, kind):
+    path = folder / f"{kind}.json"
+    store.export(kind, output=path)
+    expected = transferred(store, kind)
+    found = store.predict(path, folder / "synthetic.csv").frame.set_index("sample_id").loc[expected.index]
+    assert found["score"].to_numpy() == pytest.approx(expected["score"].to_numpy())
+    assert "predicted_case" not in found
+    if kind != "number":
+        assert found["predicted_group"].tolist() == expected["predicted_group"].tolist()
+        assert found["probability"].to_numpy() == pytest.approx(expected["probability"].to_numpy())
+    assert json.loads(path.read_text())["origin"]["n_samples"] == 60
+    with pytest.raises(WarehouseError, match="takes cases and controls"):
+        store.calibrate(path, folder / "synthetic.csv", controls=["site=south"], output=folder / "lab.json")
+
+
+def test_the_metrics_of_classes_are_those_of_scikit_learn(store):
+    rows = transferred(store, "classes")
+    metrics = store.metrics("classes").query("protocol == 'transfer' and classifier == 'auto'").set_index("metric")
+    auc = roc_auc_score(rows["class_name"], np.stack(rows["class_probabilities"]), multi_class="ovr")
+    assert metrics["value"]["auc"] == pytest.approx(auc)
+    balanced = balanced_accuracy_score(rows["class_name"], rows["predicted_group"])
+    assert metrics["value"]["balanced_accuracy"] == pytest.approx(balanced)
+
+
+@pytest.mark.parametrize("kind", ["time", "number"])
+def test_single_markers_are_tested_and_summarised(store, kind):
+    store.differential(f"{kind}_north")
+    store.meta(kind, [f"{kind}_north", f"{kind}_south"])
+    sign = 1 if kind == "time" else -1
+    top = store.sql(f"select marker, effect_size from meta_statistics where meta = '{kind}' order by p_value limit 2")
+    assert dict(zip(top["marker"], np.sign(top["effect_size"]), strict=True)) == {"m0": sign, "m1": -sign}
+    query = f"select t from differential_statistics where cohort = '{kind}_north' and feature_id = 'm0'"
+    assert sign * store.sql(query)["t"][0] > 3
+
+
+@pytest.mark.parametrize("kind", ["number", "classes"])
+def test_samples_are_reviewed_whatever_the_outcome(store, folder, kind):
+    store.qc(f"{kind}_north", output=folder / "qc.html")
+    assert len(store.sql(f"from sample_quality where cohort = '{kind}_north'")) == 60
+
+
+def test_pooled_cohorts_lead_with_the_next_one(store):
+    panel = store.select("number_north", name="pooled", pooled_with=["number_south"], method="lasso", nested=False)
+    assert panel.estimates[0].protocol == "next_cohort"
+    assert panel.estimates[0].metrics["r2"].value > 0.4
+
+
+def test_the_report_has_each_outcomes_figures(store, folder):
+    store.report(output=folder / "report.html")
+    page = (folder / "report.html").read_text()
+    for title in ("Kaplan-Meier curves", "Predicted against observed", "ROC curves by class", "C index", "R squared"):
+        assert title in page
+
+
+@pytest.mark.parametrize(
+    ("definition", "message"),
+    [
+        (DEFINITIONS["time"] | {"time": "faulty"}, r"s000 \(-3\), s001 \(missing\), s002 \(<2\).*--overrides"),
+        (DEFINITIONS["time"] | {"where": ["status=stable"]}, "0 events.*at least 3 events"),
+        (DEFINITIONS["time"] | {"horizon": 900}, "--horizon must be"),
+        ({"outcome": "faulty"}, r"is text for s002 \(<2\)"),
+        ({"outcome": "constant"}, "A constant cannot be predicted"),
+        ({"outcome": "mmse", "label": "status"}, "without --label"),
+        ({"label": "rare", "classes": ["x=x", "y=y", "z=z"]}, "x has s000"),
+        ({"label": "diagnosis", "classes": ["a=*l*", "b=healthy", "c=normal"]}, "in several classes"),
+        ({"label": "diagnosis", "classes": ["a=alz*", "b=healthy"]}, "For two classes"),
+    ],
+)
+def test_a_bad_definition_names_the_samples_and_the_remedy(store, definition, message):
+    with pytest.raises(WarehouseError, match=message):
+        store.define("bad", dataset="synthetic", **definition)
+
+
+@pytest.mark.parametrize(
+    ("command", "subject", "options", "message"),
+    [
+        ("select", "time_north", {"name": "p", "method": "svmfs"}, "is for two classes"),
+        ("validate", "number", {"on": "time_south"}, "Define both alike"),
+        ("validate", "time", {"protocols": ["loocv"]}, "Use kfold"),
+        ("validate", "classes", {"classifier": "SVM"}, "is for two classes"),
+        ("differential", "classes_north", {}, "no single effect"),
+        ("baseline", "time", {}, "needs cases and controls"),
+    ],
+)
+def test_what_is_for_two_classes_says_so(store, command, subject, options, message):
+    with pytest.raises(AnalysisError, match=message):
+        getattr(store, command)(subject, **options)
