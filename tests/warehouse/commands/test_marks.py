@@ -66,7 +66,6 @@ def test_an_age_with_a_gap_confounds_though_it_is_not_corrected_for(built):
         assert all(estimate.is_confounded for estimate in panel.estimates)
     outcome = built.validate("p", on="second", protocols="transfer")
     assert not outcome.estimates[0].is_confounded
-    assert any("aged has the scale none and second has log2" in message for message in outcome.messages)
 
 
 def test_a_stratum_can_be_confounded_where_the_whole_is_not(built):

@@ -21,13 +21,13 @@ def test_each_method_finds_a_planted_marker_and_stores_a_nested_estimate(built, 
     assert len(nested[False, True].metrics) == 9
     assert nested[False, True].metrics["auc"].value > 0.8
     assert all(estimate.is_optimistic == (estimate.protocol == "search") for estimate in panel.estimates)
-    assert len(built.predictions("p")) == 3 * 48
+    assert len(built.predictions("p")) == 4 * 48
     assert rows(built, "select max(frequency) > 0.5 from selection_frequencies") == [(True,)]
 
 
 def test_a_search_stores_scores_steps_ties_and_what_it_set_aside(built):
     frame = cohort_frame(1).assign(APP=512.0, APOC1=lambda frame: frame.APOE)
-    frame.loc[:15, "MAPT"] = np.nan
+    frame.loc[8:39, "MAPT"] = np.nan
     built.load_table(frame, name="d")
     built.define("d", **LABELS)
     panel = built.select("d", name="p", method="svmfs", force="CLU", max_size=2, nested=False)
@@ -82,7 +82,7 @@ def test_discovery_on_two_cohorts_leaves_each_out(built):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "lasso"}, "svmfs"),
+        ({"method": "boruta"}, "svmfs"),
         ({"pool": "none"}, "Unknown pool"),
         ({"force": "APOEE"}, "Did you mean 'APOE'"),
         ({"alpha": 2}, "--method abk"),

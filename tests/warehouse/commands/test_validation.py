@@ -28,7 +28,8 @@ def test_a_transfer_equals_scikit_learns_svm(built):
     assert [e.stratum for e in outcome.estimates if e.protocol == "loocv"] == [None, "north", "south"]
     assert rows(built, "select diagnosis, n_samples from other_diagnoses") == [("PD", 6)]
     assert rows(built, "select count(*) > 2 from roc_points where protocol = 'transfer'") == [(True,)]
-    assert rows(built, "select count(*) from operating_points where protocol = 'transfer'") == [(3,)]
+    points = "select count(*) from operating_points where (protocol, classifier) = ('transfer', 'SVM')"
+    assert rows(built, points) == [(3,)]
     assert rows(built, "select transfer from panel_scores where metric = 'auc'") == [
         (outcome.estimates[0].metrics["auc"].value,)
     ]
@@ -86,7 +87,7 @@ def test_another_platform_is_matched_by_gene_and_learns_nothing_from_it(built):
     for name, values in (("probes", frame), ("changed", changed)):
         built.load_table(values, name=name, features=genes)
         built.define(name, **LABELS)
-    built.panel_add("p", PLANTED, cohort="first")
+    built.panel_add("p", PLANTED, cohort="first", classifier="SVM")
     outcome = built.validate("p", on="probes", protocols="transfer")
     assert "CLU is matched by gene to the mean of p2, p3." in outcome.messages
     assert any("age is absent" in message for message in outcome.messages)
