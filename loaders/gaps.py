@@ -1,5 +1,8 @@
 """How files write a missing number."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 # For a whole cell, in any case. Both Python's and Arrow's regular expressions read it.
 GAP = (
     "[-.?\u2013\u2014]+|#?n[/.]?a[.]?|<na>|-?nan|null|none|missing|filtered"
@@ -13,3 +16,8 @@ BELOW_DETECTION = (
     r"|n[./]?d[.]?|b[.]?d[.]?l[.]?|bl?lo[dq]|bl[dq]|bql|l?lo[dq]|oor ?<|< ?oor"
     r"|(not |non-?|un)detect(ed|able)"
 )
+
+
+def below_detection_notes(values: NDArray[np.float64]) -> list[str]:
+    count = np.count_nonzero(np.isneginf(values))
+    return [f"Values below detection: {count:,}."] if count else []

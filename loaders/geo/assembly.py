@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from panelhouse.loaders.codes import find_codes, without_codes
 from panelhouse.loaders.errors import listed
+from panelhouse.loaders.gaps import below_detection_notes
 from panelhouse.loaders.genes.annotation import feature_annotation, is_control_id, names_from_ids
 from panelhouse.loaders.geo import addresses
 from panelhouse.loaders.geo.attributes import attribute_table
@@ -23,6 +24,8 @@ def assemble(series: Series, platforms: list[Platform], sources: tuple[Source, .
     if series.feature_ids:
         series = _without_empty_samples(_without_codes(_without_infinities(series)))
     names, controls, notes = _annotation(series, platforms)
+    # A table of counts has been read as any table is, and has this note already.
+    below = [] if series.genes else below_detection_notes(series.values)
     attributes, unknown = attribute_table(series.samples)
     return Dataset(
         sample_ids=list(series.samples),
@@ -35,17 +38,14 @@ def assemble(series: Series, platforms: list[Platform], sources: tuple[Source, .
         platform=series.platform_id,
         title=first(series.fields, "title") or None,
         sources=sources,
-        notes=(*series.notes, *unknown, *(notes if series.feature_ids else [_where_values_are(series)])),
+        notes=(*series.notes, *below, *unknown, *(notes if series.feature_ids else [_where_values_are(series)])),
     )
 
 
 def _without_infinities(series: Series) -> Series:
-    """An infinite value is the logarithm of zero or a division by it, and not a measurement.
-
-    A table of counts has been read as any table is, and its minus infinity is a value below detection.
-    """
-    is_infinite = np.isinf(series.values)
-    if series.genes or not (count := np.count_nonzero(is_infinite)):
+    """An infinite value is the logarithm of zero or a division by it, and not a measurement."""
+    is_infinite = np.isposinf(series.values)
+    if not (count := np.count_nonzero(is_infinite)):
         return series
     series.values[is_infinite] = np.nan
     return replace(series, notes=(*series.notes, f"Infinite values were loaded as missing: {count:,}."))

@@ -12,12 +12,13 @@ from panelhouse.loaders import limits
 from panelhouse.loaders.arrays import number_array, text_array
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import decode
-from panelhouse.loaders.gaps import GAP
+from panelhouse.loaders.gaps import BELOW_DETECTION, GAP
 from panelhouse.loaders.geo.lines import unquote
 
 _TAB, _LINE_FEED, _ZERO = b"\t\n0"
 _NUMBER = re.compile(r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)")
 _GAP = re.compile(f"|{GAP}")
+_BELOW = re.compile(BELOW_DETECTION)
 
 
 @dataclass(frozen=True)
@@ -78,9 +79,12 @@ def _text(lines: bytes) -> str:
 
 
 def _number(text: str) -> float | None:
+    """Minus infinity is kept for a value below detection, so an infinity of either sign is read as positive."""
     text = text.lower()
     if _NUMBER.fullmatch(text):
-        return float(text)
+        return np.inf if np.isinf(number := float(text)) else number
+    if _BELOW.fullmatch(text):
+        return -np.inf
     return np.nan if _GAP.fullmatch(text) else None
 
 

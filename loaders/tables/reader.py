@@ -12,6 +12,7 @@ import numpy as np
 from panelhouse.loaders.choices import Orientation, Quantity, Repeated
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import read_head
+from panelhouse.loaders.gaps import below_detection_notes
 from panelhouse.loaders.genes.species import species_notes
 from panelhouse.loaders.records import ATTRIBUTES, FEATURE_ATTRIBUTES, Dataset, Source
 from panelhouse.loaders.tables.annotated import HDF5_MAGIC, read_anndata
@@ -86,8 +87,7 @@ def read_table(
     matrix = gaps.in_facts(matrix)
     feature_ids = told_apart(matrix.feature_ids)
     names, controls, notes = gene_names(matrix, feature_ids, feature_sheet.grid if feature_sheet else None)
-    if below := np.count_nonzero(np.isneginf(matrix.values)):
-        notes.append(f"Values below detection: {below:,}.")
+    notes += below_detection_notes(matrix.values)
     sides = [side for side in (sample_sheet, feature_sheet) if side]
     return Dataset(
         sample_ids=matrix.sample_ids,

@@ -78,6 +78,13 @@ def test_gaps_are_missing_values(tmp_path, gap):
     assert np.isnan(dataset.values[1, 2])
 
 
+@pytest.mark.parametrize("below", [b"<LOD", b'"< 0.5"', b"<5", b"BDL"])
+def test_a_value_below_detection_is_a_low_gap(tmp_path, below):
+    dataset = read_one(tmp_path, MATRIX.replace(CELL, below))
+    assert np.argwhere(np.isneginf(dataset.values)).tolist() == [[1, 2]]
+    assert "Values below detection: 1." in dataset.notes
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
