@@ -112,7 +112,7 @@ def review(
     groups = group_of_each(cohort)
     feature_gaps = {name: is_gap[groups == name].mean(axis=0) for name in dict.fromkeys(groups.tolist())}
     by_group = tuple((name, float(shares.mean())) for name, shares in sorted(feature_gaps.items()))
-    outliers = find_outliers(normalised)
+    outliers = _outliers(normalised)
     recorded = {**cohort.background, **cohort.covariates}.get("sex", np.full(len(cohort), ""))
     sex = check_sex(normalised, recorded.astype(str), genes)
     return Review(
@@ -139,6 +139,12 @@ def review(
 def group_of_each(cohort: Cohort) -> Texts:
     """The name of each sample's group of the outcome."""
     return np.array(cohort.outcome.group_names)[cohort.outcome.groups]
+
+
+def _outliers(cohort: Cohort) -> list[OutlierSample]:
+    """Each sample is judged within its own group."""
+    parts = cohort.against_the_rest().values()
+    return [each for part in parts for each in find_outliers(part) if each.among_cases or len(parts) == 1]
 
 
 def _followed(components: Components, ranked: Mapping[str, Explained], outcome_key: str) -> list[Followed]:

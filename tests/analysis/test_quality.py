@@ -6,6 +6,7 @@ import pytest
 import statsmodels.formula.api as smf
 from sklearn.decomposition import PCA
 
+from panelhouse.analysis.outcomes import SeveralClasses
 from panelhouse.analysis.quality.attributes import is_inseparable, typed
 from panelhouse.analysis.quality.components import explained, principal_components
 from panelhouse.analysis.quality.review import review
@@ -80,3 +81,13 @@ def test_swapped_sexes_are_found_and_noise_accuses_nobody(seed):
     recorded[[2, 3]] = recorded[[3, 2]]
     note = check_sex(cohort, recorded, genes).note
     assert (note.genes, note.mismatched) == (("DDX3Y", "RPS4Y1", "XIST"), tuple(cohort.sample_ids[2:4]))
+
+
+def test_outliers_are_found_among_several_classes():
+    cohort = synthetic(60, 300, markers=0)
+    cohort = replace(
+        cohort, outcome=SeveralClasses.from_columns({"class_name": np.resize(["a", "b", "c"], 60).tolist()})
+    )
+    cohort.values[[4, 5]] *= 5
+    found = review(cohort, Recipe(), {}, outcome_key="label", genes={}, standardise=False)
+    assert [each.subject for each in found.outliers] == cohort.sample_ids[[4, 5]].tolist()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from panelhouse import names
 from panelhouse.analysis.audit.attributes import undeclared
+from panelhouse.analysis.outcomes import Number
 from panelhouse.analysis.quality.attributes import Inseparable, is_inseparable, typed
 from panelhouse.analysis.quality.components import known
 from panelhouse.analysis.quality.review import group_of_each, review
@@ -95,7 +96,7 @@ def _run(job: Job, options: QcOptions) -> int:
     others = [key for key in dict.fromkeys([*found.leading[:1], *by]) if key != outcome_key]
     colours = {key: attributes[key] for key in (*others, outcome_key)}
     labels = stored.labels[stored.is_included]
-    if len(set(labels)) <= _MOST_DIAGNOSES:
+    if len(set(labels)) <= _MOST_DIAGNOSES and not isinstance(cohort.outcome, Number):
         colours[outcome_key] = labels
     add_review(run, stored, found, colours, is_standardised=is_linear)
     for position, action in enumerate(actions_for(cohort, found, definition, attributes, technical_keys, taken), 1):
@@ -114,7 +115,8 @@ def _attributes(stored: Stored, definition: Restated, technical: Collection[str]
         if values is not None:
             key = options[name] if name in ("age", "sex", "batch") else None
             attributes[key or name] = values
-    attributes[definition.outcome_key] = group_of_each(cohort)
+    is_number = isinstance(cohort.outcome, Number)
+    attributes[definition.outcome_key] = cohort.outcome.target if is_number else group_of_each(cohort)
     features = {feature.lower(): index for feature, index in stored.columns.items()}
     for key in by:
         if key not in attributes and key in features:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from panelhouse.analysis.arrays import is_numeric
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.outcomes import SeveralClasses
 from panelhouse.analysis.quality.attributes import is_inseparable
 from panelhouse.analysis.quality.components import known
 from panelhouse.analysis.quality.review import Review
@@ -50,7 +51,8 @@ def actions_for(
     """Only technical attributes are adjusted for, as others may follow from the outcome. `taken` are names in use."""
     technical = {key: values for key, values in attributes.items() if key in technical_keys}
     name, actions = cohort.name, []
-    changes = _adjustment(cohort, found, definition, technical) | _stratum(cohort, found, definition, attributes)
+    changes = _adjustment(cohort, found, definition, technical)
+    changes |= _stratum(cohort, changes.get("batch") or next(iter(found.leading), None), definition, attributes)
     suspects = _suspects(cohort, found)
     overrides = f"overrides-{file_stem(name)}.csv" if definition.overridden_keys else None
     if overrides and (changes or suspects):
@@ -66,7 +68,7 @@ def actions_for(
         reason = "Make a second cohort without the suspect samples, to see whether a result depends on them."
         arguments = definition.arguments(_unused(name, "clean", taken), **changes, where=where, overrides=overrides)
         actions.append(Action(reason, arguments))
-    if min(cohort.count_subjects()) >= MIN_PER_CLASS:
+    if min(cohort.count_subjects()) >= MIN_PER_CLASS and not isinstance(cohort.outcome, SeveralClasses):
         actions.append(Action("Test each feature.", ["differential", name]))
     if min(cohort.count_subjects()) >= _LEAST_TO_SELECT:
         selecting = ["select", name, "--name", _unused(name, "panel", taken)]
@@ -98,14 +100,14 @@ def _adjustment(
 
 
 def _stratum(
-    cohort: Cohort, found: Review, definition: Restated, attributes: Mapping[str, NDArray[Any]]
+    cohort: Cohort, key: str | None, definition: Restated, attributes: Mapping[str, NDArray[Any]]
 ) -> dict[str, str]:
-    """The leading attribute, if it makes a few groups of which two could each be analysed."""
-    if definition.options["stratum"] or not found.leading:
+    """The attribute, if it makes a few groups of which two could each be analysed."""
+    if definition.options["stratum"] or key is None:
         return {}
-    key = found.leading[0]
     column, groups = attributes[key], cohort.outcome.groups
-    if is_numeric(column) or len(set(column)) > _MOST_STRATA:
+    is_outcome = key in (definition.outcome_key, definition.options["time"])
+    if is_outcome or is_numeric(column) or len(set(column)) > _MOST_STRATA:
         return {}
     counts = [np.bincount(groups[column == level], minlength=groups.max() + 1) for level in set(column) - {""}]
     return {"stratum": key} if sum(each.min() >= _LEAST_TO_SELECT for each in counts) > 1 else {}

@@ -1,5 +1,6 @@
 """Two reporting guidelines, with each item's topic in a few words."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ _PEOPLE = _COHORTS, attributes.TITLE
 
 @dataclass(frozen=True)
 class Item:
-    """`places` are titles in the report, up to any colon. `rest` is what they leave to the authors."""
+    """`places` are titles in the report, up to any colon or "of". `rest` is what they leave to the authors."""
 
     number: str
     topic: str
@@ -105,7 +106,7 @@ def answer(item: Item, titles: Sequence[Collection[str]]) -> Answer:
     sections: dict[str, int] = {}
     for number, own in enumerate(titles, 1):
         for title in own:
-            sections.setdefault(title.partition(": ")[0], number)
+            sections.setdefault(re.split(": | of ", title)[0], number)
     places = [(sections[place], place) for place in item.places if place in sections]
     if places:
         return Answer(item, places, f"The authors add {item.rest}." if item.rest else "")

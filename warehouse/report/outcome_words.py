@@ -60,6 +60,8 @@ SCORES: dict[str, str] = {
     OutcomeKind.TIME_TO_EVENT: "The score is the log hazard ratio against the average training sample, so the "
     "exponential of a coefficient is the hazard ratio for one unit of its term.",
     OutcomeKind.NUMBER: "The score is the predicted number.",
+    OutcomeKind.SEVERAL_CLASSES: "The probabilities are in proportion to the exponentials of the scores. The call is "
+    "the class that is most probable relative to its share of the training samples.",
 }
 
 MODELS: dict[str, str] = {

@@ -12,6 +12,8 @@ result(
     threshold=(NUMBER, "A sample that scores above it is called a case."),
     is_tie_a_case=(FLAG, "Whether a score equal to the threshold is a case too."),
     is_log_odds=(FLAG, "Whether the score is the log odds of being a case."),
+    horizon=(NUMBER, "For a time to an event, the time by which risks are given."),
+    baseline_hazard=(NUMBER, "The cumulative hazard by then at a score of 0."),
 )
 Parent("model_equations", carried="panel, classifier").detail(
     "model_terms",
@@ -23,4 +25,5 @@ Parent("model_equations", carried="panel, classifier").detail(
     feature_id=(TEXT, "The marker. Its value is on the cohort's scale, normalised and not corrected."),
     centre=(NUMBER, "Subtracted from the value inside an asinh."),
     factor=(NUMBER, "Multiplies that difference."),
+    class_name=(TEXT, "Among several classes, the one whose score this is a term of."),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -98,7 +99,7 @@ where {these(estimates)}"""
 
 
 def _as_predictions(rows: Rows) -> Predictions:
-    def column(name: str) -> np.ndarray:
+    def column(name: str) -> Any:
         return np.array([row[name] for row in rows])
 
     subjects = [row["subject"] or row["sample_id"] for row in rows]

@@ -28,9 +28,10 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         "Each model as fitted to all of its training samples. A marker's name stands for its value on the cohort's "
         "scale, after any normalisation; a category in brackets counts 1 or 0. To score new samples, use the file from "
         "panelhouse export, which also has the normalisation, the floors and the values that fill gaps. A radial SVM "
-        "has no equation of this kind, and only that file has the several of a model of several classes.",
+        "has no equation of this kind.",
         f"""select panel, classifier, train_cohort, scale, threshold, is_tie_a_case, is_log_odds, outcome,
-  model_equations.is_stale, form, term, coefficient, feature_id, gene_symbol, centre, factor
+  horizon, baseline_hazard, model_equations.is_stale, class_name,
+  form, term, coefficient, feature_id, gene_symbol, centre, factor
 from model_equations join model_terms using (panel, classifier)
 left join (select panel, feature_id, gene_symbol from panel_members) using (panel, feature_id)
 left join (select panel, scale, outcome from panels join cohort_summaries using (cohort)) using (panel)
@@ -119,14 +120,20 @@ def _steps(panels: Rows) -> Rows:
 
 def _equation(terms: Rows) -> Row:
     first = terms[0]
-    lines = [f"score = {say.number(first['coefficient'], _DIGITS)}"]
-    lines += [f"      {_signed(term['coefficient'])} {_TIMES} {_term(term)}" for term in terms[1:]]
+    lines = []
+    for class_name, (constant, *others) in grouped(terms, "class_name").items():
+        name = "score" if class_name is None else f"score of {class_name}"
+        lines.append(f"{name} = {say.number(constant['coefficient'], _DIGITS)}")
+        lines += [f"      {_signed(term['coefficient'])} {_TIMES} {_term(term)}" for term in others]
     cut = say.number(first["threshold"], _DIGITS)
     said = [f"The scale is {first['scale']}."] if first["scale"] not in (None, "none") else []
     if first["threshold"] is None:
         said.append(SCORES.get(first["outcome"], ""))
     else:
         said.append(f"A score {f'of {cut} or more' if first['is_tie_a_case'] else f'above {cut}'} is called a case.")
+    if first["horizon"] is not None:
+        hazard = f"{first['baseline_hazard']:{_DIGITS}} {_TIMES} exp(score)"
+        said.append(f"The risk of an event by the time {first['horizon']:g} is 1 {_MINUS} exp({_MINUS}{hazard}).")
     if first["is_log_odds"]:
         said.append(f"The probability of a case is 1 / (1 + exp({_MINUS}score)), at the training share of cases.")
     heading = say.marked(f"{first['panel']}: {first['classifier']}, trained on {first['train_cohort']}", first)
