@@ -10,6 +10,7 @@ from panelhouse.analysis.errors import AnalysisError, joined
 from panelhouse.analysis.vocabulary import Protocol
 
 MAX_CELLS = 200_000_000
+_FEWEST_SPLITS, _MOST_SPLITS, _USUAL_CELLS = 200, 5000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ def stratified_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int = 0)
     return Splits(
         Protocol.KFOLD, is_train.reshape(-1, len(codes)), each.repeat(folds), np.tile(np.arange(folds), repeats)
     )
+
+
+def usual_splits(n_samples: int) -> int:
+    """The mean of 200 random splits varies by less than a tenth of its standard error, and more cost more to store."""
+    return min(max(_USUAL_CELLS // n_samples, _FEWEST_SPLITS), _MOST_SPLITS)
 
 
 def random_splits(

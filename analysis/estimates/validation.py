@@ -19,7 +19,7 @@ from panelhouse.analysis.estimates.transfer_gain import with_added_value
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import Classifier
 from panelhouse.analysis.notes import Note
-from panelhouse.analysis.splits import Splits, leave_one_out, random_splits, stratified_folds
+from panelhouse.analysis.splits import Splits, leave_one_out, random_splits, stratified_folds, usual_splits
 from panelhouse.analysis.steps.base import Recipe
 from panelhouse.analysis.vocabulary import Align, Protocol
 
@@ -58,7 +58,7 @@ class Protocols:
 
     wanted: Sequence[Protocol]
     may_skip: bool = False
-    splits: int = 5000
+    splits: int | None = None
     train_per_class: int | None = None
     folds: int = 10
     repeats: int = 10
@@ -126,7 +126,8 @@ class _Work:
             if protocol == Protocol.LOOCV:
                 splits = leave_one_out(own)
             elif protocol == Protocol.HOLDOUT:
-                splits = random_splits(own, splits=asked.splits, train_per_class=asked.train_per_class, seed=asked.seed)
+                count = usual_splits(len(own)) if asked.splits is None else asked.splits
+                splits = random_splits(own, splits=count, train_per_class=asked.train_per_class, seed=asked.seed)
             else:
                 splits = stratified_folds(own, folds=asked.folds, repeats=asked.repeats, seed=asked.seed)
             divisions.append(splits)

@@ -26,11 +26,15 @@ from panelhouse.results.step_rows import add_steps
 from panelhouse.store import Store
 from panelhouse.wording import word
 
+# Above this many subjects, a model loses next to nothing by training on nine tenths, and there are far fewer fits.
+_MOST_LEFT_OUT_SINGLY = 1000
+
 
 def validate(store: Store, options: ValidateOptions) -> Result:
     """Estimate a fixed panel in its own cohort, or `on` others, whose transfers are then summarised.
 
     By default that is transfer (with `on`), LOOCV, LOOCV in each stratum, and `splits` random splits.
+    Above 1,000 subjects, 10 x 10 folds take LOOCV's place.
     `classifier` is a name, a scikit-learn classifier, or "all" for the 24 of Gomez Ravetti and Moscato, which
     default to transfer with `on` and to 10 x 10 folds without. `reuse` returns an identical earlier run.
     """
@@ -159,7 +163,8 @@ def _default_protocols(trial: StoredTrial, is_all: bool) -> list[Protocol]:
         return [*frozen, Protocol.KFOLD]
     if is_all:
         return frozen or [Protocol.KFOLD]
-    return [*frozen, Protocol.LOOCV, Protocol.HOLDOUT]
+    is_large = trial.own.subject_codes().max() >= _MOST_LEFT_OUT_SINGLY
+    return [*frozen, Protocol.KFOLD if is_large else Protocol.LOOCV, Protocol.HOLDOUT]
 
 
 def _add_matches(run: Run, panel: str, trial: StoredTrial) -> None:

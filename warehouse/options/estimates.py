@@ -35,7 +35,9 @@ class ValidateOptions(Options):
     protocols: Parsed[OneOrMany, tuple[Protocol, ...]] = option(
         "Only this: {choices}.", default=(), choices=VALIDATIONS, noun="protocol", flag="--protocol"
     )
-    splits: int = option("Random splits of holdout.", default=5000)
+    splits: int | None = option(
+        "Random splits of holdout. [default: 5000, and fewer above 200 samples]", default=None, record=Record.IF_GIVEN
+    )
     train_per_class: int | None = option(
         "Training samples per class in holdout. [default: 2/3 of the smaller]", default=None
     )

@@ -141,3 +141,15 @@ def test_an_auto_panel_transfers_with_the_model_of_its_search(built):
     train, test = (np.log2(cohort_frame(seed)[GENES][:48].to_numpy()) for seed in (1, 2))
     expected = PanelClassifier().fit(train, np.arange(48) < 24).predict_proba(test)[:, 1]
     np.testing.assert_allclose(built.predictions("p").probability, expected, atol=1e-9)
+
+
+def test_the_default_resampling_suits_a_large_cohort(built):
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame(generator.normal(9, 1, (5000, 3)), columns=["APOE", "CLU", "TNF"])
+    frame.insert(0, "diagnosis", np.resize(["AD", "healthy"], 5000))
+    built.load_table(frame.rename("s{}".format).reset_index(names="sample_id"), name="large")
+    built.define("large", **LABELS)
+    built.panel_add("p", "APOE", cohort="large", classifier="NaiveBayes")
+    built.validate("p")
+    fits = "select protocol, count(distinct (repeat, fold)) from predictions group by all"
+    assert dict(rows(built, fits)) == {"kfold": 100, "holdout": 200}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from panelhouse.analysis.splits import usual_splits
 from panelhouse.analysis.vocabulary import Alignment, OwnClassifier, Protocol, Provenance
 from panelhouse.report import origins
 from panelhouse.report import wording as say
@@ -175,7 +176,7 @@ def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
     used = grouped(estimates, "protocol")
     for protocol, sentence in _PROTOCOLS.items():
         if protocol in used:
-            given = [parameters[row["run_id"]] for row in used[protocol]]
+            given = [_settings(row, parameters[row["run_id"]]) for row in used[protocol]]
             settings = {
                 name: " or ".join(f"{value:,}" for value in sorted({each[name] for each in given if name in each}))
                 for name in ("folds", "repeats", "splits")
@@ -183,6 +184,13 @@ def _analysis(panels: Rows, estimates: Rows, runs: Rows) -> list[str]:
             said.append(sentence.format(**settings))
     said += [_ALIGNMENTS[alignment] for alignment in grouped(estimates, "alignment") if alignment]
     return [" ".join(said), " ".join(_software(runs))]
+
+
+def _settings(estimate: Row, parameters: dict[str, Any]) -> dict[str, Any]:
+    """A run records the number of random splits only if it was given."""
+    if estimate["protocol"] != Protocol.HOLDOUT or "splits" in parameters:
+        return parameters
+    return parameters | {"splits": usual_splits(estimate["n_samples"])}
 
 
 def _how(panel: Row) -> str:
