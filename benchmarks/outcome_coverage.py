@@ -59,7 +59,7 @@ def trial(kind: OutcomeKind, effect: float, seed: int) -> list[float]:
 def main(n_cohorts: int) -> None:
     print("| Outcome | Effect | Nested | Truth | Covered | Said to beat chance | Frozen, covered |\n|---|" + "--:|" * 6)
     for kind in KINDS:
-        for effect in (0.0, 0.4):
+        for effect in (0.0, 0.4, 0.7):
             value, truth, *shares = np.mean([trial(kind, effect, seed) for seed in range(n_cohorts)], axis=0)
             cells = [kind, f"{effect:g}", f"{value:.3f}", f"{truth:.3f}", *(f"{share:.0%}" for share in shares)]
             print(f"| {' | '.join(cells)} |", flush=True)

@@ -56,7 +56,9 @@ def glmnet(family: str, cohort: Cohort, splits: Splits) -> tuple[float, float, f
         folder, script = Path(name), Path(__file__).with_name("glmnet_folds.R")
         cohort.values.tofile(folder / "values.bin")
         outcome = pd.DataFrame(cohort.outcome.columns())
-        (outcome.astype(float) if family == "cox" else outcome).to_csv(folder / "outcome.csv", index=False)
+        if family == "multinomial":  # as numbers, since R sorts names in another order
+            outcome["class_name"] = cohort.outcome.groups
+        outcome.astype(float).to_csv(folder / "outcome.csv", index=False)
         np.savetxt(folder / "folds.csv", splits.is_train, fmt="%d", delimiter=",")
         whole, stopped = map(float, subprocess.check_output(["Rscript", script, folder, family]).split())
         scores = np.loadtxt(folder / "scores.csv", delimiter=",", ndmin=2)

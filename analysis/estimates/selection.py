@@ -12,6 +12,7 @@ from panelhouse.analysis.methods import Method, Search
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import Classifier, load_classifier
 from panelhouse.analysis.models.model import Model, finish_model, for_classifier
+from panelhouse.analysis.models.thresholds import check_cut
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.pipeline import Pipeline, fit_pipeline
 from panelhouse.analysis.steps.set_aside import is_constant, set_aside_reasons
@@ -96,6 +97,7 @@ def select(cohort: Cohort, procedure: Procedure) -> Selection:
             f"{cohort.outcome.name}. Choose another method."
         )
     cohort.require(3, "Selection")
+    check_cut(procedure.recipe.cut, cohort)
     procedure.recipe.check(cohort)
     forced = cohort.columns(procedure.forced)
     faults = {"missing": np.isnan(forced.values).all(axis=0), "constant": is_constant(forced, procedure.recipe)}

@@ -5,7 +5,7 @@ from scipy.special import stdtrit
 
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.metrics.intervals import RESAMPLING_INFLATION, widened
+from panelhouse.analysis.metrics.intervals import widened
 from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, Predictions
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
@@ -27,16 +27,23 @@ def measure(predictions: Predictions, protocol: Protocol) -> Measures:
 
     def r2_limits(value: float, inflation: float) -> tuple[float, float]:
         factor = float(np.exp(quantile * np.sqrt(inflation * variance)))
-        return 1 - (1 - value) * factor, 1 - (1 - value) / factor
+        high = 1 - (1 - value) / factor
+        if not protocol.is_frozen:
+            high = max(high, _highest_r2(value, quantile**2 * inflation / n))
+        return 1 - (1 - value) * factor, high
 
     errors = np.abs(observed - predictions.score)
     mae, of_mae = _ratio(predictions, errors, np.ones(len(errors)))
-    inflation = 1.0 if protocol.is_frozen else RESAMPLING_INFLATION
-    factor = float(np.exp(quantile * np.sqrt(inflation * of_mae @ of_mae) / max(mae, 1e-300)))
-    method = "Delta method" if protocol.is_frozen else "Delta method, widened"
+    margin = quantile * float(np.linalg.norm(of_mae)) / max(mae, 1e-300)
+
+    def mae_limits(value: float, inflation: float) -> tuple[float, float]:
+        """Of minus its logarithm, which is better when higher."""
+        return value - margin * inflation**0.5, value + margin * inflation**0.5
+
+    worst, best, method = widened(mae_limits, 0.0, -np.inf, protocol, "Delta method")
     rows: list[MetricRow] = [
         (Metric.R2, 1 - share, *widened(r2_limits, 1 - share, 0.0, protocol, "Delta method")),
-        (Metric.MAE, mae, mae / factor, mae * factor, method),
+        (Metric.MAE, mae, mae * float(np.exp(-best)), mae * float(np.exp(-worst)), method),
     ]
     first, second = predictions.standardised(predictions.score), predictions.standardised(observed)
     if first.any() and second.any():
@@ -44,11 +51,22 @@ def measure(predictions: Predictions, protocol: Protocol) -> Measures:
         freedom = max(n - 3 - predictions.fold.max(), 1)
 
         def limits(value: float, inflation: float) -> tuple[float, float]:
-            margin, middle = quantile * np.sqrt(inflation / freedom), np.arctanh(value * (1 - 1e-15))
-            return float(np.tanh(middle - margin)), float(np.tanh(middle + margin))
+            reach, middle = quantile * np.sqrt(inflation / freedom), np.arctanh(value * (1 - 1e-15))
+            return float(np.tanh(middle - reach)), float(np.tanh(middle + reach))
 
         rows.append((Metric.CORRELATION, correlation, *widened(limits, correlation, 0.0, protocol, "Fisher's z")))
     return Measures(Metrics.of(rows))
+
+
+def _highest_r2(value: float, reach: float) -> float:
+    """The greatest R squared that a z test would not reject, at the variance 4 R^2 / n of log(1 - R^2) that it implies.
+
+    Folds that miss the markers shrink their predictions, whose own variance then says little of the final panel.
+    """
+    high = 1.0
+    for _ in range(50):
+        high = 1 - (1 - value) * float(np.exp(-np.sqrt(4 * reach * max(high, 0.0))))
+    return high
 
 
 def unexplained(predictions: Predictions) -> tuple[float, Floats]:

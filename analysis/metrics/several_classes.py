@@ -58,9 +58,12 @@ def measure(predictions: Predictions, protocol: Protocol, classes: Sequence[str]
     auc = aucs.mean()
     low, high = auc + max(together, len(aucs) ** -0.5) * (np.array([lows.mean(), highs.mean()]) - auc)
     rates = np.array([each.metrics.with_interval(Metric.SENSITIVITY) for each in found.values()])
+    balanced, least, most = two_classes.mean_of(rates)
+    if protocol == Protocol.NESTED:  # one panel serves all classes, so what the folds' selection misses, all miss
+        high, most = highs.mean(), rates[:, 2].mean()
     rows: list[MetricRow] = [
         (Metric.AUC, auc, low, high, "MOVER of the classes' intervals"),
-        (Metric.BALANCED_ACCURACY, *two_classes.mean_of(rates), "MOVER of the classes' intervals"),
+        (Metric.BALANCED_ACCURACY, balanced, least, most, "MOVER of the classes' intervals"),
     ]
     by_class = [(name, each, *own.metrics.with_interval(each)) for name, own in found.items() for each in _BY_CLASS]
     points = [(np.full(len(r.threshold), name), r.false_positive_rate, r.true_positive_rate) for name, r in curves]

@@ -16,16 +16,20 @@ from panelhouse.analysis.vocabulary import Aim
 FOLDS = 5
 
 
+def check_cut(cut: Cut | None, train: Cohort) -> None:
+    """Other outcomes than two classes have only their model's own way to call."""
+    if cut is not None and cut.aim not in (Aim.BALANCED, Aim.OWN) and not train.has_two_classes:
+        raise AnalysisError(
+            f"A threshold is for two classes, and the outcome of {train.name} is {train.outcome.name}. Leave it out."
+        )
+
+
 def learn_threshold(fitted: Any, train: Cohort, cut: Cut | None, seed: int) -> float | None:
     """None leaves the calls to the classifier. But for `own`, no cut calls all training samples one class."""
     from panelhouse.analysis.auto.estimator import GivenCovariates
 
     if not train.has_two_classes:
-        if cut is not None and cut.aim not in (Aim.BALANCED, Aim.OWN):
-            raise AnalysisError(
-                f"A threshold parts cases from controls, and the outcome of {train.name} is {train.outcome.name}. "
-                "Leave it out."
-            )
+        check_cut(cut, train)
         return None
     # In other classifiers `threshold_` need not be a cut: it is PAM's shrinkage.
     own = fitted.threshold_ if isinstance(fitted, GivenCovariates) else None

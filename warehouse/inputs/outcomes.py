@@ -1,5 +1,6 @@
 """Which outcome a definition asks for, and whether its samples give one that can be analysed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
@@ -67,6 +68,8 @@ def check_outcomes(connection: Connection, preview: Preview, kind: OutcomeKind, 
         f"""select sample_id, label, is_labelled, written_time, time, classes
         from {preview.table("int_sample_facts")} where failed_filter is null order by sample_id""",
     )
+    if kind != OutcomeKind.SEVERAL_CLASSES:
+        _check_commas(rows, "label" if kind == OutcomeKind.NUMBER else "written_time", key)
     remedy = f"Correct them with --overrides, or leave them out with --where '{key}>=0'."
     if kind == OutcomeKind.TIME_TO_EVENT:
         faulty = [row for row in rows if row["is_labelled"] and (row["time"] is None or row["time"] < 0)]
@@ -84,6 +87,16 @@ def check_outcomes(connection: Connection, preview: Preview, kind: OutcomeKind, 
         raise WarehouseError(
             f"{_named(faulty, 'label')} would be in several classes, such as {joined(sorted(faulty[0]['classes']))}. "
             "Make the patterns of --class narrower."
+        )
+
+
+def _check_commas(rows: Sequence[dict[str, object]], column: str, key: str) -> None:
+    """A comma is read as the decimal sign, which takes a value in which it cannot part thousands."""
+    with_comma = [row for row in rows if row["is_labelled"] and "," in str(row[column])]
+    if with_comma and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", str(row[column])) for row in with_comma):
+        raise WarehouseError(
+            f"In '{key}', a comma may be the decimal sign or part thousands: {_named(with_comma, column)}. "
+            "Write these without one, in the file or with --overrides."
         )
 
 

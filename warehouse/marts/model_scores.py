@@ -124,8 +124,7 @@ def _sample_rows(model: LockedModel, samples: Samples, is_included: Bools) -> li
         }
         if has_each_marker and not np.isnan(scored.score[row]):
             fields["score"] = scored.score[row]
-        calls_anyway = model.calls_when_shifted and not model.classifier.formula.link
-        if "score" in fields and (calls_anyway or not is_shifted[row]):
+        if "score" in fields and (model.calls_when_shifted or not is_shifted[row]):
             fields["probability"] = None if np.isnan(scored.probability[row]) else scored.probability[row]
             fields["predicted_case"] = None if model.classifier.formula.link else bool(scored.predicted_case[row])
             fields["predicted_group"] = None if scored.predicted_group is None else str(scored.predicted_group[row])

@@ -30,7 +30,8 @@ class Metric:
     def __str__(self) -> str:
         if self.ci_low is None or self.ci_high is None:
             return f"{self.value:.2f}"
-        return f"{self.value:.2f} ({self.ci_low:.2f}-{self.ci_high:.2f})"
+        between = " to " if self.ci_low < 0 else "-"
+        return f"{self.value:.2f} ({self.ci_low:.2f}{between}{self.ci_high:.2f})"
 
 
 @dataclass(frozen=True)

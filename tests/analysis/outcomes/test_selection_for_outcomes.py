@@ -85,3 +85,9 @@ def test_cohorts_of_other_classes_are_not_pooled():
     other = replace(cohort, name="other", outcome=replace(cohort.outcome, classes=("p", "q", "s")))
     with pytest.raises(AnalysisError, match="classes of other are p, q and s"):
         pool_cohorts([cohort, other], name="both")
+
+
+def test_folds_that_predict_a_constant_do_not_rule_out_a_useful_panel():
+    found = nested(on_noise("gaussian", 0), AUTO, repeats=1).estimate.metrics
+    value, low, high = found.with_interval("r2")
+    assert low < value < 0.1 < 0.3 < high

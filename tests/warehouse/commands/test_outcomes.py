@@ -37,6 +37,7 @@ def synthetic(n=120):
         "faulty": ["-3", "", "<2", *["7"] * (n - 3)],
         "rare": ["x", *np.tile(["y", "z"], n // 2)[1:]],
         "constant": "5",
+        "days": ["1,311", "never", *["524"] * (n - 2)],
     }
     return pd.DataFrame(facts | {f"m{column}": 100 * 2 ** (markers[:, column] / 2) for column in range(8)})
 
@@ -92,6 +93,21 @@ def test_a_model_file_predicts_as_the_transfer_did(store, folder, kind):
         store.calibrate(path, folder / "synthetic.csv", controls=["site=south"], output=folder / "lab.json")
 
 
+def test_sql_scores_as_the_transfers_did(store):
+    for kind in DEFINITIONS:
+        store.export(kind, output=store.path.with_name("again.json"))
+    both = store.sql(
+        """select panel, max(abs(own.score - predictions.score)) as gap, count(own.predicted_case) as n_calls,
+        bool_and(own.predicted_group is not distinct from predictions.predicted_group) as is_same_group
+        from model_scores as own join predictions using (panel, cohort, sample_id)
+        where protocol = 'transfer' group by panel"""
+    )
+    assert len(both) == 3
+    assert (both["gap"] < 1e-9).all()
+    assert both["is_same_group"].all()
+    assert not both["n_calls"].any()
+
+
 def test_the_metrics_of_classes_are_those_of_scikit_learn(store):
     rows = transferred(store, "classes")
     metrics = store.metrics("classes").query("protocol == 'transfer' and classifier == 'auto'").set_index("metric")
@@ -138,6 +154,7 @@ def test_the_report_has_each_outcomes_figures(store, folder):
         (DEFINITIONS["time"] | {"where": ["status=stable"]}, "0 events.*at least 3 events"),
         (DEFINITIONS["time"] | {"horizon": 900}, "--horizon must be"),
         ({"outcome": "faulty"}, r"is text for s002 \(<2\)"),
+        (DEFINITIONS["time"] | {"time": "days"}, r"decimal sign or part thousands: s000 \(1,311\)"),
         ({"outcome": "constant"}, "A constant cannot be predicted"),
         ({"outcome": "mmse", "label": "status"}, "without --label"),
         ({"label": "rare", "classes": ["x=x", "y=y", "z=z"]}, "x has s000"),
@@ -154,6 +171,7 @@ def test_a_bad_definition_names_the_samples_and_the_remedy(store, definition, me
     ("command", "subject", "options", "message"),
     [
         ("select", "time_north", {"name": "p", "method": "svmfs"}, "is for two classes"),
+        ("select", "number_north", {"name": "p", "threshold": "risk=0.2", "nested": False}, "is for two classes"),
         ("validate", "number", {"on": "time_south"}, "Define both alike"),
         ("validate", "time", {"protocols": ["loocv"]}, "Use kfold"),
         ("validate", "classes", {"classifier": "SVM"}, "is for two classes"),
