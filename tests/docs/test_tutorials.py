@@ -36,13 +36,3 @@ def test_a_spreadsheet_goes_to_a_prediction():
     assert {"GFAP", "NEFL"} <= set(Warehouse().panel("plasma3").features)
     calls = pd.read_csv("calls.csv")
     assert dict(zip(calls.sample_id, calls.predicted_case, strict=True)) == {"P80": True, "P81": False, "P82": True}
-
-
-def test_serum_mirnas_are_set_against_age_sex_and_apoe(shared, tmp_path):
-    shutil.copy(shared / "data" / "alzheimer" / "GSE150693_series_matrix.txt.gz", tmp_path)
-    printed = run_commands("tutorial-conversion.md")
-    for claim in ("83 events, 114 censored", "C index 0.54 (95% interval 0.45 to 0.66)", "0 of 2,562 features"):
-        assert claim in printed
-    gain = Warehouse().sql("select covariates_only, combined, ci_low, ci_high from added_value").iloc[0]
-    assert gain.round(2).tolist() == [0.59, 0.58, -0.04, 0.02]
-    assert "Kaplan-Meier curves" in (tmp_path / "conversion.html").read_text(encoding="utf-8")

@@ -69,7 +69,7 @@ def check_outcomes(connection: Connection, preview: Preview, kind: OutcomeKind, 
         from {preview.table("int_sample_facts")} where failed_filter is null order by sample_id""",
     )
     if kind != OutcomeKind.SEVERAL_CLASSES:
-        _check_commas(rows, "label" if kind == OutcomeKind.NUMBER else "written_time", key)
+        check_commas(rows, "label" if kind == OutcomeKind.NUMBER else "written_time", key)
     remedy = f"Correct them with --overrides, or leave them out with --where '{key}>=0'."
     if kind == OutcomeKind.TIME_TO_EVENT:
         faulty = [row for row in rows if row["is_labelled"] and (row["time"] is None or row["time"] < 0)]
@@ -90,7 +90,7 @@ def check_outcomes(connection: Connection, preview: Preview, kind: OutcomeKind, 
         )
 
 
-def _check_commas(rows: Sequence[dict[str, object]], column: str, key: str) -> None:
+def check_commas(rows: Sequence[dict[str, object]], column: str, key: str) -> None:
     """A comma is read as the decimal sign, which takes a value in which it cannot part thousands."""
     with_comma = [row for row in rows if row["is_labelled"] and "," in str(row[column])]
     if with_comma and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", str(row[column])) for row in with_comma):

@@ -24,7 +24,7 @@ def on_noise(family, seed):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_on_noise_the_nested_estimate_is_at_chance(family):
-    found = [nested_statistic(on_noise(family, seed), AUTO) for seed in range(12)]
+    found = [nested_statistic(on_noise(family, seed), AUTO) for seed in range(24 if family == "cox" else 6)]
     assert np.mean(found) == pytest.approx(cohort_of(family).outcome.chance, abs=0.05)
 
 

@@ -9,6 +9,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from panelhouse import Warehouse, WarehouseError
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.inputs.outcomes import check_commas
 
 pytestmark = pytest.mark.xdist_group("outcomes")
 
@@ -37,7 +38,6 @@ def synthetic(n=120):
         "faulty": ["-3", "", "<2", *["7"] * (n - 3)],
         "rare": ["x", *np.tile(["y", "z"], n // 2)[1:]],
         "constant": "5",
-        "days": ["1,311", "never", *["524"] * (n - 2)],
     }
     return pd.DataFrame(facts | {f"m{column}": 100 * 2 ** (markers[:, column] / 2) for column in range(8)})
 
@@ -58,6 +58,8 @@ def store(folder):
     for kind in DEFINITIONS:
         warehouse.select(f"{kind}_north", name=kind, max_size=2, repeats=1)
         warehouse.validate(kind, on=f"{kind}_south", protocols=["transfer"])
+    for kind in DEFINITIONS:
+        warehouse.export(kind, output=folder / f"{kind}.json")
     return warehouse
 
 
@@ -80,7 +82,6 @@ def test_the_planted_markers_are_found_and_add_to_age(store, kind):
 @pytest.mark.parametrize("kind", DEFINITIONS)
 def test_a_model_file_predicts_as_the_transfer_did(store, folder, kind):
     path = folder / f"{kind}.json"
-    store.export(kind, output=path)
     expected = transferred(store, kind)
     found = store.predict(path, folder / "synthetic.csv").frame.set_index("sample_id").loc[expected.index]
     assert found["score"].to_numpy() == pytest.approx(expected["score"].to_numpy())
@@ -94,8 +95,6 @@ def test_a_model_file_predicts_as_the_transfer_did(store, folder, kind):
 
 
 def test_sql_scores_as_the_transfers_did(store):
-    for kind in DEFINITIONS:
-        store.export(kind, output=store.path.with_name("again.json"))
     both = store.sql(
         """select panel, max(abs(own.score - predictions.score)) as gap, count(own.predicted_case) as n_calls,
         bool_and(own.predicted_group is not distinct from predictions.predicted_group) as is_same_group
@@ -154,7 +153,6 @@ def test_the_report_has_each_outcomes_figures(store, folder):
         (DEFINITIONS["time"] | {"where": ["status=stable"]}, "0 events.*at least 3 events"),
         (DEFINITIONS["time"] | {"horizon": 900}, "--horizon must be"),
         ({"outcome": "faulty"}, r"is text for s002 \(<2\)"),
-        (DEFINITIONS["time"] | {"time": "days"}, r"decimal sign or part thousands: s000 \(1,311\)"),
         ({"outcome": "constant"}, "A constant cannot be predicted"),
         ({"outcome": "mmse", "label": "status"}, "without --label"),
         ({"label": "rare", "classes": ["x=x", "y=y", "z=z"]}, "x has s000"),
@@ -182,3 +180,12 @@ def test_a_bad_definition_names_the_samples_and_the_remedy(store, definition, me
 def test_what_is_for_two_classes_says_so(store, command, subject, options, message):
     with pytest.raises(AnalysisError, match=message):
         getattr(store, command)(subject, **options)
+
+
+def test_a_comma_that_may_part_thousands_is_not_taken_for_a_decimal_sign():
+    rows = [
+        {"sample_id": f"s{n}", "is_labelled": True, "label": text} for n, text in enumerate(["1,311", "524", "2,5"])
+    ]
+    check_commas(rows, "label", "days")
+    with pytest.raises(WarehouseError, match=r"part thousands: s0 \(1,311\)"):
+        check_commas(rows[:2], "label", "days")
