@@ -21,8 +21,9 @@ select
     is_stale,
     run_id,
     estimate_id,
-    {% for metric in ['balanced_accuracy', 'c_index', 'hazard_ratio', 'r2', 'mae', 'correlation'] %}
-        min(value) filter (where metric = '{{ metric }}') as {{ metric }}{{ ',' if not loop.last }}
+    {% for metric in ['balanced_accuracy', 'c_index', 'hazard_ratio', 'r2', 'mae'] %}
+        min(value) filter (where metric = '{{ metric }}') as {{ metric }},
     {% endfor %}
+    min(value) filter (where metric = 'correlation') as correlation
 from {{ ref('stg_metrics') }}
 group by all
