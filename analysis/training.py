@@ -1,6 +1,5 @@
 """A training cohort as the models that allow for subjects, sites and covariates take it."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,17 +24,14 @@ def predictors_of(train: Cohort) -> list[Predictors]:
     return [Predictors(response, units, sites, covariates) for response in responses.T]
 
 
-def site_offsets(values: Floats, responses: Sequence[Predictors]) -> Floats:
-    """Sites by columns: how far each lies above the average site, at the same outcome."""
-    first = responses[0]
-    if not first.sites.any():
-        return np.zeros((1, values.shape[1]))
-    in_site, root = first.sites[:, None] == np.arange(first.sites.max() + 1), np.sqrt(first.weights)[:, None]
-    terms = root * np.column_stack([in_site, *(each.response for each in responses)])
-    # A ridge on the sites leaves to the outcome what they cannot be told from.
-    ridge = np.diag(np.r_[np.full(in_site.shape[1], 1e-3), np.zeros(len(responses))])
-    centred = root * (values - np.average(values, axis=0, weights=first.weights))
-    levels = np.linalg.lstsq(terms.T @ terms + ridge, terms.T @ centred)[0][: in_site.shape[1]]
+def site_offsets(values: Floats, predictors: Predictors) -> Floats:
+    """Sites by columns: how far each lies above the average site.
+
+    The sites' outcomes are not allowed for. Chosen markers follow the outcome in training even if they are noise, so
+    that would put each site's own outcome into the scores, and the panel would get the credit.
+    """
+    weights = (predictors.sites == np.arange(predictors.sites.max() + 1)[:, None]) * predictors.weights
+    levels = weights @ values / weights.sum(axis=1, keepdims=True)
     return levels - levels.mean(axis=0)
 
 

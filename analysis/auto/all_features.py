@@ -46,7 +46,7 @@ class AllFeatures(GivenCovariates):
         sums = train.values @ weights - centres @ weights
         fields = linked_fields(train.outcome, likelihood, sums, weights, fit_terms(likelihood, sums[:, :0], 0.0)[1])
         self.formula_ = Linear(centres=centres, factors=np.ones_like(centres), **fields)
-        self.site_offsets_ = by_site(train, site_offsets(train.values, responses) @ fields["weights"])
+        self.site_offsets_ = by_site(train, site_offsets(train.values, responses[0]) @ fields["weights"])
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:

@@ -44,7 +44,7 @@ def fit_outcome(train: Cohort, trust: Sequence[float] | None, drift: float, held
         seen = [own @ each.effects.slope for own, each in zip(weights.T, discriminants, strict=True)]
         held_out = float(np.clip(sum(believed) / (sum(seen) or 1.0), 0, 1)), 1.0
 
-    offsets = site_offsets(first.damped, responses)
+    offsets = site_offsets(first.damped, responses[0])
     adjusted = first.damped - offsets[responses[0].sites]
     mean = np.average(adjusted, axis=0, weights=likelihood.weights)
     if len(responses) > 1:

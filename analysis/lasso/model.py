@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.auto.estimator import LogOddsClassifier
-from panelhouse.analysis.auto.regression import Predictors, Regression
+from panelhouse.analysis.auto.regression import Predictors
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.formulas import Linear
 from panelhouse.analysis.lasso.solver import Solver
@@ -56,8 +56,8 @@ class PenalisedModel(LogOddsClassifier):
         is_case, weights = predictors.response > 0, predictors.weights
         solver = self._solved(values, predictors, Binomial(weights, is_case))
         scores = (values - solver.centres) * solver.factors @ solver.coefficients[:, 0]
-        levels = Regression.of(predictors).site_levels @ scores
-        offsets = (levels - levels.mean())[predictors.sites]
+        levels = site_offsets(scores[:, None], predictors)[:, 0]
+        offsets = levels[predictors.sites]
         intercept = float(solver.intercepts[0] + np.average(offsets, weights=weights))
         means = [np.average(scores - offsets, weights=weights * rows) for rows in (is_case, ~is_case)]
         self.threshold_ = intercept + float(np.mean(means))
@@ -79,7 +79,7 @@ class PenalisedModel(LogOddsClassifier):
         likelihood = train.outcome.likelihood(responses[0].weights, is_penalised=True)
         solver = self._solved(train.values, responses[0], likelihood)
         inputs = (train.values - solver.centres) * solver.factors
-        offsets = site_offsets(inputs, responses)
+        offsets = site_offsets(inputs, responses[0])
         sums = (inputs - offsets[responses[0].sites]) @ solver.coefficients
         intercepts = likelihood.levels(solver.intercepts) - np.average(sums, axis=0, weights=likelihood.weights)
         fields = linked_fields(train.outcome, likelihood, sums, solver.coefficients, intercepts)

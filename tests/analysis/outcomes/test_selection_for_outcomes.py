@@ -9,7 +9,7 @@ from panelhouse.analysis.estimates.discovery import Checks, discover
 from panelhouse.analysis.estimates.nested import nested, nested_statistic
 from panelhouse.analysis.estimates.selection import Procedure, select
 from panelhouse.analysis.methods import make_method
-from panelhouse.analysis.outcomes import Number, SeveralClasses
+from panelhouse.analysis.outcomes import Number, SeveralClasses, TimeToEvent, TwoClasses
 from panelhouse.analysis.steps import Recipe
 from tests.analysis.frozen_outcomes import cohort_of
 
@@ -91,3 +91,14 @@ def test_folds_that_predict_a_constant_do_not_rule_out_a_useful_panel():
     found = nested(on_noise("gaussian", 0), AUTO, repeats=1).estimate.metrics
     value, low, high = found.with_interval("r2")
     assert low < value < 0.1 < 0.3 < high
+
+
+@pytest.mark.parametrize(("method", "kind"), [("lasso", "classes"), ("lasso", "time"), ("auto", "time")])
+def test_noise_gets_no_credit_for_an_outcome_that_follows_the_site(method, kind):
+    found, sites = [], np.arange(80) % 2
+    for seed in range(6):
+        risk = 2.5 * sites + np.random.default_rng([seed, 1]).normal(size=80)
+        outcome = TwoClasses(risk > 1.25) if kind == "classes" else TimeToEvent(np.exp(-risk), risk > -1, 1.0)
+        cohort = replace(on_noise("cox", seed), outcome=outcome, batches=sites.astype(str))
+        found.append(nested_statistic(cohort, Procedure(make_method(method, 5), Recipe(batches=True))))
+    assert np.mean(found) < 0.56
