@@ -16,6 +16,7 @@ import pandas as pd
 from panelhouse import Warehouse
 from panelhouse.schema import TABLES
 from panelhouse.schema.format import FORMAT_VERSION
+from tests.warehouse.commands.test_outcomes import DEFINITIONS, synthetic
 from tests.warehouse.studies.example import STUDY, write_files
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
 
@@ -64,6 +65,17 @@ def fill(warehouse):
     warehouse.audit("first", "second")
     warehouse.export("given", output="given.json")
     warehouse.predict("given", "second.csv")
+    warehouse.select("first", name="lasso", method="lasso", max_size=2, repeats=1, threshold="sensitivity=0.8")
+    warehouse.validate("lasso", on="second", protocols="transfer")
+    warehouse.select("first", name="pooled", pooled_with="second", max_size=2, repeats=1)
+    warehouse.qc("first", output="qc.html")
+    warehouse.differential("first")
+    warehouse.meta("both", ["first", "second"])
+    warehouse.load_table(synthetic(), name="outcomes", markers=["m?"])
+    for name, definition in DEFINITIONS.items():
+        warehouse.define(name, dataset="outcomes", **definition)
+    for name in DEFINITIONS:
+        warehouse.select(name, name=name, max_size=2, repeats=1)
 
     warehouse.panel_add("removed", "APP", cohort="first")
     warehouse.remove("removed", confirm=True)

@@ -1,8 +1,9 @@
-"""The files in `format1/` were written once, from synthetic data. Later releases must read them as they are.
+"""The files in `format1/` and `format2/` were written once, from synthetic data. Later releases must read them as they are.
 
 `synthetic_scores.csv` has the scores that `validate --on` gave the samples of `synthetic_samples.csv`.
 """
 
+import io
 import json
 import pickle
 from pathlib import Path
@@ -11,6 +12,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.warehouse.models import freeze
+
 FROZEN = Path(__file__).with_name("format1")
 
 
@@ -18,6 +21,14 @@ FROZEN = Path(__file__).with_name("format1")
 def test_a_file_of_format_1_predicts_what_it_did(nowhere, classifier):
     found = nowhere.predict(FROZEN / f"synthetic_{classifier}.json", FROZEN / "synthetic_samples.csv").frame
     np.testing.assert_allclose(found.score, pd.read_csv(FROZEN / "synthetic_scores.csv")[classifier], atol=1e-9, rtol=0)
+
+
+@pytest.mark.parametrize(("model", "table"), freeze.TABLES.items())
+def test_a_file_of_format_2_predicts_what_it_did(nowhere, model, table):
+    found = nowhere.predict(freeze.model_path(model), freeze.table_path(table)).frame
+    expected = pd.read_csv(freeze.answers_path(model))
+    found = pd.read_csv(io.StringIO(found.to_csv(index=False)))
+    pd.testing.assert_frame_equal(found[expected.columns], expected, atol=1e-9, rtol=0)
 
 
 def changed(change):
