@@ -35,24 +35,25 @@ class Likelihood(ABC):
         terms = design[:, 0]
         return (terms.T * self.slopes(scores)[1]) @ terms
 
-    def levels(self, intercepts: Floats) -> Floats:
-        """The intercepts, or 0 where the likelihood does not depend on them."""
-        return intercepts
-
     def in_own_unit(self, weights: Floats, intercepts: Floats) -> tuple[Floats, Floats]:
         """A linear model of the scores, as one of the outcome."""
         return weights, intercepts
 
-    def maximise(self, design: Floats, ridge: Floats) -> Floats:
+    def best_intercepts(self, scores: Floats) -> Floats:
+        """Those that fit best when they are added to `scores`."""
+        design = np.broadcast_to(np.eye(self.n_scores), (len(scores), self.n_scores, self.n_scores))
+        return self.maximise(design, np.zeros(self.n_scores), scores)
+
+    def maximise(self, design: Floats, ridge: Floats, offsets: Floats | float = 0.0) -> Floats:
         """The coefficients of `design`, under normal priors of precision `ridge`, by Newton's method."""
         ridge = np.maximum(ridge, 1e-8)
 
         def objective(coefficients: Floats) -> float:
-            return self.loss(design @ coefficients) + float(ridge @ coefficients**2) / 2
+            return self.loss(offsets + design @ coefficients) + float(ridge @ coefficients**2) / 2
 
         found = np.zeros(design.shape[2])
         for _ in range(_NEWTON_STEPS):
-            scores, before = design @ found, objective(found)
+            scores, before = offsets + design @ found, objective(found)
             gradient = np.tensordot(self.slopes(scores)[0], design) - ridge * found
             step = np.linalg.solve(self.information(scores, design) + np.diag(ridge), gradient)
             if gradient @ step < 1e-10:
@@ -123,8 +124,8 @@ class Partial(Likelihood):
 
     sets: RiskSets
 
-    def levels(self, intercepts: Floats) -> Floats:
-        return np.zeros(1)
+    def best_intercepts(self, scores: Floats) -> Floats:
+        return -np.average(scores, axis=0, weights=self.weights)
 
     def loss(self, scores: Floats) -> float:
         return -float(self.sets.at(scores[:, 0]).log_likelihood)

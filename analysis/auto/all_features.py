@@ -33,7 +33,7 @@ class AllFeatures(GivenCovariates):
         self.coef_ = _ridge(values, regression, regression.residual)
         scores = values @ self.coef_
         self.threshold_ = float(scores.mean())
-        self.site_offsets_ = self._site_offsets(sites, predictors, regression.site_levels @ scores)
+        self.site_offsets_ = self._site_offsets(sites, predictors, site_offsets(scores[:, None], predictors)[:, 0])
         return self
 
     def fit_outcome(self, train: Cohort) -> Self:

@@ -16,6 +16,7 @@ from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.formulas import Arcsinh
 from panelhouse.analysis.tasks import single_threaded
+from panelhouse.analysis.training import site_offsets
 from panelhouse.analysis.vocabulary import OwnClassifier
 
 MOST_MARKERS = 2000
@@ -69,13 +70,17 @@ class PanelModel(LogOddsClassifier):
         discriminant = Discriminant.of(values, regression, trust, self.drift)
         weights = discriminant.standard_weights(panel)
         scores = discriminant.damped @ weights
-        site_offsets = regression.site_levels @ scores
-        site_offsets -= site_offsets.mean()
-        scores = scores - site_offsets[predictors.sites]
+        levels = regression.site_levels @ scores
+        levels -= levels.mean()
+        separation = regression.contrast @ (scores - levels[predictors.sites])
+        kept, spread = self.held_out or (weights @ discriminant.believed / (separation or 1.0), 1.0)
+
+        # A site's cases explain its mean only by the separation that holds, or noise would score its share of cases.
+        means = site_offsets(scores[:, None], predictors)[:, 0]
+        offsets = means + np.clip(kept, 0, 1) * (levels - means)
+        scores = scores - offsets[predictors.sites]
 
         # The training scores as they would be in new samples: less far apart, and more spread.
-        separation = regression.contrast @ scores
-        kept, spread = self.held_out or (weights @ discriminant.believed / (separation or 1.0), 1.0)
         mean = np.average(scores, weights=regression.weights)
         honest = mean + spread * (scores - mean - (1 - kept) * separation * regression.residual)
         prior, slope, middle = calibrate(honest, predictors.response > 0, regression.weights)
@@ -84,7 +89,7 @@ class PanelModel(LogOddsClassifier):
         self.coef_ = slope * weights * discriminant.spreads
         self.intercept_, self.threshold_ = prior - slope * middle, prior
         self.honest_scores_ = self.intercept_ + slope * honest
-        self.site_offsets_ = self._site_offsets(sites, predictors, slope * site_offsets)
+        self.site_offsets_ = self._site_offsets(sites, predictors, slope * offsets)
         self.formula_ = Arcsinh(
             centres=self.center_,
             factors=1 / self.scale_,

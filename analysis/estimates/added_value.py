@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.analysis.arrays import Floats, is_numeric
+from panelhouse.analysis.arrays import Bools, Floats, is_numeric
 from panelhouse.analysis.cohort import BATCH, Cohort
 from panelhouse.analysis.correction import learn_design
 from panelhouse.analysis.estimates.summary import Answer, summarise
@@ -18,6 +18,7 @@ from panelhouse.analysis.vocabulary import Metric, OwnClassifier
 
 RESAMPLING_INFLATION = 1.5
 """Under resampling, the models vary with the subjects as well."""
+_FEWEST_KNOWN = 10
 
 
 class PanelScores(NamedTuple):
@@ -57,9 +58,15 @@ def added_value(
     cohort: Cohort, estimate: Estimate, names: Sequence[str], alone: Sequence[Answer], together: Sequence[Answer]
 ) -> AddedValue | None:
     """The gain is tested as a paired difference, by each subject's influence on it (DeLong et al. 1988)."""
+    is_judged = _with_all_known(cohort, names, alone)
     covariates_only, combined = (
         summarise(
-            cohort, answers, estimate.protocol, classifier=name, is_corrected=False, train_cohort=estimate.train_cohort
+            cohort,
+            _only(answers, is_judged),
+            estimate.protocol,
+            classifier=name,
+            is_corrected=False,
+            train_cohort=estimate.train_cohort,
         )
         for name, answers in ((OwnClassifier.COVARIATES, alone), (OwnClassifier.COMBINED, together))
     )
@@ -77,6 +84,22 @@ def added_value(
     return AddedValue(
         tuple(names), outcome.main_metric, covariates_only, combined, gain, test.ci_low, test.ci_high, test.p_value
     )
+
+
+def _with_all_known(cohort: Cohort, names: Sequence[str], answers: Sequence[Answer]) -> Bools:
+    """Where an age is unknown, a marker of age would seem to add to it. Such samples count only if few others are."""
+    is_tested = np.isin(np.arange(len(cohort)), np.concatenate([answer.rows for answer in answers]))
+    is_known = is_tested.copy()
+    for name, column in cohort.background.items():
+        if name in names:
+            is_known &= np.isfinite(column) if is_numeric(column) else column != ""
+    is_enough = is_known.any() and min(cohort.columns([]).rows(is_known).count_subjects()) >= _FEWEST_KNOWN
+    return is_known if is_enough else is_tested
+
+
+def _only(answers: Sequence[Answer], is_kept: Bools) -> list[Answer]:
+    kept = [(answer, is_kept[answer.rows]) for answer in answers]
+    return [answer._replace(rows=answer.rows[own], scores=answer.scores.rows(own)) for answer, own in kept if own.any()]
 
 
 def _facts(cohort: Cohort) -> Mapping[str, NDArray[Any]]:

@@ -43,6 +43,8 @@ class Verdict(StrEnum):
     HOLDS = "holds"
     """Even the low end of the range for a new cohort beats chance."""
     ON_AVERAGE = "on average"
+    NO_GAIN = "no gain"
+    """It ranks samples, but is not shown to add to the covariates."""
     UNPROVEN = "unproven"
     FAILS = "fails"
 
@@ -56,6 +58,13 @@ class Outlook(NamedTuple):
     high: float
 
 
+class MeanGain(NamedTuple):
+    """What the panel adds to `covariates`, on average over the cohorts that have any."""
+
+    covariates: tuple[str, ...]
+    mean: Ranged
+
+
 @dataclass(frozen=True)
 class NextCohortResult(Note):
     """`outlooks` are by metric. There is a verdict if two of the cohorts have the outcome's main `metric`."""
@@ -67,6 +76,7 @@ class NextCohortResult(Note):
     verdict: Verdict | None
     confounded: tuple[str, ...]
     is_optimistic: bool
+    gain: MeanGain | None = None
 
 
 def after_leaving_out(pooled: Cohort, estimates: Sequence[Estimate]) -> tuple[Estimate, NextCohortResult]:
@@ -104,18 +114,20 @@ def next_cohort(
         Metrics.of([(metric, each.mean[0], each.low, each.high, RANGE_METHOD) for metric, each in outlooks.items()]),
         is_optimistic=any(each.is_optimistic for each in transfers),
         is_confounded=len(confounded) >= len(transfers) / 2,
+        is_uncalibrated=sum(each.is_uncalibrated for each in transfers) >= len(transfers) / 2,
         outcome=first.outcome,
         horizon=first.horizon,
     )
-    main = outlooks.get(outcome.main_metric)
+    main, gain = outlooks.get(outcome.main_metric), _mean_gain(transfers, inflation)
     return estimate, NextCohortResult(
         tuple(each.stratum or each.cohort for each in transfers),
         first.stratum is not None,
         outcome.main_metric,
         {str(metric): each for metric, each in outlooks.items()},
-        None if main is None else _verdict(main, outcome.chance),
+        None if main is None else _verdict(main, outcome.chance, gain),
         confounded,
         estimate.is_optimistic,
+        gain,
     )
 
 
@@ -143,10 +155,23 @@ def outlook(measured: Floats, inflation: float = 1.0) -> Outlook:
     return Outlook(len(angles), mean, quantile(0.025, of_next), quantile(0.975, of_next))
 
 
-def _verdict(found: Outlook, chance: float) -> Verdict:
+def _mean_gain(transfers: Sequence[Estimate], inflation: float) -> MeanGain | None:
+    added = [each.added_value for each in transfers if each.added_value]
+    if not added:
+        return None
+    mean = float(np.mean([each.gain for each in added]))
+    margins = np.array([each.ci_high - each.ci_low for each in added]) / 2
+    margin = float(np.sqrt(inflation * np.sum(margins**2))) / len(added)
+    covariates = tuple(dict.fromkeys(name for each in added for name in each.covariates))
+    return MeanGain(covariates, (mean, mean - margin, mean + margin))
+
+
+def _verdict(found: Outlook, chance: float, gain: MeanGain | None) -> Verdict:
     value, ci_low, _ = found.mean
-    if found.low > chance:
-        return Verdict.HOLDS
-    if value < chance + LEAST_USEFUL_GAIN:
+    if found.low <= chance and value < chance + LEAST_USEFUL_GAIN:
         return Verdict.FAILS
-    return Verdict.ON_AVERAGE if ci_low > chance else Verdict.UNPROVEN
+    if ci_low <= chance:
+        return Verdict.UNPROVEN
+    if gain and not gain.mean[1] > 0:
+        return Verdict.NO_GAIN
+    return Verdict.HOLDS if found.low > chance else Verdict.ON_AVERAGE

@@ -22,7 +22,7 @@ from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.intervals import proportion_interval
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import Classifier, classifier_name, load_classifier, seeds_by_repeat
-from panelhouse.analysis.models.model import Model, fit_model, for_classifier, require_measured
+from panelhouse.analysis.models.model import Model, fit_model, for_classifier, may_be_blank, require_measured
 from panelhouse.analysis.models.references import reference_offsets
 from panelhouse.analysis.models.shift import (
     Shift,
@@ -139,7 +139,8 @@ def transfer(
             f"Levels are aligned between cases and controls, and the outcome of {train.name} is "
             f"{train.outcome.name}. Leave out the alignment and the reference samples."
         )
-    require_measured(test, panel)
+    is_exempt = may_be_blank(train.columns(panel))
+    require_measured(test, panel, is_exempt)
     is_reference = _find_references(test, reference_samples)
     scored = test.rows(~is_reference) if is_reference.any() else test
     trained_on, corrected = first.pipeline.with_gaps(train), first.pipeline.with_gaps(test)
@@ -170,7 +171,7 @@ def transfer(
         still = panel_shift(trained_on, train.is_case, own.with_gaps(scored), case_share=float(scored.is_case.mean()))
         aligned = replace(estimate(models, (CorrectedApart(),), Alignment.PAPER), is_uncalibrated=still.is_detected)
     elif is_reference.any():
-        require_measured(replace(test.rows(is_reference), name=f"The reference set of {test.name}"), panel)
+        require_measured(replace(test.rows(is_reference), name=f"The reference set of {test.name}"), panel, is_exempt)
         offsets = reference_offsets(training, corrected[is_reference], test.is_case[is_reference], trained.recipe.cut)
         models = [model.shifted(offsets) for model in trained.models]
         aligned = estimate(models, (*notes, LevelsFromReferences(int(is_reference.sum()))), Alignment.REFERENCE)
@@ -187,7 +188,7 @@ def transfer(
 def other_diagnoses(trained: Trained, others: Cohort, diagnoses: Texts) -> OtherDiagnoses:
     """Score samples that are neither case nor control, one diagnosis each. Their outcome is not read."""
     require_matched(trained.train, others)
-    require_measured(others, trained.panel)
+    require_measured(others, trained.panel, may_be_blank(trained.train.columns(trained.panel)))
     called = np.mean([model.predict(others).predicted_case for model in trained.models], axis=0)
     names, group, counts = np.unique(diagnoses, return_inverse=True, return_counts=True)
     shares = np.bincount(group, called) / counts

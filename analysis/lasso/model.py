@@ -23,6 +23,8 @@ _TOLERANCE = 1e-10
 class PenalisedModel(LogOddsClassifier):
     """A penalised regression given covariates and sites. Its score is the markers' part alone.
 
+    The intercept is fitted to that score, since a site of one class pulls the regression's own towards infinity.
+
     Parameters
     ----------
     penalty
@@ -54,11 +56,12 @@ class PenalisedModel(LogOddsClassifier):
         """The threshold lies halfway between the mean scores of the two classes."""
         values, predictors = self._training_data(X, y, groups, sites, covariates)
         is_case, weights = predictors.response > 0, predictors.weights
-        solver = self._solved(values, predictors, Binomial(weights, is_case))
+        likelihood = Binomial(weights, is_case)
+        solver = self._solved(values, predictors, likelihood)
         scores = (values - solver.centres) * solver.factors @ solver.coefficients[:, 0]
         levels = site_offsets(scores[:, None], predictors)[:, 0]
         offsets = levels[predictors.sites]
-        intercept = float(solver.intercepts[0] + np.average(offsets, weights=weights))
+        intercept = float(likelihood.best_intercepts((scores - offsets)[:, None])[0])
         means = [np.average(scores - offsets, weights=weights * rows) for rows in (is_case, ~is_case)]
         self.threshold_ = intercept + float(np.mean(means))
         self.site_offsets_ = self._site_offsets(sites, predictors, levels)
@@ -81,7 +84,7 @@ class PenalisedModel(LogOddsClassifier):
         inputs = (train.values - solver.centres) * solver.factors
         offsets = site_offsets(inputs, responses[0])
         sums = (inputs - offsets[responses[0].sites]) @ solver.coefficients
-        intercepts = likelihood.levels(solver.intercepts) - np.average(sums, axis=0, weights=likelihood.weights)
+        intercepts = likelihood.best_intercepts(sums)
         fields = linked_fields(train.outcome, likelihood, sums, solver.coefficients, intercepts)
         self.formula_ = Linear(centres=solver.centres, factors=solver.factors, **fields)
         self.site_offsets_ = by_site(train, offsets @ fields["weights"])

@@ -15,7 +15,7 @@ from panelhouse.analysis.models.references import reference_offsets
 def calibrated(locked: LockedModel, references: Samples, is_case: Bools, record: References) -> LockedModel:
     """With the offsets that `transfer` finds from the same references."""
     model, cut = locked.model, locked.classifier.cut
-    require_measured(references, model.pipeline.columns)
+    require_measured(references, model.pipeline.columns, locked.may_be_blank)
     require_readable(locked, references)
     values = model.pipeline.with_gaps(references)
     offsets = reference_offsets(locked.training, values, is_case, Cut.parse(cut) if cut else None)

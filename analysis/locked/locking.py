@@ -14,7 +14,7 @@ from panelhouse.analysis.locked.model import Assay, LockedClassifier, LockedMode
 from panelhouse.analysis.locked.plausibility import plausible_limits
 from panelhouse.analysis.locked.records import Covariate, Levels, Origin
 from panelhouse.analysis.models.classifiers import Classifier, classifier_name
-from panelhouse.analysis.models.model import fit_model
+from panelhouse.analysis.models.model import fit_model, may_be_blank
 from panelhouse.analysis.models.shift import distribution_by_outcome
 from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.steps.correct import Correct
@@ -46,6 +46,7 @@ def lock(
     measured = pipeline.markers(train)
     lowest, highest = plausible_limits(floored(measured.values), train.scale)
     training = distribution_by_outcome(pipeline.with_gaps(train), train)
+    is_often_blank = may_be_blank(measured).tolist()
     markers = [
         Marker(
             feature_id=feature,
@@ -53,6 +54,7 @@ def lock(
             lowest=lowest[index],
             highest=highest[index],
             training=Levels(**{level: values[index].item() for level, values in vars(training).items()}),
+            may_be_blank=is_often_blank[index],
         )
         for index, feature in enumerate(measured.feature_ids.tolist())
     ]

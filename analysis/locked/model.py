@@ -5,7 +5,7 @@ from typing import Annotated, Any, Final, Literal, Self
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, model_validator
 
-from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.formulas import Arcsinh, Linear, Radial
 from panelhouse.analysis.locked.records import Covariate, FileRecord, Levels, Origin, References
 from panelhouse.analysis.models.model import Model
@@ -36,13 +36,17 @@ def _write_step(step: Step) -> dict[str, Any]:
 
 
 class Marker(FileRecord):
-    """A value outside `lowest` to `highest`, after the steps for the whole assay, is implausible."""
+    """A value outside `lowest` to `highest`, after the steps for the whole assay, is implausible.
+
+    With `may_be_blank`, most of a training class had no value for it.
+    """
 
     feature_id: str
     genes: tuple[str, ...]
     lowest: float
     highest: float
     training: Levels
+    may_be_blank: bool = False
 
 
 class Assay(FileRecord):
@@ -77,6 +81,10 @@ class LockedModel(FileRecord):
     steps: tuple[Annotated[Step, PlainValidator(_read_step), PlainSerializer(_write_step)], ...] = Field(min_length=2)
     assay: Assay | None = None
     calls_when_shifted: bool = False
+
+    @property
+    def may_be_blank(self) -> Bools:
+        return np.array([marker.may_be_blank for marker in self.markers])
 
     @property
     def feature_ids(self) -> list[str]:

@@ -101,6 +101,8 @@ def shifted_markers(locked: LockedModel, samples: Samples) -> tuple[str, ...]:
     """The markers that sit at other levels than in training, if they are enough to unsettle the threshold."""
     if not len(samples):
         return ()
+    if _may_be_logarithms(locked, samples):
+        return tuple(locked.feature_ids)
     shift = detect_shift(locked.training, locked.model.pipeline.with_gaps(samples))
     return _markers(locked, shift.is_shifted) if shift.is_detected else ()
 
@@ -108,7 +110,8 @@ def shifted_markers(locked: LockedModel, samples: Samples) -> tuple[str, ...]:
 def require_readable(locked: LockedModel, samples: Samples) -> tuple[Note, ...]:
     """Refuse covariates in another unit and values on another scale, which no offset mends. Returns any doubts."""
     _require_plausible_covariates(locked, samples)
-    return _check_logarithm(locked, samples.rows(~locked.model.pipeline.is_normalised(samples)))
+    _require_same_logarithm(locked, samples)
+    return (MayBeLogarithms(),) if _may_be_logarithms(locked, samples) else ()
 
 
 def score_each(locked: LockedModel, samples: Samples) -> Scored:
@@ -146,19 +149,33 @@ def _is_other_assay(locked: LockedModel, samples: Samples) -> Bools:
     return locked.model.pipeline.is_normalised(samples) & (samples.scale != locked.scale)
 
 
-def _check_logarithm(locked: LockedModel, samples: Samples) -> tuple[Note, ...]:
-    """For samples that cannot be judged by their whole assay."""
-    if locked.scale == Scale.COUNTS or not len(samples):
-        return ()
-    pipeline, training = locked.model.pipeline, locked.training
-    taken = pipeline.with_gaps(samples)
+def _without_assay(locked: LockedModel, samples: Samples) -> Samples:
+    """The samples whose scale cannot be judged by their whole assay."""
+    return samples.rows(~locked.model.pipeline.is_normalised(samples) & (locked.scale != Scale.COUNTS))
+
+
+def _logarithm_undone(locked: LockedModel, samples: Samples) -> Floats:
     with np.errstate(over="ignore"):
-        undone = pipeline.with_gaps(samples.with_values(np.exp2(samples.values)))
-    otherwise = undone
+        return locked.model.pipeline.with_gaps(samples.with_values(np.exp2(samples.values)))
+
+
+def _require_same_logarithm(locked: LockedModel, samples: Samples) -> None:
+    pipeline, samples = locked.model.pipeline, _without_assay(locked, samples)
+    if not len(samples):
+        return
     if locked.scale == Scale.NONE:
         otherwise = pipeline.with_gaps(samples.with_values(Rescale(Scale.LOG2).apply(samples)))
-    require_same_logarithm(samples.name, locked.scale, training, taken, otherwise)
-    return (MayBeLogarithms(),) if fits_as_logarithms(training, taken, undone) else ()
+    else:
+        otherwise = _logarithm_undone(locked, samples)
+    require_same_logarithm(samples.name, locked.scale, locked.training, pipeline.with_gaps(samples), otherwise)
+
+
+def _may_be_logarithms(locked: LockedModel, samples: Samples) -> bool:
+    samples = _without_assay(locked, samples)
+    if not len(samples):
+        return False
+    taken = locked.model.pipeline.with_gaps(samples)
+    return fits_as_logarithms(locked.training, taken, _logarithm_undone(locked, samples))
 
 
 def _require_plausible_covariates(locked: LockedModel, samples: Samples) -> None:

@@ -30,6 +30,11 @@ class Scores:
     probability: Floats | None
     details: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
+    def rows(self, rows: Bools) -> "Scores":
+        probability = None if self.probability is None else self.probability[rows]
+        calls = self.predicted_case[rows] if len(self.predicted_case) else self.predicted_case
+        return Scores(self.score[rows], calls, probability, {key: each[rows] for key, each in self.details.items()})
+
 
 def of_the_call(score: Floats, details: Mapping[str, NDArray[Any]], classes: Sequence[str]) -> tuple[Floats, Floats]:
     """With several classes, the one score and probability that a table has room for: those of the class called."""

@@ -7,7 +7,7 @@ from typing import Any, Self, cast
 import numpy as np
 from scipy.special import expit
 
-from panelhouse.analysis.arrays import Columns, Floats, Texts
+from panelhouse.analysis.arrays import Bools, Columns, Floats, Texts
 from panelhouse.analysis.cohort import Cohort, Samples
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.metrics.results import Scores
@@ -97,12 +97,18 @@ def _offsets(by_batch: Mapping[str, float], batches: Texts) -> Floats:
     return np.array([by_batch.get(batch, none) for batch in batches.tolist()])
 
 
-def require_measured(samples: Samples, panel: Columns) -> None:
+def may_be_blank(markers: Cohort) -> Bools:
+    """The markers that most of some training class lacks, so that a whole file of such samples may lack them."""
+    groups, is_gap = markers.outcome.groups, np.isnan(markers.values)
+    return np.any([is_gap[groups == group].mean(axis=0) > 0.5 for group in np.unique(groups)], axis=0)
+
+
+def require_measured(samples: Samples, panel: Columns, is_exempt: Bools | bool = False) -> None:
     """Refuse a panel with a marker that none of the samples has a value for."""
     if not len(panel):
         raise AnalysisError("The panel is empty. Give at least one marker.")
     markers = samples.columns(panel)
-    absent = markers.feature_ids[np.isnan(markers.values).all(axis=0)].tolist()
+    absent = markers.feature_ids[np.isnan(markers.values).all(axis=0) & np.logical_not(is_exempt)].tolist()
     if absent:
         raise AnalysisError(
             f"{samples.name} has no value for {', '.join(absent)}. Use a panel without it, or another cohort."

@@ -105,7 +105,7 @@ def _sample_rows(model: LockedModel, samples: Samples, is_included: Bools) -> li
     Its excluded samples may be of another site or tissue, so their shift is judged apart.
     """
     scored, markers = score_each(model, samples), np.array(model.feature_ids)
-    has_each_marker = not scored.is_gap.all(axis=0).any()
+    has_each_marker = not (scored.is_gap.all(axis=0) & ~model.may_be_blank).any()
     correct = model.model.pipeline.step(Correct)
     used = {term.covariate for term in correct.design.terms} if correct else set()
     used -= {covariate.name for covariate in model.covariates if covariate.role == Role.BATCH}

@@ -117,7 +117,7 @@ def as_samples(
     samples = projected(found, [tuple(place[index] for index in group) for group in groups], model.reads.feature_ids)
     columns = model.model.pipeline.columns
     markers = samples.columns(columns)
-    empty = markers.feature_ids[np.isnan(markers.values).all(axis=0)].tolist()
+    empty = markers.feature_ids[np.isnan(markers.values).all(axis=0) & ~model.may_be_blank].tolist()
     if empty:
         raise WarehouseError(f"{name} has no value for {listed(empty)}. The model needs each of its markers.")
     notes: list[Note] = [converted] if converted and scale != model.scale else []

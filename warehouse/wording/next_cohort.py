@@ -10,6 +10,7 @@ from panelhouse.wording.sentences import word
 _VERDICTS = {
     Verdict.HOLDS: "The panel transfers",
     Verdict.ON_AVERAGE: "The panel transfers on average, but may fail in a new cohort",
+    Verdict.NO_GAIN: "The panel is not shown to add to the covariates",
     Verdict.UNPROVEN: "The panel is not shown to transfer",
     Verdict.FAILS: "The panel does not transfer",
 }
@@ -28,6 +29,8 @@ def _next_cohort(note: NextCohortResult) -> str:
             f"{cohorts}."
         )
         said.append(f"In a new cohort, expect {main.low:.2f} to {main.high:.2f}.")
+    if note.gain and note.verdict in (Verdict.HOLDS, Verdict.ON_AVERAGE, Verdict.NO_GAIN):
+        said.append(f"Its mean gain over {joined(note.gain.covariates)} is {with_interval(note.gain.mean)}.")
     if Metric.CORRELATION in note.outlooks:
         said.append(f"The correlation is {with_interval(note.outlooks[Metric.CORRELATION].mean)}.")
     rates = [name for name in (Metric.SENSITIVITY, Metric.SPECIFICITY) if name in note.outlooks]

@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from panelhouse.analysis.cohort import pool_cohorts
+from panelhouse.analysis.estimates.left_out import leave_one_cohort_out
 from panelhouse.analysis.estimates.nested import nested
+from panelhouse.analysis.estimates.next_cohort import after_leaving_out
 from panelhouse.analysis.estimates.transfer import train_on, transfer
 from panelhouse.analysis.estimates.transfer_gain import with_added_value
 from panelhouse.analysis.metrics.roc import compare_aucs
@@ -57,3 +60,14 @@ def test_the_size_curve_rises_with_each_true_marker_and_all_features_beat_a_smal
     assert (sizes.size, sizes.is_all_features) == ([1, 2, 3, 40], [False, False, False, True])
     assert (np.diff(sizes.value) > 0).all()
     assert sizes.value[-1] == pytest.approx(norm.cdf(np.sqrt(30 / 8)), abs=0.03)
+
+
+def test_markers_of_age_add_nothing_where_one_pooled_cohort_has_no_ages():
+    cohorts = [replace(with_age(200, markers=0, of_age=3, seed=seed), name=f"c{seed}") for seed in range(3)]
+    pooled = pool_cohorts([*cohorts[:2], replace(cohorts[2], covariates={})], name="pooled")
+    added = nested(pooled, by(), repeats=1).estimate.added_value
+    assert len(added.combined.predictions.sample) == 400
+    assert added.gain == pytest.approx(0, abs=0.015)
+    _, headline = after_leaving_out(pooled, [each.frozen for each in leave_one_cohort_out(pooled, by())])
+    assert headline.outlooks["auc"].mean[0] > 0.7
+    assert word(headline).startswith("The panel is not shown to add")

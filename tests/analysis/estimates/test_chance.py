@@ -7,8 +7,10 @@ import pytest
 
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.baselines import random_pools, random_signatures
+from panelhouse.analysis.estimates.nested import nested
 from panelhouse.analysis.estimates.permutation import exchangeable_blocks, permutation_test
 from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.steps.base import Recipe
 from panelhouse.analysis.tasks import running_on
 from tests.analysis.cohorts import by, synthetic
 
@@ -74,3 +76,12 @@ def test_a_pool_is_compared_with_random_pools():
     assert random_pools(cohort, replace(QUICK, pool=[0, 7, 8]), pools=4).rank == 1
     with pytest.raises(AnalysisError, match="fewer than all"):
         random_pools(cohort, replace(QUICK, pool=range(200)))
+
+
+def test_noise_does_not_score_the_share_of_cases_in_adjusted_sites():
+    is_case = np.r_[np.arange(45) < 36, np.arange(45) < 9]
+    sites = {"outcome": TwoClasses(is_case), "batches": np.repeat(["a", "b"], 45)}
+    cohorts = [replace(synthetic(90, 300, markers=0, seed=seed), **sites) for seed in range(16)]
+    adjusted = by(recipe=Recipe(batches=True))
+    found = [nested(cohort, adjusted, repeats=1).estimate.metrics["auc"] for cohort in cohorts]
+    assert np.mean(found) == pytest.approx(0.5, abs=0.05)

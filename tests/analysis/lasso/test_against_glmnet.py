@@ -20,9 +20,7 @@ def test_scores_equal_glmnets_with_unpenalised_covariates_sites_and_forced_marke
     model = fit_on(PenalisedModel(penalty=0.06, l1_ratio=l1_ratio, forced=[11]), cohort_of(family, is_adjusted=True))
     found = score_with(model, VALUES).score.reshape(len(VALUES), -1)
     expected = np.array(R["penalised"][f"{family} {l1_ratio}"]["scores"])
-    if family == "cox":  # which has no intercept
-        expected -= expected.mean()
-    assert found == pytest.approx(expected, abs=2e-3)
+    assert found - found.mean(axis=0) == pytest.approx(expected - expected.mean(axis=0), abs=2e-3)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -66,3 +64,11 @@ def test_a_limit_of_one_parts_two_markers_that_enter_in_one_step():
 def test_a_ratio_outside_its_range_is_refused():
     with pytest.raises(AnalysisError, match="between 0 and 1"):
         make_method("elastic-net", options={"l1_ratio": 2})
+
+
+def test_a_site_of_controls_does_not_drag_the_probabilities():
+    generator = np.random.default_rng(0)
+    is_case, sites = np.r_[np.arange(100) % 2 == 0, np.zeros(30, bool)], np.repeat(["a", "b", "c"], [50, 50, 30])
+    values = generator.normal(size=(130, 3)) + is_case[:, None]
+    model = PenalisedModel().fit(values, is_case, sites=sites)
+    assert model.predict_proba(values)[:, 1].mean() == pytest.approx(is_case.mean(), abs=0.02)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.stats import rankdata, ttest_ind
+from scipy.stats import rankdata
 
 from panelhouse.analysis.cohort import pool_cohorts
 from panelhouse.analysis.differential import differential
@@ -110,11 +110,11 @@ def test_depth_and_dominant_genes_make_no_other_gene_differ():
 
 
 def test_a_test_of_blocks_of_features_normalises_over_all(monkeypatch):
-    monkeypatch.setattr("panelhouse.analysis.differential._BLOCK_VALUES", 400)
+    monkeypatch.setattr("panelhouse.analysis.linear._VALUES_PER_BLOCK", 400)
     cohort = intensities()
     values = fit_pipeline(cohort, recipe=MEDIAN)[1].values
-    expected = ttest_ind(values[cohort.is_case], values[~cohort.is_case], equal_var=False).pvalue
-    np.testing.assert_allclose(differential(cohort, recipe=MEDIAN, test="welch").p_value, expected)
+    expected = values[cohort.is_case].mean(axis=0) - values[~cohort.is_case].mean(axis=0)
+    np.testing.assert_allclose(differential(cohort, recipe=MEDIAN).difference, expected, atol=1e-9)
 
 
 def test_a_platform_that_gives_ratios_keeps_its_markers_near_their_training_levels():

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from panelhouse import Warehouse, WarehouseError
-from panelhouse.commands.job import Job
+from panelhouse.commands import selection
 from panelhouse.marts import builds
 from panelhouse.schema import creation
 from tests.warehouse.durability.holders import holder, is_locked
@@ -22,8 +22,8 @@ QUICK = {"method": "svmfs", "max_size": 2, "nested": False}
 def while_computing(monkeypatch):
     """Has a function called in each selection, between reading its inputs and storing its results."""
 
-    def arrange(action, training=Job.training):
-        monkeypatch.setattr(Job, "training", lambda *given, **options: (action(), training(*given, **options))[1])
+    def arrange(action, training=selection.training_set):
+        monkeypatch.setattr(selection, "training_set", lambda *given, **more: (action(), training(*given, **more))[1])
 
     return arrange
 

@@ -31,7 +31,7 @@ def define(tmp_path):
         ({"case": "*"}, "both case and control"),
         ({"where": "sample_id=f000"}, "1 cases and 0 controls"),
         ({"where": "sample_id=f0[02]0"}, "at least 3 of each"),
-        ({"where": "site"}, "NAME=VALUE"),
+        ({"where": "site"}, "KEY=GLOB"),
         ({"covariates": "diagnosis"}, "erase the signal"),
         ({"covariates": "sample_id"}, "too many to correct for"),
         ({"sex": "site", "covariates": "sex"}, "cannot be called 'sex'"),

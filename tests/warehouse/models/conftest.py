@@ -35,7 +35,7 @@ def _trained_file(tmp_path_factory):
         warehouse.define(name, **LABELS)
     for cohort in ("linear", "paper", "logs", "counts", "arrays", "high"):
         warehouse.panel_add(cohort, MARKERS, cohort=cohort)
-    warehouse.export("linear", output=warehouse.path.with_name("linear.json"))
+    warehouse.export("linear", output=warehouse.path.with_name("linear.json"), classifier="SVM")
     return warehouse.path
 
 

@@ -55,9 +55,8 @@ def test_every_route_gives_the_scores_of_a_transfer(trained, nowhere, tmp_path, 
     assert not nowhere.path.exists()
 
 
-def test_another_platform_is_matched_by_gene_on_every_route(trained, nowhere, tmp_path):
+def test_another_platform_is_matched_by_gene_on_every_route(trained, nowhere, model_file):
     values, features = other_platform(3)
-    model_file = trained.export("linear", output=tmp_path / "svm.json", classifier="SVM").path
     predicted = nowhere.predict(model_file, values, features=features)
     assert "APOE is read from the mean of p1, p2." in predicted.messages
     assert_same(predicted.frame, transferred(trained, "linear", "probes", "SVM"))

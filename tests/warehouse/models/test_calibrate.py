@@ -53,3 +53,22 @@ def test_bad_references_are_named(nowhere, model_file, tmp_path, options, messag
             model_file, cohort_frame(5)[["sample_id", "diagnosis", *GENES]], output=tmp_path / "x", **options
         )
     assert not (tmp_path / "x").exists()
+
+
+def test_a_marker_that_controls_lack_may_be_blank_in_a_file_of_controls(built, nowhere, tmp_path):
+    def on_and_off(seed):
+        frame = cohort_frame(seed, others=0)
+        return frame.assign(APOE=frame.APOE.where(frame.diagnosis == "AD"))
+
+    for name, frame in (("mixed", on_and_off(7)), ("controls", on_and_off(8)[24:])):
+        built.load_table(frame, name=name)
+    built.define("mixed", **LABELS)
+    built.define("controls", label="diagnosis", control="healthy")
+    built.panel_add("p", PLANTED, cohort="mixed")
+    model = built.export("p", output=tmp_path / "p.json").path
+    together = nowhere.predict(model, on_and_off(8)).frame.score[24:].tolist()
+    assert nowhere.predict(model, on_and_off(8)[24:]).frame.score.tolist() == pytest.approx(together)
+    built.validate("p", on="controls")
+    assert built.predictions("p").query("classifier == 'auto'").score.tolist() == pytest.approx(together)
+    own = nowhere.calibrate(model, on_and_off(8)[24:], controls="diagnosis=healthy", output=tmp_path / "lab.json").path
+    assert not nowhere.predict(own, on_and_off(8)[24:]).frame.predicted_case.any()

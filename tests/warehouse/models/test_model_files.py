@@ -1,4 +1,4 @@
-"""The files in `format1/` and `format2/` were written once, from synthetic data. Later releases must read them as they are.
+"""The files in `format1/` and `format2/` were written once, from synthetic data, and never change.
 
 `synthetic_scores.csv` has the scores that `validate --on` gave the samples of `synthetic_samples.csv`.
 """

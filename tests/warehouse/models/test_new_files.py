@@ -1,6 +1,7 @@
 """What `predict` reads, names and refuses."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from panelhouse.analysis.locked.plausibility import fits_as_logarithms
@@ -130,7 +131,7 @@ def test_the_output_is_text_and_never_an_input(predict, tmp_path):
 
 
 def test_a_classifier_that_cannot_be_locked_leaves_no_file(trained, tmp_path):
-    with pytest.raises(ValueError, match=r"J48 cannot be locked.*SVM, auto, PAM, SMO"):
+    with pytest.raises(ValueError, match=r"J48 cannot be locked.*SVM, auto, .*PAM, SMO"):
         trained.export("linear", output=tmp_path / "tree.json", classifier="j48")
     assert not (tmp_path / "tree.json").exists()
 
@@ -141,3 +142,22 @@ def test_logarithms_of_dim_markers_get_a_warning():
     training, new = learn_distribution(values, is_case), generator.lognormal(1.4, 0.4, (10, 2))
     assert fits_as_logarithms(training, np.log2(new), new)
     assert not fits_as_logarithms(training, new, 2**new)
+
+
+def test_logarithms_of_dim_markers_get_no_calls(built, tmp_path):
+    generator, is_case = np.random.default_rng(0), np.arange(60) < 30
+    frame = pd.DataFrame(generator.lognormal(1.4 + 0.8 * is_case[:, None], 0.4, (60, 2)), columns=["APOE", "CLU"])
+    frame.insert(0, "diagnosis", np.where(is_case, "AD", "healthy"))
+    built.load_table(frame.rename("s{}".format).reset_index(names="sample_id"), name="dim")
+    built.define("dim", **LABELS, scale="none")
+    built.panel_add("p", ["APOE", "CLU"], cohort="dim")
+    logs = np.log2(frame[["APOE", "CLU"]][-10:]).rename("n{}".format).reset_index(names="sample_id")
+    found = built.predict("p", logs)
+    assert any("would fit if the file held their logarithms" in message for message in found.messages)
+    built.build()
+    with built.reading() as connection:
+        connection.register("mine", logs.melt("sample_id", var_name="name").astype(str))
+        in_sql = connection.execute("from score_samples('p', 'mine')").df()
+    for answers in (found.frame, in_sql):
+        assert answers.score.notna().all()
+        assert answers.predicted_case.isna().all()

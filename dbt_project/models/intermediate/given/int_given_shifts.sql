@@ -1,5 +1,6 @@
 {# Normal quantiles of a two-sided p of 0.01 / k, for k markers from 1 to 10. #}
 {% set critical = [2.576, 2.807, 2.935, 3.023, 3.090, 3.144, 3.189, 3.227, 3.261, 3.291] %}
+{% set several = 16 %}
 
 with _markers as (
     select
@@ -12,6 +13,19 @@ with _markers as (
         max(position) over (partition by run_id) as n_markers
     from {{ ref('int_given_markers') }}
     window by_sample as (partition by run_id, sample_id)
+),
+
+-- Dim markers given as logarithms show only by lying below both classes, and fitting once the logarithm is undone.
+_dim as (
+    select run_id
+    from _markers
+    where is_scored and isfinite(corrected) and not takes_counts and not is_normalised
+    group by run_id
+    having
+        count(*) >= {{ several }}
+        and avg((corrected < least(training['case_mean'], training['control_mean']))::integer) >= 0.9
+        and avg((pow(2, least(value, 1000)) - effect between training['minimum'] and training['maximum'])::integer)
+        >= 0.75
 ),
 
 _moments as (
@@ -75,5 +89,5 @@ select
     is_far,
     is_other_assay,
     missing_covariates,
-    has_moved
+    has_moved or run_id in (select _dim.run_id from _dim) as has_moved
 from _judged
