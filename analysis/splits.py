@@ -10,7 +10,7 @@ from panelhouse.analysis.errors import AnalysisError, joined
 from panelhouse.analysis.vocabulary import Protocol
 
 MAX_CELLS = 200_000_000
-_FEWEST_SPLITS, _MOST_SPLITS, _USUAL_CELLS = 200, 5000, 1_000_000
+_FEWEST_SPLITS, _USUAL_SPLITS, _SVM_SPLITS, _USUAL_CELLS = 200, 500, 5000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ def stratified_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int = 0)
     )
 
 
-def usual_splits(n_samples: int) -> int:
-    """The mean of 200 random splits varies by less than a tenth of its standard error, and more cost more to store."""
-    return min(max(_USUAL_CELLS // n_samples, _FEWEST_SPLITS), _MOST_SPLITS)
+def usual_splits(n_samples: int, *, is_svm: bool) -> int:
+    """The mean of 200 random splits varies by about a tenth of its standard error. The SVM's 5,000 are Long's."""
+    return min(max(_USUAL_CELLS // n_samples, _FEWEST_SPLITS), _SVM_SPLITS if is_svm else _USUAL_SPLITS)
 
 
 def random_splits(

@@ -17,11 +17,11 @@ from panelhouse.analysis.estimates.summary import marked
 from panelhouse.analysis.estimates.transfer import OtherDiagnoses, Trained, other_diagnoses, train_on, transfer
 from panelhouse.analysis.estimates.transfer_gain import with_added_value
 from panelhouse.analysis.metrics.results import Estimate
-from panelhouse.analysis.models.classifiers import Classifier
+from panelhouse.analysis.models.classifiers import Classifier, is_named
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.splits import Splits, leave_one_out, random_splits, stratified_folds, usual_splits
 from panelhouse.analysis.steps.base import Recipe
-from panelhouse.analysis.vocabulary import Align, Protocol
+from panelhouse.analysis.vocabulary import Align, OwnClassifier, Protocol
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Validation:
 def validate(trial: Trial, contenders: Sequence[Contender], protocols: Protocols) -> Validation:
     """Each contender under each protocol. With several, their results get no notes of their own."""
     work = _Work(trial, protocols)
-    divisions = work.divide()
+    divisions = work.divide(is_svm=all(is_named(each.plain, OwnClassifier.SVM) for each in contenders))
     for done, contender in enumerate(contenders, 1):
         if Protocol.TRANSFER in protocols.wanted:
             work.transfer(contender.frozen, is_brief=len(contenders) > 1)
@@ -105,7 +105,7 @@ class _Work:
         self._confounded: dict[str | None, bool] = {}
         self._is_confounded(None)
 
-    def divide(self) -> list[Splits]:
+    def divide(self, *, is_svm: bool) -> list[Splits]:
         """Each protocol's splits, made first so that a bad count is refused before anything is fitted."""
         own, asked, divisions = self.trial.own, self.protocols, []
         for protocol in dict.fromkeys(asked.wanted):
@@ -126,7 +126,7 @@ class _Work:
             if protocol == Protocol.LOOCV:
                 splits = leave_one_out(own)
             elif protocol == Protocol.HOLDOUT:
-                count = usual_splits(len(own)) if asked.splits is None else asked.splits
+                count = usual_splits(len(own), is_svm=is_svm) if asked.splits is None else asked.splits
                 splits = random_splits(own, splits=count, train_per_class=asked.train_per_class, seed=asked.seed)
             else:
                 splits = stratified_folds(own, folds=asked.folds, repeats=asked.repeats, seed=asked.seed)

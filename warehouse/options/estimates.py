@@ -36,7 +36,7 @@ class ValidateOptions(Options):
         "Only this: {choices}.", default=(), choices=VALIDATIONS, noun="protocol", flag="--protocol"
     )
     splits: int | None = option(
-        "Random splits of holdout. [default: 5000, and fewer above 200 samples]", default=None, record=Record.IF_GIVEN
+        "Random splits of holdout. [default: up to 500; for the SVM, 5000]", default=None, record=Record.IF_GIVEN
     )
     train_per_class: int | None = option(
         "Training samples per class in holdout. [default: 2/3 of the smaller]", default=None

@@ -13,7 +13,7 @@ from panelhouse import Warehouse, WarehouseError
 from panelhouse.schema.creation import create_file
 from panelhouse.schema.format import FORMAT_VERSION
 from tests.warehouse.durability.holders import run_and_die
-from tests.warehouse.formats.freeze import frozen_file, thawed
+from tests.warehouse.formats.freeze import thawed
 from tests.warehouse.synthetic import GENES, cohort_frame, rows
 
 # Each column is read in full, and compared by its number of distinct values.
@@ -25,10 +25,6 @@ with duckdb.connect(sys.argv[1], read_only=True) as connection:
     print(json.dumps([duckdb.__version__, {name: connection.execute(counts + name).fetchall() for (name,) in names}]))
 """
 
-once_frozen = pytest.mark.skipif(
-    not frozen_file(FORMAT_VERSION).exists(), reason="this format is not frozen yet: see freeze.py"
-)
-
 
 def read_all(path, **environment):
     command = [sys.executable, "-c", READ_ALL, path]
@@ -37,7 +33,7 @@ def read_all(path, **environment):
     return json.loads(done.stdout)
 
 
-@pytest.fixture(scope="module", params=[*range(1, FORMAT_VERSION), pytest.param(FORMAT_VERSION, marks=once_frozen)])
+@pytest.fixture(scope="module", params=range(1, FORMAT_VERSION + 1))
 def continued(request, tmp_path_factory):
     """A frozen warehouse after a full rebuild and a new run, with what some tables held before."""
     warehouse = thawed(request.param, tmp_path_factory.mktemp("format"))
@@ -82,7 +78,6 @@ def test_every_table_and_view_reads_in_duckdb_1(continued):
         assert theirs == ours
 
 
-@once_frozen
 def test_the_schema_changes_only_with_the_format_version(tmp_path):
     def declared(warehouse):
         """dbt's models are rebuilt by each release, so they are no part of the format."""

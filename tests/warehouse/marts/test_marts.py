@@ -111,7 +111,8 @@ def test_panel_scores_has_folds_and_left_out_strata(built):
 
 def test_every_table_and_column_is_described(built):
     for catalogue in ("duckdb_tables()", "duckdb_views()", "duckdb_columns()"):
-        assert rows(built, f"from {catalogue} where not internal and coalesce(comment, '') = ''") == []
+        ours = "not internal and schema_name != 'ph_attributes'"  # whose columns are the user's
+        assert rows(built, f"from {catalogue} where {ours} and coalesce(comment, '') = ''") == []
 
 
 @pytest.mark.parametrize("name", ["main.duckdb", "caf\u00e9 {{ 1 }} it's.v2.duckdb"])

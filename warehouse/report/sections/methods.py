@@ -190,7 +190,8 @@ def _settings(estimate: Row, parameters: dict[str, Any]) -> dict[str, Any]:
     """A run records the number of random splits only if it was given."""
     if estimate["protocol"] != Protocol.HOLDOUT or "splits" in parameters:
         return parameters
-    return parameters | {"splits": usual_splits(estimate["n_samples"])}
+    is_svm = estimate["classifier"] == OwnClassifier.SVM and str(parameters.get("classifier")).lower() != "all"
+    return parameters | {"splits": usual_splits(estimate["n_samples"], is_svm=is_svm)}
 
 
 def _how(panel: Row) -> str:
