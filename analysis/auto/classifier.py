@@ -49,6 +49,8 @@ class PanelClassifier(LogOddsClassifier):
         Columns that open the panel. They count towards `max_size`.
     seed
         Draws the folds that calibrate the probabilities. The panel and the ranking of samples do not depend on it.
+    same_unit
+        Whether the columns' spreads can be compared, as those of logarithms can. If not, no unit matters.
 
     Attributes
     ----------
@@ -64,10 +66,11 @@ class PanelClassifier(LogOddsClassifier):
         Each column's shrunken correlation with `classes_[1]`.
     """
 
-    def __init__(self, max_size: int = 5, forced: Sequence[int] = (), seed: int = 0) -> None:
+    def __init__(self, max_size: int = 5, forced: Sequence[int] = (), seed: int = 0, same_unit: bool = True) -> None:
         self.max_size = max_size
         self.forced = forced
         self.seed = seed
+        self.same_unit = same_unit
 
     @single_threaded()
     def fit(
@@ -91,12 +94,12 @@ class PanelClassifier(LogOddsClassifier):
             *(Regression.of(predictors, mask) for mask in masks),
         ]
         effects, *fold_effects = effects_under(regressions, values)
-        path = search(values, regression, effects, self.max_size, forced)
+        path = search(values, regression, effects, self.max_size, forced, self.same_unit)
 
         # Scores of held-out samples, with the search repeated, show how much of the separation is chance.
         held_out = np.zeros(len(values))
         for is_train, fold_regression, fold_effect in zip(masks, fold_regressions, fold_effects, strict=True):
-            fold = search(values, fold_regression, fold_effect, path.size, forced)
+            fold = search(values, fold_regression, fold_effect, path.size, forced, self.same_unit)
             held_out[~is_train] = fold.discriminant.scores(fold.order)[~is_train]
 
         sizes = range(1, len(path.order) + 1)

@@ -19,7 +19,7 @@ from panelhouse.analysis.training import predictors_of
 
 
 @single_threaded()
-def search_outcome(train: Cohort, max_size: int | None, forced: Sequence[int], seed: int) -> Search:
+def search_outcome(train: Cohort, max_size: int | None, forced: Sequence[int], seed: int, same_unit: bool) -> Search:
     """As `PanelClassifier.fit`, with a discriminant for each response. A step's score is a correlation with those."""
     if max_size is None or max_size > LARGEST_SIZE:
         raise AnalysisError(f"max_size must be a whole number from 1 to {LARGEST_SIZE}, not {max_size!r}.")
@@ -28,13 +28,14 @@ def search_outcome(train: Cohort, max_size: int | None, forced: Sequence[int], s
     masks = stratified_folds(train, folds=FOLDS, repeats=1, seed=seed).is_train if has_folds else ()
     regressions = [Regression.of(each, mask) for mask in (True, *masks) for each in responses]
     effects, width = effects_under(regressions, values), len(responses)
-    paths = search_together(values, regressions[:width], effects[:width], max_size, forced)
+    paths = search_together(values, regressions[:width], effects[:width], max_size, forced, same_unit)
     first = paths[0]
 
     held_out = np.zeros((width, len(values)))
     for number, is_train in enumerate(masks, 1):
         own = slice(number * width, (number + 1) * width)
-        for row, fold in enumerate(search_together(values, regressions[own], effects[own], first.size, forced)):
+        in_fold = search_together(values, regressions[own], effects[own], first.size, forced, same_unit)
+        for row, fold in enumerate(in_fold):
             held_out[row, ~is_train] = fold.discriminant.scores(fold.order)[~is_train]
     shrinkage = [
         kept_and_spread(path.discriminant.scores(path.order[: path.size]), scores, path.discriminant.regression)

@@ -36,10 +36,15 @@ class Path:
 
 
 def search(
-    values: Floats, regression: Regression, effects: MarkerEffects, max_size: int, forced: Sequence[int]
+    values: Floats,
+    regression: Regression,
+    effects: MarkerEffects,
+    max_size: int,
+    forced: Sequence[int],
+    same_unit: bool = True,
 ) -> Path:
     """Shortlist the markers by their own worth, then add them one at a time, starting with `forced`."""
-    return search_together(values, [regression], [effects], max_size, forced)[0]
+    return search_together(values, [regression], [effects], max_size, forced, same_unit)[0]
 
 
 def search_together(
@@ -48,12 +53,13 @@ def search_together(
     effects: Sequence[MarkerEffects],
     max_size: int,
     forced: Sequence[int],
+    same_unit: bool,
 ) -> list[Path]:
     """One order of markers for several responses, each with its own discriminant. The panel is enough for all."""
     shares = list(map(trust, effects, regressions))
     variances = np.mean([each.variance for each in effects], axis=0)
     varies = variances > 0
-    drift = DRIFT * float(np.median(variances[varies])) if varies.sum() >= WHOLE_ASSAY else 0.0
+    drift = DRIFT * float(np.median(variances[varies])) if same_unit and varies.sum() >= WHOLE_ASSAY else 0.0
     is_listed = np.any([_shortlist(*each, drift, max_size) for each in zip(effects, shares, strict=True)], axis=0)
     is_listed[list(forced)] = True
     listed = np.flatnonzero(is_listed)

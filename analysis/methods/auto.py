@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING
 
 from panelhouse.analysis.methods.base import PathStep, Search
 from panelhouse.analysis.methods.estimators import SelectorMethod
-from panelhouse.analysis.vocabulary import FeatureScore, Metric, OutcomeKind, OwnClassifier
+from panelhouse.analysis.vocabulary import FeatureScore, Metric, OutcomeKind, OwnClassifier, Scale
 
 if TYPE_CHECKING:
     from panelhouse.analysis.cohort import Cohort
+
+_BEYOND_TARGETED = 1000
+"""Fewer features that came as they are may each have a unit, or a transformation, of their own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,10 +37,11 @@ class Auto(SelectorMethod):
         import_module("panelhouse.analysis.auto.outcomes")
 
     def search(self, candidates: Cohort, forced: Sequence[int], seed: int) -> Search:
+        same_unit = candidates.scale != Scale.NONE or len(candidates.feature_ids) >= _BEYOND_TARGETED
         if not candidates.has_two_classes:
             from panelhouse.analysis.auto.outcomes import search_outcome
 
-            return search_outcome(candidates, self.max_size, forced, seed)
-        found = self.fitted(candidates, forced, seed=seed)
+            return search_outcome(candidates, self.max_size, forced, seed, same_unit)
+        found = self.fitted(candidates, forced, seed=seed, same_unit=same_unit)
         path = [PathStep(step.feature, step.score) for step in found.steps_]
         return Search(found.panel_, found.score_, path, found.feature_weights_, found.model_, found.model_for)

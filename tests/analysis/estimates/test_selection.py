@@ -42,3 +42,9 @@ def test_a_cohort_without_enough_samples_or_features_is_named():
         select(synthetic(4), by())
     with pytest.raises(AnalysisError, match="constant or has too many gaps"):
         select(with_unusable_columns_first().columns([0, 1]), by())
+
+
+def test_units_do_not_matter_in_a_targeted_assay_of_over_a_hundred_markers():
+    cohort = synthetic(80, 150, markers=3, effect=1.0)
+    other_units = cohort.with_values(cohort.values * np.geomspace(0.01, 100, 150))
+    assert list(select(other_units, by()).panel) == list(select(cohort, by()).panel)

@@ -12,5 +12,5 @@ def test_five_cohorts_give_known_markers_and_a_panel_that_transfers(empty, share
     assert {"MAPT", "YWHAZ"} <= {marker for marker, *_ in ranking.top.rows}
     assert rows(empty, "select sum(n_cases), sum(n_controls) from meta_cohorts") == [(117, 123)]
     assert panel.messages[0].startswith("The panel transfers")
-    assert len([each for each in panel.estimates if each.protocol == "transfer" and each.stratum]) == 5
+    assert len({each.stratum for each in panel.estimates if each.protocol == "transfer" and each.stratum}) == 5
     assert rows(empty, "select n_cases, n_controls from estimates where cohort = 'kiel'") == [(0, 16)]

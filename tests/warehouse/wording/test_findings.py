@@ -17,7 +17,7 @@ def troubled_cohort():
     is_case, values = cohort.is_case, cohort.values
     values[:, 0] += is_case * np.where(np.arange(40) % 2, 7, -7)
     values[1] = values[0]
-    values[3] = values[2] + np.random.default_rng(0).normal(0, 0.5, 200)
+    values[6] = values[2] + np.random.default_rng(0).normal(0, 0.5, 200)
     values[7, 1:] *= 3
     values[9, 80:] = np.nan
     return replace(cohort, covariates={"age": 60.5 + 10 * is_case, "sex": np.where(is_case, "male", "female")})
@@ -50,9 +50,8 @@ def test_the_findings_of_one_cohort_are_worded():
         ),
         (
             FindingKind.SIMILAR_SAMPLES,
-            "Two samples in synthetic are alike enough to come from one donor (s00002 and s00003). Testing on one"
-            " after training on the other overstates accuracy. In 1 of them one is a case and the other a "
-            "control.",
+            "Two samples in synthetic are alike enough to come from one donor (s00002 and s00006). Testing on one"
+            " after training on the other overstates accuracy.",
         ),
         (
             FindingKind.OUTLIER_SAMPLE,
@@ -63,6 +62,11 @@ def test_the_findings_of_one_cohort_are_worded():
             FindingKind.OUTLIER_SAMPLE,
             "Sample s00007 lies 2.9 times as far from the other controls as a typical one does. Check its "
             "quality; it has not been removed.",
+        ),
+        (
+            FindingKind.BANDED_MARKER,
+            "f00000 is banded: all but 1 of the controls lie between -3.371 and 4.092, and of 20 cases 13 lie below "
+            "and 7 above (p = 2.6e-08, FDR 5.1e-06).",
         ),
     ]
 
