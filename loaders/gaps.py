@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 # For a whole cell, in any case. Both Python's and Arrow's regular expressions read it.
 GAP = (
-    "[-.?\u2013\u2014]+|#?n[/.]?a[.]?|<na>|-?nan|null|none|missing|filtered"
+    "[-.?\u2013\u2014]+|#?n[/.]?a[.]?|<na>|[+-]?nan|null|none|missing|filtered"
     "|#(div/0|value|num|ref)!|#name[?]|#nv|[+-]?inf(inity)?"
 )
 # A value below what the assay can detect or quantify. It loads as minus infinity.

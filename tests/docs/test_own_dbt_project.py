@@ -14,6 +14,7 @@ from tests.docs.pages import run, run_commands
 pytestmark = pytest.mark.xdist_group("docs")
 
 
+@pytest.mark.slow
 def test_own_models_are_built_on_ours_and_their_lineage_is_served(example, tmp_path, monkeypatch):
     assert "case_mean" in run_commands("dbt.md")
     assert Path.cwd() == tmp_path

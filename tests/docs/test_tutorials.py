@@ -9,6 +9,7 @@ from tests.docs.pages import run_commands, run_python
 pytestmark = pytest.mark.xdist_group("docs")
 
 
+@pytest.mark.slow
 def test_two_series_go_from_files_to_a_report(shared, tmp_path):
     for name in ("GSE55457_series_matrix.txt.gz", "GSE55235_series_matrix.txt.gz", "GPL96.txt.gz"):
         shutil.copy(shared / "data" / "geo" / name, tmp_path)

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 SCHEMA = "ph_attributes"
 
-_VALUE = "if(regexp_full_match(trim(value), '(?i)[-?.]*|#?n/?a|nan|null|unknown'), null, trim(value))"
+_VALUE = "case when not regexp_full_match(trim(value), '(?i)[-?.]*|#?n/?a|nan|null|unknown') then trim(value) end"
 # A column takes the first type that all its values fit. A leading zero marks a code, such as 007.
 _TYPES = {
     "bigint": r"[-+]?(0|[1-9]\d{0,17})",

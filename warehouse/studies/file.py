@@ -182,6 +182,8 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
     if "seed" in options.declarations:
         arguments.setdefault("seed", seed)
     if options is DefineOptions:
+        if not {"label", "outcome"} & arguments.keys():
+            raise WarehouseError("'label' is missing. Give it or, for a number, 'outcome'.")
         arguments.setdefault("dataset", arguments["cohort"])
     if options is LoadGeoOptions and "name" not in arguments:
         if not (named := SERIES.match(Path(arguments["source"]).name)):

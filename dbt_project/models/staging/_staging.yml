@@ -39,6 +39,12 @@ models:
         description: The attribute that gives the stratum.
       - name: requested_scale
         description: The scale that the definition asks for.
+      - name: outcome
+        description: The kind of the cohort's outcome.
+      - name: time_key
+        description: The attribute that gives the time.
+      - name: horizon
+        description: The time by which risks are given.
 
   - name: stg_cohort_rules
     description: One row per cohort and pattern, with white space tidied as it is in attributes.

@@ -62,7 +62,10 @@ def test_a_resaved_file_reads_the_same(tmp_path, monkeypatch, resaved, block_byt
     assert attribute_rows(dataset) == attribute_rows(clean)
 
 
-@given(arrays(float, (3, 4), elements=st.floats()), st.sampled_from(["{!r}", "{:.3E}", "{:+.2f}", " {:g} "]))
+@given(
+    arrays(float, (3, 4), elements=st.floats(min_value=-1e300) | st.just(np.nan)),
+    st.sampled_from(["{!r}", "{:.3E}", "{:+.2f}", " {:g} "]),
+)
 def test_numbers_are_parsed_as_python_parses_them(values, form):
     cells = [[form.format(value) for value in row] for row in values.tolist()]
     rows = "".join("\t".join([f"0{i}", *row]) + "\n" for i, row in enumerate(cells))

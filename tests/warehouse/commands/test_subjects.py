@@ -71,6 +71,7 @@ def same(_file, tmp_path):
     return Warehouse(shutil.copy(_file, tmp_path), quiet=True)
 
 
+@pytest.mark.slow
 def test_people_of_another_dataset_are_left_out_of_a_transfer_by_their_ids(same):
     same.validate("p", on="b", protocols="transfer")
     assert rows(same, "select n_cases, n_controls, is_optimistic from estimates") == [(0, 24, False)]

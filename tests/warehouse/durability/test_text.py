@@ -72,6 +72,7 @@ def test_ids_keys_and_values_reach_the_marts_as_text(odd):
     assert set(odd.path.parents[1].rglob("*")) == {odd.path.parent, odd.path}
 
 
+@pytest.mark.slow
 def test_analyses_keep_every_text_and_show_it_harmlessly(odd):
     features = [feature for (feature,) in rows(odd, "select feature_id from cohort_features where cohort = ?", NAME)]
     shown = [

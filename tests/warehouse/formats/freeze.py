@@ -67,7 +67,6 @@ def fill(warehouse):
     warehouse.predict("given", "second.csv")
     warehouse.select("first", name="lasso", method="lasso", max_size=2, repeats=1, threshold="sensitivity=0.8")
     warehouse.validate("lasso", on="second", protocols="transfer")
-    warehouse.select("first", name="pooled", pooled_with="second", max_size=2, repeats=1)
     warehouse.qc("first", output="qc.html")
     warehouse.differential("first")
     warehouse.meta("both", ["first", "second"])
@@ -81,6 +80,7 @@ def fill(warehouse):
     warehouse.remove("removed", confirm=True)
     warehouse.panel_add("stale", "CLU", cohort="second")
     warehouse.define("second", **LABELS, overrides="overrides.csv")
+    warehouse.select("first", name="pooled", pooled_with="second", max_size=2, repeats=1)
     warehouse.build()
 
 

@@ -18,6 +18,7 @@ from tests.warehouse.synthetic import rows
 pytestmark = pytest.mark.xdist_group("models")
 
 NEW = {"linear": untidy_frame, "paper": untidy_frame, "logs": log_frame, "counts": count_frame}
+SLOW = pytest.mark.slow
 ANSWERS = ["score", "predicted_case"]
 
 
@@ -35,9 +36,10 @@ def transferred(warehouse, panel, cohort, classifier=None):
 @pytest.mark.parametrize(
     ("panel", "classifier"),
     [
-        *(("linear", name) for name in ("SVM", "auto", "Logistic", "SimpleLogistic", "SMO", "PAM")),
-        ("paper", "SVM"),
-        ("logs", "auto"),
+        *(("linear", name) for name in ("SVM", "auto")),
+        *(pytest.param("linear", name, marks=SLOW) for name in ("Logistic", "SimpleLogistic", "SMO", "PAM")),
+        pytest.param("paper", "SVM", marks=SLOW),
+        pytest.param("logs", "auto", marks=SLOW),
         ("counts", "SVM"),
     ],
 )

@@ -117,7 +117,13 @@ CHANGES = [
 
 
 @pytest.mark.parametrize(
-    ("panel", "classifier"), [("linear", "auto"), ("paper", "SVM"), ("logs", "SMO"), ("counts", "Logistic")]
+    ("panel", "classifier"),
+    [
+        ("linear", "auto"),
+        ("paper", "SVM"),
+        pytest.param("logs", "SMO", marks=pytest.mark.slow),
+        pytest.param("counts", "Logistic", marks=pytest.mark.slow),
+    ],
 )
 def test_sql_answers_and_refuses_as_predict_does(trained, nowhere, tmp_path, panel, classifier):
     model = trained.export(panel, output=tmp_path / "model.json", classifier=classifier).path

@@ -1,9 +1,12 @@
 """The study of five real cohorts, without its nested estimate."""
 
+import pytest
+
 from tests.warehouse.studies.shipped import reduced
 from tests.warehouse.synthetic import rows
 
 
+@pytest.mark.slow
 def test_five_cohorts_give_known_markers_and_a_panel_that_transfers(empty, shared, tmp_path):
     for file in [*(shared / "data/alzheimer").iterdir(), shared / "data/bader2020/Alzheimer.xlsx"]:
         (tmp_path / file.name).symlink_to(file)

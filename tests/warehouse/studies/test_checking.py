@@ -20,7 +20,7 @@ EDITS = [
     ("title =", "titel =", "Did you mean 'title'"),
     ("max_size = 2", 'max_size = "two"', "'max_size' takes a whole number, not 'two'"),
     ("nested = false", 'nested = "no"', "'nested' takes true or false"),
-    ('label = "diagnosis"', "", "needs --label"),
+    ('label = "diagnosis"', "", "'label' is missing"),
     ('case = "AD"', "case = { a = 1 }", "'case' takes text"),
     ('"svmfs"', '"svm"', "'method' has a wrong value.*svmfs"),
     ('protocols = "loocv"', 'classifier = "J84"', "'classifier' has a wrong value.*J48"),

@@ -37,6 +37,12 @@ models:
         description: The key of a filter that the sample does not pass.
       - name: mapped_stratum
         description: The name that a stratum rule gives the sample.
+      - name: classes
+        description: The names of the classes whose patterns the label matches.
+      - name: outcome_value
+        description: The outcome, if it is a number.
+      - name: written_time
+        description: The time as it is written.
 
   - name: int_sample_ages
     description: One row per sample of a cohort that has ages, read as people write them.
@@ -74,6 +80,14 @@ models:
       - {name: subject, description: '{{ doc("subject") }}'}
       - {name: batch, description: '{{ doc("batch") }}'}
       - {name: stratum, description: '{{ doc("stratum") }}'}
+      - name: classes
+        description: The names of the classes whose patterns the label matches.
+      - name: outcome_value
+        description: The outcome, if it is a number.
+      - name: written_time
+        description: The time as it is written.
+      - name: time
+        description: The time of the event or of censoring.
 
   - name: int_sample_covariates
     description: One row per cohort, sample and covariate. Age and sex are here even if they are not corrected for.
@@ -105,6 +119,14 @@ models:
       - {name: sample_position, description: '{{ doc("sample_position") }}'}
       - {name: value_sum, description: '{{ doc("value_sum") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+      - name: time
+        description: The time of the event or of censoring.
+      - name: outcome_value
+        description: The outcome, if it is a number.
+      - name: class_name
+        description: The class, if there are several.
+      - name: outcome
+        description: The kind of the cohort's outcome.
 
   - name: int_cohort_features
     description: One row per cohort and feature, with the counts that its scale is judged by.

@@ -11,9 +11,12 @@ select
     case exclusion_code
         when 'filtered_out' then 'left out by the filter on ' || failed_filter
         when 'both_classes'
-            then if(outcome = 'several classes', 'matches several classes', 'matches both case and control')
+            then case outcome
+                when 'several classes' then 'matches several classes' else 'matches both case and control'
+            end
         when 'no_label' then 'has no label'
-        when 'other_label' then if(outcome = 'two classes', 'is neither case nor control', 'has another label')
+        when 'other_label'
+            then case outcome when 'two classes' then 'is neither case nor control' else 'has another label' end
         when 'no_time' then 'has no time of 0 or more'
         when 'no_values' then 'has no values'
         when 'missing_covariate' then covariate_problems
