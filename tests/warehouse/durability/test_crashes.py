@@ -16,6 +16,7 @@ PLAN = {"first load": (2, 0, 1), "replace": (2, 0, 0), "incremental build": (2, 
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has loaded compiled libraries")
+@pytest.mark.slow
 def test_a_kill_or_a_full_disk_leaves_all_or_nothing_and_the_command_then_succeeds(tmp_path):
     command = [sys.executable, "-m", "tests.warehouse.durability.crashes", tmp_path, json.dumps(PLAN)]
     done = subprocess.run(command, cwd=Path(__file__).parents[3], capture_output=True, text=True, timeout=500)

@@ -42,7 +42,7 @@ from scipy.optimize import milp
 weights = np.random.default_rng(0).integers(100, size=(8, 70))
 halves = (weights, *[weights.sum(axis=1) // 2] * 2)
 """
-SELECT = {"module": "panelhouse.commands.job", "function": "Job.training"}
+SELECT = {"module": "panelhouse.commands.selection", "function": "training_set"}
 STORE = {"module": "panelhouse.inputs.cohorts", "function": "summarise"}
 DBT = {"module": "panelhouse.marts.model_limits", "function": "model_limits"}
 SELECTING = ["select", "first", "--name", "p", "--threads", "2"]

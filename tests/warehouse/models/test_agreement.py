@@ -128,6 +128,7 @@ def test_sql_gives_no_score_on_another_scale(trained):
     assert rows(trained, query)[0][:2] == (54, 0)
 
 
+@pytest.mark.slow
 def test_predictions_are_appended_and_go_stale_with_their_cohort(trained, tmp_path):
     file, frame = tmp_path / "new.csv", untidy_frame(2)
     for part in (frame[:2], frame[1:4]):

@@ -14,6 +14,8 @@ import pytest
 
 from tests.warehouse.models import freeze
 
+pytestmark = pytest.mark.xdist_group("models")
+
 FROZEN = Path(__file__).with_name("format1")
 
 

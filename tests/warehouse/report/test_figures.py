@@ -58,6 +58,7 @@ def test_the_command_saves_a_figure_in_the_format_of_its_ending(full, tmp_path, 
     assert (tmp_path / name).read_bytes().startswith(start)
 
 
+@pytest.mark.slow
 def test_the_commands_list_figures_and_print_the_reports_path(built, full, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert CliRunner().invoke(app, ["report"]).output.strip() == str(tmp_path / "report.html")

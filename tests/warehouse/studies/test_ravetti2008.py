@@ -36,6 +36,7 @@ def write_synthetic_workbook(path):
     return set(proteins[:10])
 
 
+@pytest.mark.slow
 def test_a_synthetic_workbook_goes_through_without_a_network(empty, tmp_path):
     planted = write_synthetic_workbook(tmp_path / "AlzheimersDisease.xls")
     path = reduced("ravetti2008", tmp_path, select="nested = false", baseline="signatures = 2")
