@@ -87,6 +87,7 @@ class Cohort(Samples):
     background: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     technical: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     is_pooled: bool = False
+    is_normalised: bool = False
 
     @property
     def is_case(self) -> Bools:

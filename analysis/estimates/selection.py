@@ -16,7 +16,7 @@ from panelhouse.analysis.models.thresholds import check_cut
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.pipeline import Pipeline, fit_pipeline
 from panelhouse.analysis.steps.set_aside import is_constant, set_aside_reasons
-from panelhouse.analysis.vocabulary import Protocol
+from panelhouse.analysis.vocabulary import Normalisation, Protocol
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,7 @@ def search_in(train: Cohort, procedure: Procedure, method: Method) -> Selection:
         )
     recipe = replace(procedure.recipe, in_model=method.takes_covariates)
     pipeline, candidates = fit_pipeline(train, offered[is_candidate], recipe)
+    candidates = replace(candidates, is_normalised=recipe.normalise != Normalisation.NONE)
     forced = np.searchsorted(pipeline.columns, procedure.forced)
     # In a fold, a forced marker can be constant. It then has nothing to add.
     forced = forced[np.ptp(candidates.values[:, forced], axis=0) > 0].tolist()

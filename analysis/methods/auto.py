@@ -37,7 +37,8 @@ class Auto(SelectorMethod):
         import_module("panelhouse.analysis.auto.outcomes")
 
     def search(self, candidates: Cohort, forced: Sequence[int], seed: int) -> Search:
-        same_unit = candidates.scale != Scale.NONE or len(candidates.feature_ids) >= _BEYOND_TARGETED
+        is_as_given = candidates.scale == Scale.NONE and not candidates.is_normalised
+        same_unit = not is_as_given or len(candidates.feature_ids) >= _BEYOND_TARGETED
         if not candidates.has_two_classes:
             from panelhouse.analysis.auto.outcomes import search_outcome
 

@@ -74,6 +74,7 @@ _STATISTIC = (
 _STATISTIC_WORDS = frozenset(_STATISTIC.split())
 # Scans, tests and courses of disease. A marker may be called so too, so these are asked about.
 _CLINICAL = (
+    "alter edad idade leeftijd "
     "av45 av1451 fdg pib fbb suvr pet mri tmt tmta tmtb trails trailsa trailsb trabscor hippocampus hippocampal "
     "ventricles wholebrain entorhinal fusiform midtemp atrophy thickness wmh fazekas cognition cognitive fluency "
     "recall pacc mpacc converted converter conversion progressed progression progressor relapse relapsed recurrence "

@@ -118,6 +118,7 @@ def test_repeated_names_are_kept_apart_or_joined(rule):
     ("name", "values"),
     [
         ("AV45", np.arange(8) + 0.5),
+        ("Edad", np.arange(8) + 60.5),
         ("TMT", np.arange(8) + 90.5),
         ("site distance", np.arange(8) + 0.5),
         ("Q7", [0, 1] * 4),
