@@ -32,6 +32,18 @@ class Warehouse(Workbench):
 
     The file is held only while a method reads or writes it, so there is nothing to close. Bad input raises a
     `ValueError` whose message names the remedy.
+
+    Parameters
+    ----------
+    path
+        The file, which the first load creates. By default `$PANELHOUSE_DB`, or else `panelhouse.duckdb`.
+    quiet
+        Silence progress and waiting messages.
+
+    Examples
+    --------
+    >>> from panelhouse import Warehouse
+    >>> warehouse = Warehouse("panelhouse.duckdb")
     """
 
     describe = Command(inputs.DescribeOptions, panelhouse.describe.describe)
@@ -61,7 +73,18 @@ class Warehouse(Workbench):
 
     @cached_property
     def engine(self) -> "sqlalchemy.Engine":
-        """A SQLAlchemy engine. Each of its connections holds the file against other processes until it is closed."""
+        """Connect through SQLAlchemy.
+
+        Returns
+        -------
+        sqlalchemy.Engine
+            Each of its connections holds the file against other processes until it is closed.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> pd.read_sql("from panels", warehouse.engine)
+        """
         from panelhouse.engine import create_engine
 
         return create_engine(self)

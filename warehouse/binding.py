@@ -2,7 +2,7 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
@@ -67,11 +67,10 @@ class Command(Generic[Arguments, Returned]):
             [first, *options.signature().parameters.values()],
             return_annotation=inspect.signature(function).return_annotation,
         )
-        helps = {name: each.option.text for name, each in options.declarations.items()}
         vars(method)["__signature__"] = signature
         method.__module__, method.__name__ = self._owner.__module__, self._name
         method.__qualname__ = f"{self._owner.__qualname__}.{self._name}"
-        method.__doc__ = _with_parameters(function, helps)
+        method.__doc__ = _with_parameters(function, options)
         return method
 
 
@@ -81,6 +80,11 @@ def commands_of(owner: type[Store]) -> dict[str, Command[..., Any]]:
     return {name: member for name, member in members if isinstance(member, Command)}
 
 
-def _with_parameters(function: Callable[..., Any], helps: Mapping[str, str]) -> str:
-    lines = [f"{name}\n{textwrap.indent(text, '    ')}" for name, text in helps.items()]
-    return "\n".join([str(inspect.getdoc(function)), "", "Parameters", "----------", *lines])
+def _with_parameters(function: Callable[..., Any], options: type[Options]) -> str:
+    """The function's docstring, with a section of parameters before that of what it returns."""
+    prose, heading, rest = str(inspect.getdoc(function)).partition("Returns\n-------")
+    entries = [
+        f"{name} : {each.form}\n{textwrap.indent(each.option.text, '    ')}"
+        for name, each in options.declarations.items()
+    ]
+    return "\n".join([prose.rstrip(), "", "Parameters", "----------", *entries, "", heading + rest])

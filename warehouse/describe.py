@@ -32,7 +32,17 @@ class Description(Shown):
 
 
 def describe(store: Store, options: DescribeOptions) -> Shown:
-    """Everything in the warehouse, or one thing: for a dataset, its attributes with their value counts."""
+    """Everything in the warehouse, or one thing: for a dataset, its attributes with their value counts.
+
+    Returns
+    -------
+    Shown
+        Tables to print. For a panel it is a `Panel`, for a cohort a `CohortSummary`, and for a pool a `Pool`.
+
+    Examples
+    --------
+    >>> print(warehouse.describe("discovery", kind="dataset"))
+    """
     name = options.name
     with store.reading() as connection:
         if name is None:

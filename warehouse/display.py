@@ -23,6 +23,8 @@ def _cell(value: object) -> str:
 
 @dataclass(frozen=True)
 class Table:
+    """Rows as they are printed, under the names of their columns."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
 

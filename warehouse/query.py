@@ -35,7 +35,26 @@ _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*$)|[\t\r]")
 
 
 def sql(store: Store, query: str, parameters: Sequence[Any] = (), *, write: bool = False) -> "pd.DataFrame":
-    """Run a query, with `?` for each of `parameters`. It cannot change the warehouse unless `write` is set."""
+    """Run a query, after building any mart that it needs.
+
+    Parameters
+    ----------
+    query
+        DuckDB SQL.
+    parameters
+        A value for each `?` in the query.
+    write
+        Let the query change the warehouse.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Its rows.
+
+    Examples
+    --------
+    >>> warehouse.sql("from metrics where panel = ?", ["plasma3"])
+    """
     with _connected(store, query, write, parameters) as connection:
         return connection.execute(query, parameters).df()
 
@@ -48,7 +67,28 @@ def sql_to(
     format: str | None = None,
     write: bool = False,
 ) -> None:
-    """Write a query's rows to a stream or file, as a table, CSV, JSON or Parquet (default: by the file's ending)."""
+    """Write a query's rows to a file or a stream.
+
+    Parameters
+    ----------
+    query
+        DuckDB SQL.
+    destination
+        A path, or a text stream.
+    format
+        table, csv, json or parquet. By default a file's ending decides, and a stream gets a table.
+    write
+        Let the query change the warehouse.
+
+    Returns
+    -------
+    None
+        A file appears only once it is whole.
+
+    Examples
+    --------
+    >>> warehouse.sql_to("from metrics", "metrics.parquet")
+    """
     if not isinstance(destination, str | os.PathLike):
         if (format := one_of("format", format or "table", FORMATS)) == "parquet" and destination.isatty():
             raise WarehouseError("Parquet cannot be shown in a terminal. Give --output FILE.")

@@ -22,14 +22,37 @@ MAX_SAMPLES = 5000
 class AlphaBetaKSelector(SelectorMixin, BaseEstimator):
     """The fewest discretised features that tell the classes apart (Gomez Ravetti and Moscato 2008).
 
-    Each case differs from each control in at least `alpha` of them, and any two samples of one class agree
-    in at least `beta`. Left as None, alpha is the largest whose least set fits in `max_size`, and beta the
-    largest at that size. `forced` columns are in every set. Up to `max_optima` tied sets are kept.
+    Parameters
+    ----------
+    alpha
+        Each case differs from each control in at least this many features. By default, the largest whose least set fits
+        in `max_size`.
+    beta
+        Any two samples of one class agree in at least this many. By default, the largest at that size.
+    max_size
+        The most features. With `alpha` given, it is only a limit.
+    forced
+        Columns that are in every set. One without a cut counts towards the size and covers no pair.
+    effort
+        Scales the solver's allowance of work, which gives the same result on every run. Raise it to close a gap.
+    time_limit
+        A backstop, in seconds.
+    max_optima
+        How many tied sets to keep. It does not change the panel.
 
-    `effort` scales the solver's allowance of work, which is counted in nodes and so gives the same result
-    on every run. `time_limit`, in seconds, is a backstop.
+    Attributes
+    ----------
+    panel_
+        The chosen columns.
+    solution_
+        The `Solution`, with its proof or bounds.
 
-    After `fit`, `panel_` has the column indices and `solution_` the `Solution`, with its proof or bounds.
+    Examples
+    --------
+    >>> from panelhouse.analysis import AlphaBetaKSelector
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(n_samples=60, n_features=30, random_state=0)  # synthetic
+    >>> AlphaBetaKSelector().fit(X, y).solution_.summary
     """
 
     def __init__(
@@ -52,7 +75,24 @@ class AlphaBetaKSelector(SelectorMixin, BaseEstimator):
         self.max_optima = max_optima
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Select from `X`, which may have gaps. No sample is held out, so `groups` has no effect."""
+        """Select the features.
+
+        Data without any cut raise `NoFeatureSurvivesError`, and options that no set meets `InfeasibleRequestError`.
+
+        Parameters
+        ----------
+        X
+            Samples by features. A gap (NaN) takes its feature's fullest bin.
+        y
+            Any two labels.
+        groups
+            It has no effect, since no sample is held out.
+
+        Returns
+        -------
+        Self
+            The fitted selector.
+        """
         with refusing_bad_input(type(self).__name__):
             values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
         _, is_case = two_classes(labels)

@@ -44,7 +44,7 @@ class PanelClassifier(LogOddsClassifier):
     Parameters
     ----------
     max_size
-        The most markers.
+        The most markers, up to 200.
     forced
         Columns that open the panel. They count towards `max_size`.
     seed
@@ -55,15 +55,23 @@ class PanelClassifier(LogOddsClassifier):
     Attributes
     ----------
     panel_
-        The chosen columns, in order of entry.
+        The chosen columns, in order of entry. Neither their order in `X` nor the number of threads changes them.
     model_
         Their fitted `PanelModel`.
     steps_
-        The whole path, which can go on past the panel.
+        The whole path, which can go on past the panel: the `feature` and the `score` at each size.
     score_
         The AUC that the search expects of the panel. It is no validation.
     feature_weights_
         Each column's shrunken correlation with `classes_[1]`.
+
+    Examples
+    --------
+    >>> from panelhouse.analysis import PanelClassifier
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(n_samples=60, n_features=30, random_state=0)  # synthetic
+    >>> classifier = PanelClassifier(max_size=5).fit(X, y)
+    >>> classifier.panel_, classifier.predict_proba(X[:3])
     """
 
     def __init__(self, max_size: int = 5, forced: Sequence[int] = (), seed: int = 0, same_unit: bool = True) -> None:
@@ -83,8 +91,23 @@ class PanelClassifier(LogOddsClassifier):
     ) -> Self:
         """Choose the panel and fit its model.
 
-        The samples of one of `groups` (a subject) count once per class and share a fold. Classes are compared
-        within `sites` (batches or cohorts) and given `covariates` (samples by numbers), which the score leaves out.
+        Parameters
+        ----------
+        X
+            Samples by features. Give intensities as logarithms, as the warehouse does.
+        y
+            Any two labels.
+        groups
+            Each sample's subject. A subject counts once in each class, and its samples share a fold.
+        sites
+            Each sample's batch or cohort. Classes are compared within them.
+        covariates
+            Samples by numbers, such as age. Effects are estimated given them, and the score leaves them out.
+
+        Returns
+        -------
+        Self
+            The fitted classifier.
         """
         values, predictors = self._training_data(X, y, groups, sites, covariates)
         forced = self._checked_options(values.shape[1])
@@ -120,11 +143,33 @@ class PanelClassifier(LogOddsClassifier):
         return self
 
     def model_for(self, columns: Sequence[int]) -> PanelModel:
-        """An unfitted model of other columns, such as a start of `steps_`, with what the search learned of them."""
+        """Make a model of other columns, with what the search learned of them.
+
+        Parameters
+        ----------
+        columns
+            Column indices, such as a start of the path in `steps_`.
+
+        Returns
+        -------
+        PanelModel
+            It is not fitted.
+        """
         return PanelModel(**self.model_.get_params() | {"trust": self._trust[columns].tolist()})
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The log odds of `classes_[1]`."""
+        """Score samples.
+
+        Parameters
+        ----------
+        X
+            Samples, with the columns that `fit` had.
+
+        Returns
+        -------
+        numpy.ndarray
+            The log odds of `classes_[1]`.
+        """
         values = self._new_data(X)
         return self.model_.decision_function(values[:, self.panel_])
 

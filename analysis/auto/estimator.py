@@ -24,7 +24,18 @@ class GivenCovariates(ClassifierMixin, BaseEstimator):
     site_offsets_: dict[Any, Any]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The calls that weigh both classes equally: a case has higher odds than the training samples had."""
+        """Call samples, weighing both classes equally: a case has higher odds than the training samples had.
+
+        Parameters
+        ----------
+        X
+            Samples, with the columns that `fit` had.
+
+        Returns
+        -------
+        numpy.ndarray
+            One label for each sample.
+        """
         is_case = self.decision_function(X) > self.threshold_
         return self.classes_[is_case.astype(np.intp)]
 
@@ -70,7 +81,18 @@ class LogOddsClassifier(GivenCovariates):
     """Its `decision_function` is the log odds of `classes_[1]`."""
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """The probability of each class, in the order of `classes_`, at the training share of cases."""
+        """Estimate probabilities, at the training share of cases.
+
+        Parameters
+        ----------
+        X
+            Samples, with the columns that `fit` had.
+
+        Returns
+        -------
+        numpy.ndarray
+            One column for each of `classes_`.
+        """
         log_odds = self.decision_function(X)
         return expit(np.column_stack([-log_odds, log_odds]))
 

@@ -63,7 +63,29 @@ def is_seeded(name: str) -> bool:
 
 
 def make_classifier(name: str, *, seed: int = 1, **options: Any) -> Any:
-    """An unfitted scikit-learn classifier with the defaults of Weka 3.6, changed by `options`."""
+    """Make one of the 24 classifiers of Gomez Ravetti and Moscato, or the SVM of Long et al.
+
+    Parameters
+    ----------
+    name
+        Its name in Weka, `PAM` or `SVM`, in any letter case.
+    seed
+        For a classifier that shuffles, samples or cross-validates.
+    options
+        Changes to the defaults, which are those of Weka 3.6.
+
+    Returns
+    -------
+    sklearn.base.ClassifierMixin
+        An unfitted classifier for two classes, which takes no gaps.
+
+    Examples
+    --------
+    >>> from panelhouse.analysis import make_classifier
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(n_samples=60, n_features=30, random_state=0)  # synthetic
+    >>> make_classifier("RandomForest", seed=3, n_trees=150).fit(X[:40], y[:40]).predict_proba(X[40:])
+    """
     name = canonical_name(name)
     module, _, class_name = _CATALOGUE[name].location.rpartition(".")
     classifier = getattr(import_module(f"panelhouse.analysis.{module}"), class_name)()

@@ -20,9 +20,32 @@ def svm_loocv_accuracy(
     groups: ArrayLike | None = None,
     n_jobs: int | None = None,
 ) -> Floats:
-    """One leave-one-out accuracy per panel, as `e1071::svm(x, y, cross = n)` gives.
+    """Score panels by leave-one-out accuracy, as `e1071::svm(x, y, cross = n)` does.
 
-    A panel is a list of column indices. With `groups`, all the samples of a subject are left out together.
+    Parameters
+    ----------
+    X
+        Samples by features. A gap (NaN) takes its column's median.
+    y
+        Any two labels.
+    panels
+        Lists of column indices.
+    groups
+        Each sample's subject. All the samples of a subject are left out together.
+    n_jobs
+        Threads, by default every core. The result does not depend on it.
+
+    Returns
+    -------
+    numpy.ndarray
+        One accuracy for each panel.
+
+    Examples
+    --------
+    >>> from panelhouse.analysis import svm_loocv_accuracy
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(n_samples=60, n_features=30, random_state=0)  # synthetic
+    >>> svm_loocv_accuracy(X, y, [[0], [0, 1]])
     """
     with refusing_bad_input("The SVM"):
         values, labels = check_X_y(X, y, dtype=np.float64, ensure_all_finite="allow-nan")

@@ -45,7 +45,22 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
     feature_scores_: Floats | None
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Search. With `groups`, all the samples of a subject are left out together."""
+        """Search for the panel.
+
+        Parameters
+        ----------
+        X
+            Samples by features. A gap (NaN) takes its column's median.
+        y
+            Any two labels.
+        groups
+            Each sample's subject. All the samples of a subject are left out together.
+
+        Returns
+        -------
+        Self
+            The fitted selector.
+        """
         with refusing_bad_input("The SVM"):
             values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         problem = Problem.of(values, two_classes(labels)[1], groups)
@@ -129,12 +144,35 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
 class SVMForwardSelector(_ForwardSelector):
     """SVMFS: add the candidate that gives the best leave-one-out accuracy, until that no longer rises.
 
-    `forced` columns open the panel, in their order, and count towards `max_size`. A gap takes the median.
-    `score_features=False` finds the same panel sooner, and leaves `feature_scores_` as None.
+    Parameters
+    ----------
+    max_size
+        The most features, forced ones included. By default there is no limit.
+    forced
+        Columns that open the panel, in this order, whatever they score.
+    score_features
+        False finds the same panel sooner, and leaves `feature_scores_` as None.
+    n_jobs
+        Threads, by default every core. The result does not depend on it.
 
-    After `fit`, `panel_` lists the chosen columns in order, `score_` is their accuracy (optimistic, since it
-    was maximised), `steps_` records each round, and `feature_scores_` holds each column's own accuracy, or
-    NaN for a constant one.
+    Attributes
+    ----------
+    panel_
+        The chosen columns, in order of entry. `transform` keeps them in the order of `X`.
+    score_
+        The panel's leave-one-out accuracy. It is optimistic, since the search maximised it.
+    feature_scores_
+        Each column's own accuracy, or NaN for a constant one.
+    steps_
+        Each round, including a last one that did not rise: `step`, `feature`, `correct`, `score`, `hinge_loss`, `ties`,
+        `is_accepted` and `is_forced`.
+
+    Examples
+    --------
+    >>> from panelhouse.analysis import SVMForwardSelector
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(n_samples=60, n_features=30, random_state=0)  # synthetic
+    >>> SVMForwardSelector(max_size=3).fit(X, y).panel_
     """
 
     def __init__(
@@ -162,7 +200,23 @@ class SVMForwardSelector(_ForwardSelector):
 class SVMTopForwardSelector(_ForwardSelector):
     """SVMTFS: add features in the order of their own accuracy, until the panel's no longer rises.
 
-    Options and results are those of `SVMForwardSelector`. A step's `ties` share a place in the ranking.
+    Its attributes are those of `SVMForwardSelector`. A step's `ties` share a place in the ranking.
+
+    Parameters
+    ----------
+    max_size
+        The most features, forced ones included. By default there is no limit.
+    forced
+        Columns that open the panel, in this order, whatever they score.
+    n_jobs
+        Threads, by default every core. The result does not depend on it.
+
+    Examples
+    --------
+    >>> from panelhouse.analysis import SVMTopForwardSelector
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(n_samples=60, n_features=30, random_state=0)  # synthetic
+    >>> SVMTopForwardSelector(max_size=3).fit_transform(X, y)
     """
 
     def __init__(self, max_size: int | None = None, *, forced: Sequence[int] = (), n_jobs: int | None = None) -> None:

@@ -1,9 +1,7 @@
 import pytest
 import typer
 
-from panelhouse import Warehouse
 from panelhouse.cli import app
-from panelhouse.workbench import Workbench
 from scripts.write_reference import SOURCES, commands, pages, sources
 from tests.docs.pages import DOCS
 
@@ -19,10 +17,8 @@ def test_every_declared_table_is_a_dbt_source():
     assert SOURCES.read_text(encoding="utf-8") == sources(), "Run: python scripts/write_reference.py"
 
 
-def test_every_command_option_and_method_is_documented():
+def test_every_command_and_option_is_documented():
     page = (DOCS / "cli.md").read_text(encoding="utf-8")
     for name, command in commands(typer.main.get_command(app)):
         assert f"## {name}\n" in page
         assert all(parameter.help for parameter in command.params), name
-    methods = [*vars(Workbench), *vars(Warehouse)]
-    assert [name for name in methods if not name.startswith("_") and not getattr(Warehouse, name).__doc__] == []

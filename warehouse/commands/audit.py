@@ -9,7 +9,17 @@ from panelhouse.store import Store
 
 
 def audit(store: Store, options: AuditOptions) -> Result:
-    """Look for confounding, shared samples, banded markers and outliers in a cohort, or in two and across them."""
+    """Look for confounding, shared samples, banded markers and outliers in a cohort, or in two and across them.
+
+    Returns
+    -------
+    Result
+        Its `findings` are what was found.
+
+    Examples
+    --------
+    >>> warehouse.audit("discovery", "replication").findings
+    """
     job = Job(store, options)
     cohorts = list(dict.fromkeys(name for name in (options.cohort, options.other) if name is not None))
     with job.reading() as connection:

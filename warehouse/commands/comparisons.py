@@ -17,9 +17,18 @@ from panelhouse.store import Store
 
 
 def baseline(store: Store, options: BaselineOptions) -> Result:
-    """Place a panel among random signatures of its `size`, drawn from all features or from `pool`.
+    """Place a panel among random signatures, drawn from all features or from a pool.
 
-    Each is tested `on` a second cohort, or else by ten folds. The default classifier is a forest of 150 trees.
+    Each is tested `on` a second cohort, or else by ten folds.
+
+    Returns
+    -------
+    Result
+        Its `messages` give the panel's rank. The table `random_signatures` has each signature.
+
+    Examples
+    --------
+    >>> warehouse.baseline("plasma3", on="replication", classifier="Logistic").messages
     """
     job = Job(store, options)
     with job.reading() as connection:
@@ -79,7 +88,17 @@ def baseline(store: Store, options: BaselineOptions) -> Result:
 
 
 def compare(store: Store, options: CompareOptions) -> Result:
-    """DeLong's paired test of two panels' AUCs, each trained on its own cohort and applied, frozen, `on` a third."""
+    """DeLong's paired test of two panels' AUCs, each trained on its own cohort and applied, frozen, `on` a third.
+
+    Returns
+    -------
+    Result
+        Its `messages` give the difference and its p value.
+
+    Examples
+    --------
+    >>> warehouse.compare("plasma3", "published", on="replication").messages
+    """
     job = Job(store, options)
     with job.reading() as connection:
         definitions, earlier = read_panels(job, connection, [options.panel, options.other], options.on)

@@ -26,8 +26,16 @@ _LIST_GENES = """select origin, list(gene_symbol) from gene_resolutions
 def differential(store: Store, options: DifferentialOptions) -> Ranking:
     """Test each feature by limma's linear model of the class, the covariates and the batch.
 
-    The results are in `differential_statistics`. Each loaded gene list is tested for the top genes, in
-    `gene_list_enrichments`. `reuse` returns an identical earlier run.
+    Each loaded gene list is tested for the top genes, in `gene_list_enrichments`.
+
+    Returns
+    -------
+    Ranking
+        The top ten features. The table `differential_statistics` has all.
+
+    Examples
+    --------
+    >>> warehouse.differential("discovery").top.rows
     """
     job = Job(store, options)
     with job.reading() as connection:

@@ -21,10 +21,16 @@ from panelhouse.store import Store
 
 
 def meta(store: Store, options: MetaOptions) -> Ranking:
-    """Each gene's or shared feature's Hedges' g in each cohort, and its random-effects summary.
+    """Estimate each gene's effect in each cohort, and summarise the effects by a random-effects model.
 
-    The results are in `meta_effects` and `meta_statistics`. Donors that several cohorts share count in the
-    largest. `reuse` returns an identical earlier run.
+    Returns
+    -------
+    Ranking
+        The top ten markers. The tables `meta_effects` and `meta_statistics` have all.
+
+    Examples
+    --------
+    >>> warehouse.meta("both", ["discovery", "replication"]).top.rows
     """
     names.check_new("meta-analysis", options.name)
     if len(options.cohorts) < 2:

@@ -20,7 +20,16 @@ from panelhouse.store import Connection, Store
 def panel_add(store: Store, options: PanelAddOptions) -> Panel:
     """Enter a panel by feature ids or gene names.
 
-    `selected_on` names the cohorts on which it was found, so that its scores there are marked as optimistic.
+    Its scores in the cohorts of `selected_on` are marked as optimistic.
+
+    Returns
+    -------
+    Panel
+        The new panel, which has no estimate yet.
+
+    Examples
+    --------
+    >>> warehouse.panel_add("published", ["APOE", "CLU"], cohort="discovery", selected_on="discovery")
     """
     job = Job(store, options)
     names.check_new("panel", options.panel)
@@ -54,7 +63,17 @@ def panel_add(store: Store, options: PanelAddOptions) -> Panel:
 
 
 def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
-    """Derive the literature core: the members whose genes form a maximum clique in `network`."""
+    """Derive the literature core: the members whose genes form a maximum clique in `network`.
+
+    Returns
+    -------
+    Panel
+        The new panel.
+
+    Examples
+    --------
+    >>> warehouse.panel_core("plasma3", network="string", name="core").genes
+    """
     job = Job(store, options)
     from panelhouse.analysis.cliques import maximum_cliques
 
@@ -94,7 +113,17 @@ def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
 
 
 def panel_drop(store: Store, options: PanelDropOptions) -> Panel:
-    """Derive a panel without some members, named by feature id or gene."""
+    """Derive a panel without some members, named by feature id or gene.
+
+    Returns
+    -------
+    Panel
+        The new panel.
+
+    Examples
+    --------
+    >>> warehouse.panel_drop("plasma3", "TNF", name="plasma2").features
+    """
     job = Job(store, options)
     with job.reading() as connection:
         parent, genes = _parent(job, connection, options.panel, options.name)

@@ -56,6 +56,15 @@ def qc(store: Store, options: QcOptions) -> Quality:
     """Measure each sample's level, gaps and principal components, and write one self-contained HTML page.
 
     The results are in `sample_quality` and `component_attributes`. Nothing about the cohort is changed.
+
+    Returns
+    -------
+    Quality
+        What stands out, the page's path and the commands that act on it.
+
+    Examples
+    --------
+    >>> warehouse.qc("discovery", by="site").commands
     """
     path = html_path(options.output or f"qc-{file_stem(options.cohort)}.html")
     with replacing(store, path) as draft:

@@ -38,11 +38,19 @@ LONG_MINUTES = 10
 
 
 def select(store: Store, options: SelectOptions) -> Panel:
-    """Select a panel with `method`, and estimate it by nested cross-validation.
+    """Select a panel, and estimate the selection by nested cross-validation.
 
-    `force` names features or genes that must be in it. `pooled_with` adds cohorts to discover on; each is then
-    a batch that is adjusted for, and is also left out in turn. `permutations` repeats all of it on shuffled
-    labels, and `random_pools` on random pools of the size of `pool`. `reuse` returns an identical earlier run.
+    Each cohort of `pooled_with` becomes a batch that is allowed for, and is also left out in turn.
+
+    Returns
+    -------
+    Panel
+        The markers, with their estimates and the findings of the audit.
+
+    Examples
+    --------
+    >>> panel = warehouse.select("discovery", name="small", max_size=2, repeats=1)
+    >>> panel.features, panel.estimates[0].metrics["auc"]
     """
     job = Job(store, options)
     names.check_new("panel", options.name)

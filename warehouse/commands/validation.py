@@ -33,10 +33,19 @@ _MOST_LEFT_OUT_SINGLY = 1000
 def validate(store: Store, options: ValidateOptions) -> Result:
     """Estimate a fixed panel in its own cohort, or `on` others, whose transfers are then summarised.
 
-    By default that is transfer (with `on`), LOOCV, LOOCV in each stratum, and `splits` random splits.
-    Above 1,000 subjects, 10 x 10 folds take LOOCV's place.
-    `classifier` is a name, a scikit-learn classifier, or "all" for the 24 of Gomez Ravetti and Moscato, which
-    default to transfer with `on` and to 10 x 10 folds without. `reuse` returns an identical earlier run.
+    By default that is transfer (with `on`), LOOCV, LOOCV in each stratum, and random splits. Above 1,000 subjects, 10 x
+    10 folds take LOOCV's place. `classifier` may be a scikit-learn classifier. With "all", the default is transfer with
+    `on` and 10 x 10 folds without.
+
+    Returns
+    -------
+    Result
+        An estimate for each protocol, classifier and stratum.
+
+    Examples
+    --------
+    >>> result = warehouse.validate("plasma3", on="replication", protocols="transfer")
+    >>> result.estimates[0].metrics["auc"].ci_low
     """
     job = Job(store, options)
     writer = EstimateWriter(job.run, options.panel, options.specificity, options.prevalence)

@@ -48,6 +48,24 @@ class CohortSummary(Shown):
     outcome: Described | None = None
 
     def require(self, cases: int | None, controls: int | None) -> None:
+        """Refuse a cohort that is too small, or that has other counts than these.
+
+        Parameters
+        ----------
+        cases
+            The number of cases, or None for any.
+        controls
+            The number of controls, or None for any.
+
+        Returns
+        -------
+        None
+            A refusal is a `WarehouseError`.
+
+        Examples
+        --------
+        >>> warehouse.describe("discovery", kind="cohort").require(24, 24)
+        """
         counts = self.n_cases, self.n_controls
         if self.outcome and self.outcome.lack:
             raise WarehouseError(

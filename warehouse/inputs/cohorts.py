@@ -57,15 +57,19 @@ class CohortDefinition:
 
 
 def define(store: Store, options: DefineOptions) -> CohortSummary:
-    """Say which samples of a dataset are cases and controls, and what to correct for.
+    """Say which samples of a dataset make a cohort, what its outcome is, and what to correct for.
 
-    With `time` the outcome is the time to an event, with `outcome` a number, and with `classes` (NAME=GLOB) one of
-    three or more classes.
+    The outcome is two classes unless `time`, `outcome` or `classes` is given. Defining a cohort again replaces the
+    definition and marks its earlier results as stale.
 
-    `label` names an attribute; `case` and `control` are globs for its values. `where` takes KEY=GLOB, KEY!=GLOB
-    and comparisons such as KEY>=65, and `stratum_names` NAME=GLOB. Age and sex are found under their usual keys.
-    `overrides` is a file of corrected attributes. Defining a cohort again replaces the definition and marks its
-    earlier results as stale.
+    Returns
+    -------
+    CohortSummary
+        Who is case, control or excluded, and why.
+
+    Examples
+    --------
+    >>> warehouse.define("north", dataset="plasma", where="site=north", label="diagnosis", case="AD", control="heal*")
     """
     cohort = options.cohort
     names.check_new("cohort", cohort)

@@ -26,9 +26,16 @@ _VALUES_PER_BATCH = 500_000
 
 
 def load_geo(store: Store, options: LoadGeoOptions) -> list[Loaded]:
-    """Load a GEO accession or file, as one dataset for each of its platforms.
+    """Load a GEO accession or file.
 
-    `platform` annotates the features with genes, and `counts` has the values of an RNA-seq series.
+    Returns
+    -------
+    list of Loaded
+        One dataset for each platform of the series.
+
+    Examples
+    --------
+    >>> warehouse.load_geo("GSE55457_series_matrix.txt.gz", platform="GPL96.txt.gz")
     """
     from panelhouse.loaders.geo import read_geo
 
@@ -49,8 +56,16 @@ def load_geo(store: Store, options: LoadGeoOptions) -> list[Loaded]:
 def load_table(store: Store, options: LoadTableOptions) -> Loaded:
     """Load a table, an assay's export, a DataFrame or an AnnData.
 
-    `samples` and `features` are sheets that describe them. Columns that match a glob in `attributes` describe
-    the samples and are never markers. With `dry_run` the result shows a corner of the values, and nothing is stored.
+    `samples` and `features` may be DataFrames too.
+
+    Returns
+    -------
+    Loaded
+        What was stored and what the reader decided. With `dry_run`, also a corner of the values.
+
+    Examples
+    --------
+    >>> warehouse.load_table("new.csv", name="plasma", attributes="site").notes
     """
     from panelhouse.loaders.geo.platforms import as_feature_sheet
     from panelhouse.loaders.tables import read_table

@@ -19,7 +19,14 @@ from panelhouse.store import Store
 def load_genes(store: Store, options: LoadGenesOptions) -> Loaded:
     """Load a plain list, GMT file or table of genes, from a file or an address.
 
-    Rows are kept if they match each `where` (COLUMN=GLOB) and reach each `minimum` (COLUMN=X).
+    Returns
+    -------
+    Loaded
+        What was stored, with how the names resolved.
+
+    Examples
+    --------
+    >>> warehouse.load_genes("targets.tsv", name="targets", minimum="globalScore=0.3")
     """
     name = options.name
     bounds = [(key, _number(value)) for key, value in pairs("--min", options.minimum)]
@@ -44,7 +51,17 @@ def load_genes(store: Store, options: LoadGenesOptions) -> Loaded:
 
 
 def load_network(store: Store, options: LoadNetworkOptions) -> Loaded:
-    """Load gene-gene edges from a two-column list or a STRING or BioGRID download."""
+    """Load gene-gene edges from a two-column list or a STRING or BioGRID download.
+
+    Returns
+    -------
+    Loaded
+        What was stored.
+
+    Examples
+    --------
+    >>> warehouse.load_network("edges.tsv", name="string", min_score=700)
+    """
     name = options.name
     with store.terminal.progress() as listener:
         network = read_network(with_home(options.source), min_score=options.min_score, progress=listener)
@@ -60,7 +77,17 @@ def load_network(store: Store, options: LoadNetworkOptions) -> Loaded:
 
 
 def load_hgnc(store: Store, options: LoadHgncOptions) -> Loaded:
-    """Use a current HGNC download in place of the shipped table, and resolve every gene name again."""
+    """Use a current HGNC download in place of the shipped table, and resolve every gene name again.
+
+    Returns
+    -------
+    Loaded
+        What was stored.
+
+    Examples
+    --------
+    >>> warehouse.load_hgnc("hgnc_complete_set.txt")
+    """
     path = Path(with_home(options.source))
     genes = read_hgnc(path)
     content = checksum(genes.to_pydict())

@@ -15,6 +15,8 @@ from panelhouse.store import Store
 
 @dataclass(frozen=True)
 class Pool(Shown):
+    """A pool, with the genes that each of its `sources` gives, and its `coverage` by each cohort."""
+
     name: str
     n_genes: int
     sources: Table
@@ -28,7 +30,17 @@ class Pool(Shown):
 
 
 def pool(store: Store, options: PoolOptions) -> Pool:
-    """Define a pool as the union of gene lists, plus `neighbours_of` and their first neighbours in `network`."""
+    """Define a pool as the union of gene lists, plus `neighbours_of` and their first neighbours in `network`.
+
+    Returns
+    -------
+    Pool
+        Its size, its sources and how much of it each cohort measures.
+
+    Examples
+    --------
+    >>> warehouse.pool("known", ["targets"], neighbours_of="targets", network="string").n_genes
+    """
     name, seeds, network = options.name, options.neighbours_of, options.network
     names.check_new("pool", name)
     if bool(seeds) != bool(network):

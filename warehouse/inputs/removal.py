@@ -54,7 +54,17 @@ class Removal(Shown):
 
 
 def remove(store: Store, options: RemoveOptions) -> Removal:
-    """Say what removing `name` takes with it, and do so if `confirm` is true or returns true."""
+    """Say what removing `name` takes with it, and do so if `confirm` is true or returns true.
+
+    Returns
+    -------
+    Removal
+        What went, or what would go.
+
+    Examples
+    --------
+    >>> warehouse.remove("replication", kind="cohort").targets  # only the plan, without confirm=True
+    """
     name, confirm = options.name, options.confirm
     with store.reading() as connection:
         kind = names.kind_of(connection, name, options.kind, ask=True)

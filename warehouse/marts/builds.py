@@ -13,9 +13,16 @@ from panelhouse.store import Connection, Store
 
 
 def build(store: Store, options: BuildOptions | None = None) -> list[str]:
-    """Bring the marts up to date, and return the cohorts that were built.
+    """Bring the marts up to date. Results are never touched.
 
-    Only new and changed cohorts are built, unless `full_refresh` is set. Results are never touched.
+    Returns
+    -------
+    list of str
+        The cohorts that were built.
+
+    Examples
+    --------
+    >>> warehouse.build()
     """
     full_refresh = options is not None and options.full_refresh
     with store.reading() as connection:

@@ -37,9 +37,23 @@ def _rare_collections() -> Iterator[None]:
 
 
 def dbt(store: Store, *arguments: str) -> None:
-    """Run any dbt command on this warehouse, as in `dbt("build", "--select", "+samples")`.
+    """Run any dbt command on this warehouse.
 
     The project is the one given with `--project-dir`, else the current folder if `dbt_project` made it, else ours.
+
+    Parameters
+    ----------
+    arguments
+        The words that follow `dbt` on its command line.
+
+    Returns
+    -------
+    None
+        dbt prints its own output, and a failure raises `WarehouseError`.
+
+    Examples
+    --------
+    >>> warehouse.dbt("test", "--select", "samples")
     """
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--project-dir", nargs="?", type=Path)

@@ -13,9 +13,16 @@ _STARTER = Path(__file__).with_name("own_project")
 
 
 def dbt_project(store: Store, options: DbtProjectOptions) -> Path:
-    """Start a dbt project on top of panelhouse's, and return its folder. Files that exist are kept.
+    """Start a dbt project on top of panelhouse's. Files that exist are kept.
 
-    Without `directory`, return the folder of panelhouse's own project.
+    Returns
+    -------
+    Path
+        The project's folder. Without `directory`, that of panelhouse's own project.
+
+    Examples
+    --------
+    >>> warehouse.dbt_project("my_models")
     """
     if options.directory is None:
         return PROJECT

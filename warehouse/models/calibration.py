@@ -30,8 +30,17 @@ FEWEST_REFERENCES = 2
 def calibrate(store: Store, options: CalibrateOptions) -> Exported:
     """Write a copy of a model file whose markers' levels are those of the lab that measured `source`.
 
-    `controls` and `cases` take KEY=GLOB, where KEY is an attribute or sample_id. Other samples are not used. The
-    file is read as in `predict`. Judge the new model on samples other than these.
+    The KEY of `controls` and `cases` is an attribute or sample_id. Other samples are not used. Judge the new model on
+    samples other than these.
+
+    Returns
+    -------
+    Exported
+        The calibrated model and its path.
+
+    Examples
+    --------
+    >>> warehouse.calibrate("plasma3.json", "new.csv", controls="diagnosis=healthy", output="plasma3_lab.json")
     """
     path, output = Path(options.model).expanduser(), Path(options.output).expanduser()
     require_new(output, options.model, options.source, options.samples, options.features)

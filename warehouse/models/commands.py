@@ -28,7 +28,14 @@ from panelhouse.wording import naming_remedies, word
 def export(store: Store, options: ExportOptions) -> Exported:
     """Write a panel's fitted pipeline as JSON, and store it for scoring in SQL.
 
-    `classifier` is SVM, auto or a linear one; by default it is the panel's own.
+    Returns
+    -------
+    Exported
+        The model and its path.
+
+    Examples
+    --------
+    >>> warehouse.export("plasma3", output="plasma3.json", threshold="sensitivity=0.9")
     """
     job, path = Job(store, options), Path(options.output).expanduser()
     with replacing(store, path) as draft:
@@ -39,10 +46,18 @@ def export(store: Store, options: ExportOptions) -> Exported:
 
 
 def predict(store: Store, options: PredictOptions) -> Predictions:
-    """Score the samples of a table, GEO file or DataFrame. `model` is a panel or a model file.
+    """Score the samples of a table, GEO file or DataFrame.
 
-    A panel's model and predictions are stored; a model file needs no warehouse. `samples`, `features` and `sheet`
-    are as in `load_table`, and `age`, `sex` and `scale` as in `define`. `output` is a CSV, JSON or Parquet file.
+    A panel's model and predictions are stored. A model file needs no warehouse.
+
+    Returns
+    -------
+    Predictions
+        A score, a probability and a call for each sample.
+
+    Examples
+    --------
+    >>> warehouse.predict("plasma3.json", "new.csv").frame
     """
     job, gene_table = None, None
     path = None if options.output is None else Path(options.output).expanduser()

@@ -72,7 +72,17 @@ class Predictions(Shown):
 
     @property
     def frame(self) -> "pd.DataFrame":
-        """The table as a DataFrame."""
+        """Convert `table` for pandas.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each sample.
+
+        Examples
+        --------
+        >>> warehouse.predict("plasma3.json", "new.csv").frame.set_index("sample_id").score
+        """
         return self.table.to_pandas()
 
     def blocks(self) -> Iterator[Block]:

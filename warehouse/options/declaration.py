@@ -131,6 +131,17 @@ class Field:
         return bool({str, Any} & {self.given, *get_args(self.given)}) and get_origin(self.given) is not list
 
     @property
+    def form(self) -> str:
+        """What a caller in Python gives, as `help` shows it."""
+        if self.is_mapping:
+            return "dict"
+        if self.is_many or self.is_text:
+            text = (self.option.metavar or ("path" if self.option.location else "str")).strip("[].")
+            return f"{text}, or a list" if self.is_many else text
+        plain, *_ = get_args(self.given) or [self.given]
+        return plain.__name__
+
+    @property
     def plain_default(self) -> Any:
         """The default as a user would write it."""
         default = self.option.default

@@ -30,10 +30,12 @@ class ValidateOptions(Options):
         in_study=InStudy.EACH_IF_OPTIONAL,
     )
     classifier: Any = option(
-        "SVM, auto, a Weka name, or all. [default: the panel's]", default=None, in_study=InStudy.EACH
+        "What to fit: SVM, auto, a Weka name, or all for the 24. [default: the panel's]",
+        default=None,
+        in_study=InStudy.EACH,
     )
     protocols: Parsed[OneOrMany, tuple[Protocol, ...]] = option(
-        "Only this: {choices}.", default=(), choices=VALIDATIONS, noun="protocol", flag="--protocol"
+        "Run only this protocol: {choices}.", default=(), choices=VALIDATIONS, noun="protocol", flag="--protocol"
     )
     splits: int | None = option(
         "Random splits of holdout. [default: up to 500; for the SVM, 5000]", default=None, record=Record.IF_GIVEN

@@ -180,7 +180,12 @@ class DefineOptions(Options):
     )
     age: str | None = shared.AGE
     sex: str | None = shared.SEX
-    covariates: Many = option("Correct for this too.", default=(), flag="--covariate", metavar="KEY")
+    covariates: Many = option(
+        "Correct for this attribute too: as a number if every value is one, else as a category.",
+        default=(),
+        flag="--covariate",
+        metavar="KEY",
+    )
     adjust: bool = option("Correct for age and sex.", default=True)
     reference: Parsed[str, Reference] = option(
         "The sample to correct to: {choices}. Long et al. use the last.", default=Reference.MEAN, choices=Reference
@@ -206,7 +211,9 @@ class DefineOptions(Options):
         metavar="NAME=GLOB",
         example='["HIP=hippo*"]',
     )
-    scale: Parsed[str, Scale | Detected] = option("{choices}.", default=Detected.AUTO, choices=(*Detected, *Scale))
+    scale: Parsed[str, Scale | Detected] = option(
+        "The scale to analyse on: {choices}.", default=Detected.AUTO, choices=(*Detected, *Scale)
+    )
     normalise: Parsed[str, Normalisation | Detected] = option(
         "Take out loading or depth: {choices}.",
         default=Detected.AUTO,

@@ -9,7 +9,9 @@ from panelhouse.options import shared
 from panelhouse.options.declaration import Location, Many, Options, Parsed, Record, declared, option
 from panelhouse.options.shared import File
 
-_CLASSIFIER = option("SVM, auto, Logistic, SimpleLogistic, SMO or PAM. [default: the panel's]", default=None)
+_CLASSIFIER = option(
+    "What to lock: SVM, auto, Logistic, SimpleLogistic, SMO or PAM. [default: the panel's]", default=None
+)
 
 
 @declared
@@ -26,7 +28,7 @@ class ExportOptions(Options):
     output: File = option("The JSON file to write.", location=Location.FILE)
     classifier: str | None = _CLASSIFIER
     threshold: str | None = option(
-        "As in select. [default: the panel's]", default=None, metavar="RULE", record=Record.IF_GIVEN
+        "The cut, as in select. [default: the panel's]", default=None, metavar="RULE", record=Record.IF_GIVEN
     )
     seed: int = shared.SEED
 
@@ -53,7 +55,7 @@ class NewSamplesOptions(Options):
     age: str | None = shared.AGE
     sex: str | None = shared.SEX
     scale: Parsed[str | None, Scale | None] = option(
-        "{choices}, for this file. [default: as trained]", default=None, choices=Scale
+        "What to do to this file's values: {choices}. [default: as trained]", default=None, choices=Scale
     )
     format: str | None = shared.FORMAT
     orientation: str | None = shared.ORIENTATION

@@ -25,7 +25,7 @@ class SelectOptions(Options):
     cohort: str = option("The cohort.", uses=Kind.COHORT)
     _: KW_ONLY
     name: str = option("The new panel's name.", metavar="PANEL")
-    method: str = option("{choices}.", default=Auto.name, choices=METHODS)
+    method: str = option("How to select: {choices}.", default=Auto.name, choices=METHODS)
     pool: str | None = option("Select among this pool's genes.", default=None, uses=Kind.POOL)
     max_size: int | None = option("The most markers. [default: 5 for auto, else no limit]", default=None)
     force: Many = option("A marker that must be in the panel.", default=(), metavar="FEATURE_OR_GENE")

@@ -17,7 +17,7 @@ SCHEDULER = option("Run on the Dask cluster at this address.", default=None, met
 REUSE = option("Return an identical earlier run, if there is one.", default=False, is_on_command_line=False, **_RUNNERS)
 REPLACE = option("Replace other content of this name; its results become stale.", default=False, **_RUNNERS)
 
-KIND = option("{choices}, if the name is several.", default=None, choices=KINDS)
+KIND = option("Which is meant, if several things have the name: {choices}.", default=None, choices=KINDS)
 SHEET = option("The workbook's sheet.", default=None)
 AGE = option("The age attribute, if it is not found.", default=None, metavar="KEY")
 SEX = option("The sex attribute, if it is not found.", default=None, metavar="KEY")
@@ -48,7 +48,7 @@ LONG = option(
     "The columns of a table with a row for each value.", default=None, metavar="SAMPLE,FEATURE,VALUE", **_READING
 )
 THRESHOLD = option(
-    "balanced, risk=X, sensitivity=X, specificity=X, or own for the classifier's. [default: balanced for auto]",
+    "The cut: balanced, risk=X, sensitivity=X, specificity=X, or the classifier's own. [default: balanced for auto]",
     default=None,
     metavar="RULE",
     record=Record.IF_GIVEN,

@@ -21,7 +21,17 @@ if TYPE_CHECKING:
 
 
 def report(store: Store, options: ReportOptions) -> Path:
-    """Write one self-contained HTML file on a study, or on the whole warehouse. Returns its path."""
+    """Write one self-contained HTML file on a study, or on the whole warehouse.
+
+    Returns
+    -------
+    Path
+        The file that was written.
+
+    Examples
+    --------
+    >>> warehouse.report(output="report.html", attributes="site")
+    """
     path = html_path(options.output)
     with replacing(store, path) as draft:
         with reading_marts(store) as connection:
@@ -40,14 +50,39 @@ def html_path(output: str | os.PathLike[str]) -> Path:
 
 
 def figures(store: Store, study: str | None = None) -> dict[str, str]:
-    """The title of each figure by its name, with those that the report has no room for."""
+    """List the figures that can be drawn, with those that the report has no room for.
+
+    Parameters
+    ----------
+    study
+        List only this study's.
+
+    Returns
+    -------
+    dict
+        The title of each figure, by its name.
+
+    Examples
+    --------
+    >>> list(warehouse.figures())
+    """
     with reading_marts(store) as connection:
         scope = read_scope(connection, study)
         return {chart.name: chart.title for chart in _charts(scope) if scope.rows(f"from ({chart.sql}) limit 1")}
 
 
 def figure(store: Store, options: FigureOptions) -> "Figure":
-    """One of `figures` as a matplotlib figure. `output` also saves it, as SVG, PDF or PNG by the file's ending."""
+    """Draw one of `figures`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure, which can be edited and saved.
+
+    Examples
+    --------
+    >>> warehouse.figure("scores").savefig("scores.pdf")
+    """
     name, study, output = options.name, options.study, options.output
     path = None if output is None else Path(output).expanduser()
     format = path.suffix.lower().removeprefix(".") if path else ""

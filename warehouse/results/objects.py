@@ -56,6 +56,8 @@ class StoredEstimate:
 
 @dataclass(frozen=True)
 class StoredFinding:
+    """A row of `findings`."""
+
     cohort: str
     kind: str
     message: str

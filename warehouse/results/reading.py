@@ -14,24 +14,79 @@ if TYPE_CHECKING:
 
 
 def panel(store: Store, name: str) -> Panel:
-    """A stored panel, with its estimates."""
+    """Read a stored panel.
+
+    Parameters
+    ----------
+    name
+        The panel's name.
+
+    Returns
+    -------
+    Panel
+        Its markers, with every estimate that is stored for it.
+
+    Examples
+    --------
+    >>> warehouse.panel("plasma3").genes
+    """
     with store.reading() as connection:
         return read_panel(connection, name)
 
 
 def panels(store: Store) -> list[Panel]:
-    """Every stored panel."""
+    """Read every stored panel.
+
+    Returns
+    -------
+    list of Panel
+        Each with its estimates.
+
+    Examples
+    --------
+    >>> [panel.name for panel in warehouse.panels()]
+    """
     with store.reading() as connection:
         return [read_panel(connection, name) for name in names.versions(connection, "panel")]
 
 
 def metrics(store: Store, panel: str) -> "pd.DataFrame":
-    """A panel's rows of `metrics`."""
+    """Read a panel's rows of the table `metrics`.
+
+    Parameters
+    ----------
+    panel
+        The panel's name.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each estimate and metric.
+
+    Examples
+    --------
+    >>> warehouse.metrics("plasma3").query("metric == 'auc'")
+    """
     return _frame(store, panel, "from metrics where panel = ? order by run_id, estimate_id, metric")
 
 
 def predictions(store: Store, panel: str) -> "pd.DataFrame":
-    """A panel's rows of `predictions`."""
+    """Read a panel's rows of the table `predictions`.
+
+    Parameters
+    ----------
+    panel
+        The panel's name.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each estimate, repeat and sample.
+
+    Examples
+    --------
+    >>> warehouse.predictions("plasma3").groupby("protocol").size()
+    """
     return _frame(
         store, panel, "from predictions where panel = ? order by run_id, estimate_id, repeat, fold, sample_id"
     )

@@ -27,6 +27,8 @@ _INTRODUCTION = (
 
 @dataclass(frozen=True)
 class Demo(Shown):
+    """The demo's results, and the paths of its warehouse and its report."""
+
     study: StudyResult
     warehouse: Path
     report: Path
@@ -40,7 +42,17 @@ class Demo(Shown):
 
 
 def demo(store: Store, options: DemoOptions) -> Demo:
-    """Select and validate a panel on a real Alzheimer's cohort, without the network. Its names start with `demo`."""
+    """Select and validate a panel on a real Alzheimer's cohort, without the network. Its names start with `demo`.
+
+    Returns
+    -------
+    Demo
+        The study's results, and the path of its report.
+
+    Examples
+    --------
+    >>> warehouse.demo().report
+    """
     study = run(store, RunOptions(DEMO, threads=options.threads))
     store.terminal.say("Writing the report.\n")
     page = report(store, ReportOptions(study.name, output=store.path.with_name("panelhouse-demo.html")))

@@ -31,6 +31,15 @@ def run(store: Store, options: RunOptions) -> StudyResult:
     """Run a study file, or a shipped study by its name. Steps whose results are current are skipped.
 
     Its files are looked for in `data`; by default beside the study file, or for a shipped study in this folder.
+
+    Returns
+    -------
+    StudyResult
+        The steps that were done, and the panels, findings and figures of the study.
+
+    Examples
+    --------
+    >>> warehouse.run("ravetti2008", data="downloads").panels
     """
     read = read_study(options.study)
     own = StudyStore(store, read.heading.name)

@@ -8,7 +8,17 @@ from panelhouse.store import Store
 
 
 def init(store: Store, options: InitOptions) -> Path:
-    """Write a commented study to edit. An existing file is never overwritten."""
+    """Write a commented study to edit. An existing file is never overwritten.
+
+    Returns
+    -------
+    Path
+        The file that was written.
+
+    Examples
+    --------
+    >>> warehouse.init("arthritis.toml")
+    """
     path = Path(options.file).expanduser()
     try:
         with path.open("xb") as new:
