@@ -17,6 +17,8 @@ PLAN = {
     "first load": (30, 8, 5),
     "replace": (100, 10, 5),
     "selection": (100, 10, 5),
+    "first update": (20, 3, 3),
+    "incremental update": (20, 3, 3),
     "incremental build": (20, 3, 3),
     "first build": (8, 2, 2),
 }

@@ -3,13 +3,13 @@
 import sqlalchemy as sa
 from duckdb_sqlalchemy import ConnectionWrapper
 
-from panelhouse.marts.builds import build
+from panelhouse.marts.builds import update_marts
 from panelhouse.store import Store
 
 
 def create_engine(store: Store) -> sa.Engine:
     def connect() -> ConnectionWrapper:
-        build(store.for_queries())
+        update_marts(store.for_queries())
         return ConnectionWrapper(store.open_as_allowed())
 
     # Without a pool, closing a connection lets go of the file.

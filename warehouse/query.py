@@ -18,7 +18,7 @@ from panelhouse.display import Table, printable
 from panelhouse.drafts import drafting
 from panelhouse.errors import WarehouseError, one_of
 from panelhouse.loaders.locks import is_database
-from panelhouse.marts.builds import build, reading_marts
+from panelhouse.marts.builds import reading_marts, update_marts
 from panelhouse.marts.shipped import model_files
 from panelhouse.store import Connection, Store
 
@@ -144,7 +144,7 @@ def _connected(store: Store, query: str, write: bool, parameters: Sequence[Any] 
             raise WarehouseError("This statement would change the warehouse. Give --write if you mean that.")
         needs_marts = not set(model_files()).isdisjoint(re.findall(r"\w+", query.lower()))
         if write and needs_marts:
-            build(store)
+            update_marts(store)
         with store.writing() if write else reading_marts(store) if needs_marts else store.reading() as connection:
             yield connection
     except duckdb.Error as error:

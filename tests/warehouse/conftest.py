@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from panelhouse import Warehouse
+from panelhouse.marts.builds import update_marts
 from tests.warehouse.synthetic import LABELS, cohort_frame
 
 
@@ -22,7 +23,7 @@ def _built_file(tmp_path_factory):
     for name, seed in (("first", 1), ("second", 2)):
         warehouse.load_table(cohort_frame(seed, prefix=name[0]), name=name)
         warehouse.define(name, **LABELS, stratum="site")
-    warehouse.build()
+    update_marts(warehouse)
     return warehouse.path
 
 

@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import duckdb
+
 from panelhouse import names
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.marts.dbt_runs import invoke, keep_users_tables
-from panelhouse.marts.shipped import code_checksum, model_files
+from panelhouse.marts.shipped import code_checksum, mart_names, model_files
 from panelhouse.options.outputs import BuildOptions
 from panelhouse.rows import checksum, column
 from panelhouse.store import Connection, Store
 
+_REMEDY = "Run 'panelhouse build --full-refresh'."
+
 
 def build(store: Store, options: BuildOptions | None = None) -> list[str]:
-    """Bring the marts up to date. Results are never touched.
+    """Have dbt bring the marts up to date. Results are never touched.
 
     Returns
     -------
@@ -25,9 +29,8 @@ def build(store: Store, options: BuildOptions | None = None) -> list[str]:
     >>> warehouse.build()
     """
     full_refresh = options is not None and options.full_refresh
-    with store.reading() as connection:
-        if _is_built(connection) and not full_refresh:
-            return []
+    if not full_refresh and _is_up_to_date(store):
+        return []
     with store.holding() as connection:
         if _is_built(connection) and not full_refresh:  # by the process that we waited for
             return []
@@ -41,12 +44,38 @@ def build(store: Store, options: BuildOptions | None = None) -> list[str]:
         if failure := invoke(store, connection, ["run", "--log-level", "none", "--no-write-json", *scope]):
             raise WarehouseError(f"dbt could not build the marts of {store.path}: {failure}")
         with store.writing() as after:
-            _drop_leftovers(after)
-            after.execute("delete from ph_raw.mart_builds")
-            after.execute("insert into ph_raw.mart_builds values (?)", [_build_checksum(after)])
-            if unbuilt := set(_unbuilt_cohorts(after)).intersection(stale):
-                raise WarehouseError(f"dbt left {listed(unbuilt)} unbuilt. Run 'panelhouse build --full-refresh'.")
+            _finish(after)
     return stale
+
+
+def update_marts(store: Store) -> None:
+    """What `build` does, in one transaction and without dbt."""
+    if _is_up_to_date(store):
+        return
+    from panelhouse.marts.runner import Runner
+
+    with store.writing() as connection:
+        if _is_built(connection):  # by the process that we waited for
+            return
+        store.terminal.say("Building the marts.")
+        is_incremental = is_current(connection)
+        if not is_incremental:
+            keep_users_tables(store, connection)
+            _drop_models(connection)
+            connection.execute("create schema if not exists ph_staging")
+        try:
+            Runner(connection, model_files(), is_incremental=is_incremental).run()
+        except (duckdb.ProgrammingError, duckdb.DataError) as error:
+            raise WarehouseError(f"Could not build the marts of {store.path}: {error}. {_REMEDY}") from error
+        _finish(connection)
+
+
+def add_new_models(connection: Connection) -> None:
+    """Score the cohorts with locked models, in the transaction that stores those."""
+    from panelhouse.marts.runner import Runner
+
+    if is_current(connection):  # or else the next build makes everything
+        Runner(connection, ["int_model_limits", "int_model_scores"], is_incremental=True).run()
 
 
 @contextmanager
@@ -60,10 +89,8 @@ def reading_marts(store: Store) -> Iterator[Connection]:
                 return
             wanted = names.versions(connection, "cohort")
         if wanted == built_for:
-            raise WarehouseError(
-                f"dbt left the marts of {store.path} out of date. Run 'panelhouse build --full-refresh'."
-            )
-        build(store.for_queries())
+            raise WarehouseError(f"The marts of {store.path} stay out of date. {_REMEDY}")
+        update_marts(store.for_queries())
         built_for = wanted
 
 
@@ -84,10 +111,30 @@ def _relations(connection: Connection) -> list[tuple[str, str, str]]:
     return connection.execute(query).fetchall()
 
 
+def _is_up_to_date(store: Store) -> bool:
+    with store.reading() as connection:
+        return _is_built(connection)
+
+
 def _is_built(connection: Connection) -> bool:
     if not is_current(connection):
         return False
     return not (_unbuilt_cohorts(connection) or _has_outdated(connection) or _has_unscored_models(connection))
+
+
+def _finish(connection: Connection) -> None:
+    _drop_leftovers(connection)
+    connection.execute("delete from ph_raw.mart_builds")
+    connection.execute("insert into ph_raw.mart_builds values (?)", [_build_checksum(connection)])
+    if unbuilt := _unbuilt_cohorts(connection):
+        raise WarehouseError(f"The build left out {listed(unbuilt)}. {_REMEDY}")
+
+
+def _drop_models(connection: Connection) -> None:
+    for schema, name, kind in _relations(connection):
+        is_mart = name in mart_names()
+        if name in model_files() and is_mart == (schema == "main"):
+            connection.execute(f"drop {kind} {schema}.{name}")
 
 
 def _drop_leftovers(connection: Connection) -> None:

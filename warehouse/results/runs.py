@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from panelhouse.analysis.notes import Note
 from panelhouse.errors import WarehouseError
-from panelhouse.marts.new_models import add_new_models
+from panelhouse.marts.builds import add_new_models
 from panelhouse.rows import checksum, column, insert, now
 from panelhouse.schema import TABLES
 from panelhouse.schema.typed_rows import typed_rows

@@ -31,7 +31,7 @@ def migrate(connection: Connection) -> dict[str, str]:
             _add_columns(connection, table, present[name])
         else:
             _create_table(connection, table)
-        _describe(connection, "table", name, table.description, _descriptions(table))
+        describe(connection, "table", name, table.description, _descriptions(table))
     for name, table in TABLES.items():
         if table.earlier_rows and name not in present:
             connection.execute(f"insert into {name} by name {table.earlier_rows}")
@@ -126,14 +126,14 @@ def _create_views(connection: Connection, declared: list[View]) -> None:
         known |= view.columns
         columns = connection.sql(f"from {view.name}").columns
         described[view.name] = {column: known[column] for column in columns if column in known}
-        _describe(connection, "view", view.name, view.summary, described[view.name])
+        describe(connection, "view", view.name, view.summary, described[view.name])
 
 
 def _descriptions(table: Table) -> dict[str, str]:
     return {name: column.description for name, column in table.columns.items()}
 
 
-def _describe(connection: Connection, kind: str, name: str, summary: str, columns: dict[str, str]) -> None:
+def describe(connection: Connection, kind: str, name: str, summary: str, columns: dict[str, str]) -> None:
     statements = [f"comment on {kind} {name} is {duckdb.ConstantExpression(summary)}"]
     for column, text in columns.items():
         statements.append(f'comment on column {name}."{column}" is {duckdb.ConstantExpression(text)}')

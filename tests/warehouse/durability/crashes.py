@@ -18,7 +18,7 @@ from pathlib import Path
 import duckdb
 
 from panelhouse import Warehouse, WarehouseError
-from panelhouse.marts.builds import reading_marts
+from panelhouse.marts.builds import reading_marts, update_marts
 from tests.warehouse.synthetic import LABELS, cohort_frame
 
 _STEPS = {"execute", "commit", "close", "link", "rmdir"}
@@ -58,6 +58,8 @@ SCENARIOS = {
     "replace": Scenario(lambda warehouse: warehouse.load_table(cohort_frame(2), name="first", replace=True), _select),
     "first build": Scenario(Warehouse.build, _load_and_define, is_new=True, is_build=True),
     "incremental build": Scenario(Warehouse.build, _change_cohorts, is_build=True),
+    "first update": Scenario(update_marts, _load_and_define, is_new=True, is_build=True),
+    "incremental update": Scenario(update_marts, _change_cohorts, is_build=True),
     "selection": Scenario(_select),
 }
 
@@ -191,7 +193,7 @@ def sweep(folder, plan):
     """`plan` has the numbers of step kills, timed kills and size limits for each scenario. They are evenly spread."""
     built = Warehouse(folder / "built.duckdb", quiet=True)
     _load_and_define(built)
-    built.build()
+    update_marts(built)
     for name, (n_steps, n_timed, n_limits) in plan.items():
         trial = Trial(SCENARIOS[name], folder / name, built.path)
         steps = sorted({int(share * trial.n_steps) for share in _shares(n_steps)})

@@ -8,11 +8,12 @@ import pytest
 
 from panelhouse import Warehouse, WarehouseError
 from panelhouse.drafts import drafting
+from panelhouse.marts.builds import update_marts
 from tests.warehouse.durability.holders import run_and_die
 from tests.warehouse.synthetic import LABELS, cohort_frame, rows
 
 # A sample of benchmarks/kill_points.py: kills at a step, kills after a time, and limits on the size of files.
-PLAN = {"first load": (2, 0, 1), "replace": (2, 0, 0), "incremental build": (2, 0, 0), "selection": (3, 1, 1)}
+PLAN = {"first load": (2, 0, 1), "replace": (2, 0, 0), "first update": (2, 0, 1), "selection": (3, 1, 1)}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has loaded compiled libraries")
@@ -35,7 +36,7 @@ def test_a_cohort_that_half_a_build_dropped_is_built_again_when_it_returns(built
     built.remove("second", kind="cohort", confirm=True)
     built.dbt("run", "--quiet", "--select", "int_samples", "int_cohort_features")
     built.define("second", **LABELS, stratum="site")
-    assert built.build() == ["second"]
+    update_marts(built)
     assert rows(built, query) == before
 
 

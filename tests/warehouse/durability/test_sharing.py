@@ -10,7 +10,7 @@ import pytest
 
 from panelhouse import Warehouse, WarehouseError
 from panelhouse.commands import selection
-from panelhouse.marts import builds
+from panelhouse.marts.runner import Runner
 from panelhouse.schema import creation
 from tests.warehouse.durability.holders import holder, is_locked
 from tests.warehouse.synthetic import LABELS, cohort_frame, rows
@@ -92,6 +92,7 @@ def test_the_users_own_connection_keeps_its_lock_through_loads_dbt_and_the_engin
     with duckdb.connect(warehouse.path) as own:
         warehouse.load_table(cohort_frame(3), name="third")
         warehouse.define("third", **LABELS)
+        warehouse.dbt("run", "--quiet", "--select", "int_samples")
         warehouse.select("third", name="p", **QUICK)
         assert pd.read_sql("select panel from panels", warehouse.engine).panel.tolist() == ["p"]
         assert own.execute("select count(*) from cohort_summaries").fetchall() == [(3,)]
@@ -117,7 +118,7 @@ def test_two_first_loads_both_end_up_in_one_file(tmp_path, monkeypatch, cli, mom
 
 def test_a_build_that_achieves_nothing_is_not_tried_for_ever(built, monkeypatch):
     built.remove("second", kind="cohort", confirm=True)
-    monkeypatch.setattr(builds, "invoke", lambda *arguments: None)
+    monkeypatch.setattr(Runner, "run", lambda self: None)
     with pytest.raises(WarehouseError, match="--full-refresh"):
         built.sql("from expression")
 

@@ -6,6 +6,7 @@ import pytest
 
 from panelhouse import Warehouse, WarehouseError
 from panelhouse.loaders.errors import LoadError
+from panelhouse.marts.builds import update_marts
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
 
 PRINTABLE = [
@@ -53,7 +54,7 @@ def odd(_built_file, tmp_path_factory):
     for text in PRINTABLE:
         warehouse.define(text, **classes, covariates=f"{text} key", subject="sample_id", stratum="site")
     warehouse.define(NAME, **classes, covariates=f"{UNPRINTABLE[1]} key", stratum="site")
-    warehouse.build()
+    update_marts(warehouse)
     return warehouse
 
 

@@ -11,7 +11,7 @@ import statsmodels.api as sm
 from panelhouse import Warehouse
 from panelhouse.analysis.steps.pipeline import fit_pipeline
 from panelhouse.marts.arrays import read_cohort
-from panelhouse.marts.builds import reading_marts
+from panelhouse.marts.builds import reading_marts, update_marts
 from panelhouse.marts.shipped import PROJECT
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
 
@@ -45,7 +45,6 @@ def test_sql_and_the_analysis_layer_see_the_same_values_on_every_scale(built):
     for scale, options in cohorts.items():
         built.define(scale, dataset="gappy", scale=scale, **LABELS, **options)
     assert built.define("counts", dataset="reads", **LABELS).scale == "counts"
-    assert sorted(built.build()) == sorted([*cohorts, "counts"])
     for name in [*cohorts, "counts"]:
         with reading_marts(built) as connection:
             stored = read_cohort(connection, name)
@@ -57,13 +56,14 @@ def test_sql_and_the_analysis_layer_see_the_same_values_on_every_scale(built):
         assert ("EGF" in cohort.feature_ids) == (name in ("log2", "floor-log2"))
 
 
-def test_a_users_table_with_a_marts_name_is_renamed_and_not_replaced(built, monkeypatch):
+@pytest.mark.parametrize("update", [update_marts, lambda built: built.dbt("run", "-q", "-s", "+pool_genes")])
+def test_a_users_table_with_a_marts_name_is_renamed_and_not_replaced(built, monkeypatch, update):
     own = """drop view pool_genes; create table "Pool_Genes" as select 1 as a; comment on table pool_genes is 'Mine';
         drop view network_edges; create view network_edges as select 2 as a; create table score_samples as select 3"""
     built.sql(own, write=True)
     said = []
     monkeypatch.setattr(built.terminal, "say", said.append)
-    built.build()
+    update(built)
     assert rows(built, "from pool_genes_own_1, network_edges_own_1, score_samples") == [(1, 2, 3)]
     assert rows(built, "select gene_symbol from pool_genes") == []
     assert sum("_own_1" in message for message in said) == 2
@@ -119,4 +119,5 @@ def test_every_table_and_column_is_described(built):
 def test_a_renamed_file_still_answers_and_builds(built, tmp_path, name):
     moved = Warehouse(shutil.move(built.path, tmp_path / name), quiet=True)
     moved.define("third", dataset="first", **LABELS)
+    moved.dbt("run", "--quiet", "--select", "int_samples")
     assert moved.sql("select count(*) as n from gene_expression").n[0] == 3 * 48 * len(GENES)

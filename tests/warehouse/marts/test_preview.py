@@ -1,10 +1,11 @@
-"""What `define` previews is what dbt then builds."""
+"""What `define` previews is what is then built."""
 
 import duckdb
 import numpy as np
 import pytest
 
-from panelhouse.marts import preview as previews
+from panelhouse.marts import settings
+from panelhouse.marts.builds import reading_marts
 from panelhouse.marts.preview import Preview
 from panelhouse.marts.shipped import model_files
 from tests.warehouse.synthetic import LABELS, cohort_frame
@@ -20,8 +21,7 @@ def test_a_preview_equals_the_build(built):
     built.load_table(frame, name="untidy")
     built.define("untidy", **LABELS, covariates=["site", "EGF"], stratum="site", stratum_names="N=nor*")
     built.define("north", dataset="untidy", **LABELS, where="site=north", adjust=False, scale="floor-log2")
-    built.build()
-    with built.reading() as connection:
+    with reading_marts(built) as connection:
         for cohort in ("untidy", "north"):
             preview = Preview(connection, cohort)
             for model in ("samples", "sample_covariates", "cohort_scales"):
@@ -51,7 +51,7 @@ def test_a_preview_equals_the_build(built):
 def test_a_model_may_use_what_dbt_models_usually_do(query, tmp_path, monkeypatch):
     (tmp_path / "dbt_project.yml").write_text("vars: {declared: 7}")
     (tmp_path / "mine.sql").write_text(query)
-    monkeypatch.setattr(previews, "PROJECT", tmp_path)
+    monkeypatch.setattr(settings, "PROJECT", tmp_path)
     monkeypatch.setitem(model_files(), "mine", tmp_path / "mine.sql")
     with duckdb.connect() as connection:
         assert connection.sql(f"select n from {Preview(connection, 'c').table('mine')}").fetchall() == [(7,)]

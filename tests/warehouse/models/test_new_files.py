@@ -6,6 +6,7 @@ import pytest
 
 from panelhouse.analysis.locked.plausibility import fits_as_logarithms
 from panelhouse.analysis.models.shift import learn_distribution
+from panelhouse.marts.builds import update_marts
 from tests.synthetic_geo import SyntheticSeries, series_matrix, write
 from tests.warehouse.models.synthetic import MARKERS, count_frame, log_frame, untidy_frame
 from tests.warehouse.synthetic import LABELS
@@ -156,7 +157,7 @@ def test_logarithms_of_dim_markers_get_no_calls(built, tmp_path):
     logs = np.log2(frame[["APOE", "CLU"]][-10:]).rename("n{}".format).reset_index(names="sample_id")
     found = built.predict("p", logs)
     assert any("would fit if the file held their logarithms" in message for message in found.messages)
-    built.build()
+    update_marts(built)
     with built.reading() as connection:
         connection.register("mine", logs.melt("sample_id", var_name="name").astype(str))
         in_sql = connection.execute("from score_samples('p', 'mine')").df()

@@ -37,8 +37,8 @@ def test_a_rerun_from_another_folder_writes_nothing(finished, study):
 
 @pytest.mark.slow
 def test_adding_cohorts_runs_only_what_they_add_with_one_build(finished, study, monkeypatch):
-    calls, invoke = [], builds.invoke
-    monkeypatch.setattr(builds, "invoke", lambda *arguments: calls.append(1) or invoke(*arguments))
+    calls, finish = [], builds._finish
+    monkeypatch.setattr(builds, "_finish", lambda connection: calls.append(1) or finish(connection))
     north = DEFINE.replace('cohort = "first"', 'cohort = "north"\ndataset = "second"\nwhere = "site=north"')
     transfer = '[[validate]]\npanel = "chosen"\non = "second"\nprotocols = "transfer"'
     outcome = finished.run(study(STUDY + SECOND + north + transfer))
