@@ -1,15 +1,25 @@
 """The metrics of predicted numbers."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import stdtrit
 
-from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.metrics.intervals import widened
 from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, Predictions
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
 _LEAST_SUBJECTS = 4
+
+
+class _Ratio(NamedTuple):
+    """A ratio of two sums, and what it is `without` each of the `subjects`."""
+
+    value: float
+    subjects: Ints
+    without: Floats
 
 
 def measure(predictions: Predictions, protocol: Protocol) -> Measures:
@@ -21,28 +31,28 @@ def measure(predictions: Predictions, protocol: Protocol) -> Measures:
             f"{_LEAST_SUBJECTS} subjects, so nothing can be measured. Use a larger cohort or stratum."
         )
     quantile = float(stdtrit(n - 1, 0.975))
-    share, influence = unexplained(predictions)
+    unexplained = _unexplained(predictions)
     # The second term is what a fitted slope adds, and keeps a width where every model is nearly a constant.
-    variance = influence @ influence / max(share, 1e-12) ** 2 + (0 if protocol.is_frozen else 2 / n**2)
+    r2_margin = np.hypot(_log_margin(unexplained), 0 if protocol.is_frozen else quantile * np.sqrt(2) / n)
 
     def r2_limits(value: float, inflation: float) -> tuple[float, float]:
-        factor = float(np.exp(quantile * np.sqrt(inflation * variance)))
+        factor = float(np.exp(r2_margin * np.sqrt(inflation)))
         high = 1 - (1 - value) / factor
         if not protocol.is_frozen:
             high = max(high, _highest_r2(value, quantile**2 * inflation / n))
         return 1 - (1 - value) * factor, high
 
     errors = np.abs(observed - predictions.score)
-    mae, of_mae = _ratio(predictions, errors, np.ones(len(errors)))
-    margin = quantile * float(np.linalg.norm(of_mae)) / max(mae, 1e-300)
+    mean_error = _ratio(predictions, errors, np.ones(len(errors)))
+    r2, mae, margin = 1 - unexplained.value, mean_error.value, _log_margin(mean_error)
 
     def mae_limits(value: float, inflation: float) -> tuple[float, float]:
         """Of minus its logarithm, which is better when higher."""
         return value - margin * inflation**0.5, value + margin * inflation**0.5
 
-    worst, best, method = widened(mae_limits, 0.0, -np.inf, protocol, "Delta method")
+    worst, best, method = widened(mae_limits, 0.0, -np.inf, protocol, "Jackknife")
     rows: list[MetricRow] = [
-        (Metric.R2, 1 - share, *widened(r2_limits, 1 - share, 0.0, protocol, "Delta method")),
+        (Metric.R2, r2, *widened(r2_limits, r2, 0.0, protocol, "Jackknife")),
         (Metric.MAE, mae, mae * float(np.exp(-best)), mae * float(np.exp(-worst)), method),
     ]
     first, second = predictions.standardised(predictions.score), predictions.standardised(observed)
@@ -69,12 +79,35 @@ def _highest_r2(value: float, reach: float) -> float:
     return high
 
 
-def unexplained(predictions: Predictions) -> tuple[float, Floats]:
-    """One less R squared, and each subject's influence on it."""
+def influence(predictions: Predictions) -> Floats:
+    """Each subject's part in the error of R squared."""
+    ratio = _unexplained(predictions)
+    return np.bincount(ratio.subjects, _jackknife(ratio.without)).astype(float)
+
+
+def _unexplained(predictions: Predictions) -> _Ratio:
+    """One less R squared."""
     observed, blind = predictions.details["outcome_value"], predictions.details["training_mean"]
     return _ratio(predictions, (observed - predictions.score) ** 2, (observed - blind) ** 2)
 
 
-def _ratio(predictions: Predictions, above: Floats, below: Floats) -> tuple[float, Floats]:
-    value = float(above.sum() / below.sum())
-    return value, np.bincount(predictions.subject, above - value * below) / below.sum()
+def _ratio(predictions: Predictions, above: Floats, below: Floats) -> _Ratio:
+    subjects, subject = np.unique(predictions.subject, return_inverse=True)
+    top, bottom = (np.maximum(each.sum() - np.bincount(subject, each), 1e-12 * each.sum()) for each in (above, below))
+    return _Ratio(float(above.sum() / below.sum()), subjects, top / bottom)
+
+
+def _jackknife(without: Floats) -> Floats:
+    """Parts whose squares sum to the variance."""
+    return (without - without.mean()) * np.sqrt(1 - 1 / len(without))
+
+
+def _log_margin(ratio: _Ratio) -> float:
+    """Half the interval of the logarithm.
+
+    A variance that rests on a few large errors is itself uncertain, so t has Satterthwaite's degrees of freedom.
+    """
+    squares = _jackknife(np.log(np.maximum(ratio.without, 1e-300))) ** 2
+    variance, n = squares.sum(), len(squares)
+    its_variance = max(n * squares.var(), 2 * variance**2 / (n - 1))
+    return float(stdtrit(2 * variance**2 / its_variance, 0.975) * np.sqrt(variance)) if its_variance else 0.0

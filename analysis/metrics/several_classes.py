@@ -43,7 +43,11 @@ class ClassRoc:
 
 def measure(predictions: Predictions, protocol: Protocol, classes: Sequence[str]) -> Measures:
     """The AUC and the balanced accuracy are the means of the AUCs and sensitivities of the classes that are there."""
-    found = {name: two_classes.measure(each, protocol) for name, each in _against_the_rest(predictions, classes)}
+    # One class is often easy, and near an AUC of 1 DeLong's symmetric interval lies too high.
+    found = {
+        name: two_classes.measure(each, protocol, delong_from=np.inf)
+        for name, each in _against_the_rest(predictions, classes)
+    }
     curves = [(name, each.roc) for name, each in found.items() if each.roc is not None]
     if not curves:
         raise AnalysisError(

@@ -14,15 +14,17 @@ from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, Pr
 from panelhouse.analysis.vocabulary import Metric, Protocol, RiskGroup
 
 _ROWS_PER_BLOCK = 500
-_LEAST_EXCESS = 2 / 3
-"""The variance of a useless score's C without censoring, over that of an AUC with as many cases and controls."""
 
 
 class Concordance(NamedTuple):
-    """`value` is NaN without a pair. `influence` is by subject: the infinitesimal jackknife."""
+    """`value` is NaN without a pair. `influence` is by subject: the infinitesimal jackknife.
+
+    `null_variance` is that of a useless score over the same pairs, as in Gehan's (1965) test.
+    """
 
     value: float
     influence: Floats
+    null_variance: float
 
 
 @dataclass(frozen=True)
@@ -58,20 +60,22 @@ def measure(predictions: Predictions, protocol: Protocol, horizon: float) -> Mea
             "still followed, so nothing can be measured. Use a cohort or stratum with events."
         )
 
-    def row(metric: Metric, found: Concordance, cases: Bools, others: Bools, least: float) -> MetricRow:
+    def row(metric: Metric, found: Concordance, cases: Bools, others: Bools) -> MetricRow:
         counts = [len(np.unique(predictions.subject[rows])) for rows in (cases, others)]
         expected = float(auc_variance(found.value, *counts))
-        excess = max(float(found.influence @ found.influence) / expected, least) if expected > 1e-12 else 1.0
+        # A few events can show little spread by luck, so the pairs themselves set a floor.
+        least = found.null_variance / float(auc_variance(0.5, *counts))
+        excess = max(float(found.influence @ found.influence) / expected, least) if expected > 1e-12 else least
 
         def limits(value: float, inflation: float) -> tuple[float, float]:
             return auc_score_interval(value, counts[0], counts[1], excess * inflation)
 
         return metric, found.value, *widened(limits, found.value, 0.5, protocol, "Jackknife score")
 
-    rows = [row(Metric.C_INDEX, overall, is_event, np.ones_like(is_event), _LEAST_EXCESS)]
+    rows = [row(Metric.C_INDEX, overall, is_event, np.ones_like(is_event))]
     by_horizon = auc_at(predictions, horizon)
     if not np.isnan(by_horizon.value):
-        rows.append(row(Metric.AUC, by_horizon, is_event & (time <= horizon), time > horizon, 1.0))
+        rows.append(row(Metric.AUC, by_horizon, is_event & (time <= horizon), time > horizon))
     first = np.flatnonzero(predictions.repeat == 0)
     first = first[np.unique(predictions.subject[first], return_index=True)[1]]
     rows += _hazard_ratio(predictions, first, protocol)
@@ -92,12 +96,14 @@ def harrell(predictions: Predictions) -> Concordance:
 def auc_at(predictions: Predictions, horizon: float) -> Concordance:
     """Events by the horizon against samples that outlive it. Each event stands for those like it that were censored.
 
-    This is the estimate of Uno et al. (2007), with Kaplan and Meier's curve of the censoring.
+    This is the estimate of Uno et al. (2007), with Kaplan and Meier's curve of the censoring. At a tied time the events
+    come first, and so are not at risk of being censored.
     """
     time, is_event = predictions.details["time"], predictions.is_case
     once = np.unique(predictions.sample, return_index=True)[1]
-    times, followed = kaplan_meier(time[once], ~is_event[once])[:2]
-    shares = followed[np.maximum(np.searchsorted(times, time, "left") - 1, 0)]
+    turn = 2 * np.unique(time, return_inverse=True)[1].astype(float) + ~is_event
+    turns, followed = kaplan_meier(turn[once], ~is_event[once])[:2]
+    shares = followed[np.searchsorted(turns, turn)]
     return _concordance(
         predictions,
         is_event & (time <= horizon),
@@ -119,10 +125,26 @@ def kaplan_meier(time: Floats, is_event: Bools) -> tuple[Floats, Floats, Floats,
     return times, survival, low, high, n_at_risk
 
 
+def risk_by(time: Floats, is_event: Bools, horizon: float) -> tuple[float, float, float] | None:
+    """Kaplan and Meier's, with its limits. None where the follow-up ends before the horizon.
+
+    A risk of 0 or 1 has no variance. Its limit is Clopper and Pearson's, among the samples whose fate is known.
+    """
+    times, survival, low, high, _ = kaplan_meier(time, is_event)
+    at = np.searchsorted(times, horizon, "right") - 1
+    if survival[at] == 0:
+        return 1.0, float(0.025 ** (1 / is_event.sum())), 1.0
+    if times[-1] < horizon:
+        return None
+    if survival[at] == 1:
+        return 0.0, 0.0, float(1 - 0.025 ** (1 / np.sum(time >= horizon)))
+    return 1 - survival[at], 1 - high[at], 1 - low[at]
+
+
 def _concordance(predictions: Predictions, is_first: Bools, weigh: Callable[[Ints, Ints], Floats]) -> Concordance:
     """The weighted share of pairs in which the sample that `is_first` has the higher score. Ties count half."""
     score, model = predictions.score, predictions.model
-    wins, pairs = np.zeros((2, len(score)))
+    wins, pairs, as_first = np.zeros((3, len(score)))
     for number in np.unique(model):
         others = np.flatnonzero(model == number)
         firsts = others[is_first[others]]
@@ -130,13 +152,17 @@ def _concordance(predictions: Predictions, is_first: Bools, weigh: Callable[[Int
             block = firsts[start : start + _ROWS_PER_BLOCK]
             weights = weigh(block, others)
             won = weights * (1 + np.sign(score[block, None] - score[others])) / 2
+            as_first[block] = weights.sum(axis=1)
             for totals, table in ((wins, won), (pairs, weights)):
                 totals[block] += table.sum(axis=1)
                 totals[others] += table.sum(axis=0)
     if not pairs.any():
-        return Concordance(np.nan, np.zeros(predictions.subject.max() + 1))
+        return Concordance(np.nan, np.zeros(predictions.subject.max() + 1), np.nan)
     value = float(np.clip(wins.sum() / pairs.sum(), 0, 1))
-    return Concordance(value, np.bincount(predictions.subject, wins - value * pairs) / (pairs.sum() / 2))
+    influence, leverage = (
+        np.bincount(predictions.subject, each) / as_first.sum() for each in (wins - value * pairs, 2 * as_first - pairs)
+    )
+    return Concordance(value, influence, float(leverage @ leverage) / 12)
 
 
 def _hazard_ratio(predictions: Predictions, rows: Ints, protocol: Protocol) -> list[MetricRow]:
@@ -157,10 +183,11 @@ def _curves(predictions: Predictions, rows: Ints, horizon: float) -> tuple[objec
         own = rows[predictions.details["predicted_group"][rows] == group]
         if not len(own):
             continue
-        curve = times, survival, low, high, _ = kaplan_meier(predictions.details["time"][own], predictions.is_case[own])
-        curves.append((np.full(len(times), group.value), *curve))
-        at = np.searchsorted(times, horizon, "right") - 1
-        if times[-1] >= horizon or survival[at] == 0:
-            points.append((predictions.probability[own].mean(), 1 - survival[at], 1 - high[at], 1 - low[at], len(own)))
+        time, is_event = predictions.details["time"][own], predictions.is_case[own]
+        curve = kaplan_meier(time, is_event)
+        curves.append((np.full(len(curve[0]), group.value), *curve))
+        risk = risk_by(time, is_event, horizon)
+        if risk is not None:
+            points.append((predictions.probability[own].mean(), *risk, len(own)))
     by_group = SurvivalCurves(*map(np.concatenate, zip(*curves, strict=True)))
     return by_group, RiskCalibration(*np.reshape(points, (-1, 5)).T)

@@ -30,8 +30,11 @@ PROPORTIONS = {
 COMPLEMENTS = {Metric.PPV: Metric.FDR, Metric.NPV: Metric.FOR}
 
 
-def measure(predictions: Predictions, protocol: Protocol) -> Measures:
-    """Proportions are means over repeats. The AUC is the mean over folds, so `loocv` has none."""
+def measure(predictions: Predictions, protocol: Protocol, *, delong_from: float = DELONG_MIN_SUBJECTS) -> Measures:
+    """Proportions are means over repeats. The AUC is the mean over folds, so `loocv` has none.
+
+    A frozen AUC has DeLong's interval with `delong_from` subjects in each class, and a score interval with fewer.
+    """
     cell = 2 * predictions.is_case + predictions.predicted_case
     counts = np.bincount(4 * predictions.repeat + cell, minlength=4 * (predictions.repeat.max() + 1))
     counts = counts.reshape(-1, 4)
@@ -41,7 +44,8 @@ def measure(predictions: Predictions, protocol: Protocol) -> Measures:
     placements = place(predictions, pool_folds=protocol == Protocol.LOOCV)
     has_curve = placements.weight.any()
     if has_curve and protocol != Protocol.LOOCV:
-        rows.append(_auc_row(predictions, placements, counter([TP, FN]), counter([TN, FP]), protocol, unsettled))
+        n_cases, n_controls = counter([TP, FN]), counter([TN, FP])
+        rows.append(_auc_row(predictions, placements, n_cases, n_controls, protocol, unsettled, delong_from))
     rows += _balanced_accuracy(rows)
     return Measures(Metrics.of(rows), _confusion(counts), roc_curve(predictions, placements) if has_curve else None)
 
@@ -76,13 +80,14 @@ def _auc_row(
     n_controls: float,
     protocol: Protocol,
     unsettled: float,
+    delong_from: float,
 ) -> MetricRow:
     auc = placements.auc
     if not protocol.is_frozen:
         return Metric.AUC, auc, *resampled_auc_interval(auc, n_cases, n_controls, protocol, unsettled)
     normal = wald(auc, subject_influence(predictions, placements), null=0.5, lowest=0.0)
     has_spread = normal.standard_error > 1e-12
-    if has_spread and min(n_cases, n_controls) >= DELONG_MIN_SUBJECTS:
+    if has_spread and min(n_cases, n_controls) >= delong_from:
         return Metric.AUC, auc, normal.ci_low, normal.ci_high, "DeLong"
     # Classes of unequal spread vary more than Hanley and McNeil's model allows, as DeLong's variance shows.
     excess = normal.standard_error**2 / float(auc_variance(auc, n_cases, n_controls)) if has_spread else 1.0

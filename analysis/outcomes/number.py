@@ -58,7 +58,7 @@ class Number(Linked):
         return numbers.measure(predictions, protocol)
 
     def influence(self, predictions: Predictions) -> Floats:
-        return numbers.unexplained(predictions)[1]
+        return numbers.influence(predictions)
 
     def effect_sizes(self, values: Floats, adjusters: Floats) -> Effects:
         return fisher_z(values, self.outcome_value, adjusters)

@@ -44,6 +44,19 @@ concordant <- concordance(Surv(time, event) ~ round(x1), d, reverse = TRUE)
 by_score <- coxph(Surv(time, event) ~ scale(x1), d)
 curve <- summary(survfit(Surv(time, event) ~ 1, d, conf.type = "log-log"))
 full <- coxph(Surv(time, event) ~ x1 + x2 + age, d)
+by_5 <- rttright(Surv(time, event) ~ 1, d, times = 5 + 1e-6)
+thirds <- cut(d$x1, c(-Inf, -0.5, 0.5, Inf))
+by_third <- survfit(Surv(time, event) ~ thirds, d, conf.type = "log-log")
+steps <- summary(by_third, censored = TRUE)
+at_5 <- summary(by_third, times = 5)
+linear <- lm(number ~ x1 + x2 + age, d)
+agreement <- cor.test(fitted(linear), d$number)
+odds <- cbind(p = d$x1, q = d$x4, r = 0)
+against_the_rest <- t(sapply(colnames(odds), function(name) {
+  score <- odds[, name] - log(rowSums(exp(odds[, colnames(odds) != name])))
+  curve <- pROC::roc(d$class == name, score, direction = "<", levels = c(FALSE, TRUE))
+  c(as.numeric(pROC::ci.auc(curve, method = "delong")), sqrt(pROC::var(curve, method = "delong")))
+}))
 write_json(list(
   penalised = penalised,
   cox_each = each(function(m) summary(coxph(Surv(time, event) ~ m + age, d))$coefficients["m", c(1, 3, 5)]),
@@ -53,5 +66,11 @@ write_json(list(
   lm = unname(fitted(lm(number ~ x1 + x2 + age, d))),
   concordance = c(concordant$concordance, sqrt(concordant$var)),
   hazard_ratio = unname(summary(by_score)$conf.int[1, c(1, 3, 4)]),
-  kaplan_meier = cbind(curve$time, curve$surv, curve$n.risk, curve$lower, curve$upper)
+  kaplan_meier = cbind(curve$time, curve$surv, curve$n.risk, curve$lower, curve$upper),
+  auc_by_5 = concordance(as.integer(time <= 5) ~ x1, d, weights = by_5, subset = by_5 > 0 & (event | time > 5))$concordance,
+  risk_groups = cbind(as.integer(steps$strata), steps$time, steps$surv, steps$n.risk),
+  calibration = 1 - cbind(at_5$surv, at_5$upper, at_5$lower),
+  lm_metrics = c(summary(linear)$r.squared, mean(abs(residuals(linear)))),
+  correlation = unname(c(agreement$estimate, agreement$conf.int)),
+  against_the_rest = unname(against_the_rest)
 ), "synthetic_outcomes_results.json", digits = 7, auto_unbox = TRUE)
