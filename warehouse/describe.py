@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from panelhouse import names
 from panelhouse.display import Block, Shown, Table
 from panelhouse.options.inputs import DescribeOptions
+from panelhouse.results.rankings import read_meta
 from panelhouse.results.reading import read_panel
 from panelhouse.rows import column, records
 from panelhouse.store import Connection, Store
@@ -20,6 +21,7 @@ _CONTENTS = (
     "select pool, string_agg(gene_list, ', ' order by gene_list) as lists from ph_raw.pool_definitions group by 1",
     """select panel, cohort, method, count(*) as size, if(is_stale, 'stale', '') as state
     from panels join ph_history.panel_members using (run_id) group by all""",
+    "select meta, array_to_string(cohorts, ', ') as cohorts, if(is_stale, 'stale', '') as state from meta_analyses",
 )
 
 
@@ -57,6 +59,8 @@ def describe(store: Store, options: DescribeOptions) -> Shown:
             methods = """select method as resolved_by, count(distinct name) as n_names from gene_resolutions
                 where origin_kind = ? and origin = ? group by 1 order by 2 desc, 1"""
             return Description((_origin(connection, kind, name), Table.of(connection.execute(methods, [kind, name]))))
+    if kind == names.Kind.META:
+        return read_meta(store, name)
     if kind == "pool":
         from panelhouse.inputs.pools import describe_pool
 

@@ -19,6 +19,7 @@ class Kind(StrEnum):
     NETWORK = "network"
     POOL = "pool"
     PANEL = "panel"
+    META = "meta-analysis"
     GENE_TABLE = "gene table"
     GENE_NAMES = "gene names"
 
@@ -30,6 +31,7 @@ _MADE_BY = {
     Kind.NETWORK: "'panelhouse load network' adds one.",
     Kind.POOL: "'panelhouse pool' makes one from gene lists.",
     Kind.PANEL: "'panelhouse select' or 'panel add' makes one.",
+    Kind.META: "'panelhouse meta' makes one.",
 }
 
 KINDS = tuple(_MADE_BY)
@@ -60,6 +62,9 @@ def check_new(kind: str, name: str) -> None:
 
 def versions(connection: Connection, kind: str) -> dict[str, str]:
     """The checksum of everything of one kind, by name."""
+    if kind == Kind.META:  # No result depends on one, so input_versions lacks them.
+        query = "select meta, fingerprint from meta_analyses join ph_history.runs using (run_id) order by meta"
+        return dict(connection.execute(query).fetchall())
     query = "select name, checksum from ph_raw.input_versions where kind = ? order by name"
     return dict(connection.execute(query, [kind]).fetchall())
 

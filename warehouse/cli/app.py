@@ -68,7 +68,9 @@ def add(options: type[Declared], action: Callable[[Warehouse, Declared], Any] = 
 
     def run(context: typer.Context, db: Path | None, **typed: Any) -> None:
         warehouse = Warehouse(db or context.find_root().params["db"])
-        result = action(warehouse, options_from(options, typed))
+        sources = {name: context.get_parameter_source(name) for name in typed}
+        given = {name: typed[name] for name, source in sources.items() if source and source.name != "DEFAULT"}
+        result = action(warehouse, options_from(options, given))
         for each in result if isinstance(result, list) else [result]:
             if each is not None:
                 print(each)

@@ -84,7 +84,7 @@ def _run(job: Job, options: QcOptions) -> int:
         job.use(connection, "cohort", options.cohort)
         job.use(connection, "gene names", "hgnc")
         definition = Restated.read(connection, options.cohort)
-        keys = Keys(connection, definition.options["dataset"], set(definition.overridden_keys))
+        keys = Keys(connection, definition.options["dataset"], definition.overridden_keys)
         by = [keys.named(key) for key in options.by]
         taken = {*names.versions(connection, "cohort"), *names.versions(connection, "panel")}
         earlier = job.read_or_reuse(connection)

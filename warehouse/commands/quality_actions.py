@@ -7,7 +7,6 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
-from duckdb import ConstantExpression
 from numpy.typing import NDArray
 
 from panelhouse.analysis.arrays import is_numeric
@@ -19,6 +18,7 @@ from panelhouse.analysis.quality.review import Review
 from panelhouse.inputs.cohort_checks import MAX_LEVELS, MIN_PER_CLASS
 from panelhouse.inputs.restating import Restated
 from panelhouse.names import as_list
+from panelhouse.options.inputs import DefineOptions
 
 _SAMPLES_PER_LEVEL = 4
 _LEAST_TO_SELECT = 5
@@ -54,20 +54,15 @@ def actions_for(
     changes = _adjustment(cohort, found, definition, technical)
     changes |= _stratum(cohort, changes.get("batch") or next(iter(found.leading), None), definition, attributes)
     suspects = _suspects(cohort, found)
-    overrides = f"overrides-{file_stem(name)}.csv" if definition.overridden_keys else None
-    if overrides and (changes or suspects):
-        query = f"select sample_id, key, value from ph_raw.cohort_overrides where cohort = {ConstantExpression(name)}"
-        writing = ["sql", query, "--output", overrides]
-        actions.append(Action("Write out the cohort's overrides, to define it with them again.", writing))
     if changes:
         purposes = [_PURPOSES[option].format(as_list(value)[-1]) for option, value in changes.items()]
         reason = " ".join([*purposes, "The cohort's earlier results become stale."])
-        actions.append(Action(reason, definition.arguments(name, **changes, overrides=overrides)))
+        actions.append(Action(reason, _define_like(name, name, changes)))
     if suspects:
-        where = (*definition.options["where"], *(f"sample_id!={glob.escape(sample)}" for sample in suspects))
+        where = [text for text in definition.options["where"] if re.match("sample_id[!=<>]", text)]
+        where += [f"sample_id!={glob.escape(sample)}" for sample in suspects]
         reason = "Make a second cohort without the suspect samples, to see whether a result depends on them."
-        arguments = definition.arguments(_unused(name, "clean", taken), **changes, where=where, overrides=overrides)
-        actions.append(Action(reason, arguments))
+        actions.append(Action(reason, _define_like(_unused(name, "clean", taken), name, {"where": where})))
     if min(cohort.count_subjects()) >= MIN_PER_CLASS and not isinstance(cohort.outcome, SeveralClasses):
         actions.append(Action("Test each feature.", ["differential", name]))
     if min(cohort.count_subjects()) >= _LEAST_TO_SELECT:
@@ -78,6 +73,14 @@ def actions_for(
         else:
             actions.append(Action("Select a panel.", selecting))
     return actions
+
+
+def _define_like(cohort: str, like: str, changes: Mapping[str, Any]) -> list[str]:
+    words = ["define", cohort, "--like", like]
+    for name, values in changes.items():
+        for value in as_list(values):
+            words += [DefineOptions.declarations[name].flag, value]
+    return words
 
 
 def _adjustment(

@@ -1,6 +1,7 @@
 """Validating a fixed panel: refitted within a cohort, or frozen and applied to another."""
 
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from itertools import combinations
 
 from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS
@@ -148,9 +149,19 @@ def _protocols(options: ValidateOptions, trial: StoredTrial, is_all: bool) -> Pr
         repeats=options.repeats,
         align=align,
         case_share=options.case_share,
-        reference_samples=options.reference_samples,
+        reference_samples=_references(options, trial),
         seed=options.seed,
     )
+
+
+def _references(options: ValidateOptions, trial: StoredTrial) -> list[str]:
+    """An id is taken as it is before it is taken as a glob. One that matches nothing is left to be refused."""
+    present = trial.require_test().sample_ids.tolist() if options.reference_samples else []
+    references = []
+    for given in options.reference_samples:
+        matches = [] if given in present else [each for each in present if fnmatchcase(each.lower(), given.lower())]
+        references += matches or [given]
+    return references
 
 
 def _alignment(options: ValidateOptions) -> Align:

@@ -13,6 +13,7 @@ from panelhouse.inputs.filters import Comparison, check_comparisons, read_filter
 from panelhouse.inputs.keys import Keys
 from panelhouse.inputs.outcomes import check_outcomes, kind_of
 from panelhouse.inputs.removal import clear
+from panelhouse.inputs.restating import Restated
 from panelhouse.inputs.subjects import NO_SUBJECT, find_subject
 from panelhouse.marts.preview import Preview
 from panelhouse.names import pairs
@@ -73,12 +74,17 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
     """
     cohort = options.cohort
     names.check_new("cohort", cohort)
+    corrections = _read_overrides(options.overrides)
+    if options.like is not None:
+        with store.reading() as connection:
+            original = Restated.read(connection, options.like)
+            corrections = corrections if options.overrides else original.overrides
+            options = original.changed_by(connection, options, {row["key"] for row in corrections})
     kind = kind_of(options)
     if options.stratum_names and not options.stratum:
         raise WarehouseError("--stratum-name renames the values of --stratum. Give that too.")
     if not 0 <= options.max_missing <= 1:
         raise WarehouseError(f"--max-missing is a share from 0 to 1, such as 0.2, not {options.max_missing:g}.")
-    corrections = _read_overrides(options.overrides)
     with store.writing() as connection:
         dataset = options.dataset or _dataset_of(connection, cohort)
         _require_values(connection, dataset)

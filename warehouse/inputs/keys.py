@@ -18,9 +18,10 @@ USUAL_KEYS = {
 class Keys:
     """The attribute keys of one dataset. A feature's id serves as a key too."""
 
-    def __init__(self, connection: Connection, dataset: str, overridden: set[str]) -> None:
+    def __init__(self, connection: Connection, dataset: str, overridden: set[str], *, remedy: str = "") -> None:
         self._connection = connection
         self._dataset = dataset
+        self._remedy = remedy or f"'panelhouse describe {dataset}' shows the attributes with their values."
         query = "select distinct key from sample_attributes where dataset = ?"
         self._known = sorted({*column(connection, query, dataset), *overridden, "sample_id"})
 
@@ -32,8 +33,7 @@ class Keys:
     def named(self, given: str) -> str:
         if self.has(given):
             return tidied(given)
-        remedy = f"'panelhouse describe {self._dataset}' shows the attributes with their values."
-        raise unknown("attribute", given, self._known, remedy=remedy)
+        raise unknown("attribute", given, self._known, remedy=self._remedy)
 
     def usual(self, fact: str, *, label: str) -> str | None:
         """The key under which the dataset has `fact`, which is age or sex, unless that is the label."""

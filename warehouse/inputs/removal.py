@@ -1,4 +1,4 @@
-"""Removing a dataset, cohort, gene list, network, pool or panel, with whatever cannot stand without it."""
+"""Removing a dataset, cohort, gene list, network, pool, panel or meta-analysis, with what cannot stand without it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ _TABLES = {
     "gene table": ("gene_tables",),
     "pool": ("pool_definitions",),
     "panel": (),
+    "meta-analysis": (),
 }
 _DEPENDANTS = {
     "dataset": ("cohort", "select cohort from ph_raw.cohort_definitions where dataset = ?"),
@@ -47,6 +48,8 @@ class Removal(Shown):
         lines = [f"{'Removed' if self.is_done else 'This would remove'} the {kind} '{name}'."]
         if dependants:
             lines.append(f"With it go the {dependants[0][0]}s {listed(name for _, name in dependants)}.")
+        if kind == names.Kind.META:
+            lines.append("Its results are kept, in the schema ph_history.")
         if self.n_runs:
             where = "in the schema ph_history" if kind == "panel" else "and marked as stale"
             lines.append(f"Results of {self.n_runs} runs depend on it; they are kept, {where}.")
@@ -79,6 +82,12 @@ def remove(store: Store, options: RemoveOptions) -> Removal:
         if kind == "panel":
             [last_run] = column(connection, "select max(run_id) from runs")
             insert(connection, "ph_raw.panel_removals", panel=name, last_run_id=last_run)
+        if kind == names.Kind.META:
+            from panelhouse.results.runs import Run  # too heavy for `define`, which clears a cohort
+
+            removal = Run(options.command, {"name": name})
+            removal.inputs[kind, name] = names.version_of(connection, kind, name)
+            removal.write(connection)
     return Removal(plan.targets, plan.n_runs, is_done=True)
 
 

@@ -1,28 +1,36 @@
-"""A stored cohort as the arguments of `define` that give it again."""
+"""A stored cohort as the options of `define` that give it again."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from panelhouse import names
 from panelhouse.analysis.vocabulary import OutcomeKind
+from panelhouse.errors import WarehouseError
+from panelhouse.inputs.filters import read_filter
+from panelhouse.inputs.keys import Keys
 from panelhouse.inputs.subjects import NO_SUBJECT
 from panelhouse.options.inputs import DefineOptions
-from panelhouse.rows import column, records
+from panelhouse.rows import records
 from panelhouse.store import Connection
+
+_OF_THE_OUTCOME = ("label", "outcome", "time", "horizon", "classes", "case", "control")
 
 
 @dataclass(frozen=True)
 class Restated:
-    """`options` are named as in `DefineOptions`. They lack the overrides, whose file is not kept."""
+    """`options` are named as in `DefineOptions`. `overrides` are the rows of that file, which is not kept."""
 
     options: Mapping[str, Any]
-    overridden_keys: frozenset[str]
+    overrides: list[dict[str, Any]]
 
     @classmethod
     def read(cls, connection: Connection, cohort: str) -> Self:
+        names.version_of(connection, "cohort", cohort)
         [row] = records(connection, "from ph_raw.cohort_definitions where cohort = ?", cohort)
         rules = records(connection, "from ph_raw.cohort_rules where cohort = ? order by all", cohort)
-        overridden = column(connection, "select distinct key from ph_raw.cohort_overrides where cohort = ?", cohort)
+        query = "select sample_id, key, nullif(value, '') as value from ph_raw.cohort_overrides where cohort = ?"
+        overrides = records(connection, query, cohort)
 
         def written(purpose: str, form: str) -> tuple[str, ...]:
             return tuple(form.format_map(rule) for rule in rules if rule["purpose"] == purpose)
@@ -48,22 +56,31 @@ class Restated:
             "stratum_names": written("stratum", "{stratum}={pattern}"),
             **{name: row[name] for name in ("reference", "scale", "normalise", "impute", "max_missing")},
         }
-        return cls(options, frozenset(overridden))
+        return cls(options, overrides)
 
     @property
     def outcome_key(self) -> str:
         return str(self.options["label"] or self.options["outcome"])
 
-    def arguments(self, cohort: str, **changes: Any) -> list[str]:
-        """Those that differ from their defaults."""
-        words = ["define", cohort]
-        for name, value in {**self.options, **changes}.items():
-            field = DefineOptions.declarations[name]
-            if value in (None, field.plain_default) or (name == "dataset" and value == cohort):
-                continue
-            if isinstance(value, bool):
-                words.append(field.flag if value else field.flag.replace("--", "--no-", 1))
-                continue
-            for each in value if field.is_many else [value]:
-                words += [field.flag, str(each)]
-        return words
+    @property
+    def overridden_keys(self) -> set[str]:
+        return {row["key"] for row in self.overrides}
+
+    def changed_by(self, connection: Connection, given: DefineOptions, overridden: set[str]) -> DefineOptions:
+        """Each option that is given replaces its own, and a filter replaces those on its key."""
+        kept, dataset = dict(self.options), self.options["dataset"]
+        if given.dataset not in (None, dataset):
+            raise WarehouseError(
+                f"'{given.like}' is a cohort of the dataset '{dataset}', and so is one that is --like it. "
+                "Leave out --from, or define the cohort in full."
+            )
+        if given.label or given.outcome:
+            kept = {name: value for name, value in kept.items() if name not in _OF_THE_OUTCOME}
+        if "stratum" in given.keywords:
+            del kept["stratum_names"]
+        keys = Keys(connection, dataset, overridden)
+        replaced = {read_filter(text, keys).key for text in given.where}
+        where = [text for text in kept["where"] if read_filter(text, keys).key not in replaced]
+        changes = {name: getattr(given, name) for name in given.keywords}
+        changes |= {"cohort": given.cohort, "dataset": dataset, "where": [*where, *given.where]}
+        return DefineOptions(**kept | changes)

@@ -33,6 +33,7 @@ from panelhouse.loaders.geo.platforms import as_feature_sheet
 from panelhouse.loaders.records import Dataset
 from panelhouse.loaders.tables import read_table
 from panelhouse.marts.preview import Preview
+from panelhouse.models.filtering import filtered
 from panelhouse.notes import ReadFrom, Unreadable
 from panelhouse.options.models import NewSamplesOptions
 from panelhouse.rows import column, insert
@@ -51,6 +52,12 @@ class _Features:
 
 
 def read_file(model: LockedModel, options: NewSamplesOptions) -> Dataset:
+    """The samples that `where` keeps."""
+    dataset = _read_all(model, options)
+    return filtered(dataset, options.where) if options.where else dataset
+
+
+def _read_all(model: LockedModel, options: NewSamplesOptions) -> Dataset:
     """A table in any layout, or a GEO series, whose platform is `features`."""
     source, samples, features = (
         Path(each).expanduser() if isinstance(each, str | os.PathLike) else each
@@ -174,7 +181,7 @@ def _read_covariates(
     connection: Connection, model: LockedModel, given: dict[str, str | None]
 ) -> tuple[dict[str, NDArray[Any]], list[Note]]:
     """Those that the file has, and the ages and sexes that could not be read."""
-    keys = Keys(connection, _NEW, set())
+    keys = Keys(connection, _NEW, set(), remedy="Give it in the file, or with --samples.")
     found = [(each, key) for each in model.covariates if (key := _key(keys, each, given.get(each.role)))]
     facts = {f"{each.role}_key": key for each, key in found if each.role != Role.OTHER}
     others = [key for each, key in found if each.role == Role.OTHER]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from enum import Enum, auto
 from inspect import Parameter, Signature
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, dataclass_transform, get_args, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, dataclass_transform, get_args, get_origin
 
 from panelhouse.errors import one_of
 from panelhouse.names import Kind, OneOrMany, as_list
@@ -172,6 +172,13 @@ class Options:
     named_by: ClassVar[str] = "name"
     """The option that names what the command makes."""
     declarations: ClassVar[Mapping[str, Field]]
+    keywords: frozenset[str]
+    """The options that were given by name, even if at their defaults."""
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        options = super().__new__(cls)
+        object.__setattr__(options, "keywords", frozenset(keywords))
+        return options
 
     def __post_init__(self) -> None:
         for name, declaration in self.declarations.items():

@@ -57,7 +57,10 @@ class ValidateOptions(Options):
         record=Record.IF_GIVEN,
     )
     reference_samples: Many = option(
-        "Recalibrate on this sample, and do not score it.", default=(), flag="--reference-sample", metavar="ID"
+        "Recalibrate on the samples with this id, and do not score them.",
+        default=(),
+        flag="--reference-sample",
+        metavar="GLOB",
     )
     keep_shared: bool = option("Also predict samples that training has seen.", default=False)
     without_conflicts_of: str | None = option(

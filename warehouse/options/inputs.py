@@ -172,6 +172,13 @@ class DefineOptions(Options):
     dataset: str | None = option(
         "The dataset. [default: the cohort's name]", default=None, flag="--from", uses=Kind.DATASET
     )
+    like: str | None = option(
+        "Start from this cohort's definition, and change only what is given.",
+        default=None,
+        metavar="COHORT",
+        uses=Kind.COHORT,
+        record=Record.IF_GIVEN,
+    )
     where: Many = option(
         "Keep the samples that match; repeat a key for either value. Also 'KEY!=GLOB', 'KEY>=X', >, <= and <.",
         default=(),

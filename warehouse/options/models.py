@@ -51,6 +51,9 @@ class NewSamplesOptions(Options):
     features: Any = option(
         "A sheet or GEO platform with each feature's gene.", default=None, location=Location.FILE, record=Record.NEVER
     )
+    where: Many = option(
+        "Read only the samples that match, as in define.", default=(), metavar="KEY=GLOB", record=Record.IF_GIVEN
+    )
     sheet: str | None = shared.SHEET
     age: str | None = shared.AGE
     sex: str | None = shared.SEX

@@ -181,7 +181,7 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
     arguments = checked(options, table)
     if "seed" in options.declarations:
         arguments.setdefault("seed", seed)
-    if options is DefineOptions:
+    if options is DefineOptions and "like" not in arguments:
         if not {"label", "outcome"} & arguments.keys():
             raise WarehouseError("'label' is missing. Give it or, for a number, 'outcome'.")
         arguments.setdefault("dataset", arguments["cohort"])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from panelhouse import names
+from panelhouse.inputs.restating import Restated
 from panelhouse.inputs.slots import Loaded
 from panelhouse.loaders.files import source_of
 from panelhouse.options.declaration import InStudy
@@ -40,7 +41,8 @@ def _without_alternatives(store: StudyStore, step: StudyStep) -> dict[str, Any]:
         if field.option.in_study is InStudy.ALTERNATIVES:
             query = "select distinct key from sample_attributes where dataset = ?"
             with store.reading() as connection:
-                present = column(connection, query, arguments["dataset"])
+                dataset = arguments.get("dataset") or Restated.read(connection, arguments["like"]).options["dataset"]
+                present = column(connection, query, dataset)
             listed = arguments[field.name] or [""]
             arguments[field.name] = next((key for key in listed if key.lower() in present), listed[0])
     return arguments

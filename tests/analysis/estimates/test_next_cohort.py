@@ -13,6 +13,8 @@ from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.wording import word
 from tests.analysis.cohorts import by, scored, synthetic
 
+MARKS = ("is_uncalibrated", "is_confounded", "is_optimistic")
+
 
 def transfers(*effects, n=80, share=0.5):
     is_case = np.arange(n) < share * n
@@ -53,6 +55,14 @@ def test_the_range_holds_a_new_cohorts_true_auc(n_cohorts, effect, spread):
 )
 def test_the_verdict_follows_the_mean_and_the_range(effects, verdict):
     assert summarised(transfers(*effects))[1].verdict == verdict
+
+
+@pytest.mark.parametrize("mark", ["is_uncalibrated", "is_confounded"])
+@pytest.mark.parametrize(("n_marked", "n", "expected"), [(0, 2, False), (1, 3, False), (2, 4, True), (2, 3, True)])
+def test_the_summary_has_a_mark_if_half_of_the_transfers_do(mark, n_marked, n, expected):
+    estimates = [replace(each, **{mark: index < n_marked}) for index, each in enumerate(transfers(*[2] * n))]
+    summary, _ = summarised(estimates)
+    assert {name for name, value in vars(summary).items() if name in MARKS and value} == ({mark} if expected else set())
 
 
 def test_a_cohort_of_controls_counts_for_specificity_only():

@@ -53,3 +53,15 @@ def test_platforms_meet_in_their_genes():
         {"A": [0, 1], "B": [2], "C, D": [3], "x": [4], "E": [5]},
         {"A": [0], "B": [1], "x": [2], "F": [3]},
     ]
+
+
+def test_a_meta_analysis_is_removed_and_its_results_are_kept(built):
+    first = built.meta("m", ["first", "second"])
+    built.meta("other", ["second", "first"])
+    assert built.describe("m").top == first.top
+    assert built.remove("m", confirm=True).targets == (("meta-analysis", "m"),)
+    assert rows(built, "select distinct meta from meta_effects union select meta from meta_analyses") == [("other",)]
+    assert rows(built, "select count(*) from ph_history.meta_statistics where run_id = ?", first.run_id) == [(12,)]
+    with pytest.raises(WarehouseError, match="Unknown meta-analysis 'm'"):
+        built.remove("m", kind="meta-analysis")
+    assert built.meta("m", ["first", "second"], reuse=True).top == first.top

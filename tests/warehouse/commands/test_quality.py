@@ -7,7 +7,6 @@ from typer.testing import CliRunner
 
 from panelhouse import WarehouseError
 from panelhouse.cli import app
-from panelhouse.inputs.restating import Restated
 from tests.warehouse.report.pages import MARKER, drawn_texts, read, words
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
 
@@ -28,17 +27,6 @@ def test_the_table_equals_scikit_learns_components(built, tmp_path):
     assert "components:first" in built.figures()
 
 
-def test_a_definition_restated_is_the_same_cohort(built):
-    options = {"where": ["age>=56", "site!=south"], "adjust": False, "covariates": "TNF", "max_missing": 0.35}
-    built.define("first", **LABELS, **options, stratum="sex", stratum_names="w=f*", impute="low", batch="site")
-    before = rows(built, "from ph_raw.cohort_definitions order by cohort")
-    with built.reading() as connection:
-        arguments = Restated.read(connection, "first").arguments("first")
-    built.define("first", **LABELS)
-    paste([*arguments, "--db", str(built.path)])
-    assert rows(built, "from ph_raw.cohort_definitions order by cohort") == before
-
-
 def test_the_page_shows_a_plate_an_outlier_and_a_swap_and_its_commands_work(built, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     frame, generator = cohort_frame(3, others=0), np.random.default_rng(0)
@@ -56,8 +44,8 @@ def test_the_page_shows_a_plate_an_outlier_and_a_swap_and_its_commands_work(buil
     assert {"plate's id", "age", "diagnosis", "s009"} <= set(drawn_texts(page))
     assert not page.select("script, img[onerror]")
     assert [each.get_text() for each in page.select("pre.command")] == list(found.commands)
-    assert [shlex.split(line)[1] for line in found.commands] == ["sql", "define", "define", "differential", "select"]
-    for line in found.commands[:3]:
+    assert [shlex.split(line)[1] for line in found.commands] == ["define", "define", "differential", "select"]
+    for line in found.commands[:2]:
         paste(shlex.split(line)[1:])
     assert built.describe("it's_clean").groups.rows[-1][-1] == "s009, s[1]*"
     defined = "select batch_key, sample_id from ph_raw.cohort_definitions join ph_raw.cohort_overrides using (cohort)"

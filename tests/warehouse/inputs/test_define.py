@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from panelhouse import Warehouse, WarehouseError
+from panelhouse.cli import app
 from panelhouse.marts.preview import Preview
 from tests.warehouse.synthetic import GENES, LABELS, cohort_frame, rows
 
@@ -140,3 +142,36 @@ def test_a_filter_that_cannot_be_decided_is_refused(define):
         with pytest.raises(WarehouseError, match=message):
             define(frame, where=where)
     assert define(frame, where=["batch>1", "batch!=<2"])[0].n_cases == 23
+
+
+def test_a_cohort_like_another_differs_only_in_what_is_given(built, tmp_path):
+    def stored(cohort):
+        tables = {"definitions": "cohort, checksum", "rules": "cohort", "overrides": "cohort"}
+        query = "select * exclude ({1}) from ph_raw.cohort_{0} where cohort = ? order by all"
+        return [rows(built, query.format(*each), cohort) for each in tables.items()]
+
+    fix = tmp_path / "fix.csv"
+    fix.write_text("sample_id,age,sex\nf001,70,NA\n")
+    options = {"adjust": False, "covariates": "TNF", "max_missing": 0.35, "impute": "low", "overrides": fix}
+    options |= {"dataset": "first", **LABELS, "stratum": "sex", "stratum_names": "w=f*"}
+    built.define("north", **options, where=["age>=56", "site!=south"])
+    built.define("same", like="north")
+    assert stored("same") == stored("north")
+    versions = rows(built, "from ph_raw.input_versions order by all")
+    built.define("north", like="north")
+    assert rows(built, "from ph_raw.input_versions order by all") == versions
+
+    changes = {"adjust": True, "impute": "auto", "batch": "sex"}
+    built.define("south", **options | changes, where=["age>=56", "site=south"])
+    typed = ["same", "--like=same", "--adjust", "--impute=auto", "--batch=sex", "--where=Site=south"]
+    CliRunner().invoke(app, ["--db", str(built.path), "define", *typed], catch_exceptions=False)
+    assert stored("same") == stored("south")
+
+    study = tmp_path / "like.toml"
+    study.write_text('[[define]]\ncohort = "other"\nlike = "north"\nlabel = "sex"\ncase = "F"\ncontrol = "M"')
+    assert built.run(study).done == ("define other",)
+    assert {label for role, _, label, *_ in built.describe("other").groups.rows if role != "excluded"} == {"F", "M"}
+    with pytest.raises(WarehouseError, match="Leave out --from"):
+        built.define("x", like="north", dataset="second")
+    with pytest.raises(WarehouseError, match="Did you mean 'north'"):
+        built.define("x", like="nort")

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from tests.warehouse.models.synthetic import untidy_frame
 from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame, rows
 
 REFERENCES = [f"s{number:03}" for number in range(24, 32)]
@@ -30,7 +31,7 @@ def test_a_calibrated_model_calls_the_new_lab_as_validate_does(built, nowhere, t
     assert np.mean(calls.predicted_case == (lab.set_index("sample_id").diagnosis == "AD")[calls.index]) > 0.8
     built.load_table(lab, name="lab")
     built.define("lab", **LABELS)
-    built.validate("p", on="lab", protocols="transfer", reference_samples=REFERENCES)
+    built.validate("p", on="lab", protocols="transfer", reference_samples=["S02[4-9]", "s030", "s031"])
     aligned = dict(rows(built, "select sample_id, score from predictions where protocol = 'transfer_aligned'"))
     assert calls.score.to_dict() == pytest.approx(aligned, abs=1e-9)
     with pytest.raises(ValueError, match=r"already calibrated.*Start from p\.json"):
@@ -72,3 +73,15 @@ def test_a_marker_that_controls_lack_may_be_blank_in_a_file_of_controls(built, n
     assert built.predictions("p").query("classifier == 'auto'").score.tolist() == pytest.approx(together)
     own = nowhere.calibrate(model, on_and_off(8)[24:], controls="diagnosis=healthy", output=tmp_path / "lab.json").path
     assert not nowhere.predict(own, on_and_off(8)[24:]).frame.predicted_case.any()
+
+
+def test_a_filter_gives_what_a_file_of_those_samples_would(nowhere, model_file, tmp_path):
+    frame = untidy_frame(2).assign(ward=lambda frame: np.arange(len(frame)) % 3)
+    where, part = ["ward<2", "sample_id!=*1"], frame[(frame.ward < 2) & ~frame.sample_id.str.endswith("1")]
+    assert nowhere.predict(model_file, frame, where=where).table == nowhere.predict(model_file, part).table
+    asked = {"controls": "diagnosis=healthy", "output": tmp_path / "lab.json"}
+    filtered = nowhere.calibrate(model_file, frame, where=where, **asked).model
+    assert filtered.markers == nowhere.calibrate(model_file, part, **asked).model.markers
+    for wrong, message in {"ward>5": "No sample", "diagnosis=x": "matches no sample", "wart=1": "--samples"}.items():
+        with pytest.raises(ValueError, match=message):
+            nowhere.predict(model_file, frame, where=wrong)
