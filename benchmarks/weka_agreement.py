@@ -1,4 +1,4 @@
-"""The tables of docs/classifiers.md: `python -m benchmarks.weka_agreement`. Needs Weka and the real data."""
+"""The agreement with Weka in docs/accuracy.md: `python -m benchmarks.weka_agreement`. Needs Weka and the real data."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,6 +1,6 @@
 {#
   What kind of values a file holds: counts, proportions, linear, logarithms or other. `cells` has the columns `key`,
-  `feature_id` and `measured`. docs/cohorts.md gives the reason for each test. A column that is `carried` comes
+  `feature_id` and `measured`. docs/preprocessing.md gives the reason for each test. A column that is `carried` comes
   out as a list, which spares a second reading of `cells`.
 #}
 {% macro value_kinds(cells, key, carried=none) %}

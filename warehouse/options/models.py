@@ -10,7 +10,8 @@ from panelhouse.options.declaration import Location, Many, Options, Parsed, Reco
 from panelhouse.options.shared import File
 
 _CLASSIFIER = option(
-    "What to lock: SVM, auto, Logistic, SimpleLogistic, SMO or PAM. [default: the panel's]", default=None
+    "What to lock: auto, lasso, elastic-net, SVM, SMO, Logistic, SimpleLogistic or PAM. [default: the panel's]",
+    default=None,
 )
 
 

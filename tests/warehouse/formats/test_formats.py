@@ -90,7 +90,7 @@ def test_the_schema_changes_only_with_the_format_version(tmp_path):
     today, frozen = declared(Warehouse(tmp_path / "new.duckdb")), declared(thawed(FORMAT_VERSION, tmp_path))
     names = {*today, *(key for key in frozen if key[0] in ("ph_raw", "ph_history"))}
     changed = sorted(key for key in names if today.get(key) != frozen.get(key))
-    assert not changed, "See 'Format versions' in docs/warehouse.md, and tests/warehouse/formats/freeze.py."
+    assert not changed, "See 'Changing the format' in docs/architecture.md, and tests/warehouse/formats/freeze.py."
 
 
 def newer(path, built):
