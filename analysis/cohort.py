@@ -181,9 +181,13 @@ class Cohort(Samples):
             )
         if min(counts) < per_group:
             unit = "" if self.unit_ids() is self.sample_ids else ", counted by subject"
+            remedy = "Define a cohort with more samples."
+            if len(counts) > 2:
+                members = self.sample_ids[self.outcome.groups == np.argmin(counts)].tolist()
+                remedy = f"Merge the class of {joined(members[:10])} with another, or leave it out."
             raise AnalysisError(
                 f"{purpose} needs at least {per_group} each of {joined(self.outcome.group_names)}, and "
-                f"{self.name} has {joined(counts)}{unit}. Define a cohort with more samples."
+                f"{self.name} has {joined(counts)}{unit}. {remedy}"
             )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.estimates.notes import Gain, Ranged
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.notes import Note
@@ -24,6 +25,37 @@ class OutcomeTransferResult(Note):
     gain: Gain | None
     has_shifted: bool
     is_optimistic: bool
+
+
+@dataclass(frozen=True)
+class OutcomesApart(Note):
+    """The median time or number of one cohort lies outside the range of the other."""
+
+    cohort: str
+    train_cohort: str
+    median: float
+    train_median: float
+
+
+@dataclass(frozen=True)
+class HorizonOutside(Note):
+    """No sample has the event by the horizon, or none outlives it."""
+
+    cohort: str
+    horizon: float
+
+
+def outcome_notes(train: Cohort, test: Cohort, frozen: Estimate) -> list[Note]:
+    """Signs that the two cohorts give their outcome in different units."""
+    notes: list[Note] = []
+    for name in train.outcome.columns().keys() & {"time", "outcome_value"}:
+        own, trained_on = test.outcome.columns()[name], train.outcome.columns()[name]
+        median, train_median = float(np.median(own)), float(np.median(trained_on))
+        if not (trained_on.min() <= median <= trained_on.max() and own.min() <= train_median <= own.max()):
+            notes.append(OutcomesApart(test.name, train.name, median, train_median))
+    if frozen.horizon is not None and np.isnan(frozen.metrics[Metric.AUC]):
+        notes.append(HorizonOutside(test.name, frozen.horizon))
+    return notes
 
 
 def other_metrics(estimate: Estimate) -> dict[str, float]:

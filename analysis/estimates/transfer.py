@@ -17,7 +17,7 @@ from panelhouse.analysis.estimates.notes import (
     TransferResult,
 )
 from panelhouse.analysis.estimates.one_class import OneClassResult, one_class_result
-from panelhouse.analysis.estimates.other_outcomes import OutcomeTransferResult, outcome_transfer_result
+from panelhouse.analysis.estimates.other_outcomes import OutcomeTransferResult, outcome_notes, outcome_transfer_result
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.intervals import proportion_interval
 from panelhouse.analysis.metrics.results import Estimate
@@ -163,7 +163,8 @@ def transfer(
         return replace(found, notes=notes, alignment=alignment)
 
     notes = first.pipeline.notes(scored)
-    frozen = replace(estimate(trained.models, notes), is_uncalibrated=shift.is_detected)
+    frozen = estimate(trained.models, notes)
+    frozen = replace(frozen, notes=(*notes, *outcome_notes(train, test, frozen)), is_uncalibrated=shift.is_detected)
     aligned = None
     if align == Align.PAPER:
         own, _ = fit_pipeline(scored, panel, for_classifier(trained.recipe, first.classifier))

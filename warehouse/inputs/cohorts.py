@@ -11,7 +11,7 @@ from panelhouse.errors import WarehouseError, unknown
 from panelhouse.inputs.cohort_checks import CohortSummary, check_labels, check_normalisation, summarise
 from panelhouse.inputs.filters import Comparison, check_comparisons, read_filter
 from panelhouse.inputs.keys import Keys
-from panelhouse.inputs.outcomes import check_outcomes, kind_of
+from panelhouse.inputs.outcomes import check_none_censored, check_outcomes, kind_of
 from panelhouse.inputs.removal import clear
 from panelhouse.inputs.restating import Restated
 from panelhouse.inputs.subjects import NO_SUBJECT, find_subject
@@ -99,6 +99,8 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
         check_labels(connection, preview, cohort)
         if kind != OutcomeKind.TWO_CLASSES:
             check_outcomes(connection, preview, kind, definition.time_key or definition.label_key)
+        if options.time and not options.control:
+            check_none_censored(connection, preview)
         check_comparisons(connection, preview)
         check_normalisation(connection, preview)
         usable, notes = _with_usable_facts(connection, preview, definition, is_age_given=bool(options.age))
@@ -116,11 +118,12 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
 
 def _definition(options: DefineOptions, dataset: str, keys: Keys) -> CohortDefinition:
     label = options.outcome or options.label or ""
+    time_key = keys.named(options.time) if options.time else None
     return CohortDefinition(
         options.cohort,
         dataset,
         label_key=keys.named(label),
-        age_key=keys.named(options.age) if options.age else keys.usual("age", label=label),
+        age_key=keys.named(options.age) if options.age else keys.usual("age", label=label, time=time_key),
         sex_key=keys.named(options.sex) if options.sex else keys.usual("sex", label=label),
         covariate_keys=[keys.named(key) for key in options.covariates],
         is_adjusted=options.adjust,
@@ -135,7 +138,7 @@ def _definition(options: DefineOptions, dataset: str, keys: Keys) -> CohortDefin
         impute=options.impute.value,
         max_missing=float(options.max_missing),
         outcome=kind_of(options).value,
-        time_key=keys.named(options.time) if options.time else None,
+        time_key=time_key,
         horizon=None if options.horizon is None else float(options.horizon),
     )
 
@@ -194,6 +197,9 @@ def _without_repeats(definition: CohortDefinition) -> CohortDefinition:
         )
     if definition.time_key and definition.time_key in (definition.label_key, *definition.covariate_keys):
         raise WarehouseError(f"'{definition.time_key}' is the time, so it can be neither the label nor a covariate.")
+    is_two_classes = definition.outcome == OutcomeKind.TWO_CLASSES
+    if not is_two_classes and definition.age_key == (definition.time_key or definition.label_key):
+        raise WarehouseError(f"'{definition.age_key}' is the outcome, so it cannot be corrected for. Leave out --age.")
     roles = {"age": definition.age_key, "sex": definition.sex_key, "batch": definition.batch_key}
     for role, key in roles.items():
         if role in definition.covariate_keys and key not in (None, role):

@@ -35,9 +35,10 @@ class Keys:
             return tidied(given)
         raise unknown("attribute", given, self._known, remedy=self._remedy)
 
-    def usual(self, fact: str, *, label: str) -> str | None:
-        """The key under which the dataset has `fact`, which is age or sex, unless that is the label."""
-        found = [key for key in self._known if USUAL_KEYS[fact].fullmatch(re.sub(r"[\W_]+", " ", key).strip())]
+    def usual(self, fact: str, *, label: str, time: str | None = None) -> str | None:
+        """The key under which the dataset has `fact`, which is age or sex, unless that is the label or the time."""
+        others = [key for key in self._known if key != time]
+        found = [key for key in others if USUAL_KEYS[fact].fullmatch(re.sub(r"[\W_]+", " ", key).strip())]
         if self.named(label) in found:
             return None
         if fact in found:

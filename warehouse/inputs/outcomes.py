@@ -90,6 +90,21 @@ def check_outcomes(connection: Connection, preview: Preview, kind: OutcomeKind, 
         )
 
 
+def check_none_censored(connection: Connection, preview: Preview) -> None:
+    """Without --control the censored would be left out, and every risk would be too high."""
+    rows = records(
+        connection,
+        f"""select sample_id, label from {preview.table("int_sample_facts")}
+        where failed_filter is null and label is not null and not is_labelled and time is not null
+        order by sample_id""",
+    )
+    if rows:
+        raise WarehouseError(
+            f"{_named(rows, 'label')} have a time, but not the event. Give the labels of the censored with --control, "
+            "or leave them out with --where."
+        )
+
+
 def check_commas(rows: Sequence[dict[str, object]], column: str, key: str) -> None:
     """A comma is read as the decimal sign, which takes a value in which it cannot part thousands."""
     with_comma = [row for row in rows if row["is_labelled"] and "," in str(row[column])]

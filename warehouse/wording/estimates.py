@@ -4,7 +4,7 @@ from math import isnan
 
 from panelhouse.analysis.errors import joined
 from panelhouse.analysis.estimates import notes
-from panelhouse.analysis.estimates.other_outcomes import OutcomeTransferResult
+from panelhouse.analysis.estimates.other_outcomes import HorizonOutside, OutcomesApart, OutcomeTransferResult
 from panelhouse.analysis.methods.abk import FeatureSetSolved, LargestAlphaTakesMany
 from panelhouse.analysis.vocabulary import Metric
 from panelhouse.wording.sentences import word
@@ -140,6 +140,19 @@ def _outcome_transfer(note: OutcomeTransferResult) -> str:
     if note.gain:
         said.append(word(note.gain))
     return with_caution(" ".join(said), note.is_optimistic)
+
+
+@word.register
+def _outcomes_apart(note: OutcomesApart) -> str:
+    return (
+        f"the outcome's median is {note.median:.4g} in {note.cohort} and {note.train_median:.4g} in "
+        f"{note.train_cohort}. If their units differ, only the order of the predictions holds: give both in one unit"
+    )
+
+
+@word.register
+def _horizon_outside(note: HorizonOutside) -> str:
+    return f"{note.cohort} has no AUC at time {note.horizon:g}, which needs events by then and samples that outlive it"
 
 
 @word.register

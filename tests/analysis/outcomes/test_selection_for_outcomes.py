@@ -6,10 +6,12 @@ import pytest
 from panelhouse.analysis.cohort import pool_cohorts
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.discovery import Checks, discover
-from panelhouse.analysis.estimates.nested import nested, nested_statistic
+from panelhouse.analysis.estimates.nested import cross_validate, nested, nested_statistic
 from panelhouse.analysis.estimates.selection import Procedure, select
+from panelhouse.analysis.estimates.transfer import train_on, transfer
 from panelhouse.analysis.methods import make_method
 from panelhouse.analysis.outcomes import Number, SeveralClasses, TimeToEvent, TwoClasses
+from panelhouse.analysis.splits import stratified_folds
 from panelhouse.analysis.steps import Recipe
 from tests.analysis.frozen_outcomes import cohort_of
 
@@ -78,6 +80,50 @@ def test_times_are_permuted_and_cohorts_left_out():
     found = discover(pool_cohorts(halves, name="both"), AUTO, checks)
     assert found.permutations.p_value == 0.05
     assert found.estimates[0].metrics["c_index"] > 0.6
+
+
+@pytest.mark.parametrize("method", ["auto", "lasso"])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_no_test_sample_reaches_the_model_of_its_fold(family, method):
+    """Not through the risk groups' cuts, the baseline hazard, the training mean or the covariates' model either."""
+    cohort, procedure = cohort_of(family, is_adjusted=True), Procedure(make_method(method, 2), Recipe(batches=True))
+    splits = stratified_folds(cohort, folds=2, repeats=1)
+    tested, trained = np.flatnonzero(~splits.is_train[0]), np.flatnonzero(splits.is_train[0])
+    source, values = np.arange(80), cohort.values.copy()
+    source[tested] = np.resize(trained[:25], len(tested))
+    values[tested[1:]] *= 3
+    changed = replace(cohort, values=values, outcome=cohort.outcome.rows(source))
+
+    def first_answers(each):
+        [(_, [fold, *_])] = cross_validate(each, splits, [procedure], in_full=True)
+        for answer in (*fold.answers, *fold.covariates_only, *fold.combined):
+            scores = answer.scores
+            yield [
+                own[0].tolist()
+                for own in (scores.score, scores.probability, *scores.details.values())
+                if own is not None
+            ]
+
+    assert list(first_answers(changed)) == list(first_answers(cohort))
+
+
+@pytest.mark.parametrize(("family", "column"), [("cox", "time"), ("gaussian", "outcome_value")])
+def test_an_outcome_in_another_unit_is_pointed_out(family, column):
+    cohort = cohort_of(family)
+    trained = train_on(cohort, [0, 1], classifier="auto")
+    other = replace(cohort, outcome=replace(cohort.outcome, **{column: 30 * cohort.outcome.columns()[column]}))
+    expected = ["outcomes_apart", "horizon_outside"] if family == "cox" else ["outcomes_apart"]
+    assert [note.kind for note in transfer(trained, other).frozen.notes] == expected
+    assert not transfer(trained, cohort).frozen.notes
+
+
+def test_a_class_too_small_for_the_folds_has_its_samples_named():
+    cohort = cohort_of("multinomial")
+    is_rare = cohort.outcome.class_name == "q"
+    kept = cohort.rows(~is_rare | (np.cumsum(is_rare) <= 3))
+    first, second, third = cohort.sample_ids[is_rare][:3]
+    with pytest.raises(AnalysisError, match=f"Merge the class of {first}, {second} and {third} with"):
+        nested(kept, AUTO)
 
 
 def test_cohorts_of_other_classes_are_not_pooled():

@@ -1,6 +1,7 @@
 """A time to an event, a number and several classes, from a file to a report, on one build of the marts."""
 
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -152,6 +153,8 @@ def test_the_report_has_each_outcomes_figures(store, folder):
         (DEFINITIONS["time"] | {"time": "faulty"}, r"s000 \(-3\), s001 \(missing\), s002 \(<2\).*--overrides"),
         (DEFINITIONS["time"] | {"where": ["status=stable"]}, "0 events.*at least 3 events"),
         (DEFINITIONS["time"] | {"horizon": 900}, "--horizon must be"),
+        (DEFINITIONS["time"] | {"control": ()}, r"s\d+ \(stable\).*--control"),
+        (DEFINITIONS["time"] | {"time": "age", "age": "age"}, "'age' is the outcome"),
         ({"outcome": "faulty"}, r"is text for s002 \(<2\)"),
         ({"outcome": "constant"}, "A constant cannot be predicted"),
         ({"outcome": "mmse", "label": "status"}, "without --label"),
@@ -180,6 +183,14 @@ def test_a_bad_definition_names_the_samples_and_the_remedy(store, definition, me
 def test_what_is_for_two_classes_says_so(store, command, subject, options, message):
     with pytest.raises(AnalysisError, match=message):
         getattr(store, command)(subject, **options)
+
+
+def test_an_age_that_is_the_time_is_not_corrected_for(store, tmp_path):
+    copy = Warehouse(shutil.copy(store.path, tmp_path))
+    assert (
+        copy.define("onset", dataset="synthetic", **DEFINITIONS["time"] | {"time": "age", "horizon": 70}).covariates
+        == ()
+    )
 
 
 def test_a_comma_that_may_part_thousands_is_not_taken_for_a_decimal_sign():
