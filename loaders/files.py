@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from bs4.dammit import UnicodeDammit
 from isal import igzip, isal_zlib
 
 from panelhouse.loaders import limits
@@ -96,6 +95,10 @@ def read_chunks(path: Path, *, progress: Progress | None = None) -> Iterator[byt
                 yield chunk
 
 
+def chunks_of(content: bytes) -> Iterator[bytes]:
+    return (content[start : start + BLOCK_BYTES] for start in range(0, len(content), BLOCK_BYTES))
+
+
 def whole_lines(chunks: Iterable[bytes], name: object) -> Iterator[bytes]:
     """The same bytes, in blocks that end where a line ends."""
     held: list[bytes | memoryview] = []
@@ -140,8 +143,11 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(content: bytes) -> str:
     """Text in the encoding of its byte-order mark, else in UTF-8, else in that of Western Windows."""
-    text = content and UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
-    return text or ""
+    if content.isascii():
+        return content.decode()
+    from bs4.dammit import UnicodeDammit  # It takes longer to import than most tables take to load.
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
 
 def read_text(path: Path) -> str:

@@ -19,5 +19,5 @@ BELOW_DETECTION = (
 
 
 def below_detection_notes(values: NDArray[np.float64]) -> list[str]:
-    count = np.count_nonzero(np.isneginf(values))
+    count = np.count_nonzero(values == -np.inf)
     return [f"Values below detection: {count:,}."] if count else []

@@ -9,7 +9,9 @@ MAX_LINE_BYTES = 128 << 20
 # The lines that describe one sample, series or platform; a much-used platform lists some 200,000 samples.
 MAX_DESCRIPTION_LINES = 1_000_000
 MAX_UNPACKED_BYTES = 64 << 30
-# For what is held in memory whole: tables, lists, one platform table, the descriptions of a series.
+# 50,000 samples of 3,000 features, with every digit written, are 3.5 GiB.
+MAX_TABLE_BYTES = 4 << 30
+# For what is held in memory whole: workbooks, lists, one platform table, the descriptions of a series.
 MAX_HELD_BYTES = 2 << 30
 # Measurements pack 3 to 50 times. Filler packs 1,000 times, and is refused without unpacking it all.
 MAX_PACKING_RATIO = 300

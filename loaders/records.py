@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from panelhouse.loaders.arrays import text_table
 from panelhouse.loaders.choices import Quantity
 
 ATTRIBUTES = pa.schema([("sample_id", pa.string()), ("key", pa.string()), ("value", pa.string())])
@@ -44,9 +45,9 @@ class Dataset:
     feature_ids: list[str]
     values: NDArray[np.float64]
     attributes: pa.Table
-    feature_names: pa.Table = field(default_factory=FEATURE_NAMES.empty_table)
+    feature_names: pa.Table = field(default_factory=lambda: text_table([], FEATURE_NAMES))
     controls: frozenset[str] = frozenset()
-    feature_attributes: pa.Table = field(default_factory=lambda: pa.Table.from_batches([], FEATURE_ATTRIBUTES))
+    feature_attributes: pa.Table = field(default_factory=lambda: text_table([], FEATURE_ATTRIBUTES))
     format: str | None = None
     quantity: Quantity | None = None
     accession: str | None = None

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 import pyarrow as pa
 
+from panelhouse.loaders.arrays import text_array, text_table
 from panelhouse.loaders.genes.columns import cell_names, gene_columns, header_key, header_kinds, is_whole_number
 from panelhouse.loaders.genes.resolver import shipped_resolver, without_unit
 from panelhouse.loaders.records import FEATURE_NAMES, READ_COUNTER
 
 _CONTROL_ID = re.compile(
     r"AFFX[-_.]|ERCC-\d{5}|Internal_\d|Control~|REV__|CON__|\([+-]\)E1A_r60|(NEG|POS)_[A-H]\b|NegativeControl"
-    r"|(GE_)?(Bright|Dark)Corner|\(-\)3xSLv1"
+    rf"|(GE_)?(Bright|Dark)Corner|\(-\)3xSLv1|({READ_COUNTER.pattern})\Z"
 )
 # For each group of headers, the cells that mark a control. Agilent writes FALSE, or pos, neg and ignore.
 _CONTROL_CELLS = {
@@ -38,7 +40,12 @@ _ILLUMINA_CONTROL = re.compile(r"thrB|lysA|pheA|trpF|phage_lambda.*|permuted_neg
 
 def is_control_id(feature_id: str) -> bool:
     """Whether the id alone marks a control feature, as AFFX and ERCC ids do."""
-    return bool(_CONTROL_ID.match(feature_id) or READ_COUNTER.fullmatch(feature_id))
+    return bool(_CONTROL_ID.match(feature_id))
+
+
+def control_ids(feature_ids: Iterable[str]) -> set[str]:
+    """Those for which `is_control_id` holds."""
+    return set(filter(_CONTROL_ID.match, feature_ids))
 
 
 def feature_annotation(table: pa.Table, id_column: str) -> tuple[pa.Table, frozenset[str]]:
@@ -63,8 +70,8 @@ def feature_annotation(table: pa.Table, id_column: str) -> tuple[pa.Table, froze
                     settled.add(feature_id)
                 elif kind != "description":
                     names[feature_id] += found
-    rows = ((feature_id, *name) for feature_id, found in names.items() for name in dict.fromkeys(found))
-    return _feature_names(rows), controls
+    rows = [(feature_id, *name) for feature_id, found in names.items() for name in dict.fromkeys(found)]
+    return text_table(rows, FEATURE_NAMES), controls
 
 
 def telling_columns(headers: Sequence[str]) -> list[int]:
@@ -79,7 +86,7 @@ def names_from_ids(feature_ids: Sequence[str], *, header: str = "") -> pa.Table:
     Numbers are Entrez ids only under a `header` that says so. Among ids that are mostly something else, such
     as probes or metabolites, a match with an alias is chance, and only exact symbols and accessions count.
     """
-    ids = [feature_id for feature_id in feature_ids if not is_control_id(feature_id)]
+    ids = list(filterfalse(_CONTROL_ID.match, feature_ids))
     if "entrez" in header_kinds(header) and not _are_serial(ids):
         numbers = [(number, number.removesuffix(".0"), "entrez") for number in ids if is_whole_number(number)]
     else:
@@ -89,14 +96,15 @@ def names_from_ids(feature_ids: Sequence[str], *, header: str = "") -> pa.Table:
     sample = words[:: len(words) // 500 + 1]
     if sum(bool(resolver.match(word, "any").genes) for word in sample) < _LEAST_GENE_SHARE * len(sample):
         words = [word for word in words if resolver.is_exact(word)]
-        words = [
-            word for word in words if not re.fullmatch(r"[A-Z]\d+", word) or len(word) > 3
-        ]  # C3 is a carnitine too.
+        # C3 is a carnitine too.
+        words = [word for word in words if len(word) > 3 or not re.fullmatch(r"[A-Z]\d+", word)]
     if 2 * sum(word.endswith("_1") for word in words) > len(words) > 4:
         # Where most names end so, the ending is no part of them, and EGF_1 cannot be EGF1.
-        return _feature_names((word, word.removesuffix("_1"), "assay") for word in words)
+        return text_table([(word, word.removesuffix("_1"), "assay") for word in words], FEATURE_NAMES)
     chance = _chance_names(words)
-    return _feature_names([*numbers, *((word, word, "any") for word in words if word not in chance)])
+    own = text_array([word for word in words if word not in chance])
+    as_names = pa.Table.from_arrays([own, own, pa.repeat(text_array(["any"])[0], len(own))], schema=FEATURE_NAMES)
+    return pa.concat_tables([text_table(numbers, FEATURE_NAMES), as_names])
 
 
 def _chance_names(names: Sequence[str]) -> set[str]:
@@ -153,7 +161,7 @@ def _cells(table: pa.Table, position: int) -> list[str]:
 
 
 def _controls(table: pa.Table, ids: list[str]) -> frozenset[str]:
-    controls = set(filter(is_control_id, ids))
+    controls = control_ids(ids)
     for position, header in enumerate(table.column_names):
         for headers, pattern in _CONTROL_CELLS.items():
             if re.fullmatch(headers, header_key(header)):
@@ -166,8 +174,3 @@ def _controls(table: pa.Table, ids: list[str]) -> frozenset[str]:
                 id_ for id_, cell in symbols if _ILLUMINA_ID.fullmatch(id_) and _ILLUMINA_CONTROL.fullmatch(cell)
             )
     return frozenset(controls - {""})
-
-
-def _feature_names(rows: Iterable[tuple[str, str, str]]) -> pa.Table:
-    columns = list(zip(*rows, strict=True))
-    return pa.table(columns, schema=FEATURE_NAMES) if columns else FEATURE_NAMES.empty_table()

@@ -15,6 +15,8 @@ _HEADERS = {
     "text": r"spotid\d?|mrnaassignment",
     "description": r"description|definition|(gene|protein)(description|title)|proteinnames?",
 }
+_HEADER_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _HEADERS.items()}
+_NO_LETTERS = re.compile(r"[\W_]+")
 _SEPARATOR = re.compile(r"\s*(?:///|[;|,])\s*")
 _BRACKETED_SYMBOL = re.compile(r"\(([A-Z][A-Za-z0-9-]+)\)(?:,? (?:transcript variant|mRNA|nuclear gene).*)?\.?$")
 _NAMES_IN_TEXT = {
@@ -27,13 +29,13 @@ _NO_NAME = frozenset({"", "-", "--", "---", "na", "n/a", "#n/a", "nan", "null", 
 
 def header_key(header: str) -> str:
     """A header without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", header.lower())
+    return _NO_LETTERS.sub("", header.lower())
 
 
 def header_kinds(header: str) -> list[str]:
     """The kinds of identifier that a header may announce. `gene_id` may hold Entrez ids or anything else."""
     key = header_key(header)
-    return [kind for kind, pattern in _HEADERS.items() if re.fullmatch(pattern, key)]
+    return [kind for kind, pattern in _HEADER_PATTERNS.items() if pattern.fullmatch(key)]
 
 
 def gene_columns(headers: Sequence[str]) -> list[tuple[int, str]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from panelhouse.loaders.arrays import text_table
 from panelhouse.loaders.genes.columns import cell_names, is_whole_number, split_names
 from panelhouse.loaders.genes.hgnc import shipped_hgnc
 
@@ -55,7 +56,7 @@ def resolve(names: pa.Table, hgnc: pa.Table) -> pa.Table:
         genes, method, candidates = resolver.match(name or "", kind)
         for gene in genes or [None]:
             rows.append((name, kind, gene, method, ", ".join(candidates) or None))
-    return pa.table(list(zip(*rows, strict=True)), schema=RESOLUTIONS) if rows else RESOLUTIONS.empty_table()
+    return text_table(rows, RESOLUTIONS)
 
 
 def without_unit(name: str) -> str:

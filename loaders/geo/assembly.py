@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from panelhouse.loaders.arrays import number_array
 from panelhouse.loaders.codes import find_codes, without_codes
 from panelhouse.loaders.errors import listed
 from panelhouse.loaders.gaps import below_detection_notes
-from panelhouse.loaders.genes.annotation import feature_annotation, is_control_id, names_from_ids
+from panelhouse.loaders.genes.annotation import control_ids, feature_annotation, names_from_ids
 from panelhouse.loaders.geo import addresses
 from panelhouse.loaders.geo.attributes import attribute_table
 from panelhouse.loaders.geo.platforms import is_foreign
@@ -74,13 +75,13 @@ def _without_empty_samples(series: Series) -> Series:
 
 def _annotation(series: Series, platforms: list[Platform]) -> tuple[pa.Table, frozenset[str], list[str]]:
     """Gene names, controls and notes."""
-    controls = set(filter(is_control_id, series.feature_ids))
+    controls = control_ids(series.feature_ids)
     tables = []
     notes: list[str] = []
     unlisted = set(series.feature_ids)
     for platform in platforms:
         ids = platform.table.column(0).to_pylist()
-        rows = platform.table.filter(pa.array([feature_id in unlisted for feature_id in ids], pa.bool_()))
+        rows = platform.table.filter(number_array(np.array([feature_id in unlisted for feature_id in ids], bool)))
         unlisted.difference_update(ids)
         names, marked = feature_annotation(rows, rows.column_names[0])
         tables.append(names)

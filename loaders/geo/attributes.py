@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pyarrow as pa
 
-from panelhouse.loaders.arrays import text_array
+from panelhouse.loaders.arrays import text_table
 from panelhouse.loaders.codes import coded_texts, unknown_note
 from panelhouse.loaders.geo.series import Fields, first
 from panelhouse.loaders.records import ATTRIBUTES
@@ -47,7 +47,7 @@ def attribute_table(samples: dict[str, Fields]) -> tuple[pa.Table, list[str]]:
     _without_thousands_marks(attributes)
     notes = _without_codes(attributes)
     rows = [(sample_id, *pair) for sample_id, own in zip(samples, attributes, strict=True) for pair in own.items()]
-    return pa.Table.from_arrays([text_array([row[i] for row in rows]) for i in range(3)], schema=ATTRIBUTES), notes
+    return text_table(rows, ATTRIBUTES), notes
 
 
 def sample_attributes(sample: Fields, prose: frozenset[str] = frozenset()) -> dict[str, str]:

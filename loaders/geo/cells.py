@@ -9,11 +9,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.arrays import number_array, text_array
+from panelhouse.loaders.arrays import numbers_of, text_array
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import decode
 from panelhouse.loaders.gaps import BELOW_DETECTION, GAP
 from panelhouse.loaders.geo.lines import unquote
+from panelhouse.loaders.spans import Spans
 
 _TAB, _LINE_FEED, _ZERO = b"\t\n0"
 _NUMBER = re.compile(r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)")
@@ -47,14 +48,14 @@ def parse_values(rows: bytes, layout: Layout) -> tuple[pa.Array, NDArray[np.floa
     # Nearly all numbers end in a digit and no mark for a gap does, so Arrow can be given just those.
     is_plain = is_value & (cells.bytes[cells.ends - 1] - _ZERO < 10)
     try:
-        numbers = cells.numbers(is_plain)
+        numbers = cells.spans.numbers(is_plain.ravel()).reshape(is_plain.shape)
     except pa.ArrowInvalid:
         is_plain[:] = False
         numbers = np.empty(cells.ends.shape)
     others = np.flatnonzero(is_value ^ is_plain)
     if others.size:
-        spellings = cells.take(others).dictionary_encode()
-        codes = np.frombuffer(spellings.indices.buffers()[1], np.int32, others.size)
+        spellings = cells.spans.bytes_at(others).dictionary_encode()
+        codes = numbers_of(spellings.indices)
         texts = decode_ids(spellings.dictionary)
         meanings = [_number(text) for text in texts]
         if None in meanings:
@@ -89,16 +90,13 @@ def _number(text: str) -> float | None:
 
 
 class _Cells:
-    """A block of rows seen as one Arrow array over the same bytes: cell, separator, cell, separator..."""
+    """A block of rows, each as wide as the header."""
 
     def __init__(self, rows: bytes, layout: Layout) -> None:
         self._layout = layout
         if not self._split(rows):
             self._split(_squared(rows, layout))
-        offsets = np.zeros(2 * self.ends.size + 1, np.int64)
-        offsets[1::2] = self.ends.ravel()
-        np.add(self.ends.ravel(), 1, out=offsets[2::2])
-        self._buffers = [pa.py_buffer(offsets), pa.py_buffer(self.bytes)]
+        self.spans = Spans.ending_at(self.bytes, self.ends.ravel())
 
     def _split(self, rows: bytes) -> bool:
         """Find where each cell ends; false if some row has no id or is not as wide as the header."""
@@ -112,20 +110,8 @@ class _Cells:
         has_id = self.bytes[self.ends[:, 0] - 1] != _LINE_FEED
         return bool(is_last[:, -1].all() and np.count_nonzero(is_last) == len(is_last) and has_id.all())
 
-    def _array(self, kind: pa.DataType, validity: pa.Buffer | None = None) -> pa.Array:
-        return pa.Array.from_buffers(kind, 2 * self.ends.size, [validity, *self._buffers])
-
-    def numbers(self, is_wanted: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """The wanted cells as numbers. The others, and the separators, are null and so are not parsed."""
-        validity = np.packbits(is_wanted.astype("<u2").view(np.uint8), bitorder="little")
-        parsed = self._array(pa.large_string(), pa.py_buffer(validity)).cast(pa.float64())
-        return np.frombuffer(parsed.buffers()[1], np.float64, len(parsed))[::2].reshape(self.ends.shape).copy()
-
-    def take(self, positions: NDArray[np.intp]) -> pa.Array:
-        return self._array(pa.large_binary()).take(number_array(2 * positions))
-
     def column(self, position: int) -> pa.Array:
-        return self.take(np.arange(position, self.ends.size, self.ends.shape[1]))
+        return self.spans.bytes_at(np.arange(position, self.ends.size, self.ends.shape[1]))
 
     def not_a_number(self, position: int, text: str) -> LoadError:
         row, column = divmod(position, self.ends.shape[1])

@@ -4,14 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import gather, read_text
+from panelhouse.loaders.files import chunks_of, gather, read_text
 from panelhouse.loaders.geo.cells import Layout
 from panelhouse.loaders.geo.series import check_ids
 from panelhouse.loaders.tables.body import refuse_ragged, without_empty
@@ -35,7 +35,8 @@ def with_tabs(path: Path, separator: str) -> Iterator[bytes]:
 def read_local_numbers(blocks: Iterable[bytes], layout: Layout) -> tuple[list[str], NDArray[np.float64]]:
     """Feature ids and values, with decimal marks settled as in any other table."""
     name = f"{layout.place}, table of values"
-    grid = without_empty(read_delimited("\t".join(layout.header).encode() + b"\n" + gather(blocks, name), name))
+    content = gather(chain(["\t".join(layout.header).encode() + b"\n"], blocks), name)
+    grid = without_empty(read_delimited(lambda: chunks_of(content), name))
     refuse_ragged(grid, short_too=True)
     feature_ids, block = grid.column(0)[1:], grid.part(slice(1, None), slice(1, None))
     check_ids(feature_ids, "feature", name)

@@ -18,8 +18,9 @@ from panelhouse.loaders.records import GeneList
 from panelhouse.loaders.tables.body import refuse_ragged, table_body, without_empty
 from panelhouse.loaders.tables.cells import NUMBER
 from panelhouse.loaders.tables.globs import is_match
-from panelhouse.loaders.tables.grid import Grid, grid_of_rows, joined
+from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.numbers import block_values
+from panelhouse.loaders.tables.rows import grid_of_rows, joined
 from panelhouse.loaders.tables.sources import open_cells
 
 _GWAS_COLUMNS = ("reportedgenes", "mappedgene", "mappedgenes")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import CutOffError
-from panelhouse.loaders.tables.cells import NUMBER, TEXT
+from panelhouse.loaders.tables.cells import EMPTY, NUMBER, TEXT, count
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.vocabulary import is_summary
 
@@ -17,7 +17,7 @@ def table_body(grid: Grid) -> tuple[Grid, list[str]]:
     grid = without_empty(grid)
     if (has_content := (grid.kinds >= TEXT).any(axis=1)).any():  # A row of dashes is as empty as any.
         grid = grid.part(np.flatnonzero(has_content))
-    counts = np.count_nonzero(grid.kinds[:, 1:], axis=1)
+    counts = count(grid.kinds[:, 1:] != EMPTY, axis=1)
     first = grid.column(0)
     # A header or an id may start with # too, but then its row is as full as the others.
     is_remark = np.array([cell.startswith(("#", "!")) for cell in first]) & (2 * counts <= np.median(counts))
@@ -77,14 +77,14 @@ def without_empty(grid: Grid) -> Grid:
     return grid.part(np.flatnonzero(kinds.any(axis=1)), np.flatnonzero(kinds.any(axis=0)))
 
 
-def _end(grid: Grid, counts: NDArray[np.intp], first: list[str]) -> int:
+def _end(grid: Grid, counts: NDArray[np.int32], first: list[str]) -> int:
     """Where footnotes, totals and stray cells begin."""
     end = len(first)
     if not counts[0]:
         return end
     has_numbers = (grid.kinds[1:] >= NUMBER).any()
     # Stray cells stand apart, and fill less of their rows than any row of the table or have no ids.
-    lines = np.asarray(grid.cells.lines)[grid.rows]
+    lines = grid.cells.lines[grid.rows]
     for start in np.flatnonzero(np.diff(lines) > 1)[::-1][:20] + 1:
         is_sparse = 2 * counts[start:end].max() < counts[1:start].min(initial=counts[0])
         if start < 2 or not (is_sparse and (not any(first[start:end]) or counts[start:end].max() < 2)):

@@ -5,7 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from panelhouse.loaders.arrays import flags_of, number_array, numbers_of
 from panelhouse.loaders.gaps import BELOW_DETECTION, GAP
+from panelhouse.loaders.spans import Spans
 
 # From NUMBER on, a cell has a value. The last two are 1.234 and 1,234, whose mark may be decimal or may
 # group thousands; their value is the decimal reading until the cells around them decide.
@@ -21,62 +23,61 @@ _FORMS = (
     (r"\d{1,3}((,\d{3})+|(['\x{2019}\pZ]\d{3})+)(\.\d+)?", NUMBER, r"[,'\x{2019}\pZ]"),
     (r"\d{1,3}([.'\x{2019}\pZ]\d{3})+(,\d+)?", DECIMAL_COMMA, r"[.'\x{2019}\pZ]"),
 )
-_STARTS_NUMBER = np.isin(np.arange(256), list(b"0123456789+-."))
-_ENDS_NUMBER = np.isin(np.arange(256), list(b"0123456789"))
+_ZERO, _POINT, _MINUS, _PLUS = b"0.-+"
 
 
-def classify(cells: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
-    """The kind of each cell of a fresh array without nulls, and its value or NaN."""
-    kinds = np.zeros(len(cells), np.uint8)
-    _, offset_buffer, byte_buffer = cells.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int32, len(cells) + 1)
-    starts, ends = offsets[:-1], offsets[1:]
-    if not ends[-1:].any():
-        return kinds, np.full(len(cells), np.nan)
+def classify(cells: Spans) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
+    """The kind of each cell, and its value or NaN."""
+    data, starts, ends = cells.data, cells.starts, cells.ends
+    is_filled = ends > starts
+    if not is_filled.any():
+        return np.full(len(cells), EMPTY, np.uint8), np.full(len(cells), np.nan)
     # Nearly all cells of a matrix are plain numbers. Their first and last bytes tell them from ids and gaps,
     # so that one cast reads them all and only the others meet a regular expression.
-    data = np.frombuffer(byte_buffer, np.uint8)
-    filled = ends > starts
-    plain = filled & _STARTS_NUMBER[data.take(starts, mode="clip")] & _ENDS_NUMBER[data.take(ends - 1)]
+    first, last = data.take(starts, mode="clip"), data.take(ends - 1, mode="clip")
+    starts_number = (first - _ZERO < 10) | (first == _MINUS) | (first == _PLUS) | (first == _POINT)
+    is_plain = is_filled & starts_number & (last - _ZERO < 10)
     try:
-        values = _cast(cells, plain)
+        values = cells.numbers(is_plain)
     except pa.ArrowInvalid:
-        plain = _matches(cells, r"-?\d+(\.\d+)?")
-        values = _cast(cells, plain)
-    kinds[plain] = NUMBER
-    thirds = np.flatnonzero(plain & (data.take(ends - 4, mode="clip") == ord(".")) & (ends - starts > 4))
+        is_plain = _matches(cells.texts_at(np.arange(len(cells))), r"-?\d+(\.\d+)?")
+        values = cells.numbers(is_plain)
+    kinds = is_plain * np.uint8(NUMBER)
+    thirds = np.flatnonzero(is_plain & (data.take(ends - 4, mode="clip") == _POINT))
     sizes = np.abs(values[thirds])
-    kinds[thirds[(sizes >= 1) & (sizes < 1000)]] = POINT_OR_GROUP
-    if (others := np.flatnonzero(filled & ~plain)).size:
-        distinct = cells.take(others).dictionary_encode()
+    kinds[thirds[(ends[thirds] - starts[thirds] > 4) & (sizes >= 1) & (sizes < 1000)]] = POINT_OR_GROUP
+    others = np.flatnonzero(is_filled & ~is_plain)
+    if others.size:
+        distinct = cells.texts_at(others).dictionary_encode()
         other_kinds, other_values = _classify_by_form(distinct.dictionary)
-        codes = distinct.indices.to_numpy()
+        codes = numbers_of(distinct.indices)
         kinds[others], values[others] = other_kinds[codes], other_values[codes]
     return kinds, values
 
 
-def _classify_by_form(cells: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
+def count(flags: NDArray[np.bool_], axis: int) -> NDArray[np.int32]:
+    """How many are true. numpy's own sum takes several times as long, for it adds in 64 bits."""
+    return flags.view(np.uint8).sum(axis=axis, dtype=np.int32)
+
+
+def _classify_by_form(cells: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
-    kinds = np.where(pc.binary_length(cells).to_numpy() > 0, TEXT, EMPTY).astype(np.uint8)
+    kinds = np.where(numbers_of(pc.binary_length(cells)) > 0, TEXT, EMPTY).astype(np.uint8)
     kinds[_matches(cells, GAP)] = MISSING
     kinds[_matches(cells, BELOW_DETECTION)] = BELOW
     values = np.full(len(cells), np.nan)
     undecided = np.flatnonzero(_matches(cells, r"[+-]?[\d.,].*"))
     for form, kind, grouping in _FORMS:
-        fits = _matches(cells.take(undecided), f"[+-]?{form}")
+        if not undecided.size:
+            break
+        fits = _matches(cells.take(number_array(undecided)), f"[+-]?{form}")
         found, undecided = undecided[fits], undecided[~fits]
-        digits = cells.take(found)
+        digits = cells.take(number_array(found))
         digits = pc.replace_substring_regex(digits, grouping, "") if grouping else digits
         kinds[found] = kind
-        values[found] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+        values[found] = numbers_of(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
     return kinds, values
 
 
-def _matches(cells: pa.StringArray, pattern: str) -> NDArray[np.bool_]:
-    return pc.match_substring_regex(cells, f"(?i)^(?:{pattern})$").to_numpy(zero_copy_only=False)
-
-
-def _cast(cells: pa.StringArray, chosen: NDArray[np.bool_]) -> NDArray[np.float64]:
-    validity = pa.py_buffer(np.packbits(chosen, bitorder="little"))
-    masked = pa.Array.from_buffers(pa.string(), len(cells), [validity, *cells.buffers()[1:]])
-    return np.where(chosen, np.frombuffer(masked.cast(pa.float64()).buffers()[1], count=len(cells)), np.nan)
+def _matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return flags_of(pc.match_substring_regex(cells, f"(?i)^(?:{pattern})$"))

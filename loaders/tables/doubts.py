@@ -19,6 +19,7 @@ _EDGE = 50
 _MOST_STRAYS = 5
 _MOST_LEVELS = 4
 _MOST_NAMES = 5000
+_COLUMNS_AT_ONCE = 100
 
 
 def doubtful_columns(
@@ -57,14 +58,20 @@ def _stray_codes(block: Grid, headers: list[str], features: NDArray[np.intp]) ->
     """A few columns of small whole numbers or of a few levels, as a coded label has, anywhere among measurements."""
     if len(features) > _MOST_NAMES or block.shape[0] < 8:
         return []
-    values = block.part(slice(2000), features).numbers
-    is_whole = (np.isnan(values) | (values == np.rint(values))).all(axis=0) & _varies(values)
-    has_levels, few = _have_levels(values), min(_MOST_STRAYS, len(features) / 4)
-    is_small = is_whole & (np.fmax.reduce(np.abs(values), axis=0) <= 4) & ((values != 0).sum(axis=0) > 2)
+    parts = np.array_split(features, len(features) // _COLUMNS_AT_ONCE + 1)
+    is_whole, is_small, has_levels = np.hstack([_signs_of_codes(block.part(slice(2000), own).numbers) for own in parts])
+    few = min(_MOST_STRAYS, len(features) / 4)
     is_code = is_small | (has_levels & (has_levels.sum() <= few))
     if is_whole.sum() > few:  # Among counts, they are rare genes.
         is_code &= ~is_whole
     return [at for at in features[is_code].tolist() if not _is_surely_feature(headers[at])]
+
+
+def _signs_of_codes(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which columns hold whole numbers, which hold small ones, and which have a few levels."""
+    is_whole = (np.isnan(values) | (values == np.rint(values))).all(axis=0) & _varies(values)
+    is_small = is_whole & (np.fmax.reduce(np.abs(values), axis=0) <= 4) & ((values != 0).sum(axis=0) > 2)
+    return np.array([is_whole, is_small, _have_levels(values)])
 
 
 def _have_levels(values: NDArray[np.float64]) -> NDArray[np.bool_]:

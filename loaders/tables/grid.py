@@ -3,23 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from panelhouse.loaders import limits
-from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.tables.cells import classify
 
-# Joins the cells of a row. Keeping rows whole spares a Python object for each number.
-SEPARATOR = "\x1f"
-_CELLS_PER_BATCH = 1 << 17
-_NARROW = 8
-_MAX_PADDING = 50_000_000
 _INVISIBLE = re.compile("[\ufeff\u200b\u00ad\x00]")
 
 Positions = Sequence[int] | NDArray[np.intp]
@@ -36,7 +26,7 @@ class Cells:
     kinds: NDArray[np.uint8]
     numbers: NDArray[np.float64]
     texts: Callable[[list[int], list[int]], list[str]]
-    lines: Sequence[int]
+    lines: NDArray[np.intp]
     lengths: NDArray[np.intp]
     delimiter: str = ""
 
@@ -96,7 +86,9 @@ class Grid:
 
     def _of(self, array: NDArray) -> NDArray:
         first, second = (self.columns, self.rows) if self.is_transposed else (self.rows, self.columns)
-        chosen = array[_as_slice(first)][:, _as_slice(second)]
+        rows, columns = _as_slice(first), _as_slice(second)
+        is_scattered = not isinstance(rows, slice) and not isinstance(columns, slice)
+        chosen = array[np.ix_(first, second)] if is_scattered else array[rows, columns]
         return chosen.T if self.is_transposed else chosen
 
 
@@ -107,48 +99,6 @@ def whole(cells: Cells) -> Grid:
 def check_extent(name: str, height: int, width: int) -> None:
     """Refuse a table that is past the limits whichever way round it lies."""
     limits.check_shape(name, samples=min(height, width) - 1, features=max(height, width) - 1)
-
-
-def grid_of_rows(name: str, rows: list[str], lines: Sequence[int], *, delimiter: str = "") -> Grid:
-    """A grid of rows whose cells are joined by SEPARATOR. Short rows are padded."""
-    lengths = np.array([row.count(SEPARATOR) + 1 for row in rows], np.intp)
-    width = int(lengths.max(initial=1))
-    check_extent(name, len(rows), width)
-    if len(rows) * width - lengths.sum() > _MAX_PADDING:
-        raise LoadError(
-            f"{name}, row {lines[int(lengths.argmax())]} has {width:,} cells, far more than the other rows. "
-            "Check that this is the right file."
-        )
-    for short in np.flatnonzero(lengths < width):
-        rows[short] += SEPARATOR * (width - lengths[short])
-    kinds, numbers = np.empty((len(rows), width), np.uint8), np.empty((len(rows), width))
-    step = _CELLS_PER_BATCH // width + 1
-
-    def read_batch(start: int) -> None:
-        batch = slice(start, start + step)
-        flat = pc.split_pattern(pa.array(rows[batch], pa.string()), SEPARATOR).flatten()
-        kinds[batch], numbers[batch] = (array.reshape(-1, width) for array in classify(flat))
-
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        list(threads.map(read_batch, range(0, len(rows), step)))
-
-    first_cells = [row[: row.index(SEPARATOR)] for row in rows] if width > 1 else rows
-
-    def texts(chosen: list[int], columns: list[int]) -> list[str]:
-        if columns == [0]:
-            return list(map(first_cells.__getitem__, chosen))
-        if width > _NARROW:
-            splits = max(columns) + 1
-            return [cell for row in chosen for cell in map(rows[row].split(SEPARATOR, splits).__getitem__, columns)]
-        cells = np.array(SEPARATOR.join(map(rows.__getitem__, chosen)).split(SEPARATOR), object)
-        return cells.reshape(-1, width)[:, columns].ravel().tolist()
-
-    return whole(Cells(name, kinds, numbers, texts, lines, lengths, delimiter))
-
-
-def joined(cells: Sequence[str]) -> str:
-    """One row for `grid_of_rows`."""
-    return SEPARATOR.join(cell.replace(SEPARATOR, " ") for cell in cells)
 
 
 def _tidy(cells: list[str]) -> list[str]:

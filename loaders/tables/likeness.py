@@ -79,7 +79,7 @@ def lead_of_columns_as_features(numbers: Floats) -> float:
 
 def _some(values: Floats) -> Floats:
     chosen = values[:: len(values) // _FEATURES + 1]
-    return np.where(np.abs(chosen) < _HUGE, chosen, np.nan)
+    return np.where((chosen > -_HUGE) & (chosen < _HUGE), chosen, np.nan)
 
 
 def _oddly_named(names: Sequence[str]) -> list[int]:
@@ -100,9 +100,10 @@ def _oddly_named(names: Sequence[str]) -> list[int]:
 def _summaries(values: Floats, suspects: list[int]) -> list[int]:
     """The suspects that are, but for rounding, the mean or sum of a run of the other samples."""
     others = np.setdiff1d(np.arange(values.shape[1]), suspects)[:_LONGEST_RUN]
-    complete = values[~np.isnan(values[:, others]).any(axis=1)]
-    complete = complete[complete[:, others].std(axis=1) > 0][:40] if len(others) > 1 else complete[:0]
-    if not suspects or len(complete) < 3:
+    if not suspects or len(others) < 2:
+        return []
+    complete = values[np.flatnonzero(values[:, others].std(axis=1) > 0)[:40]]  # With a gap, the spread is NaN.
+    if len(complete) < 3:
         return []
     sums = np.cumsum(np.column_stack([np.zeros(len(complete)), complete[:, others]]), axis=1)
     tolerance = 0.02 * complete[:, others].std(axis=1)

@@ -1,16 +1,19 @@
 """The values of a block of cells, under the one decimal mark that the block shows."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.tables.cells import BELOW, COMMA_OR_GROUP, DECIMAL_COMMA, NUMBER, POINT_OR_GROUP, TEXT
+from panelhouse.loaders.tables.cells import BELOW, COMMA_OR_GROUP, DECIMAL_COMMA, EMPTY, NUMBER, POINT_OR_GROUP, TEXT
 from panelhouse.loaders.tables.grid import Cells, Grid
 
 _CONVINCING_CELLS = 5
 _SAMPLE_ROWS = 200
+_CELLS_PER_PART = 1 << 18
 _REMEDY = "Save the file with decimal points and no thousands separators."
 
 
@@ -22,17 +25,21 @@ def block_values(
     Each row of `block` is one feature, unless `features` numbers the feature of each cell. With `are_whole`, the
     format writes no decimals, so 1.234 has been rewritten with a separator of thousands.
     """
-    values, kinds = np.array(block.numbers, order="C"), block.kinds
-    values[np.isinf(values)] = np.nan
-    shows_points = _have_points(kinds[:_SAMPLE_ROWS], values[:_SAMPLE_ROWS]).any()
-    if are_whole and not shows_points and not (kinds == DECIMAL_COMMA).any():
-        grouped = kinds > DECIMAL_COMMA
-        values[grouped] = np.rint(values[grouped] * 1000)
-    elif (kinds > NUMBER).any() and (not shows_points or np.isin(kinds, (DECIMAL_COMMA, COMMA_OR_GROUP)).any()):
-        owners = np.broadcast_to(np.arange(len(values))[:, None], values.shape) if features is None else features
-        grouped = _grouped(block, kinds, values, owners)
-        values[grouped] = np.rint(values[grouped] * 1000)
-    values[kinds == BELOW] = -np.inf
+    values, kinds = _finite_numbers(block), block.kinds
+    highest = kinds.max(initial=EMPTY)
+    grouped = None
+    if highest > NUMBER:
+        shows_points = _have_points(kinds[:_SAMPLE_ROWS], values[:_SAMPLE_ROWS]).any()
+        has_commas = (kinds == DECIMAL_COMMA).any()
+        if are_whole and not shows_points and not has_commas:
+            grouped = kinds > DECIMAL_COMMA
+        elif not shows_points or has_commas or highest == COMMA_OR_GROUP:
+            owners = np.broadcast_to(np.arange(len(values))[:, None], values.shape) if features is None else features
+            grouped = _grouped(block, kinds, values, owners)
+    if grouped is not None:
+        np.multiply(values, 1000, out=values, where=grouped)
+        np.rint(values, out=values, where=grouped)
+    np.copyto(values, -np.inf, where=kinds == BELOW)
     return values
 
 
@@ -65,14 +72,36 @@ def refuse_text(
     )
 
 
+def _finite_numbers(block: Grid) -> NDArray[np.float64]:
+    values = np.empty(block.shape)
+
+    def copy(rows: slice) -> None:
+        part = values[rows]
+        part[:] = block.part(rows).numbers
+        np.copyto(part, np.nan, where=np.isinf(part))
+
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        list(threads.map(copy, _parts(values)))
+    return values
+
+
+def _parts(values: NDArray[np.float64]) -> list[slice]:
+    """Runs of rows, so that what is computed on the way stays small beside the matrix."""
+    step = max(8, _CELLS_PER_PART // max(1, values.shape[1]))
+    return [slice(start, start + step) for start in range(0, len(values), step)]
+
+
 def _have_points(kinds: NDArray[np.uint8], values: NDArray[np.float64]) -> NDArray[np.bool_]:
-    return (kinds == NUMBER) & (values != np.rint(values))
+    have_points = kinds == NUMBER
+    for rows in _parts(values):
+        have_points[rows] &= values[rows] != np.rint(values[rows])
+    return have_points
 
 
 def _grouped(
     block: Grid, kinds: NDArray[np.uint8], values: NDArray[np.float64], features: NDArray[np.intp]
-) -> NDArray[np.bool_]:
-    """The cells such as 1,234 and 1.234 whose mark groups thousands."""
+) -> NDArray[np.bool_] | None:
+    """The cells such as 1,234 and 1.234 whose mark groups thousands, if any does."""
 
     def example(cells: NDArray[np.bool_]) -> str:
         row, column = (int(at) for at in np.unravel_index(cells.argmax(), cells.shape))
@@ -87,17 +116,16 @@ def _grouped(
             f"{block.name} has decimal commas, as in {example(commas)}, and decimal points, as in "
             f"{example(against_commas)}. {_REMEDY}"
         )
-    none = np.zeros_like(commas)
     mark = "," if commas.any() else "." if points.any() else _mark_elsewhere(block.cells)
     unsure = {",": either_point, ".": either_comma, "": either_comma | either_point}[mark]
     if not unsure.any():
-        return none
+        return None
     as_groups, as_decimals = _votes(values, unsure, (kinds >= NUMBER) & ~unsure, features)
     if mark:
         if as_groups >= as_decimals:
             return unsure
         if not (commas.any() or points.any()):
-            return none
+            return None
     elif not (either_comma.any() and either_point.any()):
         # No cell shows the decimal mark. Decimals of fixed length leave no bare whole numbers, and trimmed ones
         # are not all of length three: beside bare whole numbers, then, several such cells are counts.
@@ -106,7 +134,7 @@ def _grouped(
             return unsure
         has_whole_numbers = ((kinds == NUMBER) & (values != 0)).any()
         if is_usual_mark or (either_point.any() and not has_whole_numbers):
-            return none
+            return None
         if has_whole_numbers and not as_decimals and unsure.sum() >= _CONVINCING_CELLS:
             return unsure
     raise LoadError(f"{block.name}: in {example(unsure)}, the mark may be decimal or group thousands. {_REMEDY}")
@@ -126,6 +154,11 @@ def _votes(
 ) -> tuple[int, int]:
     """How many unsure cells lie nearer their feature's largest sure value as thousands, and how many as decimals."""
     largest = np.zeros(features.max() + 1)
-    np.fmax.at(largest, features[sure], np.abs(values[sure]))
-    ratios = largest[features[unsure]] / np.abs(values[unsure])
-    return int((ratios > np.sqrt(1000)).sum()), int(((ratios > 0) & (ratios <= np.sqrt(1000))).sum())
+    for rows in _parts(values):
+        np.fmax.at(largest, features[rows][sure[rows]], np.abs(values[rows][sure[rows]]))
+    as_groups = as_decimals = 0
+    for rows in _parts(values):
+        ratios = largest[features[rows][unsure[rows]]] / np.abs(values[rows][unsure[rows]])
+        as_groups += int((ratios > np.sqrt(1000)).sum())
+        as_decimals += int(((ratios > 0) & (ratios <= np.sqrt(1000))).sum())
+    return as_groups, as_decimals

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from panelhouse.loaders.arrays import text_table
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.genes.columns import header_key
 from panelhouse.loaders.records import ATTRIBUTES
@@ -47,4 +48,4 @@ def read_overrides(path: Path) -> pa.Table:
             raise LoadError(f"{place} gives '{ids[row]}' a second, different '{key}'. Keep one.")
     if not values:
         raise LoadError(f"{path} has a header but no corrections. Add a row for each.")
-    return pa.table([*zip(*values, strict=True), list(values.values())], schema=ATTRIBUTES)
+    return text_table([(*place, value) for place, value in values.items()], ATTRIBUTES)

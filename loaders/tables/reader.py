@@ -125,9 +125,11 @@ def _read(
 
 def _without_false_quantity(matrix: Matrix) -> Matrix:
     """People take logarithms or centre values and keep a format's headers. The values' own shape then decides."""
+    if matrix.quantity not in (Quantity.INTENSITY, Quantity.COUNTS):
+        return matrix
     values = matrix.values[:: len(matrix.values) // 2000 + 1]
     values = values[np.isfinite(values)]
-    if matrix.quantity not in (Quantity.INTENSITY, Quantity.COUNTS) or not values.size:
+    if not values.size:
         return matrix
     are_logarithms = values.max() < _LARGEST_LOGARITHM and (values % 1 > 0).mean() > 0.5
     if are_logarithms or (values < 0).mean() > 0.4:

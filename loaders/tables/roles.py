@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError, listed
-from panelhouse.loaders.tables.cells import BELOW, EMPTY, NUMBER, TEXT
+from panelhouse.loaders.tables.cells import BELOW, NUMBER, TEXT, count
 from panelhouse.loaders.tables.doubts import doubtful_columns
 from panelhouse.loaders.tables.globs import named_by, says_none
 from panelhouse.loaders.tables.grid import Grid
@@ -40,11 +40,11 @@ class Roles:
 def assign_roles(block: Grid, headers: list[str], request: Request) -> Roles:
     """`block` has the cells under `headers`. Numbers that may be either are refused, or noted if nothing is asked."""
     kinds = block.kinds
-    texts, numbers = (kinds == TEXT).sum(axis=0), (kinds >= NUMBER).sum(axis=0)
+    texts, numbers = count(kinds == TEXT, axis=0), count(kinds >= NUMBER, axis=0)
     is_chosen = named_by("--attributes", request.attributes, headers, block.name)
     is_marker = named_by("--markers", request.markers, headers, block.name) & ~is_chosen
     is_known = np.array([header in request.features for header in headers], bool)
-    is_named = np.array([is_fact_name(header) for header in headers], bool) & ~is_known
+    is_named = np.array(list(map(is_fact_name, headers)), bool) & ~is_known
     specific = [glob for glob in request.markers if glob != "*" and not glob.startswith("!")]
     is_named &= ~named_by("--markers", specific, headers, block.name)
     is_text = (texts > numbers) & ~is_known
@@ -53,7 +53,7 @@ def assign_roles(block: Grid, headers: list[str], request: Request) -> Roles:
     is_attribute = is_named | is_chosen | is_text
     if not (numbers[~is_attribute].any() or (kinds[:, ~is_attribute] == BELOW).any()):
         is_attribute = ~is_known  # In a sample sheet, a column of gaps is no feature.
-    is_blank = (kinds == EMPTY).all(axis=0) & np.array([not header for header in headers], bool)
+    is_blank = ~kinds.any(axis=0) & np.array([not header for header in headers], bool)
     is_feature = ~is_attribute & ~is_blank
     notes = []
     if numeric := [headers[at] for at in np.flatnonzero(is_named & ~is_chosen & (numbers > texts))]:

@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 import pyarrow as pa
 
+from panelhouse.loaders.arrays import text_array, text_table
 from panelhouse.loaders.tables.cells import DECIMAL_COMMA, NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.numbers import block_values
@@ -35,7 +36,7 @@ class Sheet:
     columns: list[list[str]]
 
     def table(self) -> pa.Table:
-        return pa.table([pa.array(column, pa.string()) for column in self.columns], names=self.headers)
+        return pa.Table.from_arrays(list(map(text_array, self.columns)), names=self.headers)
 
     def items(self) -> Iterator[tuple[str, list[str]]]:
         return zip(self.headers, self.columns, strict=True)
@@ -96,4 +97,4 @@ def _without_local_marks(row: Grid, cells: list[str]) -> list[str]:
 def facts_table(facts: Facts, ids: Collection[str], schema: pa.Schema) -> pa.Table:
     """One row for each id and key that has a value."""
     rows = [(id_, key, values[id_]) for id_ in ids for key, values in facts.items() if id_ in values] if facts else []
-    return pa.table(list(zip(*rows, strict=True)), schema=schema) if rows else schema.empty_table()
+    return text_table(rows, schema)

@@ -7,8 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from panelhouse.loaders.arrays import text_array, text_table
 from panelhouse.loaders.errors import LoadError, listed
-from panelhouse.loaders.genes.annotation import feature_annotation, is_control_id, names_from_ids
+from panelhouse.loaders.genes.annotation import control_ids, feature_annotation, names_from_ids
 from panelhouse.loaders.records import FEATURE_NAMES
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.joining import keyed_sheet
@@ -66,7 +67,7 @@ def gene_names(matrix: Matrix, ids: list[str], grid: Grid | None) -> tuple[pa.Ta
     repeats = [(id_, name) for id_, name in zip(ids, matrix.feature_ids, strict=True) if id_ != name]
     distinct = list(dict.fromkeys(matrix.feature_ids))
     names = _for_repeats_too(names_from_ids(distinct, header=own.headers[0]), repeats)
-    controls = set(filter(is_control_id, distinct)) | matrix.controls.intersection(distinct)
+    controls = control_ids(distinct) | matrix.controls.intersection(distinct)
     controls |= {id_ for id_, name in repeats if name in controls}
     if len(own.headers) > 1:
         found, flagged = _annotation(ids, own.without(0))
@@ -80,7 +81,7 @@ def gene_names(matrix: Matrix, ids: list[str], grid: Grid | None) -> tuple[pa.Ta
             notes.append(f"Features that are not in the feature sheet: {absent:,} of {len(distinct):,}.")
     if controls:
         notes.append(f"Controls, contaminants and decoys, which are never candidate markers: {len(controls):,}.")
-    return _overruled(names, FEATURE_NAMES.empty_table(), frozenset(controls)), frozenset(controls), notes
+    return _overruled(names, text_table([], FEATURE_NAMES), frozenset(controls)), frozenset(controls), notes
 
 
 def _annotation(keys: list[str], sheet: Sheet) -> tuple[pa.Table, frozenset[str]]:
@@ -88,7 +89,7 @@ def _annotation(keys: list[str], sheet: Sheet) -> tuple[pa.Table, frozenset[str]
 
 
 def _overruled(names: pa.Table, found: pa.Table, controls: frozenset[str]) -> pa.Table:
-    replaced = pa.array([*found["feature_id"].to_pylist(), *controls], pa.string())
+    replaced = text_array([*found["feature_id"].to_pylist(), *controls])
     return pa.concat_tables([names.filter(pc.invert(pc.is_in(names["feature_id"], replaced))), found])
 
 

@@ -2,16 +2,18 @@
 
 import hashlib
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import ZIP_MAGIC, read_bytes, source_of
+from panelhouse.loaders.files import ZIP_MAGIC, read_bytes, read_chunks, read_head, source_of
 from panelhouse.loaders.records import Source
 from panelhouse.loaders.tables.body import table_body
 from panelhouse.loaders.tables.delimited import read_delimited
-from panelhouse.loaders.tables.frames import PARQUET_MAGIC, read_frame, read_parquet
+from panelhouse.loaders.tables.frames import is_parquet, read_frame, read_parquet
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.workbook import XLS_MAGIC, read_workbook
 
@@ -52,18 +54,21 @@ def open_cells(source: TableSource, *, sheet: str | None = None, location: str |
     if not isinstance(source, str | os.PathLike):
         return _open_frame(source)
     path = Path(source)
-    content, name = read_bytes(path), location or str(path)
-    origin = source_of(path, location=location)
-    if content.startswith((ZIP_MAGIC, XLS_MAGIC)):
-        grid, notes, other_sheets = read_workbook(content, name, sheet)
-        return Opened(grid, origin, tuple(notes), other_sheets)
-    if sheet is not None:
-        raise LoadError(f"{name} is not a workbook, so it has no sheet '{sheet}'. Leave out --sheet.")
-    for starts, problem in _OTHER_FORMATS.items():
-        if content.startswith(starts):
-            raise LoadError(f"{name} {problem}")
-    read = read_parquet if content.startswith(PARQUET_MAGIC) and b"\x00" in content[:4096] else read_delimited
-    return Opened(read(content, name), origin)
+    # The checksum is taken on another core.
+    with ThreadPoolExecutor(1) as thread:
+        start, name = read_head(path), location or str(path)
+        limits.check_size(name, path.stat().st_size, limits.MAX_TABLE_BYTES, "the unpacked size")
+        origin = thread.submit(source_of, path, location=location)
+        if start.startswith((ZIP_MAGIC, XLS_MAGIC)):
+            grid, notes, other_sheets = read_workbook(read_bytes(path), name, sheet)
+            return Opened(grid, origin.result(), tuple(notes), other_sheets)
+        if sheet is not None:
+            raise LoadError(f"{name} is not a workbook, so it has no sheet '{sheet}'. Leave out --sheet.")
+        for starts, problem in _OTHER_FORMATS.items():
+            if start.startswith(starts):
+                raise LoadError(f"{name} {problem}")
+        grid = read_parquet(path, name) if is_parquet(start) else read_delimited(lambda: read_chunks(path), name)
+        return Opened(grid, origin.result())
 
 
 def _open_frame(frame: "DataFrame") -> Opened:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError, listed
-from panelhouse.loaders.tables.cells import NUMBER, TEXT
+from panelhouse.loaders.tables.cells import NUMBER, TEXT, count
 from panelhouse.loaders.tables.globs import named_by
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.ids import (
@@ -48,18 +48,20 @@ def split_matrix(grid: Grid, request: Request) -> Matrix:
         refuse_values_as_ids(grid.part([naming], slice(1, None)), headers[0])
     body = grid.part(rows)
     id_column, skipped = sample_id_column(body, headers, samples=request.samples, features=request.features)
-    columns = np.setdiff1d(np.arange(grid.shape[1]), skipped)
+    columns = np.delete(np.arange(grid.shape[1]), skipped)
     # Naming the column of ids as an attribute does no harm.
     globs = [glob for glob in request.attributes if glob.lower() not in {headers[at].lower() for at in skipped}]
     roles = assign_roles(
-        body.part(columns=columns), [headers[at] for at in columns], replace(request, attributes=globs)
+        body.part(columns=columns), [headers[at] for at in columns.tolist()], replace(request, attributes=globs)
     )
     features, attributes = columns[roles.features], columns[roles.attributes]
     limits.check_shape(grid.name, samples=len(rows), features=len(features))
     notes = list(roles.notes)
 
-    if 0 < (nameless := sum(not headers[at] for at in features)) < len(features) / 2:
-        features = np.array([at for at in features if headers[at]])
+    ids = [headers[at] for at in features.tolist()]
+    nameless = ids.count("")
+    if 0 < nameless < len(ids) / 2:
+        features, ids = features[list(map(bool, ids))], list(filter(None, ids))
         notes.append(f"Features without an id, left out: {nameless:,}.")
 
     if id_column is None:
@@ -76,7 +78,6 @@ def split_matrix(grid: Grid, request: Request) -> Matrix:
         facts.setdefault("title", dict(zip(sample_ids, sample_ids, strict=True)))
 
     others = [row for row in (0, *described) if row != naming]
-    ids = [headers[at] for at in features]
     titles = grid.part(others).column(0)
     is_telling = (grid.part(others, features).kinds == TEXT).any(axis=1)
     is_telling |= np.array([is_annotation_header(title) for title in titles], bool)
@@ -103,7 +104,7 @@ def are_samples(grid: Grid, request: Request) -> NDArray[np.bool_]:
     is_number = kinds >= NUMBER
     if not (is_numeric := is_number.any(axis=0)).any():
         return np.ones(len(names), bool)
-    numbers, texts = is_number.sum(axis=1), (kinds == TEXT).sum(axis=1, where=is_numeric)
+    numbers, texts = count(is_number, axis=1), count((kinds == TEXT) & is_numeric, axis=1)
     is_named = np.array([is_annotation_header(name) for name in names], bool)
     if grid.is_transposed:
         is_counter = [not name and counts_up(grid.part([row], slice(1, None))) for row, name in enumerate(names, 1)]

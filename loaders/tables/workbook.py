@@ -12,7 +12,8 @@ from python_calamine import CalamineWorkbook
 from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.files import ZIP_MAGIC
-from panelhouse.loaders.tables.grid import Grid, grid_of_rows, joined
+from panelhouse.loaders.tables.grid import Grid
+from panelhouse.loaders.tables.rows import grid_of_rows, joined
 
 XLS_MAGIC = b"\xd0\xcf\x11\xe0"
 # The library lays out the whole rectangle that a sheet's cells span, however empty it is.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import CutOffError, read_text, source_of
+from panelhouse.loaders.files import CutOffError, chunks_of, read_text, source_of
 from panelhouse.loaders.tables.delimited import read_delimited
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
@@ -43,7 +43,8 @@ class MwTab(ByColumns):
             raise LoadError(
                 f"{file.name} has no block of data. An untargeted study keeps its values in a results file: load that."
             )
-        grid = read_delimited(_NO_CELLS.sub("", text).encode(), file.name)
+        content = _NO_CELLS.sub("", text).encode()
+        grid = read_delimited(lambda: chunks_of(content), file.name)
         file.use(Opened(grid, source_of(file.path)))
         first = grid.column(0)
         if f"{blocks[0]}_END" not in first:
