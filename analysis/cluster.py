@@ -119,10 +119,12 @@ def _pack(value: Any) -> tuple[bytes, dict[str, np.ndarray]]:
         def persistent_id(self, part: Any) -> str | None:
             if type(part) is not np.ndarray or part.nbytes < LARGE_ARRAY_BYTES:
                 return None
-            arrays[key := tokenize(part)] = part
+            key = tokenize(part)
+            arrays[key] = part
             return key
 
-    Packer(buffer := io.BytesIO()).dump(value)
+    buffer = io.BytesIO()
+    Packer(buffer).dump(value)
     return buffer.getvalue(), arrays
 
 

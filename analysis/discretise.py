@@ -4,6 +4,8 @@ import numpy as np
 from numba import njit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.entropy import count_entropies
+from panelhouse.analysis.sorting import sorted_by_feature
 
 _TIE = 1e-10  # bits; equal entropies summed in another order differ by far less
 
@@ -15,18 +17,15 @@ def cut_points(values: Floats, is_case: Bools) -> list[Floats]:
     `np.searchsorted(cuts, value)` is the bin. Gaps (NaN) are ignored. Of equally good cuts the lowest wins.
     """
     values, is_case = np.asarray(values, dtype=np.float64), np.asarray(is_case, dtype=bool)
-    counts = np.arange(len(values) + 1.0)
-    n_log_n = counts * np.log2(np.maximum(counts, 1))
-    width = max(1, 2**20 // len(counts))
+    n_log_n = count_entropies(len(values))
+    width = max(1, 2**20 // len(n_log_n))
     found = [np.empty(0)] * values.shape[1]
     for start in range(0, values.shape[1], width):
         block = values[:, start : start + width]
-        cases, controls = (np.array(block[rows].T, order="C") for rows in (is_case, ~is_case))
-        cases.sort()
-        controls.sort()
+        cases, controls = sorted_by_feature(block[is_case]), sorted_by_feature(block[~is_case])
         cuts = np.empty(block.shape[::-1])
         sizes = np.zeros(len(cuts), dtype=np.intp)
-        _split_features(cases, controls, n_log_n, cuts, sizes, np.empty((3, len(counts)), dtype=np.intp))
+        _split_features(cases, controls, n_log_n, cuts, sizes, np.empty((3, len(n_log_n)), dtype=np.intp))
         for feature in np.flatnonzero(sizes):
             found[start + feature] = np.sort(cuts[feature, : sizes[feature]])
     return found

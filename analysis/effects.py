@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
-from panelhouse.analysis.linear import least_squares
+from panelhouse.analysis.linear import Fits, least_squares
 
 MIN_PER_CLASS = 2
 _NO_SPREAD = 1e-12
@@ -31,7 +31,7 @@ def hedges_g(values: Floats, is_case: Bools, adjusters: Floats) -> Effects:
     is_known = ~np.isnan(values)
     n_cases, n_controls = is_known[is_case].sum(axis=0), is_known[~is_case].sum(axis=0)
     n_subjects = n_cases + n_controls
-    has_spread = fits.variance * fits.freedom > _NO_SPREAD * np.nansum(values**2, axis=0)
+    has_spread = _has_spread(values, fits)
     is_usable = has_spread & (np.minimum(n_cases, n_controls) >= MIN_PER_CLASS) & (fits.freedom > 1)
     half = np.where(is_usable, fits.freedom / 2, np.nan)
     unbiasing = np.exp(gammaln(half) - gammaln(half - 0.5)) / np.sqrt(half)
@@ -42,7 +42,11 @@ def hedges_g(values: Floats, is_case: Bools, adjusters: Floats) -> Effects:
 def fisher_z(values: Floats, number: Floats, adjusters: Floats) -> Effects:
     """The inverse tanh of each column's correlation with `number`, given the `adjusters`."""
     fits = least_squares(values, np.column_stack([adjusters, number]))
-    has_spread = fits.variance * fits.freedom > _NO_SPREAD * np.nansum(values**2, axis=0)
+    has_spread = _has_spread(values, fits)
     freedom = np.where(has_spread & (fits.freedom > 1), fits.freedom, np.nan)
     size = np.arcsinh(fits.coefficient / np.sqrt(fits.variance * fits.unscaled * freedom))
     return Effects(size, np.where(np.isnan(size), np.nan, 1 / (freedom - 1)), (~np.isnan(values)).sum(axis=0))
+
+
+def _has_spread(values: Floats, fits: Fits) -> Bools:
+    return fits.variance * fits.freedom > _NO_SPREAD * np.nansum(values**2, axis=0)

@@ -40,9 +40,12 @@ def over_representation(
 
     members = {name: genes & measured for name, genes in sorted(lists.items()) if genes & measured}
     top_genes = [sorted(genes & top) for genes in members.values()]
-    n_measured, n_top = (np.array(list(map(len, each)), dtype=np.intp) for each in (members.values(), top_genes))
+    n_measured = np.array([len(genes) for genes in members.values()], dtype=np.intp)
+    n_top = np.array([len(genes) for genes in top_genes], dtype=np.intp)
     p_value = np.minimum(hypergeom.sf(n_top - 1, len(measured), n_measured, len(top)), 1.0)
-    n_expected, fdr, names = n_measured * len(top) / len(measured), false_discovery_rates(p_value), list(members)
+    n_expected = n_measured * len(top) / len(measured)
+    fdr = false_discovery_rates(p_value)
+    names = list(members)
     best = [row for row in np.argsort(p_value, kind="stable") if fdr[row] < FDR_LEVEL]
     found = tuple((names[row], int(n_top[row]), float(n_expected[row])) for row in best)
     table = Enrichment(names, n_measured, n_top, n_expected, top_genes, p_value, fdr)

@@ -27,7 +27,8 @@ def validated(estimator: Any, X: ArrayLike, *, allow_nan: bool = False, **given:
     if _is_plain(X) and not hasattr(estimator, "feature_names_in_"):
         if "y" not in given and X.shape[1] == estimator.n_features_in_:
             return np.array(X, order="C")
-        if type(y := given.get("y")) is np.ndarray and y.dtype.kind in "bi" and y.shape == X.shape[:1]:
+        y = given.get("y")
+        if type(y) is np.ndarray and y.dtype.kind in "bi" and y.shape == X.shape[:1]:
             estimator.n_features_in_ = X.shape[1]
             return np.array(X, order="C"), y
     from sklearn.utils.validation import validate_data

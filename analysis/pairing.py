@@ -1,5 +1,6 @@
 """Linear models in which some subjects give two observations, one of each class."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,7 +57,7 @@ def consensus_correlation(values: Floats, design: Floats, pairs: Pairing) -> flo
     usable = np.flatnonzero((n_pairs > 1) & (is_known.sum(axis=0) > design.shape[1] + 2))
     if not len(usable):
         return 0.0
-    usable = usable[:: -(-len(usable) // _MOST_FEATURES)]
+    usable = usable[:: math.ceil(len(usable) / _MOST_FEATURES)]
     values, n_pairs = values[:, usable], n_pairs[usable]
 
     def deviance(correlation: float) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.sorting import sorted_by_feature
 from panelhouse.analysis.tasks import run_tasks
 
 _VALUES_PER_BLOCK = 2**18
@@ -17,9 +18,7 @@ def describe_classes(values: Floats, is_case: Bools) -> Floats:
 
 
 def _describe_block(is_case: Bools, values: Floats) -> Floats:
-    cases, controls = (np.array(values[rows].T, order="C") for rows in (is_case, ~is_case))
-    cases.sort()
-    controls.sort()
+    cases, controls = sorted_by_feature(values[is_case]), sorted_by_feature(values[~is_case])
     described = np.full((values.shape[1], 5), np.nan)
     _describe(cases, controls, described)
     return described

@@ -45,6 +45,4 @@ def largest(folder: Path) -> Iterator[Comparison]:
     }
     for step, arguments in steps.items():
         done = panelhouse(database, *arguments)
-        yield Comparison(
-            f"`{step}`, synthetic 2,000 x 100,000", done.seconds, peak_mb=done.peak_mb, note="The aim is under 4 GB."
-        )
+        yield Comparison(f"`{step}`, synthetic 2,000 x 100,000", done.seconds, peak_mb=done.peak_mb)

@@ -26,10 +26,9 @@ def measure() -> Iterator[Comparison]:
 
 def demo() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as compiled:
-        for state, limit in (("compiling", 60), ("compiled code cached", 30)):
+        for state in ("compiling", "compiled code cached"):
             folder = tempfile.mkdtemp(dir=compiled)
-            done = _process(f"panelhouse demo, {state}", folder, {"NUMBA_CACHE_DIR": compiled}, "demo")
-            yield replace(done, note=f"The aim is under {limit} s.")
+            yield _process(f"panelhouse demo, {state}", folder, {"NUMBA_CACHE_DIR": compiled}, "demo")
         yield _process("Report of the demo", folder, {}, "report", "demo")
         yield from predictions(folder, {"NUMBA_CACHE_DIR": compiled})
 

@@ -57,7 +57,7 @@ def quick_commands(database: Path) -> Iterator[Comparison]:
     commands = {"`--help`": ["--help"], "`describe`": ["describe", "serum"], "`sql` on one gene": ["sql", one_gene]}
     for work, arguments in commands.items():
         ours = panelhouse(database, *arguments, repeats=5)
-        note = f"{ours.seconds - peer:.2f} s more; the aim is at most 0.4 s."
+        note = f"{ours.seconds - peer:.2f} s more."
         yield Comparison(work, ours.seconds, "importing duckdb", peer, peak_mb=ours.peak_mb, note=note)
 
 

@@ -34,7 +34,7 @@ GROUPS = {"an estimate": ("metrics", "roc_points"), "a panel": ("panel_members",
 """Columns that go together, each set as what two tables share."""
 COMMANDS = commands_of(Warehouse)
 
-Column = tuple[str, str, str]
+Described = tuple[str, str, str]
 
 
 def pages(built: Warehouse) -> dict[str, str]:
@@ -89,7 +89,7 @@ def _schema(built: Warehouse) -> Iterator[str]:
     uses = Counter(column for columns in [*public.values(), *groups.values()] for column in columns)
     common = {column[0]: column for column, count in reversed(uses.most_common()) if count >= COMMON}
 
-    def described(opening: str, columns: list[Column], group: str = "") -> str:
+    def described(opening: str, columns: list[Described], group: str = "") -> str:
         shared = [f"`{column[0]}`" for column in columns if column in common.values()]
         if group:
             shared.insert(0, f"[{group}'s columns](#columns-of-{group.replace(' ', '-')})")
@@ -117,7 +117,7 @@ def _schema(built: Warehouse) -> Iterator[str]:
     yield "\n".join(f"- `{name}`: {summary}" for schema, name, summary, _ in relations if schema == "ph_raw")
 
 
-def _columns(columns: list[Column]) -> str:
+def _columns(columns: list[Described]) -> str:
     lines = []
     for name, kind, text in columns:
         typed = f"`{name}`" if kind == "varchar" else f"`{name}` ({kind})"

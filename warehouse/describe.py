@@ -1,10 +1,12 @@
 """What a warehouse holds."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from panelhouse import names
 from panelhouse.display import Block, Shown, Table
+from panelhouse.names import Kind
 from panelhouse.options.inputs import DescribeOptions
 from panelhouse.results.rankings import read_meta
 from panelhouse.results.reading import read_panel
@@ -23,6 +25,13 @@ _CONTENTS = (
     from panels join ph_history.panel_members using (run_id) group by all""",
     "select meta, array_to_string(cohorts, ', ') as cohorts, if(is_stale, 'stale', '') as state from meta_analyses",
 )
+_ATTRIBUTES = """
+    select key, list((value, n, try_cast(value as double)) order by n desc, value)
+    from (select key, value, count(*) as n from sample_attributes where dataset = ? group by key, value)
+    group by key order by key
+"""
+
+Counts = list[tuple[str, int]]
 
 
 @dataclass(frozen=True)
@@ -51,17 +60,17 @@ def describe(store: Store, options: DescribeOptions) -> Shown:
             tables = [Table.of(connection.execute(f"{query} order by 1")) for query in _CONTENTS]
             return Description(tuple(table for table in tables if table.rows) or ("The warehouse is empty.",))
         kind = names.kind_of(connection, name, options.kind)
-        if kind == "dataset":
+        if kind == Kind.DATASET:
             return Description(tuple(_dataset(connection, name)))
-        if kind == "panel":
+        if kind == Kind.PANEL:
             return read_panel(connection, name)
-        if kind in ("gene list", "network"):
+        if kind in (Kind.GENE_LIST, Kind.NETWORK):
             methods = """select method as resolved_by, count(distinct name) as n_names from gene_resolutions
                 where origin_kind = ? and origin = ? group by 1 order by 2 desc, 1"""
             return Description((_origin(connection, kind, name), Table.of(connection.execute(methods, [kind, name]))))
     if kind == names.Kind.META:
         return read_meta(store, name)
-    if kind == "pool":
+    if kind == Kind.POOL:
         from panelhouse.inputs.pools import describe_pool
 
         return describe_pool(store, name)
@@ -80,35 +89,30 @@ def _dataset(connection: Connection, name: str) -> Iterable[Block]:
     size = f"{dataset['n_samples']:,} samples, {dataset['n_features']:,} features"
     lines = [_origin(connection, "dataset", name), dataset["title"], size, *dataset["notes"]]
     yield "\n".join(line for line in lines if line)
-    attributes = connection.execute(
-        """select key, list((value, n) order by n desc, value), min(number), max(number), count(number)
-        from (
-            select key, value, count(*) as n, try_cast(value as double) as number
-            from sample_attributes where dataset = ? group by key, value
-        ) group by key order by key""",
-        [name],
-    ).fetchall()
     rows: list[tuple[object, ...]] = []
-    for key, counts, low, high, n_numbers in attributes:
-        if n_numbers > _VALUES_SHOWN:
-            texts = [(value, n) for value, n in counts if not _is_number(value)]
-            counts = [
-                (f"numbers from {low:g} to {high:g}", sum(n for _, n in counts) - sum(n for _, n in texts)),
-                *texts,
-            ]
-        if len(counts) > _VALUES_SHOWN:
-            shown = counts[: _VALUES_SHOWN if counts[0][1] > 1 else 3]
-            others = counts[len(shown) :]
-            counts = [*shown, (f"... and {len(others):,} other values", sum(n for _, n in others))]
-        for index, (value, n) in enumerate(counts):
+    for key, values in connection.execute(_ATTRIBUTES, [name]).fetchall():
+        for index, (value, n) in enumerate(_shortened(_numbers_as_range(values))):
             text = value if len(value) <= _VALUE_WIDTH else f"{value[:_VALUE_WIDTH]}..."
             rows.append(("" if index else key, n, text))
     yield Table(("attribute", "samples", "value"), rows) if rows else "It has no attributes but sample_id."
 
 
-def _is_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return True
+def _numbers_as_range(values: list[tuple[str, int, float | None]]) -> Counts:
+    """Each of `values` comes with its count of samples, and as a number if it is one."""
+    numbers = {value: number for value, _, number in values if number is not None}
+    if len(numbers) <= _VALUES_SHOWN:
+        return [(value, n) for value, n, _ in values]
+    known = [number for number in numbers.values() if not math.isnan(number)]
+    n_samples = sum(n for value, n, _ in values if value in numbers)
+    texts = [(value, n) for value, n, _ in values if value not in numbers]
+    return [(f"numbers from {min(known):g} to {max(known):g}", n_samples), *texts]
+
+
+def _shortened(counts: Counts) -> Counts:
+    """Where no value repeats, a few show what they are like."""
+    if len(counts) <= _VALUES_SHOWN:
+        return counts
+    _, most = counts[0]
+    n_shown = _VALUES_SHOWN if most > 1 else 3
+    others = counts[n_shown:]
+    return [*counts[:n_shown], (f"... and {len(others):,} other values", sum(n for _, n in others))]

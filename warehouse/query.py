@@ -90,7 +90,8 @@ def sql_to(
     >>> warehouse.sql_to("from metrics", "metrics.parquet")
     """
     if not isinstance(destination, str | os.PathLike):
-        if (format := one_of("format", format or "table", FORMATS)) == "parquet" and destination.isatty():
+        format = one_of("format", format or "table", FORMATS)
+        if format == "parquet" and destination.isatty():
             raise WarehouseError("Parquet cannot be shown in a terminal. Give --output FILE.")
         with _connected(store, query, write) as connection:
             write_rows(connection, query, destination, format)
@@ -145,7 +146,13 @@ def _connected(store: Store, query: str, write: bool, parameters: Sequence[Any] 
         needs_marts = not set(model_files()).isdisjoint(re.findall(r"\w+", query.lower()))
         if write and needs_marts:
             update_marts(store)
-        with store.writing() if write else reading_marts(store) if needs_marts else store.reading() as connection:
+        if write:
+            opened = store.writing()
+        elif needs_marts:
+            opened = reading_marts(store)
+        else:
+            opened = store.reading()
+        with opened as connection:
             yield connection
     except duckdb.Error as error:
         raise WarehouseError(str(error)) from error
@@ -199,8 +206,11 @@ def _write_csv(result: Connection, stream: TextIO) -> None:
 def _write_json(result: Connection, stream: TextIO) -> None:
     header = _header(result)
     stream.write("[")
-    for number, row in enumerate(_rows(result)):
-        stream.write(",\n" * bool(number) + json.dumps(_plain(dict(zip(header, row, strict=True))), default=str))
+    separator = ""
+    for row in _rows(result):
+        record = _plain(dict(zip(header, row, strict=True)))
+        stream.write(separator + json.dumps(record, default=str))
+        separator = ",\n"
     stream.write("]\n")
 
 
@@ -218,7 +228,8 @@ def _plain(value: Any) -> Any:
 def _write_parquet(connection: Connection, query: str, stream: TextIO) -> None:
     import pyarrow.parquet
 
-    if (result := connection.sql(query)) is None:
+    result = connection.sql(query)
+    if result is None:
         raise WarehouseError("This statement returns no rows to write as Parquet.")
     reader = result.to_arrow_reader()
     with pyarrow.parquet.ParquetWriter(stream.buffer, reader.schema) as writer:

@@ -49,7 +49,7 @@ class Pairs:
 
     @classmethod
     def of(cls, bins: Bins, is_case: Bools) -> Self:
-        """Equal samples of one class give equal rows, so one stands for all; so does no inseparable pair."""
+        """Equal samples of one class give equal rows, so one stands for all. Inseparable pairs are left out."""
         profile = _profiles(bins)
         kept = np.sort(np.unique(2 * profile + is_case, return_index=True)[1])
         first, second = np.triu_indices(len(kept), 1)

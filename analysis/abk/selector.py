@@ -6,20 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from panelhouse.analysis.abk.solution import solve_feature_set
-from panelhouse.analysis.arrays import Bools
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import column_indices, refusing_bad_input, two_classes
+from panelhouse.analysis.selectors import PanelSelector
 
 MAX_SAMPLES = 5000
 
 
-class AlphaBetaKSelector(SelectorMixin, BaseEstimator):
+class AlphaBetaKSelector(PanelSelector):
     """The fewest discretised features that tell the classes apart (Gomez Ravetti and Moscato 2008).
 
     Parameters
@@ -124,13 +121,3 @@ class AlphaBetaKSelector(SelectorMixin, BaseEstimator):
         if self.max_size is not None and len(forced) > self.max_size:
             raise AnalysisError(f"{len(forced)} features are forced. Raise max_size from {self.max_size}.")
         return forced
-
-    def _get_support_mask(self) -> Bools:
-        check_is_fitted(self, "panel_")
-        return np.isin(np.arange(self.n_features_in_), self.panel_)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        tags.input_tags.allow_nan = True
-        return tags

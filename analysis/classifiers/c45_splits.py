@@ -4,8 +4,9 @@ import numpy as np
 from numba import njit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
-from panelhouse.analysis.classifiers.entropy import count_entropies
 from panelhouse.analysis.classifiers.tree import Split
+from panelhouse.analysis.entropy import count_entropies
+from panelhouse.analysis.sorting import order_by_feature, sorted_by_feature
 
 _TIE = 1e-6  # bits for each sample
 
@@ -15,8 +16,8 @@ class Splitter:
 
     def __init__(self, values: Floats, is_case: Bools, *, min_leaf: int = 2) -> None:
         self.values, self.is_case, self.min_leaf = values, is_case, int(min_leaf)
-        self._order = np.ascontiguousarray(np.argsort(values.T, axis=1))
-        self._ascending = np.ascontiguousarray(np.sort(values.T, axis=1))
+        self._order = order_by_feature(values)
+        self._ascending = sorted_by_feature(values)
         self._table = count_entropies(len(values))
 
     def _scan(self, rows: Ints) -> tuple[int, Floats, Floats]:

@@ -7,7 +7,7 @@ from numba import njit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
-from panelhouse.analysis.classifiers.entropy import count_entropies
+from panelhouse.analysis.entropy import count_entropies
 
 # A kernel call handles about this many samples times trees, so that it can be interrupted.
 BATCH_ROWS = 50_000
@@ -35,7 +35,9 @@ class RandomForest(TwoClassClassifier):
         firsts = np.where(np.diff(ascending, axis=1, prepend=-np.inf) > 0, np.arange(n), 0)
         ranks = np.empty((n_features, n), dtype=np.intp)
         np.put_along_axis(ranks, order, np.maximum.accumulate(firsts, axis=1), axis=1)
-        rng, table, batch = np.random.default_rng(self.seed), count_entropies(n), max(1, BATCH_ROWS // n)
+        rng = np.random.default_rng(self.seed)
+        table = count_entropies(n)
+        batch = max(1, BATCH_ROWS // n)
         self.n_tried_ = n_features.bit_length()
         self.batches_ = []
         for done in range(0, self.n_trees, batch):

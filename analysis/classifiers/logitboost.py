@@ -52,8 +52,11 @@ def choose_rounds(values: Floats, is_case: Bools, folds: Bools, *, limit: int) -
         fold_values, labels = values[order], is_case[order]
         scores, line = np.zeros(len(values)), np.zeros(values.shape[1] + 1)
         errors = np.array([np.count_nonzero(~labels[n_train:])])
-        while (more := min(int(errors.argmin()) + PATIENCE + 2, len(total)) - len(errors)) > 0:
-            errors = np.append(errors, _run(fold_values, labels, n_train, scores, line, more))
+        while True:
+            n_followed = min(int(errors.argmin()) + PATIENCE + 2, len(total))
+            if len(errors) >= n_followed:
+                break
+            errors = np.append(errors, _run(fold_values, labels, n_train, scores, line, n_followed - len(errors)))
         total = total[: len(errors)] + errors / (len(values) - n_train)
     return int(total.round(12).argmin())
 

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
+from panelhouse.analysis.sorting import order_by_feature, sorted_by_feature
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ class StumpLearner:
     """Sorts the training samples once, to fit many weightings of them."""
 
     def __init__(self, values: Floats, is_case: Bools) -> None:
-        self.order = np.ascontiguousarray(np.argsort(values.T, axis=1))
-        self.ascending = np.ascontiguousarray(np.sort(values.T, axis=1))
+        self.order = order_by_feature(values)
+        self.ascending = sorted_by_feature(values)
         self.is_case = is_case
 
     def fit(self, weights: Floats) -> Stump:

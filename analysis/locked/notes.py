@@ -23,7 +23,7 @@ class LevelsShifted(Note):
 
 @dataclass(frozen=True)
 class CallWithheld(Note):
-    pass
+    """The sample has a score, but levels have shifted."""
 
 
 @dataclass(frozen=True)

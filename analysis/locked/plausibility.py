@@ -79,8 +79,11 @@ def require_same_assay(name: str, model: LockedModel, measured: Floats) -> None:
         if (measured < 0).any() or largest < LARGEST_LOGARITHM:
             raise AnalysisError(f"The values of {name} are not read counts, which the model expects. Give raw counts.")
     elif min(n_features, model.origin.n_features) >= WHOLE_ASSAY:
-        logs, linear = (model.origin.largest, largest) if model.scale == Scale.NONE else (largest, model.origin.largest)
-        if logs < LARGEST_LOGARITHM and linear > (BRIGHT if model.scale == Scale.NONE else np.log2(BRIGHT)):
+        if model.scale == Scale.NONE:
+            is_other_scale = model.origin.largest < LARGEST_LOGARITHM and largest > BRIGHT
+        else:
+            is_other_scale = largest < LARGEST_LOGARITHM and model.origin.largest > np.log2(BRIGHT)
+        if is_other_scale:
             raise _wrong_logarithm(name, model.scale)
 
 
@@ -92,9 +95,7 @@ def _wrong_logarithm(name: str, scale: Scale) -> RefusalError:
     return RefusalError(cause, Remedy.TAKE_NO_LOGARITHM)
 
 
-def require_same_units(
-    name: str, model: LockedModel, training: Distribution, values: Floats, corrected: Floats
-) -> None:
+def require_same_units(name: str, model: LockedModel, values: Floats, corrected: Floats) -> None:
     """Refuse a marker whose median is implausible, and a panel that has moved as one by a factor of `FOLD`."""
     counts, medians = np.isfinite(values).sum(axis=0), column_medians(values)
     is_far = implausible(model, medians) & (counts > 0)
@@ -104,7 +105,7 @@ def require_same_units(
         above, below, room = medians - highest, lowest - medians, highest - lowest
         is_far &= (counts >= FEW) | (np.maximum(above, below) > np.minimum(LOG_FOLD, room / 2))
     if model.scale != Scale.NONE and counts.sum() >= FEW:
-        middle = column_medians(corrected)
+        middle, training = column_medians(corrected), model.training
         means = np.array([training.case_mean, training.control_mean])
         for has_moved in (
             middle > np.maximum(means.max(axis=0) + LOG_FOLD, training.maximum),
@@ -112,17 +113,20 @@ def require_same_units(
         ):
             if (has_moved & (counts > 0)).mean() > 0.5:
                 is_far |= has_moved & (counts > 0)
-    if not is_far.any():
-        return
-    first = int(is_far.argmax())
-    shown = [
-        medians[first],
-        medians[first] - column_medians(corrected)[first] + training.mean_at(training.case_share)[first],
-    ]
-    found, usual = shown if model.scale == Scale.NONE else np.exp2(shown)
+    if is_far.any():
+        raise _wrong_units(name, model, is_far, medians, column_medians(corrected))
+
+
+def _wrong_units(name: str, model: LockedModel, is_far: Bools, medians: Floats, corrected: Floats) -> AnalysisError:
+    """It sets the first such marker's median beside what training would give samples with the same covariates."""
+    first, training = int(is_far.argmax()), model.training
+    found = medians[first]
+    usual = found - corrected[first] + training.mean_at(training.case_share)[first]
+    if model.scale != Scale.NONE:
+        found, usual = np.exp2(found), np.exp2(usual)
     unit = " per million reads" if model.scale == Scale.COUNTS else ""
     markers = np.array(model.feature_ids)[is_far].tolist()
-    raise AnalysisError(
+    return AnalysisError(
         f"{name} is not on the model's scale in {', '.join(markers[:12])}: {markers[0]} is about {found:.3g}{unit} "
         f"here and about {usual:.3g} in training. Give the values in the units of the training data."
     )

@@ -65,53 +65,49 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
 
     Where their levels have shifted, calls and probabilities are withheld.
     """
-    pipeline, training = locked.model.pipeline, locked.training
-    doubts = require_readable(locked, samples)
-    corrected = pipeline.with_gaps(samples)
+    pipeline = locked.model.pipeline
+    require_readable(locked, samples)
     is_judged = ~_is_other_assay(locked, samples)
     if is_judged.any():
-        markers = pipeline.markers(samples).values
-        require_same_units(samples.name, locked, training, markers[is_judged], corrected[is_judged])
+        markers, corrected = pipeline.markers(samples).values, pipeline.with_gaps(samples)
+        require_same_units(samples.name, locked, markers[is_judged], corrected[is_judged])
 
-    scored, notes = score_each(locked, samples), (*pipeline.notes(samples), *doubts)
-    is_scored = ~np.isnan(scored.score)
-    shifted = shifted_markers(locked, samples.rows(is_scored))
-    if not shifted:
-        return replace(scored, notes=notes)
+    scored = score_each(locked, samples)
+    shifted, doubts = find_shift(locked, samples.rows(~np.isnan(scored.score)))
+    scored = replace(scored, notes=(*pipeline.notes(samples), *doubts))
+    return _after_shift(locked, scored, shifted) if shifted else scored
+
+
+def find_shift(locked: LockedModel, samples: Samples) -> tuple[tuple[str, ...], tuple[Note, ...]]:
+    """The markers whose levels have moved, if enough to unsettle the threshold, and notes on a likely cause."""
+    if not len(samples):
+        return (), ()
+    if _may_be_logarithms(locked, samples):
+        return tuple(locked.feature_ids), (MayBeLogarithms(),)
+    shift = detect_shift(locked.training, locked.model.pipeline.with_gaps(samples))
+    return _markers(locked, shift.is_shifted) if shift.is_detected else (), ()
+
+
+def _after_shift(locked: LockedModel, scored: Scored, shifted: tuple[str, ...]) -> Scored:
+    withheld = replace(scored, probability=np.full(len(scored.score), np.nan), is_uncalibrated=True)
     if locked.classifier.formula.link:
         marked = [(Uncalibrated(), *own) for own in scored.sample_notes]
-        none = np.full(len(samples), np.nan)
-        notes = (*notes, Uncalibrated(shifted))
-        return replace(scored, probability=none, sample_notes=marked, notes=notes, is_uncalibrated=True)
+        return replace(withheld, sample_notes=marked, notes=(*scored.notes, Uncalibrated(shifted)))
+    is_scored = ~np.isnan(scored.score)
     with_gaps = _markers(locked, np.any(scored.is_gap[is_scored], axis=0))
     if locked.calls_when_shifted:
-        return replace(scored, notes=(*notes, LevelsShifted(shifted, with_gaps, are_calls_withheld=False)))
-    return replace(
-        scored,
-        probability=np.full(len(samples), np.nan),
-        sample_notes=[
-            (CallWithheld(), *own) if has else own for own, has in zip(scored.sample_notes, is_scored, strict=True)
-        ],
-        notes=(*notes, LevelsShifted(shifted, with_gaps)),
-        is_uncalibrated=True,
-    )
+        return replace(scored, notes=(*scored.notes, LevelsShifted(shifted, with_gaps, are_calls_withheld=False)))
+    sample_notes = [
+        (CallWithheld(), *own) if has_score else own
+        for own, has_score in zip(scored.sample_notes, is_scored, strict=True)
+    ]
+    return replace(withheld, sample_notes=sample_notes, notes=(*scored.notes, LevelsShifted(shifted, with_gaps)))
 
 
-def shifted_markers(locked: LockedModel, samples: Samples) -> tuple[str, ...]:
-    """The markers that sit at other levels than in training, if they are enough to unsettle the threshold."""
-    if not len(samples):
-        return ()
-    if _may_be_logarithms(locked, samples):
-        return tuple(locked.feature_ids)
-    shift = detect_shift(locked.training, locked.model.pipeline.with_gaps(samples))
-    return _markers(locked, shift.is_shifted) if shift.is_detected else ()
-
-
-def require_readable(locked: LockedModel, samples: Samples) -> tuple[Note, ...]:
-    """Refuse covariates in another unit and values on another scale, which no offset mends. Returns any doubts."""
+def require_readable(locked: LockedModel, samples: Samples) -> None:
+    """Refuse covariates in another unit and values on another scale, which no offset mends."""
     _require_plausible_covariates(locked, samples)
     _require_same_logarithm(locked, samples)
-    return (MayBeLogarithms(),) if _may_be_logarithms(locked, samples) else ()
 
 
 def score_each(locked: LockedModel, samples: Samples) -> Scored:

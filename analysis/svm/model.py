@@ -13,9 +13,6 @@ from panelhouse.analysis.formulas import Radial, radial_kernel
 from panelhouse.analysis.inputs import two_classes, validated
 from panelhouse.analysis.svm.inputs import standardised_features
 from panelhouse.analysis.svm.solver import solve
-from panelhouse.analysis.svm.splits import split_scores
-
-__all__ = ["RadialSVM", "split_scores"]
 
 
 class RadialSVM(ClassifierMixin, BaseEstimator):

@@ -8,14 +8,13 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import ClassifierTags, Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import column_indices, refusing_bad_input, two_classes
+from panelhouse.analysis.selectors import PanelSelector
 from panelhouse.analysis.svm.scoring import Leaders, Panel, Problem, best_additions, count_correct
 
 
@@ -36,7 +35,7 @@ class SearchStep:
     is_forced: bool
 
 
-class _ForwardSelector(SelectorMixin, BaseEstimator):
+class _ForwardSelector(PanelSelector):
     """Grows a panel while its leave-one-out accuracy rises. Subclasses say which feature comes next."""
 
     max_size: int | None
@@ -130,13 +129,8 @@ class _ForwardSelector(SelectorMixin, BaseEstimator):
         if constant := [column for column in forced if not varies[column]]:
             raise AnalysisError(f"The forced column {constant[0]} is constant over these samples. Remove it.")
 
-    def _get_support_mask(self) -> Bools:
-        check_is_fitted(self)
-        return np.isin(np.arange(self.n_features_in_), self.panel_)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.target_tags.required = True
         tags.classifier_tags = ClassifierTags(multi_class=False)
         return tags
 

@@ -32,14 +32,14 @@ MAX_STEPS = _STEPS_PER_CALL * _MAX_CALLS
 
 
 @dataclass(frozen=True)
-class Solution:
+class Fit:
     """The decision function `kernel @ dual_coef + intercept`, positive for cases."""
 
     dual_coef: Floats
     intercept: float
 
 
-def solve(kernel: Floats, is_case: Bools, *, cost: float = 1.0, tolerance: float = TOLERANCE) -> Solution:
+def solve(kernel: Floats, is_case: Bools, *, cost: float = 1.0, tolerance: float = TOLERANCE) -> Fit:
     """Fit a C-SVM on any positive semi-definite kernel matrix; `tolerance` means what it does in LIBSVM."""
     n = len(is_case)
     matrix, state = padded_rows(n, n), padded_rows(STATE_ROWS, n)
@@ -54,7 +54,7 @@ def solve(kernel: Floats, is_case: Bools, *, cost: float = 1.0, tolerance: float
     start(matrix, state, labels, np.zeros(n), float(cost))
     for _ in range(_MAX_CALLS):
         if optimise(matrix, state, float(tolerance), _STEPS_PER_CALL):
-            return Solution(np.where(is_case, state[FALL, :n], -state[RISE, :n]), intercept(state))
+            return Fit(np.where(is_case, state[FALL, :n], -state[RISE, :n]), intercept(state))
     raise AnalysisError("The SVM did not converge. Standardise the features or lower the cost.")
 
 

@@ -1,16 +1,16 @@
 """Running the audit on stored cohorts."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import replace
 
 from panelhouse.analysis.arrays import Texts
 from panelhouse.analysis.audit import Audit, audit, audit_pair
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.findings import NothingInCommon
 from panelhouse.analysis.overlap import Matches
 from panelhouse.commands.matching import Group, matched, projected
 from panelhouse.marts.arrays import Stored
-from panelhouse.results.runs import Run
+from panelhouse.results.runs import Run, by_column
 from panelhouse.store import Connection
 from panelhouse.wording import word
 
@@ -38,8 +38,8 @@ def audit_cohorts(first: Stored, second: Stored) -> tuple[Run, Matches]:
             effect=finding.effect,
             p_value=finding.p_value,
         )
-    run.add("banded_markers", _columns(found.banded_markers))
-    run.add("marker_correlations", _columns(found.marker_correlations))
+    run.add("banded_markers", by_column(found.banded_markers))
+    run.add("marker_correlations", by_column(found.marker_correlations))
     matches = Matches([], [])
     for match in found.matches:
         pairs = matches.same if match.is_same_specimen else matches.similar
@@ -98,13 +98,12 @@ def _audit_two(run: Run, first: Stored, second: Stored) -> Audit:
         run.notes.append(NothingInCommon(first.name, second.name))
         return Audit(())
     ids, groups = zip(*merged.values(), strict=True)
-    one, other = (
-        projected(stored.everyone, each, ids).rows(stored.is_labelled)
-        for stored, each in ((first, groups), (second, list(merged)))
-    )
-    one, other = (replace(each, covariates={}, background=each.covariates) for each in (one, other))
+    one = _labelled(first, groups, ids)
+    other = _labelled(second, list(merged), ids)
     return audit_pair(one, other, recipe=replace(first.recipe, covariates=False))
 
 
-def _columns(rows: Sequence[Any]) -> dict[str, Any]:
-    return {field.name: [getattr(row, field.name) for row in rows] for field in fields(rows[0])} if rows else {}
+def _labelled(stored: Stored, groups: Sequence[Group], feature_ids: Sequence[str]) -> Cohort:
+    """The cases and controls, whose covariates may have gaps and so are only background."""
+    cohort = projected(stored.everyone, groups, feature_ids).rows(stored.is_labelled)
+    return replace(cohort, covariates={}, background=cohort.covariates)

@@ -6,7 +6,7 @@ from panelhouse.analysis.estimates.baselines import random_signatures
 from panelhouse.analysis.estimates.transfer import train_on, transfer
 from panelhouse.analysis.metrics.roc import compare_aucs
 from panelhouse.analysis.vocabulary import Align, Metric, Test
-from panelhouse.commands.job import Job, pool_features
+from panelhouse.commands.job import Job, pool_columns, pool_features
 from panelhouse.commands.trial import read_panels, set_up
 from panelhouse.notes import AmongSignatures, ClassifiersDiffer, Compared
 from panelhouse.options.estimates import BaselineOptions, CompareOptions
@@ -47,7 +47,7 @@ def baseline(store: Store, options: BaselineOptions) -> Result:
             trial.panel,
             signatures=options.signatures,
             size=options.size,
-            pool=None if allowed is None else np.flatnonzero(np.isin(trial.train.feature_ids, list(allowed))),
+            pool=pool_columns(trial.train, allowed),
             classifier=options.classifier,
             recipe=trial.recipe,
             seed=options.seed,

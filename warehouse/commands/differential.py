@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from panelhouse import names
+from panelhouse.analysis.arrays import Texts
 from panelhouse.analysis.differential import FDR_LEVEL, Differential
 from panelhouse.analysis.differential import differential as test_features
 from panelhouse.analysis.enrichment import over_representation
@@ -77,12 +78,15 @@ def _add_statistics(run: Run, found: Differential, genes: Genes) -> None:
 
 
 def _add_enrichment(run: Run, found: Differential, genes: Genes, lists: Mapping[str, set[str]]) -> None:
-    """A feature of several genes would count once for each, so it counts for none."""
-    measured, top = (
-        {own[0] for feature in found.feature_ids[rows].tolist() if len(own := genes.get(feature, ())) == 1}
-        for rows in (~np.isnan(found.fdr), found.fdr < FDR_LEVEL)
-    )
+    measured = _single_genes(found.feature_ids[~np.isnan(found.fdr)], genes)
+    top = _single_genes(found.feature_ids[found.fdr < FDR_LEVEL], genes)
     if top and any(members & measured for members in lists.values()):
         table, note = over_representation(top, measured, lists)
         run.add("gene_list_enrichments", vars(table))
         run.notes.append(note)
+
+
+def _single_genes(features: Texts, genes: Genes) -> set[str]:
+    """A feature of several genes would count once for each, so it counts for none."""
+    of_each = (genes.get(feature, ()) for feature in features.tolist())
+    return {own[0] for own in of_each if len(own) == 1}

@@ -3,8 +3,12 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from panelhouse import names
 from panelhouse.analysis import progress
+from panelhouse.analysis.arrays import Ints
+from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.overlap import Matches
 from panelhouse.analysis.tasks import running_on
 from panelhouse.commands.auditing import audit_cohorts, stored_matches
@@ -89,3 +93,8 @@ def pool_features(connection: Connection, pool: str, cohort: str) -> set[str]:
             "genes, load the dataset with --platform or --features."
         )
     return features
+
+
+def pool_columns(cohort: Cohort, features: Collection[str] | None) -> Ints | None:
+    """Where the cohort has `pool_features`. None without a pool."""
+    return None if features is None else np.flatnonzero(np.isin(cohort.feature_ids, list(features)))

@@ -4,8 +4,6 @@ import json
 from contextlib import suppress
 from functools import partial
 
-import numpy as np
-
 from panelhouse import names
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
@@ -21,7 +19,7 @@ from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.tasks import task_slots
 from panelhouse.analysis.vocabulary import OwnClassifier, Test
 from panelhouse.commands.choices import add_choice
-from panelhouse.commands.job import Job, pool_features
+from panelhouse.commands.job import Job, pool_columns, pool_features
 from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_features
 from panelhouse.commands.training import training_set
 from panelhouse.errors import WarehouseError
@@ -75,7 +73,7 @@ def select(store: Store, options: SelectOptions) -> Panel:
         cohorts = [options.cohort, *options.pooled_with]
         training = training_set(job, cohorts, adjusts_batches=adjusts_batches, added_steps=added_steps, cut=cut)
         cohort = training.cohort
-        pool = None if allowed is None else np.flatnonzero(np.isin(cohort.feature_ids, list(allowed)))
+        pool = pool_columns(cohort, allowed)
         procedure = Procedure(method, training.recipe, training.columns(forced), pool, seed=options.seed)
         checks = Checks(
             nested=options.nested,
@@ -166,7 +164,8 @@ def _add_discovery(
 
 def _forecast(store: Store, seconds: float, selections: int) -> None:
     """The progress bars know one stage at a time, and only once its first task is done."""
-    if (minutes := seconds * selections / task_slots() / 60) >= LONG_MINUTES:
+    minutes = seconds * selections / task_slots() / 60
+    if minutes >= LONG_MINUTES:
         store.terminal.say(
             f"The selection took {seconds:.0f} seconds and is repeated up to {selections:,} times, which may take "
             f"{minutes:,.0f} minutes. --pool, --max-size and fewer repeats or permutations shorten it."

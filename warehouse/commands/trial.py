@@ -47,9 +47,8 @@ def read_panels(
     job.use(connection, "panel", *panels)
     job.use(connection, "cohort", *(cohort for each in definitions for cohort in each.cohorts), *on)
     chosen_on = {choosers.cohort for each in definitions for choosers in each.choosers}
-    return definitions, job.read_or_reuse(
-        connection, also=sorted(chosen_on & set(names.versions(connection, "cohort")))
-    )
+    still_defined = sorted(chosen_on & set(names.versions(connection, "cohort")))
+    return definitions, job.read_or_reuse(connection, also=still_defined)
 
 
 def read_conflicts(job: Job, connection: Connection, panel: str | None) -> list[str]:

@@ -82,10 +82,10 @@ def validate(store: Store, options: ValidateOptions) -> Result:
         _add_validation(writer, trial, found)
         add_choice(job, options.panel, definition.classifier, trial.own, [trial.target.name], found.estimates)
         for estimate in found.estimates:
-            cohort, recipe = (
-                (trial.train, trial.recipe) if estimate.protocol.is_frozen else (trial.own, trial.own_recipe)
-            )
-            fitted[cohort.name] = cohort, recipe
+            if estimate.protocol.is_frozen:
+                fitted[trial.train.name] = trial.train, trial.recipe
+            else:
+                fitted[trial.own.name] = trial.own, trial.own_recipe
     for cohort, recipe in fitted.values():
         add_steps(run, cohort, for_classifier(recipe, classifiers[0]))
     return read_result(store, job.save())

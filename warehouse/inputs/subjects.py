@@ -18,7 +18,7 @@ _SUBJECT_KEY = rf"{_WHOSE}(?:{_PERSON}s?(?: ?{_ID})*|(?:pt|pat|sub|usubj|indiv|c
 _FEWEST_PEOPLE = 4
 _MOST_WITH_TWO_SEXES = 0.2
 
-Column = dict[str, str]
+BySample = dict[str, str]
 """The known values of one key, by sample."""
 
 
@@ -32,7 +32,7 @@ def find_subject(
     facts = connection.execute(f"select sample_id, label, sex from {preview.table('int_sample_facts')}").fetchall()
     labels = {sample: label for sample, label, _ in facts if label}
     sexes = {sample: sex for sample, _, sex in facts if sex}
-    found: dict[frozenset[frozenset[str]], tuple[str, Column]] = {}
+    found: dict[frozenset[frozenset[str]], tuple[str, BySample]] = {}
     for key, column in _named_like_people(connection, preview, dataset).items():
         people = _people(column)
         has_repeats = len(people) < len(column)
@@ -54,7 +54,7 @@ def find_subject(
     ]
 
 
-def _named_like_people(connection: Connection, preview: Preview, dataset: str) -> dict[str, Column]:
+def _named_like_people(connection: Connection, preview: Preview, dataset: str) -> dict[str, BySample]:
     """Among the attributes, the overrides, and columns of whole numbers that were loaded as features."""
     known = preview.macro("unless_unknown")(preview.macro("tidy_text")("value"))
     rows: list[Any] = connection.execute(
@@ -73,7 +73,7 @@ def _named_like_people(connection: Connection, preview: Preview, dataset: str) -
         select key, sample_id, lower({known}) from given order by key, precedence""",
         [dataset, _SUBJECT_KEY],
     ).fetchall()
-    columns: dict[str, Column] = defaultdict(dict)
+    columns: dict[str, BySample] = defaultdict(dict)
     for key, sample, value in rows:
         columns[key][sample] = value
     return {
@@ -83,7 +83,7 @@ def _named_like_people(connection: Connection, preview: Preview, dataset: str) -
     }
 
 
-def _people(column: Column) -> frozenset[frozenset[str]]:
+def _people(column: BySample) -> frozenset[frozenset[str]]:
     """The samples of each person, so that two spellings of the same ids are no rivals."""
     samples = defaultdict(set)
     for sample, person in column.items():
@@ -91,7 +91,7 @@ def _people(column: Column) -> frozenset[frozenset[str]]:
     return frozenset(map(frozenset, samples.values()))
 
 
-def _restates(column: Column, labels: Mapping[str, str]) -> bool:
+def _restates(column: BySample, labels: Mapping[str, str]) -> bool:
     """As 'patient: yes' does. Labels that are titles determine every column, so it takes a few values too."""
     pairs = {(labels.get(sample), value) for sample, value in column.items()}
     follows_label = len(pairs) == len({label for label, _ in pairs})
@@ -100,7 +100,7 @@ def _restates(column: Column, labels: Mapping[str, str]) -> bool:
     return n_values < 2 or (follows_label and (n_values < _FEWEST_PEOPLE or is_one_to_one))
 
 
-def _require_people(dataset: str, key: str, column: Column, sexes: Mapping[str, str]) -> None:
+def _require_people(dataset: str, key: str, column: BySample, sexes: Mapping[str, str]) -> None:
     counts = Counter(column.values())
     repeated = [person for person, count in counts.items() if count > 1]
     with_sex = {(person, sexes[sample]) for sample, person in column.items() if sample in sexes}

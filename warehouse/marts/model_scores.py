@@ -12,7 +12,7 @@ from panelhouse.analysis.cohort import Samples
 from panelhouse.analysis.locked.documents import from_stored
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.notes import LacksCovariate
-from panelhouse.analysis.locked.scoring import score_each, shifted_markers
+from panelhouse.analysis.locked.scoring import find_shift, score_each
 from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.scale import WHOLE_ASSAY, Rescale, rescaled, shares_unit
 from panelhouse.analysis.vocabulary import Role, Scale
@@ -111,7 +111,8 @@ def _sample_rows(model: LockedModel, samples: Samples, is_included: Bools) -> li
     used -= {covariate.name for covariate in model.covariates if covariate.role == Role.BATCH}
     is_shifted = np.zeros(len(samples), dtype=bool)
     for part in (is_included, ~is_included):
-        is_shifted[part] = bool(shifted_markers(model, samples.rows(part & ~np.isnan(scored.score))))
+        shifted, _ = find_shift(model, samples.rows(part & ~np.isnan(scored.score)))
+        is_shifted[part] = bool(shifted)
     rows = []
     for row, sample_id in enumerate(samples.sample_ids.tolist()):
         lacking = {note.covariate for note in scored.sample_notes[row] if isinstance(note, LacksCovariate)}

@@ -8,8 +8,6 @@ from panelhouse.names import Kind, OneOrMany
 from panelhouse.options import shared
 from panelhouse.options.declaration import InStudy, Many, Options, Parsed, Record, declared, option
 
-_ON = option("A second cohort to predict.", default=None, metavar="COHORT", uses=Kind.COHORT, in_study=InStudy.EACH)
-
 
 @declared
 class ValidateOptions(Options):
@@ -89,7 +87,9 @@ class BaselineOptions(Options):
 
     panel: str = option("The panel.", uses=Kind.PANEL, in_study=InStudy.EACH)
     _: KW_ONLY
-    on: str | None = _ON
+    on: str | None = option(
+        "A second cohort to predict.", default=None, metavar="COHORT", uses=Kind.COHORT, in_study=InStudy.EACH
+    )
     signatures: int = option("How many random signatures.", default=20)
     size: int | None = option("Their size. [default: the panel's]", default=None)
     pool: str | None = option("Draw them from this pool.", default=None, uses=Kind.POOL)

@@ -1,11 +1,10 @@
 """A model's equation as rows of a run."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 
-from panelhouse.analysis.models.equation import Term, equation_of
+from panelhouse.analysis.models.equation import equation_of
 from panelhouse.analysis.models.model import Model
-from panelhouse.results.runs import Run
+from panelhouse.results.runs import Run, by_column
 
 
 def add_equation(
@@ -17,5 +16,4 @@ def add_equation(
         return
     cut = {name: value for name, value in vars(equation).items() if name != "terms"}
     run.add("model_equations", panel=panel, classifier=classifier, train_cohort=train_cohort, **cut)
-    columns = {field.name: [getattr(term, field.name) for term in equation.terms] for field in fields(Term)}
-    run.add("model_terms", {"position": range(1, len(equation.terms) + 1), **columns})
+    run.add("model_terms", {"position": range(1, len(equation.terms) + 1), **by_column(equation.terms)})

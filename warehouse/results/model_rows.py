@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.formulas import Radial
+from panelhouse.analysis.formulas import Arcsinh, Radial
 from panelhouse.analysis.links import Softmax
 from panelhouse.analysis.locked.documents import as_json
 from panelhouse.analysis.locked.model import LockedModel
@@ -17,11 +17,10 @@ from panelhouse.results.runs import Run
 def add_model(run: Run, model: LockedModel, train_cohort: str) -> None:
     formula, positions = model.classifier.formula, np.arange(1, len(model.markers) + 1)
     has_one_score = not isinstance(formula.link, Softmax)
+    named = {"panel": model.origin.panel, "classifier": model.classifier.name, "train_cohort": train_cohort}
     run.add(
         "models",
-        panel=model.origin.panel,
-        classifier=model.classifier.name,
-        train_cohort=train_cohort,
+        **named,
         scale=model.scale,
         kind=formula.kind,
         intercept=formula.intercept if has_one_score else None,
@@ -33,9 +32,8 @@ def add_model(run: Run, model: LockedModel, train_cohort: str) -> None:
         steps=[step.name for step in model.steps],
         outcome=model.origin.outcome,
     )
-    named = {"panel": model.origin.panel, "classifier": model.classifier.name, "train_cohort": train_cohort}
     add_equation(run, model.model, list(model.feature_ids), **named)
-    zeros, (lowest, highest) = np.zeros(len(positions)), model.limits
+    lowest, highest = model.limits
     markers = {
         "position": positions,
         "feature_id": model.feature_ids,
@@ -46,7 +44,9 @@ def add_model(run: Run, model: LockedModel, train_cohort: str) -> None:
         "factor": formula.factors,
     }
     if has_one_score:
-        markers |= {name: getattr(formula, f"{name}s", zeros) for name in ("weight", "band_weight")}
+        zeros = np.zeros(len(positions))
+        markers["weight"] = zeros if isinstance(formula, Radial) else formula.weights
+        markers["band_weight"] = formula.band_weights if isinstance(formula, Arcsinh) else zeros
     for step in model.steps:
         if isinstance(step, Floor):
             markers["floor"] = step.floors

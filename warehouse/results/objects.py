@@ -20,7 +20,7 @@ _MEMBERS_SHOWN = 25
 
 
 @dataclass(frozen=True)
-class Metric:
+class StoredMetric:
     """A value with its 95% interval. A search's own score has none."""
 
     value: float
@@ -51,7 +51,7 @@ class StoredEstimate:
     is_confounded: bool
     is_uncalibrated: bool
     is_stale: bool
-    metrics: Mapping[str, Metric]
+    metrics: Mapping[str, StoredMetric]
 
 
 @dataclass(frozen=True)

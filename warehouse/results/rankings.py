@@ -1,6 +1,6 @@
 """The results of the commands that test markers one by one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from panelhouse.analysis.vocabulary import FindingKind, OutcomeKind
@@ -12,21 +12,27 @@ from panelhouse.store import Store
 _SHOWN = 10
 
 _TOP_OF_META = """
-    select marker, n_cohorts as cohorts, format('{:+.2f} ({:.2f} to {:.2f})', effect_size, ci_low, ci_high) as g,
+    select marker, n_cohorts as cohorts, format('{:+.2f} ({:.2f} to {:.2f})', effect_size, ci_low, ci_high) as effect,
         format('{:.2f} to {:.2f}', loo_low, loo_high) as "without one cohort",
         format('{:.0f}%', 100 * i2) as i2, format('{:.2g}', fdr) as fdr
     from ph_history.meta_statistics where run_id = ? order by p_value, marker limit ?
 """
 _TOP_OF_DIFFERENTIAL = """
     select if(length(feature_id) > 30, feature_id[:27] || '...', feature_id) as feature, gene_symbol as gene,
-        format('{:+.3g} ({:.3g} to {:.3g})', difference, ci_low, ci_high) as "cases minus controls",
+        format('{:+.3g} ({:.3g} to {:.3g})', difference, ci_low, ci_high) as effect,
         format('{:.2f}', auc) as auc, format('{:.2g}', fdr) as fdr
     from ph_history.differential_statistics where run_id = ? and p_value is not null
     order by p_value, feature_id limit ?
 """
-_HEADINGS: dict[str, dict[str, str]] = {
-    OutcomeKind.TIME_TO_EVENT: {" as g,": ' as "log hazard ratio",', "cases minus controls": "log hazard ratio per SD"},
-    OutcomeKind.NUMBER: {" as g,": ' as "Fisher\'s z",', "cases minus controls": "slope on the number"},
+_EFFECTS_OF_META: dict[str, str] = {
+    OutcomeKind.TWO_CLASSES: "g",
+    OutcomeKind.TIME_TO_EVENT: "log hazard ratio",
+    OutcomeKind.NUMBER: "Fisher's z",
+}
+_EFFECTS_OF_DIFFERENTIAL: dict[str, str] = {
+    OutcomeKind.TWO_CLASSES: "cases minus controls",
+    OutcomeKind.TIME_TO_EVENT: "log hazard ratio per SD",
+    OutcomeKind.NUMBER: "slope on the number",
 }
 
 
@@ -45,19 +51,19 @@ class Ranking(Result):
 
 
 def read_meta(store: Store, name: str) -> Ranking:
-    return _read(store, "select run_id, outcome from meta_analyses where meta = ?", name, _TOP_OF_META)
+    latest_run = "select run_id, outcome from meta_analyses where meta = ?"
+    return _read(store, latest_run, name, _TOP_OF_META, _EFFECTS_OF_META)
 
 
 def read_differential(store: Store, cohort: str) -> Ranking:
-    return _read(
-        store, "select run_id, outcome from differential_analyses where cohort = ?", cohort, _TOP_OF_DIFFERENTIAL
-    )
+    latest_run = "select run_id, outcome from differential_analyses where cohort = ?"
+    return _read(store, latest_run, cohort, _TOP_OF_DIFFERENTIAL, _EFFECTS_OF_DIFFERENTIAL)
 
 
-def _read(store: Store, latest_run: str, name: str, query: str) -> Ranking:
+def _read(store: Store, latest_run: str, name: str, query: str, effects: Mapping[str, str]) -> Ranking:
+    """`effects` has, by outcome, the heading of the query's column `effect`."""
     with store.reading() as connection:
         [(run_id, outcome)] = connection.execute(latest_run, [name]).fetchall()
-        for of_two_classes, own in _HEADINGS.get(outcome, {}).items():
-            query = query.replace(of_two_classes, own)
         top = Table.of(connection.execute(query, [run_id, _SHOWN]))
-    return Ranking(**vars(read_result(store, run_id)), top=top)
+    header = [effects[outcome] if heading == "effect" else heading for heading in top.header]
+    return Ranking(**vars(read_result(store, run_id)), top=Table(header, top.rows))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from panelhouse import names
 from panelhouse.results.brief import read_brief
-from panelhouse.results.objects import Metric, Panel, Result, StoredEstimate, StoredFinding
+from panelhouse.results.objects import Panel, Result, StoredEstimate, StoredFinding, StoredMetric
 from panelhouse.rows import column, records
 from panelhouse.store import Connection, Store
 
@@ -138,7 +138,8 @@ def _estimates(connection: Connection, key: str, value: object) -> tuple[StoredE
         value,
     )
     return tuple(
-        StoredEstimate(**row | {"metrics": {name: Metric(*rest) for name, *rest in row["metrics"]}}) for row in rows
+        StoredEstimate(**row | {"metrics": {name: StoredMetric(*rest) for name, *rest in row["metrics"]}})
+        for row in rows
     )
 
 

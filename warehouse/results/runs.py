@@ -4,8 +4,8 @@ import json
 import platform
 import time
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -78,19 +78,15 @@ class Run:
 
     def earlier(self, connection: Connection) -> int | None:
         """The id of a run with the same arguments and inputs that no later run has superseded."""
-        for run_id in column(
-            connection,
-            "select run_id from runs where fingerprint = ? order by 1 desc limit 1",
-            self.fingerprint,
-        ):
-            counts = " + ".join(
-                f"(select count(*) from ph_history.{table} where run_id = $1)"
-                f" - (select count(*) from {table} where run_id = $1)"
-                for table in _SUPERSEDED
-            )
-            if column(connection, f"select {counts}", run_id) == [0]:
-                return int(run_id)
-        return None
+        [run_id] = column(connection, "select max(run_id) from runs where fingerprint = ?", self.fingerprint)
+        if run_id is None:
+            return None
+        n_superseded = " + ".join(
+            f"(select count(*) from ph_history.{table} where run_id = $1)"
+            f" - (select count(*) from {table} where run_id = $1)"
+            for table in _SUPERSEDED
+        )
+        return int(run_id) if column(connection, f"select {n_superseded}", run_id) == [0] else None
 
     def write(self, connection: Connection) -> int:
         [run_id] = column(connection, "select coalesce(max(run_id), 0) + 1 from ph_history.runs")
@@ -125,6 +121,12 @@ class Run:
             "message": list(by_message),
         }
         return typed_rows(TABLES["ph_history.run_notes"], columns, {})
+
+
+def by_column(records: Sequence[Any]) -> dict[str, list[Any]]:
+    """Dataclasses of one kind as the columns that `Run.add` takes."""
+    names = [field.name for field in fields(records[0])] if records else []
+    return {name: [getattr(record, name) for record in records] for name in names}
 
 
 def check_seed(seed: int | None) -> None:

@@ -32,7 +32,7 @@ class Earlier(NamedTuple):
     value: object
 
 
-class Column(NamedTuple):
+class DeclaredColumn(NamedTuple):
     type: Type
     description: str
     earlier: Earlier | None = None
@@ -42,7 +42,7 @@ Declared = tuple[Type, str] | tuple[Type, str, Earlier]
 
 
 @dataclass(frozen=True)
-class Table:
+class DeclaredTable:
     """A table with `latest_by` or a `parent` holds results, and has a view under its bare name.
 
     `earlier_rows` is a query of the rows that it starts with in a file from before it was declared.
@@ -51,7 +51,7 @@ class Table:
     schema: str
     name: str
     description: str
-    columns: dict[str, Column]
+    columns: dict[str, DeclaredColumn]
     latest_by: str | None = None
     parent: "Parent | None" = None
     earlier_rows: str | None = None
@@ -66,7 +66,7 @@ class Table:
 
 
 # By qualified name. Importing `panelhouse.schema` fills it.
-TABLES: dict[str, Table] = {}
+TABLES: dict[str, DeclaredTable] = {}
 
 DATASET = TEXT, "Name of the dataset."
 COHORT = TEXT, "Name of the cohort."
@@ -82,17 +82,19 @@ PREDICTED_GROUP = (
 )
 
 
-def table(qualified_name: str, description: str, /, **columns: Declared) -> Table:
+def table(qualified_name: str, description: str, /, **columns: Declared) -> DeclaredTable:
     schema, name = qualified_name.split(".")
-    return _register(Table(schema, name, description, _columns(**columns)))
+    return _register(DeclaredTable(schema, name, description, _columns(**columns)))
 
 
 def result(
     name: str, description: str, /, *, latest_by: str, earlier_rows: str | None = None, **columns: Declared
-) -> Table:
+) -> DeclaredTable:
     """A table of `ph_history`. Its bare name shows, for each value of the columns `latest_by`, the last run."""
     own = _columns(run_id=RUN, **columns)
-    return _register(Table("ph_history", name, description, own, latest_by=latest_by, earlier_rows=earlier_rows))
+    return _register(
+        DeclaredTable("ph_history", name, description, own, latest_by=latest_by, earlier_rows=earlier_rows)
+    )
 
 
 @dataclass(frozen=True)
@@ -103,16 +105,16 @@ class Parent:
     carried: str
     keys: tuple[str, ...] = ()
 
-    def detail(self, name: str, description: str, /, **columns: Declared) -> Table:
+    def detail(self, name: str, description: str, /, **columns: Declared) -> DeclaredTable:
         own = TABLES[f"ph_history.{self.name}"].columns
         keys = {key: own[key] for key in ("run_id", *self.keys)}
-        return _register(Table("ph_history", name, description, keys | _columns(**columns), parent=self))
+        return _register(DeclaredTable("ph_history", name, description, keys | _columns(**columns), parent=self))
 
 
-def _columns(**columns: Declared) -> dict[str, Column]:
-    return {name: Column(*declared) for name, declared in columns.items()}
+def _columns(**columns: Declared) -> dict[str, DeclaredColumn]:
+    return {name: DeclaredColumn(*declared) for name, declared in columns.items()}
 
 
-def _register(declared: Table) -> Table:
+def _register(declared: DeclaredTable) -> DeclaredTable:
     TABLES[declared.qualified_name] = declared
     return declared

@@ -12,7 +12,7 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from panelhouse.schema.attribute_views import sync_attribute_views
-from panelhouse.schema.declaration import TABLES, Table
+from panelhouse.schema.declaration import TABLES, DeclaredTable
 from panelhouse.schema.format import FORMAT_VERSION
 from panelhouse.schema.views import View, views
 
@@ -66,13 +66,13 @@ def _present_columns(connection: Connection) -> dict[str, set[str]]:
     return columns
 
 
-def _create_table(connection: Connection, table: Table) -> None:
+def _create_table(connection: Connection, table: DeclaredTable) -> None:
     connection.execute(f"create schema if not exists {table.schema}")
     columns = ", ".join(f'"{name}" {column.type.sql}' for name, column in table.columns.items())
     connection.execute(f"create table {table.qualified_name} ({columns})")
 
 
-def _add_columns(connection: Connection, table: Table, present: set[str]) -> None:
+def _add_columns(connection: Connection, table: DeclaredTable, present: set[str]) -> None:
     """A default fills the rows that are there. It is then dropped, so that later rows are as in a new file."""
     for name, column in table.columns.items():
         if name not in present:
@@ -129,7 +129,7 @@ def _create_views(connection: Connection, declared: list[View]) -> None:
         describe(connection, "view", view.name, view.summary, described[view.name])
 
 
-def _descriptions(table: Table) -> dict[str, str]:
+def _descriptions(table: DeclaredTable) -> dict[str, str]:
     return {name: column.description for name, column in table.columns.items()}
 
 

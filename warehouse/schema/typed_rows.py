@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from panelhouse.schema.declaration import Table, Type
+from panelhouse.schema.declaration import DeclaredTable, Type
 
 # Arrow would also cast a number to text, or a flag to a number. We cast only within one of these families.
 _FAMILIES = (
@@ -19,7 +19,7 @@ _FAMILIES = (
 )
 
 
-def typed_rows(table: Table, columns: Mapping[str, Any] | None, constants: Mapping[str, Any]) -> pa.Table:
+def typed_rows(table: DeclaredTable, columns: Mapping[str, Any] | None, constants: Mapping[str, Any]) -> pa.Table:
     """`columns` with `constants` in each row, or without `columns` one row. NaN is null."""
     arrays = {name: _typed(table, name, values) for name, values in (columns or {}).items()}
     lengths = {name: len(array) for name, array in arrays.items()}
@@ -33,7 +33,7 @@ def typed_rows(table: Table, columns: Mapping[str, Any] | None, constants: Mappi
     return pa.table(arrays)
 
 
-def _typed(table: Table, name: str, values: Any) -> pa.Array:
+def _typed(table: DeclaredTable, name: str, values: Any) -> pa.Array:
     if name not in table.columns:
         raise TypeError(f"{table.qualified_name} has no column '{name}'. It has {', '.join(table.columns)}.")
     declared = table.columns[name].type

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from panelhouse.schema.declaration import TABLES, Parent, Table
+from panelhouse.schema.declaration import TABLES, DeclaredTable, Parent
 
 _WRITTEN = re.compile(r"((?:^--.*\n)+)create view (\S+) as\n([^;]+);", re.MULTILINE)
 _COLUMN_COMMENT = re.compile(r"^-- `(\w+)`: (.+)$", re.MULTILINE)
@@ -40,7 +40,7 @@ def views() -> Iterator[View]:
             yield View(table.name, _details(table, table.parent), summary, {})
 
 
-def _latest(table: Table) -> str:
+def _latest(table: DeclaredTable) -> str:
     is_kept = next((f"where not exists ({query})" for key, query in _REMOVALS.items() if key in table.columns), "")
     # An upgraded table has its new columns last, but its view has them in their declared places.
     columns = ", ".join(f'stored."{name}"' for name in table.columns)
@@ -51,7 +51,7 @@ def _latest(table: Table) -> str:
         qualify stored.run_id = max(stored.run_id) over (partition by {table.latest_by})"""
 
 
-def _details(table: Table, parent: Parent) -> str:
+def _details(table: DeclaredTable, parent: Parent) -> str:
     keys = ["run_id", *parent.keys]
     own = [f'stored."{name}"' for name in table.columns if name not in keys]
     carried = [f"parent.{name}" for name in parent.carried.split(", ")]

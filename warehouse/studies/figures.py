@@ -66,13 +66,7 @@ def read_published(table: Mapping[str, Any]) -> Published:
 def measure(connection: Connection, published: Published) -> list[Figure]:
     """Our value beside each published one; None where the query gives no row for it."""
     values = published.value if isinstance(published.value, dict) else {"": published.value}
-    ours: dict[str, float | None] = {}
-    for *label, number in _rows(connection, published.query) if published.query else ():
-        if len(label) != isinstance(published.value, dict) or not isinstance(number, int | float | Decimal | None):
-            raise WarehouseError("The 'query' must select a number; or, if 'value' is a table, a label and a number.")
-        if (key := "".join(map(str, label))) in ours:
-            raise WarehouseError(f"The 'query' gives several rows for '{key or published.figure}'. Make it narrower.")
-        ours[key] = float(number) if number is not None and math.isfinite(number) else None
+    ours = _measured(connection, published) if published.query else {}
     return [
         Figure(
             published.source,
@@ -84,6 +78,20 @@ def measure(connection: Connection, published: Published) -> list[Figure]:
         )
         for label, value in values.items()
     ]
+
+
+def _measured(connection: Connection, published: Published) -> dict[str, float | None]:
+    """By label, which is empty for a single number."""
+    n_labels = 1 if isinstance(published.value, dict) else 0
+    ours: dict[str, float | None] = {}
+    for *labels, number in _rows(connection, published.query):
+        if len(labels) != n_labels or not isinstance(number, int | float | Decimal | None):
+            raise WarehouseError("The 'query' must select a number; or, if 'value' is a table, a label and a number.")
+        label = str(labels[0]) if labels else ""
+        if label in ours:
+            raise WarehouseError(f"The 'query' gives several rows for '{label or published.figure}'. Make it narrower.")
+        ours[label] = float(number) if number is not None and math.isfinite(number) else None
+    return ours
 
 
 def _rows(connection: Connection, query: str) -> list[tuple[Any, ...]]:

@@ -30,6 +30,7 @@ MAX_BYTES = 1_000_000
 MAX_STEPS = 10_000
 REFUSALS = WarehouseError, LoadError, AnalysisError
 COMMANDS = commands_of(Workbench)
+_TELLING_KEYS = ("name", "cohort", "panel", "other", "on", "classifier", "protocols")
 
 Thing = tuple[str, str]
 """A kind, such as cohort, and a name."""
@@ -74,12 +75,7 @@ class StudyStep:
     def __str__(self) -> str:
         if self.made:
             return f"{self.method} {self.made[1]}"
-        keys = [
-            key
-            for key in ("name", "cohort", "panel", "other", "on", "classifier", "protocols")
-            if key in self.arguments
-        ]
-        shown = (f"{key}={','.join(as_list(self.arguments[key]))}" for key in keys)
+        shown = (f"{key}={','.join(as_list(self.arguments[key]))}" for key in _TELLING_KEYS if key in self.arguments)
         return " ".join([self.method, *shown])
 
 
@@ -128,8 +124,9 @@ def read_study(study: str | os.PathLike[str]) -> Study:
     with placed(path.name):
         sections = [*COMMANDS, "published"]
         top = {key: value for key, value in content.items() if key not in sections}
-        for key in top.keys() - keys_of(Heading):
-            raise unknown("key", key, [*keys_of(Heading), *sections])
+        for key in top:
+            if key not in keys_of(Heading):
+                raise unknown("key", key, [*keys_of(Heading), *sections])
         heading = Heading(**checked(Heading, {"name": path.stem} | top))
         check_new("study", heading.name)
         check_seed(heading.seed)
@@ -157,7 +154,8 @@ def _find(study: str | os.PathLike[str]) -> Path:
         return path.absolute()
     if str(study).lower() in shipped:
         return shipped[str(study).lower()]
-    if (named := Path(f"{path}.toml")).is_file():
+    named = Path(f"{path}.toml")
+    if named.is_file():
         return named.absolute()
     raise WarehouseError(
         f"There is no study file {path}. The shipped studies are {listed(shipped)}; 'panelhouse init' starts your own."
@@ -186,7 +184,8 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
             raise WarehouseError("'label' is missing. Give it or, for a number, 'outcome'.")
         arguments.setdefault("dataset", arguments["cohort"])
     if options is LoadGeoOptions and "name" not in arguments:
-        if not (named := SERIES.match(Path(arguments["source"]).name)):
+        named = SERIES.match(Path(arguments["source"]).name)
+        if not named:
             raise WarehouseError("The key 'name' is missing, and the source does not start with an accession. Add it.")
         arguments["name"] = named[0].upper()
     if options.makes and options.named_by in arguments:
@@ -194,8 +193,9 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
     repeating = (InStudy.EACH, InStudy.EACH_IF_OPTIONAL) if is_optional else (InStudy.EACH,)
     repeated = [key for key, field in options.declarations.items() if field.option.in_study in repeating]
     several = {key: as_list(arguments[key]) for key in repeated if key in arguments}
-    for key in (key for key in (*several, "on") if arguments.get(key) == []):
-        raise WarehouseError(f"The key '{key}' is an empty list. Give at least one name.")
+    for key in (*several, "on"):
+        if arguments.get(key) == []:
+            raise WarehouseError(f"The key '{key}' is an empty list. Give at least one name.")
     for values in product(*several.values()):
         yield StudyStep(method, arguments | dict(zip(several, values, strict=True)), place, is_optional)
 
@@ -203,7 +203,7 @@ def _steps(method: str, table: dict[str, Any], place: str, seed: int) -> Iterato
 def _require_own_keys(options: type[Options], table: Mapping[str, Any]) -> None:
     """Where a header is left out or still commented out, its keys fall under the one above."""
     own = keys_of(options)
-    for key in (key for key in table if key not in own):
+    for key in table:
         headers = [f"[[{method}]]" for method, other in COMMANDS.items() if key in keys_of(other.options)]
-        if headers:
+        if key not in own and headers:
             raise unknown("key", key, own, remedy=f"It is a key of {' or '.join(headers)}; check the header above it.")

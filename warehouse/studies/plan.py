@@ -41,16 +41,21 @@ def plan(steps: Sequence[StudyStep], folder: Path, present: Collection[Thing]) -
                 lost.add(step.made)
         else:
             planned.append(located)
-            available.update([step.made] if step.made else [])
+            if step.made:
+                available.add(step.made)
     return Plan(tuple(planned), tuple(skipped))
 
 
 def _makers(steps: Sequence[StudyStep]) -> dict[Thing, StudyStep]:
     makers: dict[Thing, StudyStep] = {}
     for step in steps:
-        if step.made and (first := makers.setdefault(step.made, step)) is not step:
-            with placed(step.place):
-                raise WarehouseError(f"The {step.made[0]} '{step.made[1]}' is also made by {first.place}. Rename one.")
+        if step.made in makers:
+            kind, name = step.made
+            raise WarehouseError(
+                f"{step.place}: The {kind} '{name}' is also made by {makers[step.made].place}. Rename one."
+            )
+        if step.made:
+            makers[step.made] = step
     return makers
 
 
@@ -59,8 +64,12 @@ def _in_order(steps: Sequence[StudyStep], makers: dict[Thing, StudyStep]) -> lis
     ordered: list[StudyStep] = []
     made: set[Thing | None] = set()
     waiting = [step for step in steps if step.made]
+
+    def can_run(step: StudyStep) -> bool:
+        return all(thing in made or thing not in makers for _, thing in step.used)
+
     while waiting:
-        ready = next((s for s in waiting if all(thing in made or thing not in makers for _, thing in s.used)), None)
+        ready = next(filter(can_run, waiting), None)
         if ready is None:
             raise WarehouseError(
                 f"{waiting[0].place}: {listed(waiting)} wait for each other. Derive each panel from an earlier one."
@@ -99,7 +108,8 @@ def _require(step: StudyStep, absent: Sequence[tuple[str, Thing]], available: Co
             raise WarehouseError(
                 f"There is no file {path}. Put it there, name its folder with --data, or correct the key '{key}'."
             )
-    for key, (kind, name) in absent:
+    if absent:
+        key, (kind, name) = absent[0]
         known = [other for other_kind, other in available if other_kind == kind]
         is_default = key == "dataset" and name == step.arguments["cohort"]
         remedy = "Name the cohort's dataset with the key 'dataset'" if is_default else f"Correct the key '{key}'"

@@ -67,7 +67,7 @@ def _briefly(panel: Panel) -> Panel:
         classifiers = estimates[0].classifier, *WITH_COVARIATES
         estimates = [each for each in estimates if each.stratum is None and each.classifier in classifiers]
     left_out = sum(not estimate.is_stale for estimate in panel.estimates) - len(estimates)
-    more = (f"The table metrics has {left_out} estimates that are not shown here.",) * bool(left_out)
+    more = (f"The table metrics has {left_out} estimates that are not shown here.",) if left_out else ()
     return replace(
         panel,
         estimates=tuple(estimates),

@@ -69,7 +69,8 @@ def _folder(study: Study, data: str | os.PathLike[str] | None) -> Path:
         return Path(panelhouse.loaders.__file__).with_name("data")
     if data is None:
         return Path.cwd() if study.path.parent == SHIPPED else study.path.parent
-    if not (folder := Path(data).expanduser().absolute()).is_dir():
+    folder = Path(data).expanduser().absolute()
+    if not folder.is_dir():
         raise WarehouseError(f"{folder} is not a folder. Give --data the folder that holds the study's files.")
     return folder
 
@@ -94,7 +95,8 @@ def _run_steps(
     finished, skipped = [], []
     lost: set[Thing | None] = set()
     for number, step in enumerate(steps, 1):
-        if not (reason := step.lacks(lost)):
+        reason = step.lacks(lost)
+        if not reason:
             store.terminal.say(f"[{number}/{len(steps)}] {step}")
             try:
                 finished.append((step, run_step(store, step, resources)))
@@ -129,8 +131,9 @@ def _finish(
         run = Run("study", {"study": heading.name, "checksum": checksum(study.text, skipped, measured)}, heading.seed)
         run.inputs = {thing: version_of(connection, *thing) for thing in members}
         query = "select run_id from studies inner join runs using (run_id) where study = ? and fingerprint = ?"
-        for run_id in column(connection, query, heading.name, run.fingerprint):
-            return run_id, tuple(figures)
+        earlier = column(connection, query, heading.name, run.fingerprint)
+    if earlier:
+        return earlier[0], tuple(figures)
     run.add(
         "studies",
         study=heading.name,

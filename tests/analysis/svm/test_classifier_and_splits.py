@@ -8,7 +8,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.svm import splits
-from panelhouse.analysis.svm.model import RadialSVM, split_scores
+from panelhouse.analysis.svm.model import RadialSVM
+from panelhouse.analysis.svm.splits import split_scores
 from tests.analysis.svm.oracle import cohorts, libsvm_decisions, radial_kernel, standardised, synthetic
 
 

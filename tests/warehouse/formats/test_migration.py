@@ -15,7 +15,7 @@ from panelhouse.inputs.cohorts import cohort_checksum
 from panelhouse.rows import records
 from panelhouse.schema import TABLES, declaration
 from panelhouse.schema.creation import create_file
-from panelhouse.schema.declaration import FLAG, NUMBER, NUMBERS, TEXT, TEXTS, Column, Earlier
+from panelhouse.schema.declaration import FLAG, NUMBER, NUMBERS, TEXT, TEXTS, DeclaredColumn, Earlier
 from panelhouse.schema.format import FORMAT_VERSION
 from tests.warehouse.durability.holders import is_locked, run_and_die
 from tests.warehouse.formats.freeze import thawed
@@ -113,8 +113,8 @@ def test_old_cohorts_have_the_checksums_that_defining_them_now_would_give(old):
 def test_a_new_setting_changes_a_checksum_only_where_it_differs_from_the_earlier_value(declare):
     definition, rule = {"cohort": "c", "age_key": None}, {"purpose": "case", "key": "k", "pattern": "p"}
     before = cohort_checksum(definition, [rule], [])
-    declare("ph_raw.cohort_definitions", "toy", Column(TEXT, "A toy.", Earlier("none")))
-    declare("ph_raw.cohort_rules", "toy", Column(NUMBER, "A toy.", Earlier(None)))
+    declare("ph_raw.cohort_definitions", "toy", DeclaredColumn(TEXT, "A toy.", Earlier("none")))
+    declare("ph_raw.cohort_rules", "toy", DeclaredColumn(NUMBER, "A toy.", Earlier(None)))
     assert cohort_checksum(definition | {"toy": "none"}, [rule | {"toy": None}], []) == before
     assert cohort_checksum(definition | {"toy": "auto"}, [rule | {"toy": None}], []) != before
     assert cohort_checksum(definition | {"toy": "none"}, [rule | {"toy": 0}], []) != before
@@ -125,8 +125,8 @@ def test_a_file_of_todays_format_gains_a_column_or_table_from_its_declaration_al
     values = {"it's": TEXT, 0.1: NUMBER, True: FLAG, None: TEXT}
     earlier = [*values.items(), ([], TEXTS), (["a", "b'"], TEXTS), ([0.5], NUMBERS)]
     for number, (value, kind) in enumerate(earlier):
-        declare("ph_history.panels", f"toy_{number}", Column(kind, "A toy.", Earlier(value)))
-    declare("ph_history.metrics", "toy", Column(NUMBER, "A toy."))
+        declare("ph_history.panels", f"toy_{number}", DeclaredColumn(kind, "A toy.", Earlier(value)))
+    declare("ph_history.metrics", "toy", DeclaredColumn(NUMBER, "A toy."))
     declaration.result("toys", "One row per toy.", latest_by="toy", toy=(TEXT, "A toy."))
 
     assert rows(old, "select distinct columns('^toy_') from panels") == [tuple(value for value, _ in earlier)]
@@ -147,7 +147,7 @@ def test_the_users_tables_and_views_survive_even_under_a_name_that_is_now_ours(o
             create view games as select 4 as a
         """)
         counted = own.execute("select count(*) from my_metrics").fetchall()
-    declare("ph_history.metrics", "toy", Column(NUMBER, "A toy."))
+    declare("ph_history.metrics", "toy", DeclaredColumn(NUMBER, "A toy."))
     for name in ("toys", "games"):
         declaration.result(name, "One row per toy.", latest_by="toy", toy=(TEXT, "A toy."))
     said = []
