@@ -35,15 +35,8 @@ def moments(values: Floats) -> tuple[Ints, Floats, Floats]:
     return count, mean, (np.where(is_known, values - mean, 0.0) ** 2).sum(axis=0)
 
 
-def means_in_splits(values: Floats, is_train: Bools) -> Floats:
-    """Splits by features: the mean of the finite training values, or a gap."""
-    weights, is_known = is_train.astype(np.float64), np.isfinite(values)
-    with np.errstate(invalid="ignore"):
-        if is_known.all():
-            return _sums(weights, values) / weights.sum(axis=1, keepdims=True)
-        return _sums(weights, np.where(is_known, values, 0.0)) / _sums(weights, is_known)
-
-
-def _sums(weights: Floats, values: Floats | Bools) -> Floats:
-    """einsum, unlike BLAS, adds in one order on any number of threads."""
-    return np.asarray(np.einsum("sn,nf->sf", weights, values))
+def median_in_place(values: Floats) -> float:
+    """It reorders `values`. One partition is several times quicker than the two of `np.median`."""
+    middle = len(values) // 2
+    values.partition(middle)
+    return float(values[middle] if len(values) % 2 else (values[:middle].max() + values[middle]) / 2)

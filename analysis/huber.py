@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.kernels import middle_of
 
 HUBER_K = 1.345
 NORMAL_MAD = 0.6745
@@ -139,26 +140,4 @@ def _median_size(residuals: Floats, n: int, guess: float, scratch: Floats) -> fl
         scratch[count] = size
         count += (size >= low) & (size <= high)
         below += size < low
-    # Hoare's selection leaves the upper middle value in place, with nothing larger before it.
-    left, right, rank = 0, count - 1, upper - below
-    while left < right:
-        pivot, i, j = scratch[rank], left, right
-        while i <= j:
-            while scratch[i] < pivot:
-                i += 1
-            while scratch[j] > pivot:
-                j -= 1
-            if i <= j:
-                scratch[i], scratch[j] = scratch[j], scratch[i]
-                i += 1
-                j -= 1
-        if j < rank:
-            left = i
-        if rank < i:
-            right = j
-    if lower == upper:
-        return scratch[rank]
-    before = 0.0
-    for index in range(rank):
-        before = max(before, scratch[index])
-    return 0.5 * (before + scratch[rank])
+    return middle_of(scratch, count, lower - below, upper - below)

@@ -1,5 +1,6 @@
 """Learned numbers that can be cut to some features, and written to a model file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, ClassVar, Self, get_args, get_type_hints
 
@@ -36,6 +37,11 @@ class Parameters:
         """The same parameters for these features only."""
         rows = np.asarray(kept, dtype=np.intp)
         return replace(self, **{name: getattr(self, name)[rows] for name in _per_feature_fields(type(self))})
+
+    def followed_by(self, others: Sequence[Self]) -> Self:
+        """The parameters of several blocks of features as one."""
+        names, parts = _per_feature_fields(type(self)), (self, *others)
+        return replace(self, **{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})
 
     def fits(self, n_features: int) -> bool:
         """Whether each `PerFeature` array has this many rows."""

@@ -33,6 +33,8 @@ def leave_one_out(cohort: Cohort) -> Splits:
 
 def stratified_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int = 0) -> Splits:
     """Folds with near equal counts of each group of the outcome; fewer folds if a group has fewer subjects."""
+    from panelhouse.analysis.kernels import deal_subjects  # numba, which scoring with a model file does without
+
     if folds < 2:
         raise AnalysisError(f"Cross-validation needs at least 2 folds, not {folds}.")
     cohort.require(4 if folds == 2 else 3, "Cross-validation")
@@ -42,14 +44,7 @@ def stratified_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int = 0)
     order = _shuffled_subjects(len(counts), repeats, seed)
     # Large subjects are placed first, while every fold still has room for them.
     order = np.take_along_axis(order, np.argsort(-counts.sum(axis=1)[order], axis=1, kind="stable"), axis=1)
-    held, fold_of = np.zeros((repeats, folds, counts.shape[1])), np.empty_like(order)
-    each = np.arange(repeats)
-    for subject in order.T:
-        crowding = (held * (counts[subject] / counts.sum(axis=0) ** 2)[:, None, :]).sum(axis=2)
-        is_least = crowding <= crowding.min(axis=1, keepdims=True) * (1 + 1e-9)
-        fold = np.where(is_least, held.sum(axis=2), np.inf).argmin(axis=1)
-        held[each, fold] += counts[subject]
-        fold_of[each, subject] = fold
+    fold_of, each = deal_subjects(order, counts, int(folds)), np.arange(repeats)
     is_train = fold_of[:, None, codes] != np.arange(folds)[None, :, None]
     return Splits(
         Protocol.KFOLD, is_train.reshape(-1, len(codes)), each.repeat(folds), np.tile(np.arange(folds), repeats)

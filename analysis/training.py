@@ -13,15 +13,15 @@ from panelhouse.analysis.outcomes import Outcome
 from panelhouse.analysis.outcomes.linked import Linked
 
 
-def predictors_of(train: Cohort) -> list[Predictors]:
-    """One for each of the outcome's responses. The samples of a subject that share an outcome count as one."""
+def predictors_of(train: Cohort) -> Predictors:
+    """The samples of a subject that share an outcome count as one."""
     n = len(train)
-    subjects = np.arange(n) if train.subjects is None else np.unique(train.subjects, return_inverse=True)[1]
+    units = np.arange(n)
+    if train.subjects is not None:
+        units = train.outcome.units(np.unique(train.subjects, return_inverse=True)[1])
     sites = np.zeros(n, np.intp) if train.batches is None else np.unique(train.batches, return_inverse=True)[1]
-    covariates = learn_design(train.covariates).rows(train.covariates, n)
-    units = train.outcome.units(subjects)
     responses = train.outcome.responses(1 / np.bincount(units)[units])
-    return [Predictors(response, units, sites, covariates) for response in responses.T]
+    return Predictors(responses.T.copy(), units, sites, learn_design(train.covariates).rows(train.covariates, n))
 
 
 def site_offsets(values: Floats, predictors: Predictors) -> Floats:
@@ -30,7 +30,9 @@ def site_offsets(values: Floats, predictors: Predictors) -> Floats:
     The sites' outcomes are not allowed for. Chosen markers follow the outcome in training even if they are noise, so
     that would put each site's own outcome into the scores, and the panel would get the credit.
     """
-    weights = (predictors.sites == np.arange(predictors.sites.max() + 1)[:, None]) * predictors.weights
+    if len(predictors.is_in_site) == 1:
+        return np.zeros((1, values.shape[1]))
+    weights = predictors.is_in_site * predictors.weights
     levels = weights @ values / weights.sum(axis=1, keepdims=True)
     return levels - levels.mean(axis=0)
 
@@ -44,7 +46,8 @@ def linked_fields(
     outcome: Outcome, likelihood: Likelihood, sums: Floats, weights: Floats, intercepts: Floats
 ) -> dict[str, Any]:
     """A formula's weights, intercept and link. `sums` are the training samples' scores before the intercepts."""
-    assert isinstance(outcome, Linked)
+    if not isinstance(outcome, Linked):
+        return {"weights": weights[:, 0], "intercept": float(intercepts[0]), "is_log_odds": True}
     weights, own_intercepts = likelihood.in_own_unit(weights, intercepts)
     link = outcome.link(likelihood.in_own_unit(sums, intercepts)[0] + own_intercepts, likelihood.weights)
     if likelihood.n_scores > 1:

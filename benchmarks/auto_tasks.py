@@ -6,6 +6,7 @@ python -m benchmarks.auto_tasks [--seeds 5]
 import argparse
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -19,6 +20,7 @@ from benchmarks.auto_data import Task, read_tasks
 from panelhouse import Warehouse
 from panelhouse.analysis.estimates.selection import Procedure, select
 from panelhouse.analysis.methods import make_method
+from panelhouse.analysis.steps.pipeline import fit_pipeline
 from panelhouse.marts.arrays import Stored, read_cohort
 
 PEERS = {"F test": auto_peers.f_test, "Lasso": auto_peers.lasso}
@@ -49,10 +51,11 @@ def evaluate(task: Task, stored: Stored, seeds: int) -> Iterator[dict[str, objec
         train, test = stored.included.rows(train_rows), stored.included.rows(test_rows)
         selection = select(train, Procedure(make_method("auto"), stored.recipe))
         found = {"auto": (selection.model(0)[0].predict(test).score, len(selection.panel))}
-        scaler = StandardScaler().fit(selection.candidates.values)
+        pipeline, candidates = fit_pipeline(train, selection.columns, replace(stored.recipe, in_model=True))
+        scaler = StandardScaler().fit(candidates.values)
         training, unseen = (
-            scaler.transform(selection.candidates.values),
-            scaler.transform(selection.pipeline.apply(test)),
+            scaler.transform(candidates.values),
+            scaler.transform(pipeline.apply(test)),
         )
         for name, choose in PEERS.items():
             panel = choose(training, train.is_case, 0)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.likelihoods import Likelihood
 
 # Where the score shows no worth, probabilities stay near the share of cases but still rank the samples.
 LEAST_SLOPE = 0.01
@@ -21,13 +22,24 @@ def calibrate(scores: Floats, is_case: Bools, weights: Floats) -> tuple[float, f
     middle = float(scores @ (weights / np.where(is_case, cases, controls)) / 2)
     targets = np.where(is_case, (cases + 1) / (cases + 2), 1 / (controls + 2))
     distances = scores - middle
-    slope = 0.0
+    slope, weighted = 0.0, weights * distances
+    weighted_squares = weighted * distances
     for _ in range(100):
         fitted = expit(prior + slope * distances)
-        gradient = weights @ (distances * (targets - fitted)) - slope / SLOPE_PRIOR_VARIANCE
-        curvature = weights @ (distances**2 * fitted * (1 - fitted)) + 1 / SLOPE_PRIOR_VARIANCE
-        step = float(np.clip(gradient / curvature, -0.5, 0.5))
+        gradient = weighted @ (targets - fitted) - slope / SLOPE_PRIOR_VARIANCE
+        curvature = weighted_squares @ (fitted * (1 - fitted)) + 1 / SLOPE_PRIOR_VARIANCE
+        step = min(max(float(gradient / curvature), -0.5), 0.5)
         slope += step
         if abs(step) < 1e-10:
             break
     return prior, max(slope, LEAST_SLOPE), middle
+
+
+def calibrate_by_likelihood(likelihood: Likelihood, scores: Floats) -> tuple[float, Floats]:
+    """For other outcomes: one slope, with a standard normal prior, and an intercept for each score of mean 0."""
+    width = likelihood.n_scores
+    constants = np.tile(np.eye(width), (len(scores), 1, 1))
+    found = likelihood.maximise(np.dstack([scores, constants]), np.append(1.0, np.zeros(width)))
+    if found[0] >= LEAST_SLOPE:
+        return float(found[0]), found[1:]
+    return LEAST_SLOPE, likelihood.maximise(constants, np.zeros(width))

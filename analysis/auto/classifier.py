@@ -7,24 +7,16 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
-from panelhouse.analysis.arrays import Bools, Floats
-from panelhouse.analysis.auto.effects import effects_under
+from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.auto.estimator import LogOddsClassifier
 from panelhouse.analysis.auto.model import PanelModel
-from panelhouse.analysis.auto.regression import Predictors, Regression
-from panelhouse.analysis.auto.search import search
-from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.auto.search import inner_folds_of_classes, search
+from panelhouse.analysis.blocks import LazyMatrix
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import column_indices
-from panelhouse.analysis.outcomes import TwoClasses
-from panelhouse.analysis.splits import stratified_folds
+from panelhouse.analysis.methods.auto import LARGEST_SIZE
 from panelhouse.analysis.tasks import single_threaded
-
-FOLDS = 5
-LARGEST_SIZE = 200
-LARGEST_SPREAD = 3.0
 
 
 @dataclass(frozen=True)
@@ -111,50 +103,19 @@ class PanelClassifier(LogOddsClassifier):
         """
         values, predictors = self._training_data(X, y, groups, sites, covariates)
         forced = self._checked_options(values.shape[1])
-        masks = _training_folds(predictors, self.seed)
-        regression, *fold_regressions = regressions = [
-            Regression.of(predictors),
-            *(Regression.of(predictors, mask) for mask in masks),
-        ]
-        effects, *fold_effects = effects_under(regressions, values)
-        path = search(values, regression, effects, self.max_size, forced, self.same_unit)
-
-        # Scores of held-out samples, with the search repeated, show how much of the separation is chance.
-        held_out = np.zeros(len(values))
-        for is_train, fold_regression, fold_effect in zip(masks, fold_regressions, fold_effects, strict=True):
-            fold = search(values, fold_regression, fold_effect, path.size, forced, self.same_unit)
-            held_out[~is_train] = fold.discriminant.scores(fold.order)[~is_train]
-
-        sizes = range(1, len(path.order) + 1)
-        aucs = ndtr([path.discriminant.expected_separation(path.order[:size]) / np.sqrt(2) for size in sizes])
-        self.steps_ = tuple(map(ForwardStep, path.markers.tolist(), aucs.tolist()))
-        self.panel_, self.score_ = path.markers[: path.size], self.steps_[path.size - 1].score
-        self.feature_weights_ = path.trust * effects.z / np.sqrt(regression.freedom + effects.z**2)
-        self._trust = path.trust
-        self.model_ = PanelModel(
-            trust=path.trust[self.panel_].tolist(),
-            drift=path.drift,
-            held_out=kept_and_spread(path.discriminant.scores(path.order[: path.size]), held_out, regression),
-        )
-        self.model_.fit(
-            values[:, self.panel_], self.classes_[predictors.response.astype(np.intp)], groups, sites, covariates
-        )
+        is_case = predictors.responses[0] > 0
+        folds = inner_folds_of_classes(is_case, predictors.units // 2, self.seed)
+        found = search(LazyMatrix.of(values), predictors, folds, self.max_size, forced, self.same_unit)
+        self.steps_ = tuple(map(ForwardStep, found.path.markers.tolist(), found.expected_aucs()))
+        self.panel_, self.score_ = found.panel, self.steps_[found.path.size - 1].score
+        self.feature_weights_, self._trust = found.evidence(), found.path.trust[0]
+        self.model_ = PanelModel(**found.model_for(self.panel_).get_params())
+        self.model_.fit(values[:, self.panel_], self.classes_[is_case.astype(np.intp)], groups, sites, covariates)
         self.threshold_ = self.model_.threshold_
         return self
 
     def model_for(self, columns: Sequence[int]) -> PanelModel:
-        """Make a model of other columns, with what the search learned of them.
-
-        Parameters
-        ----------
-        columns
-            Column indices, such as a start of the path in `steps_`.
-
-        Returns
-        -------
-        PanelModel
-            It is not fitted.
-        """
+        """An unfitted model of other columns, such as a start of `steps_`, with what the search learned of them."""
         return PanelModel(**self.model_.get_params() | {"trust": self._trust[columns].tolist()})
 
     def decision_function(self, X: ArrayLike) -> Floats:
@@ -182,23 +143,3 @@ class PanelClassifier(LogOddsClassifier):
             if not (isinstance(value, Integral) and low <= int(value) <= high):
                 raise AnalysisError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
         return forced
-
-
-def kept_and_spread(in_training: Floats, held_out: Floats, regression: Regression) -> list[float]:
-    """The share of the separation that held-out scores keep, and their residual spread over that in training."""
-    [both] = effects_under([regression], np.column_stack([in_training, held_out]))
-    if not (both.variance.all() and both.z[0] > 0):
-        return [0.0, 1.0]
-    spread = np.sqrt(both.variance[1] / both.variance[0])
-    return [float(np.clip(both.z[1] / both.z[0], 0, 1)), float(np.clip(spread, 1, LARGEST_SPREAD))]
-
-
-def _training_folds(predictors: Predictors, seed: int) -> Bools:
-    """Folds by samples. With under three subjects in a class there are none, so the score earns no confidence."""
-    names = (predictors.units // 2).astype(str)
-    cohort = Cohort(
-        "X", names, names[:0], np.empty((len(names), 0)), TwoClasses(predictors.response > 0), subjects=names
-    )
-    if min(cohort.count_subjects()) < 3:
-        return np.empty((0, len(names)), dtype=bool)
-    return stratified_folds(cohort, folds=FOLDS, repeats=1, seed=seed).is_train

@@ -60,10 +60,10 @@ class GivenCovariates(ClassifierMixin, BaseEstimator):
         if max(values.max(), -values.min()) > LARGEST_VALUE:
             raise AnalysisError(f"X holds values beyond {LARGEST_VALUE:g}. Rescale it, or give gaps as NaN.")
         self.classes_, is_case = two_classes(labels)
-        n = len(values)
+        n, responses = len(values), is_case[None].astype(float)
         subjects = np.arange(n) if groups is None else numbered(groups, n, name="groups")
         site_numbers = np.zeros(n, np.intp) if sites is None else numbered(sites, n, name="sites")
-        return values, Predictors(is_case.astype(float), 2 * subjects + is_case, site_numbers, _terms(covariates, n))
+        return values, Predictors(responses, 2 * subjects + is_case, site_numbers, _terms(covariates, n))
 
     def _site_offsets(self, sites: ArrayLike | None, predictors: Predictors, levels: Floats) -> dict[Any, float]:
         """By the name of each site, how far its score lies above that of the average site."""

@@ -1,6 +1,7 @@
 """The regression of each marker on the outcome, given the covariates and sites, as rows to multiply values by."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,87 +13,104 @@ from panelhouse.analysis.arrays import Bools, Floats, Ints
 class Predictors:
     """What is known of the training samples apart from their markers.
 
-    `response` is the outcome as a number. The samples of one of `units` count as one together. `units` and `sites`
-    are numbered from 0, and `covariates` is samples by terms.
+    `responses` has the outcome as one or more rows of numbers. The samples of one of `units` count as one together.
+    `units` and `sites` are numbered from 0, and `covariates` is samples by terms.
     """
 
-    response: Floats
+    responses: Floats
     units: Ints
     sites: Ints
     covariates: Floats
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
         return 1 / np.bincount(self.units)[self.units]
+
+    @cached_property
+    def is_in_site(self) -> Bools:
+        """Sites by samples."""
+        return np.asarray(self.sites == np.arange(self.sites.max() + 1)[:, None])
 
     @property
     def nuisance(self) -> Floats:
         """The standardised covariates, and a term for each site but the first."""
-        in_site = self.sites[:, None] == np.arange(1, self.sites.max() + 1)
-        return np.column_stack([_standardised(self.covariates, self.weights).T, in_site])
+        return np.vstack([_standardised(self.covariates, self.weights), self.is_in_site[1:]]).T
 
 
 @dataclass(frozen=True)
 class Regression:
-    """Weighted least squares. A held-out sample has weight 0.
+    """Weighted least squares on each response in turn. A held-out sample has weight 0.
 
     Given the covariates and sites, the sum of products of two columns a and b is
-    `sum(weights * a * b) - (nuisance @ a) . (nuisance @ b)`. `contrast @ a` is the slope of a on the response, and
-    its variance is the residual variance over `precision`. `residual` is the part of the response that is left.
-    Each row of `site_levels` gives a site's level at one response, and of `site_contrasts` its own slope.
+    `sum(weights * a * b) - (nuisance @ a) . (nuisance @ b)`. `contrasts @ a` are the slopes of a on the responses, and
+    their variance is the residual variance over `precisions`. `residuals` are what is left of the responses.
+    `site_means` is sites by samples, and empty for a single site. `size` is the number of independent samples.
     """
 
+    responses: Floats
     weights: Floats
+    size: float
     nuisance: Floats
-    residual: Floats
-    contrast: Floats
-    precision: float
+    residuals: Floats
+    contrasts: Floats
+    precisions: Floats
     freedom: float
-    site_levels: Floats
-    site_contrasts: Floats
+    site_means: Floats
 
     @classmethod
     def of(cls, predictors: Predictors, is_train: Bools | bool = True) -> Self:
-        weights = is_train / np.bincount(predictors.units)[predictors.units]
-        is_in_site = predictors.sites == np.unique(predictors.sites[weights > 0])[:, None]
-        site_terms = is_in_site if len(is_in_site) > 1 else is_in_site[:0]
-        terms = np.vstack([np.ones(len(weights)), _standardised(predictors.covariates, weights), site_terms])
-        # A ridge of one sample's worth keeps some evidence where a site or covariate gives the outcome away.
-        ridge = np.diag(np.arange(len(terms)) > 0).astype(float)
-        basis = np.linalg.solve(np.linalg.cholesky((terms * weights) @ terms.T + ridge), terms)
+        responses, weights = predictors.responses, is_train * predictors.weights
+        size, in_sites = float(weights.sum()), predictors.is_in_site[:0]
+        if len(predictors.is_in_site) > 1:
+            is_present = predictors.is_in_site @ weights > 0
+            in_sites = predictors.is_in_site[is_present] if is_present.sum() > 1 else in_sites
+        basis = _orthonormal(predictors.covariates, in_sites, weights, size)
         nuisance = basis * weights
-        residual = predictors.response - (nuisance @ predictors.response) @ basis
-        precision = max(float(weights @ (residual * predictors.response)), 1e-12)
-        contrast = weights * residual / precision
-
-        site_means = is_in_site * weights / (is_in_site @ weights)[:, None]
-        site_responses = site_means @ predictors.response
-        within = site_means * (predictors.response - site_responses[:, None])
-        spreads = within @ predictors.response
-        site_levels = site_means - np.outer(site_responses - site_responses.mean(), contrast)
-        site_contrasts = within[spreads > 1e-12] / spreads[spreads > 1e-12, None]
-        freedom = max(weights.sum() - predictors.covariates.shape[1] - len(is_in_site) - 1, 1.0)
-        return cls(weights, nuisance, residual, contrast, precision, freedom, site_levels, site_contrasts)
+        residuals = responses - responses @ nuisance.T @ basis
+        precisions = np.maximum((residuals * responses) @ weights, 1e-12)
+        contrasts = residuals * weights / precisions[:, None]
+        site_means = in_sites * weights / (in_sites @ weights)[:, None]
+        freedom = max(size - predictors.covariates.shape[1] - max(len(in_sites), 1) - 1, 1.0)
+        return cls(responses, weights, size, nuisance, residuals, contrasts, precisions, freedom, site_means)
 
     @property
-    def size(self) -> float:
-        """The number of independent samples."""
-        return float(self.weights.sum())
+    def site_responses(self) -> Floats:
+        """Responses by sites: how far each site's mean lies above that of the average site."""
+        means = self.responses @ self.site_means.T
+        return means - means.mean(axis=1, keepdims=True)
 
-    @property
+    @cached_property
+    def site_contrasts(self) -> list[Floats]:
+        """For each response, the rows that give the slope within each site where it varies."""
+        contrasts = []
+        for response in self.responses if len(self.site_means) else ():
+            within = self.site_means * (response - (self.site_means @ response)[:, None])
+            spreads = within @ response
+            contrasts.append(within[spreads > 1e-12] / spreads[spreads > 1e-12, None])
+        return contrasts
+
+    @cached_property
     def rows(self) -> Floats:
-        """All that multiplies the values, in the order in which `Effects.of` takes the products."""
-        return np.vstack([self.contrast, self.nuisance, self.site_levels, self.site_contrasts])
+        """All that multiplies the values, in the order in which `MarkerEffects.of` takes the products."""
+        return np.concatenate([self.contrasts, self.nuisance, self.site_means, *self.site_contrasts])
 
-    def covariances(self, values: Floats, others: Floats) -> Floats:
-        """Of the residuals of each column of `values` with those of each of `others`."""
-        products = (values.T * self.weights) @ others - (self.nuisance @ values).T @ (self.nuisance @ others)
-        explained = self.precision * np.outer(self.contrast @ values, self.contrast @ others)
-        return (products - explained) / self.freedom
+
+def _orthonormal(covariates: Floats, in_sites: Bools, weights: Floats, size: float) -> Floats:
+    """A basis of the constant, the covariates and the sites.
+
+    A ridge of one sample's worth keeps some evidence where a site or covariate gives the outcome away.
+    """
+    if not (covariates.shape[1] or len(in_sites)):
+        return np.full((1, len(weights)), size**-0.5)
+    terms = np.concatenate([np.ones((1, len(weights))), _standardised(covariates, weights), in_sites])
+    products = (terms * weights) @ terms.T + np.eye(len(terms))
+    products[0, 0] = size
+    return np.linalg.inv(np.linalg.cholesky(products)) @ terms
 
 
 def _standardised(covariates: Floats, weights: Floats) -> Floats:
     """Terms by samples."""
-    centred = covariates - weights @ covariates / weights.sum()
-    spread = np.sqrt(weights @ centred**2 / weights.sum())
+    shares = weights / weights.sum()
+    centred = covariates - shares @ covariates
+    spread = np.sqrt(shares @ centred**2)
     return (centred / np.where(spread > 1e-12, spread, np.inf)).T

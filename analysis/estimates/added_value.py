@@ -36,7 +36,7 @@ def predict_from(names: Collection[str], train: Cohort, test: Cohort, panel: Pan
     if panel is not None:
         mean = panel.train.mean(axis=0)
         terms, new_terms = np.column_stack([terms, panel.train - mean]), np.column_stack([new_terms, panel.test - mean])
-    model = train.outcome.covariate_model() or PlainModel()
+    model = PlainModel()
     if not terms.shape[1]:
         return blind_scores(model, train, len(test))
     spread = terms.std(axis=0)

@@ -13,12 +13,13 @@ from panelhouse.analysis.estimates.added_value import PanelScores, added_value, 
 from panelhouse.analysis.estimates.confounding import judge
 from panelhouse.analysis.estimates.notes import FoldsWithoutPanel, Gain, NestedResult
 from panelhouse.analysis.estimates.other_outcomes import other_metrics
-from panelhouse.analysis.estimates.selection import Procedure, search_in
+from panelhouse.analysis.estimates.selection import Procedure, assay_for, search_in
 from panelhouse.analysis.estimates.sizes import SizeCurve, scores_by_size, size_curve
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import blind_scores, classifier_name, new_classifier, seeds_by_repeat
 from panelhouse.analysis.splits import Splits, stratified_folds
+from panelhouse.analysis.steps.assay import Assay
 from panelhouse.analysis.tasks import run_tasks
 from panelhouse.analysis.vocabulary import Metric, Protocol, Remedy
 
@@ -113,14 +114,18 @@ def nested_statistic(cohort: Cohort, procedure: Procedure) -> float:
 def cross_validate(
     cohort: Cohort, splits: Splits, procedures: Sequence[Procedure], *, in_full: bool = False
 ) -> list[tuple[Estimate, list[Fold]]]:
-    """For each procedure, its estimate over these splits and each split's fold. `in_full` is for the first alone."""
+    """For each procedure, its estimate over these splits and each split's fold.
+
+    The procedures share their pool and their steps for the whole assay. `in_full` is for the first alone.
+    """
     n_splits = len(splits.fold)
     items = [
         (procedure, split, in_full and position == 0)
         for position, procedure in enumerate(procedures)
         for split in range(n_splits)
     ]
-    done = run_tasks(_run_fold, (cohort, splits), items, stage="Nested cross-validation")
+    assay = assay_for(cohort, procedures[0], splits.is_train)
+    done = run_tasks(_run_fold, (assay, splits), items, stage="Nested cross-validation")
     results = []
     for position, procedure in enumerate(procedures):
         folds = done[position * n_splits : (position + 1) * n_splits]
@@ -148,20 +153,20 @@ def selection_stability(panels: Sequence[Ints], feature_ids: Texts, n_offered: i
     return Stability(columns, feature_ids[columns], frequency[columns], index)
 
 
-def _run_fold(shared: tuple[Cohort, Splits], item: tuple[Procedure, int, bool]) -> Fold:
-    (cohort, splits), (procedure, split, in_full) = shared, item
-    rows = np.flatnonzero(~splits.is_train[split])
-    train, test = cohort.rows(splits.is_train[split]), cohort.rows(rows)
+def _run_fold(shared: tuple[Assay, Splits], item: tuple[Procedure, int, bool]) -> Fold:
+    (assay, splits), (procedure, split, in_full) = shared, item
+    facts, rows = assay.cohort.columns([]), np.flatnonzero(~splits.is_train[split])
+    train, test = facts.rows(splits.is_train[split]), facts.rows(rows)
     repeat, number = splits.repeat[split], splits.fold[split]
     seeds = seeds_by_repeat(procedure.classifier, splits.repeat.max() + 1, procedure.seed)[repeat]
     try:
-        selection = search_in(train, procedure, procedure.method.for_folds())
+        selection = search_in(assay, split, procedure, procedure.method.for_folds())
     except NoPanelError:
         selection = None
 
     fold = Fold(selection.panel if selection else np.empty(0, np.intp), [])
-    confounders = cohort.possible_confounders()
-    has_covariates = in_full and bool(learn_design(confounders).terms)
+    confounders = facts.possible_confounders() if in_full else {}
+    has_covariates = bool(learn_design(confounders).terms)
     if has_covariates:
         fold.covariates_only.append(Answer(repeat, number, rows, predict_from(confounders, train, test)))
     for turn, seed in enumerate(seeds, repeat * len(seeds)):
@@ -170,13 +175,14 @@ def _run_fold(shared: tuple[Cohort, Splits], item: tuple[Procedure, int, bool]) 
             scores = blind_scores(new_classifier(procedure.classifier, seed), train, len(rows))
         else:
             model, markers = selection.model(seed)
-            scores = model.predict(test)
+            markers_of_test = selection.candidates.in_rows(rows).before_marker_steps(selection.search.panel)
+            scores = model.on_markers().predict(markers_of_test)
             of_panel = PanelScores(model.training_scores(markers, seed), scores.score) if has_covariates else None
         fold.answers.append(Answer(turn, number, rows, scores))
         if has_covariates:
             fold.combined.append(Answer(turn, number, rows, predict_from(confounders, train, test, of_panel)))
     if in_full and selection:
-        fold.by_size.extend(Answer(repeat, number, rows, scores) for scores in scores_by_size(selection, test))
+        fold.by_size.extend(Answer(repeat, number, rows, scores) for scores in scores_by_size(selection, rows))
     return fold
 
 

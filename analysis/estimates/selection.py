@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Columns, Ints, Texts
+from panelhouse.analysis.arrays import Bools, Columns, Ints, Texts
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError, NoPanelError, joined
 from panelhouse.analysis.methods import Method, Search
@@ -13,9 +14,11 @@ from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import Classifier, load_classifier
 from panelhouse.analysis.models.model import Model, finish_model, for_classifier
 from panelhouse.analysis.models.thresholds import check_cut
+from panelhouse.analysis.steps.assay import Assay
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
-from panelhouse.analysis.steps.pipeline import Pipeline, fit_pipeline
-from panelhouse.analysis.steps.set_aside import is_constant, set_aside_reasons
+from panelhouse.analysis.steps.candidates import Candidates, set_aside_in
+from panelhouse.analysis.steps.pipeline import Pipeline, fit_steps, steps_for
+from panelhouse.analysis.steps.set_aside import is_constant
 from panelhouse.analysis.vocabulary import Normalisation, Protocol
 
 
@@ -57,20 +60,19 @@ class Procedure:
 
 @dataclass(frozen=True)
 class Selection:
-    """`candidates` are `train` as the search saw it, after `pipeline`. `set_aside` are columns."""
+    """`columns` are those of the `candidates` in the cohort, as are `set_aside`."""
 
-    train: Cohort
     procedure: Procedure
     search: Search
-    pipeline: Pipeline
-    candidates: Cohort
+    candidates: Candidates
+    columns: Ints
     set_aside: Ints
     set_aside_reasons: Texts
 
     @property
     def panel(self) -> Ints:
         """As columns of the cohort."""
-        return self.pipeline.columns[np.asarray(self.search.panel)]
+        return self.columns[np.asarray(self.search.panel)]
 
     @property
     def classifier(self) -> Classifier:
@@ -80,11 +82,10 @@ class Selection:
 
     def model(self, seed: int) -> tuple[Model, Cohort]:
         """The panel's model, and its training samples after the steps."""
-        recipe = for_classifier(self.procedure.recipe, self.classifier)
-        if recipe.in_model == self.procedure.method.takes_covariates:
-            pipeline, markers = self.pipeline.cut(self.search.panel), self.candidates.columns(self.search.panel)
-        else:
-            pipeline, markers = fit_pipeline(self.train, self.panel, recipe)
+        recipe = for_classifier(self.candidates.recipe, self.classifier)
+        train = self.candidates.before_marker_steps(self.search.panel)
+        steps, markers = fit_steps(steps_for(train, recipe)[1], train, recipe)
+        pipeline, markers = Pipeline(self.candidates.part.steps, self.panel, steps), recipe.left_to_model(markers)
         return finish_model(pipeline, markers, self.classifier, recipe, seed), markers
 
 
@@ -104,28 +105,33 @@ def select(cohort: Cohort, procedure: Procedure) -> Selection:
     for fault, has_it in faults.items():
         for feature in forced.feature_ids[has_it]:
             raise AnalysisError(f"The forced marker {feature} is {fault} in {cohort.name}. Select without it.")
-    return search_in(cohort, procedure, method)
+    everyone = np.ones((1, len(cohort)), dtype=bool)
+    return search_in(assay_for(cohort, procedure, everyone), 0, procedure, method)
 
 
-def search_in(train: Cohort, procedure: Procedure, method: Method) -> Selection:
+def assay_for(cohort: Cohort, procedure: Procedure, is_train: Bools) -> Assay:
+    """What the searches in these splits share."""
+    cohort = replace(cohort, is_normalised=procedure.recipe.normalise != Normalisation.NONE)
+    return Assay.of(cohort, procedure.offered(cohort), is_train, procedure.recipe)
+
+
+def search_in(assay: Assay, split: int, procedure: Procedure, method: Method) -> Selection:
     """Set features aside, fit the steps to the others, and search. Raises `NoPanelError` where none is found."""
-    offered = procedure.offered(train)
-    reasons = set_aside_reasons(train if procedure.pool is None else train.columns(offered), procedure.recipe)
-    is_candidate = (reasons == "") | np.isin(offered, procedure.forced)
-    if not is_candidate.any():
+    aside, reasons = set_aside_in(assay, split, procedure.recipe, np.searchsorted(assay.columns, procedure.forced))
+    places = np.delete(np.arange(len(assay.columns)), aside)
+    if not len(places):
         raise NoPanelError(
-            f"Each of the {len(offered)} features of {train.name} is constant or has too many "
+            f"Each of the {len(assay.columns)} features of {assay.cohort.name} is constant or has too many "
             "gaps. Use another pool or cohort."
         )
-    recipe = replace(procedure.recipe, in_model=method.takes_covariates)
-    pipeline, candidates = fit_pipeline(train, offered[is_candidate], recipe)
-    candidates = replace(candidates, is_normalised=recipe.normalise != Normalisation.NONE)
-    forced = np.searchsorted(pipeline.columns, procedure.forced)
-    # In a fold, a forced marker can be constant. It then has nothing to add.
-    forced = forced[np.ptp(candidates.values[:, forced], axis=0) > 0].tolist()
-    search = method.search(candidates, forced, procedure.seed)
-    _check_panel(method, search, forced, len(pipeline.columns))
-    return Selection(train, procedure, search, pipeline, candidates, offered[~is_candidate], reasons[~is_candidate])
+    train, recipe = assay.training(split, replace(procedure.recipe, in_model=method.takes_covariates))
+    candidates, columns = Candidates.fit(train, places, assay.is_finite[places], recipe), assay.columns[places]
+    forced = np.searchsorted(columns, procedure.forced).tolist()
+    if forced:  # In a fold, a forced marker can be constant. It then has nothing to add.
+        forced = list(compress(forced, np.ptp(candidates.columns(forced).values, axis=0) > 0))
+    search = method.search_blockwise(candidates, forced, procedure.seed)
+    _check_panel(method, search, forced, len(columns))
+    return Selection(procedure, search, candidates, columns, assay.columns[aside], reasons)
 
 
 def search_estimate(cohort: Cohort, procedure: Procedure, search: Search) -> Estimate | None:

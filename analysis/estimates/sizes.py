@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats
-from panelhouse.analysis.auto.all_features import AllFeatures
+from panelhouse.analysis.arrays import Floats, Ints
+from panelhouse.analysis.auto.all_features import SumsAsScores, ridge_sums
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.estimates.selection import Selection
@@ -30,18 +30,19 @@ class SizeCurve:
     ci_high: Floats
 
 
-def scores_by_size(selection: Selection, test: Cohort) -> list[Scores]:
-    """In one fold: for each start of the path, and then for all candidates."""
+def scores_by_size(selection: Selection, rows: Ints) -> list[Scores]:
+    """Of one fold's test `rows`: for each start of the path, and then for all candidates."""
     search, procedure = selection.search, selection.procedure
-    recipe, values = replace(procedure.recipe, cut=Cut(Aim.OWN)), selection.pipeline.apply(test)
-    path, scores = [step.feature for step in search.path][:LARGEST], []
+    recipe, path = replace(procedure.recipe, cut=Cut(Aim.OWN)), [step.feature for step in search.path][:LARGEST]
+    train, test = selection.candidates.columns(path), selection.candidates.in_rows(rows).columns(path)
+    scores = []
     for size in range(1, len(path) + 1):
-        panel = path[:size]
-        classifier = search.classifier_for(panel) if search.classifier_for else procedure.method.classifier
-        model = finish_model(NO_STEPS, selection.candidates.columns(panel), classifier, recipe, procedure.seed)
-        scores.append(model.classify(values[:, panel], test.batches))
-    everything = finish_model(NO_STEPS, selection.candidates, AllFeatures(), recipe, procedure.seed)
-    return [*scores, everything.classify(values, test.batches)]
+        classifier = search.classifier_for(path[:size]) if search.classifier_for else procedure.method.classifier
+        model = finish_model(NO_STEPS, train.columns(range(size)), classifier, recipe, procedure.seed)
+        scores.append(model.classify(test.values[:, :size], test.batches))
+    train_sums, test_sums = ridge_sums(selection.candidates, rows)
+    everything = finish_model(NO_STEPS, train.with_values(train_sums), SumsAsScores(), recipe, procedure.seed)
+    return [*scores, everything.classify(test_sums, test.batches)]
 
 
 def size_curve(cohort: Cohort, folds: Sequence[Sequence[Answer]], n_features: int) -> SizeCurve:

@@ -55,7 +55,7 @@ class PenalisedModel(LogOddsClassifier):
     ) -> Self:
         """The threshold lies halfway between the mean scores of the two classes."""
         values, predictors = self._training_data(X, y, groups, sites, covariates)
-        is_case, weights = predictors.response > 0, predictors.weights
+        is_case, weights = predictors.responses[0] > 0, predictors.weights
         likelihood = Binomial(weights, is_case)
         solver = self._solved(values, predictors, likelihood)
         scores = (values - solver.centres) * solver.factors @ solver.coefficients[:, 0]
@@ -78,12 +78,12 @@ class PenalisedModel(LogOddsClassifier):
     @single_threaded()
     def fit_outcome(self, train: Cohort) -> Self:
         """For a time to an event, a number or several classes."""
-        responses = predictors_of(train)
-        likelihood = train.outcome.likelihood(responses[0].weights, is_penalised=True)
-        solver = self._solved(train.values, responses[0], likelihood)
+        predictors = predictors_of(train)
+        likelihood = train.outcome.likelihood(predictors.weights, is_penalised=True)
+        solver = self._solved(train.values, predictors, likelihood)
         inputs = (train.values - solver.centres) * solver.factors
-        offsets = site_offsets(inputs, responses[0])
-        sums = (inputs - offsets[responses[0].sites]) @ solver.coefficients
+        offsets = site_offsets(inputs, predictors)
+        sums = (inputs - offsets[predictors.sites]) @ solver.coefficients
         intercepts = likelihood.best_intercepts(sums)
         fields = linked_fields(train.outcome, likelihood, sums, solver.coefficients, intercepts)
         self.formula_ = Linear(centres=solver.centres, factors=solver.factors, **fields)

@@ -31,7 +31,7 @@ class Stop:
 
 def walk(train: Cohort, forced: Sequence[int], *, l1_ratio: float, max_size: int | None, seed: int) -> list[Stop]:
     """The path up to the chosen penalty, which is its last stop."""
-    predictors = predictors_of(train)[0]
+    predictors = predictors_of(train)
 
     def solver(weights: Floats) -> Solver:
         likelihood = train.outcome.likelihood(weights, is_penalised=True)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from panelhouse.analysis.abk.solution import Solution
     from panelhouse.analysis.arrays import Columns, Floats
     from panelhouse.analysis.cohort import Cohort
+    from panelhouse.analysis.steps.candidates import Candidates
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,10 @@ class Method(ABC):
 
         Raise `NoPanelError` if these samples give none.
         """
+
+    def search_blockwise(self, candidates: Candidates, forced: Sequence[int], seed: int) -> Search:
+        """A method that needs only a block of features at a time overrides this, and so spares a copy of them all."""
+        return self.search(candidates.whole(), forced, seed)
 
     def load(self) -> None:  # noqa: B027 (most methods have nothing to load)
         """Import what `search` needs, before folds start: threads that import at once can see half a module."""

@@ -22,8 +22,8 @@ class SelectorMethod(Method):
     def load(self) -> None:
         getattr(analysis, self.selector)
 
-    def fitted(self, candidates: Cohort, forced: Sequence[int], **settings: Any) -> Any:
+    def fitted(self, candidates: Cohort, forced: Sequence[int]) -> Any:
         """The selector after its search."""
         from panelhouse.analysis.models.classifiers import fit_on
 
-        return fit_on(getattr(analysis, self.selector)(**asdict(self), forced=tuple(forced), **settings), candidates)
+        return fit_on(getattr(analysis, self.selector)(**asdict(self), forced=tuple(forced)), candidates)

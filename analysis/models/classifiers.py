@@ -1,5 +1,6 @@
 """Catalogue names and scikit-learn classifiers behind one way to seed, fit and score them."""
 
+from dataclasses import replace
 from inspect import signature
 from typing import Any
 
@@ -12,6 +13,7 @@ from panelhouse.analysis.correction import learn_design
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.formulas import Formula
 from panelhouse.analysis.metrics.results import Scores
+from panelhouse.analysis.models.plain import OwnModel
 from panelhouse.analysis.spelling import in_full
 from panelhouse.analysis.vocabulary import OF_METHODS, OwnClassifier
 
@@ -36,9 +38,11 @@ def is_named(classifier: Classifier, name: str) -> bool:
 def new_classifier(classifier: Classifier, seed: int) -> Any:
     """An unfitted copy. `seed` fills each `random_state` or `seed` that the user left as None."""
     if is_named(classifier, OwnClassifier.AUTO):
-        from panelhouse.analysis.auto.model import PanelModel
+        from panelhouse.analysis.auto.panel import AutoModel
 
-        return PanelModel()
+        return AutoModel()
+    if _is_own(classifier):
+        return replace(classifier)
     if is_named(classifier, OwnClassifier.LASSO) or is_named(classifier, OwnClassifier.ELASTIC_NET):
         from panelhouse.analysis.lasso.model import PenalisedModel
 
@@ -66,12 +70,13 @@ def seeds_by_repeat(classifier: Classifier, n_repeats: int, seed: int) -> list[l
 
 def takes_covariates(classifier: Classifier) -> bool:
     """Whether it allows for covariates and batches itself, and so is given uncorrected values."""
-    return "covariates" in signature(new_classifier(classifier, 0).fit).parameters
+    model = new_classifier(classifier, 0)
+    return _is_own(model) or "covariates" in signature(model.fit).parameters
 
 
 def fit_on(estimator: Any, train: Cohort) -> Any:
     """Fit a selector or classifier, with the subjects, batches and covariates if its `fit` takes them."""
-    if not train.has_two_classes:
+    if _is_own(estimator) or not train.has_two_classes:
         if not hasattr(estimator, "fit_outcome"):
             raise AnalysisError(
                 f"The outcome of {train.name} is {train.outcome.name}, and this classifier is for two classes. "
@@ -88,8 +93,9 @@ def fit_on(estimator: Any, train: Cohort) -> Any:
 
 def blind_scores(model: Any, train: Cohort, n_samples: int) -> Scores:
     """What this kind of classifier answers when it has no input."""
-    threshold = 0.0 if hasattr(model, "decision_function") else 0.5
-    return train.outcome.blind_scores(n_samples, threshold=threshold, has_probability=hasattr(model, "predict_proba"))
+    threshold = 0.0 if _is_own(model) or hasattr(model, "decision_function") else 0.5
+    has_probability = _is_own(model) or hasattr(model, "predict_proba")
+    return train.outcome.blind_scores(n_samples, threshold=threshold, has_probability=has_probability)
 
 
 def score_with(model: Any, values: Floats) -> Scores:
@@ -106,10 +112,15 @@ def score_with(model: Any, values: Floats) -> Scores:
     return Scores(np.asarray(score, dtype=np.float64), model.predict(values) == 1, probability)
 
 
+def _is_own(classifier: Classifier) -> bool:
+    """Whether it is one of ours, outside scikit-learn's contract."""
+    return isinstance(classifier, OwnModel) and not hasattr(classifier, "fit")
+
+
 def _has_random_part(classifier: Classifier) -> bool:
     if isinstance(classifier, str):
         return classifier_name(classifier) not in OF_METHODS and is_seeded(classifier)
-    return bool(_open_seeds(classifier))
+    return not _is_own(classifier) and bool(_open_seeds(classifier))
 
 
 def _open_seeds(classifier: Any) -> list[str]:

@@ -10,6 +10,7 @@ from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.models.classifiers import fit_on, new_classifier, score_with
+from panelhouse.analysis.models.plain import OwnModel
 from panelhouse.analysis.splits import stratified_folds
 from panelhouse.analysis.vocabulary import Aim
 
@@ -26,13 +27,10 @@ def check_cut(cut: Cut | None, train: Cohort) -> None:
 
 def learn_threshold(fitted: Any, train: Cohort, cut: Cut | None, seed: int) -> float | None:
     """None leaves the calls to the classifier. But for `own`, no cut calls all training samples one class."""
-    from panelhouse.analysis.auto.estimator import GivenCovariates
-
     if not train.has_two_classes:
         check_cut(cut, train)
         return None
-    # In other classifiers `threshold_` need not be a cut: it is PAM's shrinkage.
-    own = fitted.threshold_ if isinstance(fitted, GivenCovariates) else None
+    own = _own_threshold(fitted)
     if cut is not None and cut.aim == Aim.OWN:
         return own
     seen = score_with(fitted, train.values)
@@ -63,6 +61,15 @@ def midpoints(scores: Floats, is_case: Bools, is_train: Bools | bool) -> Floats:
     """Halfway between the mean training scores of the two classes, along the last axis."""
     means = [np.mean(scores, axis=-1, where=is_train & in_class) for in_class in (is_case, ~is_case)]
     return np.asarray(np.mean(means, axis=0))
+
+
+def _own_threshold(fitted: Any) -> float | None:
+    """Of the models of methods. In other classifiers `threshold_` need not be a cut: it is PAM's shrinkage."""
+    if isinstance(fitted, OwnModel):
+        return float(fitted.formula_.threshold)
+    from panelhouse.analysis.auto.estimator import GivenCovariates
+
+    return fitted.threshold_ if isinstance(fitted, GivenCovariates) else None
 
 
 def _aimed(fitted: Any, scores: Floats, is_case: Bools, cut: Cut) -> float:

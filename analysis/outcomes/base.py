@@ -60,10 +60,6 @@ class Outcome(ABC):
         codes = [np.unique(column, return_inverse=True)[1] for column in self.columns().values()]
         return np.unique(np.column_stack([subjects, *codes]), axis=0, return_inverse=True)[1].ravel()
 
-    def covariate_model(self) -> Any:
-        """An unfitted estimator of the outcome from a few standardised covariates; None to maximise `likelihood`."""
-        return None
-
     @abstractmethod
     def blind_scores(self, n_samples: int, *, threshold: float, has_probability: bool) -> Scores:
         """What a model without any input answers, having been trained on these samples."""

@@ -49,11 +49,6 @@ class TwoClasses(Outcome):
     def likelihood(self, weights: Floats, *, is_penalised: bool = False) -> Likelihood:
         return Binomial(weights, self.is_case)
 
-    def covariate_model(self) -> Any:
-        from sklearn.linear_model import LogisticRegression
-
-        return LogisticRegression()
-
     def blind_scores(self, n_samples: int, *, threshold: float, has_probability: bool) -> Scores:
         share = np.full(n_samples, self.is_case.mean())
         return Scores(share - 0.5 + threshold, share > 0.5, share if has_probability else None)

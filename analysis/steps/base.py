@@ -1,12 +1,13 @@
 """What every step provides, and the settings that steps read."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Columns, Floats
+from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints
 from panelhouse.analysis.cohort import BATCH, Cohort, Samples
 from panelhouse.analysis.correction import Covariates, learn_design
 from panelhouse.analysis.cuts import Cut
@@ -63,6 +64,17 @@ class Recipe:
             )
 
 
+class SplitStep(NamedTuple):
+    """A step for the whole assay as one split fitted it, with what belongs to each sample of the cohort worked out.
+
+    `adjust(block, rows, places)` applies it to those rows of the cohort and those of the prepared columns. It may
+    overwrite `block`, which is samples by features.
+    """
+
+    step: "Step"
+    adjust: Callable[[Floats, Ints, Ints], Floats]
+
+
 @dataclass(frozen=True)
 class Step(Parameters, ABC):
     """A frozen dataclass of what was learned from training samples, which is all that a model file keeps of it.
@@ -73,6 +85,7 @@ class Step(Parameters, ABC):
 
     name: ClassVar[str]
     needs_whole_assay: ClassVar[bool] = False
+    changes_finite_values: ClassVar[bool] = True
 
     @classmethod
     def applies(cls, train: Cohort, recipe: Recipe) -> bool:
@@ -118,8 +131,8 @@ class Step(Parameters, ABC):
         return np.array(done)
 
     @classmethod
-    def panel_in_splits(cls, cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats | None:
-        """For a step of the whole assay, a quick way to splits by markers by samples. None if it has none."""
+    def fit_splits(cls, cohort: Cohort, columns: Ints, is_train: Bools, recipe: Recipe) -> list[SplitStep] | None:
+        """For a step of the whole assay, a quick way to fit many splits, prepared for `columns`, if it has one."""
         return None
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, means_in_splits, moments
+from panelhouse.analysis.arrays import Bools, Floats, Ints, moments
+from panelhouse.analysis.blocks import column_blocks, means_in_splits, split_batches
 
 CORRELATION = -0.2
 ASSAY_Z = 3.0
@@ -12,36 +13,42 @@ FEW = 3
 
 def assay_loses_dim_values(values: Floats, is_train: Bools) -> Bools:
     """For each split: whether, in its training samples, the dimmer features clearly have more gaps."""
-    is_gap = np.isnan(values)
-    if not is_gap.any():
-        return np.zeros(len(is_train), dtype=bool)
-    splits = zip(means_in_splits(values, is_train), means_in_splits(is_gap.astype(np.float64), is_train), strict=True)
-    return np.array([_fall_together(levels, shares) for levels, shares in splits])
+    is_low = np.zeros(len(is_train), dtype=bool)
+    blocks = [block for block in column_blocks(*values.shape) if np.isnan(values[:, block]).any()]
+    for batch in split_batches(len(is_train), values.shape[1]) if blocks else ():
+        levels = means_in_splits(values, is_train[batch])
+        weights, gaps = is_train[batch].astype(np.float64), np.zeros_like(levels)
+        for block in blocks:
+            gaps[:, block] = weights @ np.isnan(values[:, block]).astype(np.float64)
+        is_low[batch] = list(map(_fall_together, levels, gaps))
+    return is_low
 
 
 def features_lose_dim_values(values: Floats, groups: Ints) -> Bools:
     """For each column: whether its gaps gather in a group whose measured values are lower, or too few to tell."""
     is_gap, is_low = np.isnan(values), np.zeros(values.shape[1], dtype=bool)
-    gappy = np.flatnonzero(is_gap.any(axis=0))
-    values, is_gap = values[:, gappy], is_gap[:, gappy]
-    share = is_gap.mean(axis=0)
-    for group in np.unique(groups):
-        inside = groups == group
-        if inside.all():
-            continue
-        excess = is_gap[inside].mean(axis=0) - is_gap[~inside].mean(axis=0)
-        error = np.sqrt(share * (1 - share) * (1 / inside.sum() + 1 / (~inside).sum()))
-        n_measured, level, _ = moments(values[inside])
-        is_lower = (n_measured < FEW) | (level < moments(values[~inside])[1])
-        is_low[gappy] |= (excess > FEATURE_Z * error) & is_lower
+    if not is_gap.any():
+        return is_low
+    is_member = groups == np.unique(groups)[:, None]
+    counts = is_member.astype(np.float64) @ is_gap.astype(np.float64)
+    total = counts.sum(axis=0)
+    share = total / len(values)
+    for inside, count in zip(is_member, counts, strict=True) if len(is_member) > 1 else ():
+        n_inside, n_outside = inside.sum(), (~inside).sum()
+        excess = count / n_inside - (total - count) / n_outside
+        error = np.sqrt(share * (1 - share) * (1 / n_inside + 1 / n_outside))
+        gathered = np.flatnonzero(excess > FEATURE_Z * error)
+        if len(gathered):
+            n_measured, level, _ = moments(values[:, gathered][inside])
+            is_low[gathered] |= (n_measured < FEW) | (level < moments(values[:, gathered][~inside])[1])
     return is_low
 
 
-def _fall_together(levels: Floats, shares: Floats) -> bool:
+def _fall_together(levels: Floats, gaps: Floats) -> bool:
     is_known = np.isfinite(levels)
-    levels, shares = levels[is_known], shares[is_known]
-    if not (len(levels) and np.ptp(levels) and np.ptp(shares)):
+    levels, gaps = levels[is_known], gaps[is_known]
+    if not (len(levels) and np.ptp(levels) and np.ptp(gaps)):
         return False
-    standard = [(each - each.mean()) / each.std() for each in (levels, shares)]
+    standard = [(each - each.mean()) / each.std() for each in (levels, gaps)]
     correlation = np.mean(standard[0] * standard[1])
     return bool(correlation < min(CORRELATION, -ASSAY_Z / np.sqrt(len(levels) - 1)))

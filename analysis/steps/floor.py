@@ -16,6 +16,7 @@ class Floor(Step):
     """Minus infinity becomes the logarithm of half the feature's smallest positive training value."""
 
     name = "floor"
+    changes_finite_values = False
 
     floors: PerFeature
 
@@ -45,7 +46,11 @@ def floored(values: Floats) -> Floats:
 
 
 def _floors(values: Floats) -> Floats:
-    least = np.min(values, axis=0, where=np.isfinite(values), initial=np.inf)
+    least = np.fmin.reduce(values, axis=0, initial=np.inf)
+    has_zeros = least == -np.inf
+    if has_zeros.any():
+        some = values[:, has_zeros]
+        least[has_zeros] = np.where(some > -np.inf, some, np.inf).min(axis=0)
     return np.where(np.isfinite(least), least - 1, 0.0)
 
 

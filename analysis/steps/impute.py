@@ -31,6 +31,7 @@ class Impute(Step):
     """
 
     name = "impute"
+    changes_finite_values = False
 
     fills: PerFeature
 
@@ -41,7 +42,8 @@ class Impute(Step):
         fills = column_medians(train.values)
         if recipe.impute == Imputation.AUTO:
             is_low = features_lose_dim_values(train.values, train.outcome.groups)
-            fills[is_low] = _lows(train.values[:, is_low])
+            if is_low.any():
+                fills[is_low] = _lows(train.values[:, is_low])
         return cls(fills)
 
     def apply(self, samples: Samples) -> Floats:

@@ -5,18 +5,18 @@ from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Columns, Floats, means_in_splits
+from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints, median_in_place
+from panelhouse.analysis.blocks import means_in_splits, split_batches
 from panelhouse.analysis.cohort import Cohort, Samples
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.parameters import PerFeature
-from panelhouse.analysis.steps.base import Recipe, Step
+from panelhouse.analysis.steps.base import Recipe, SplitStep, Step
 from panelhouse.analysis.steps.scale import zero_counts
 from panelhouse.analysis.steps.tilt import FREE_TILT, are_steady, slopes_on, tilts
 from panelhouse.analysis.vocabulary import Normalisation, Scale
 
 ENOUGH_SHARED = 30
 WELL_DETECTED_READS = 10
-_SPLITS_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,21 @@ class Normalise(Step):
         everyone = np.ones((1, len(train)), dtype=bool)
         references, [prior] = _references(train, everyone, recipe)
         [reference], [is_tilted] = references, _tilted(train, everyone, references, recipe)[0]
-        return cls(np.nan_to_num(reference), np.isfinite(reference).astype(np.float64), float(prior), bool(is_tilted))
+        return cls._of(reference, prior, is_tilted)
+
+    @classmethod
+    def _of(cls, reference: Floats, prior: float, is_tilted: bool) -> Self:
+        is_used = np.isfinite(reference)
+        return cls(np.where(is_used, reference, 0.0), is_used.astype(np.float64), float(prior), bool(is_tilted))
 
     def apply(self, samples: Samples) -> Floats:
-        return self._shifted(samples, slice(None))
+        return self.apply_to(samples, np.arange(len(samples.feature_ids)))
 
     def apply_to(self, samples: Samples, columns: Columns) -> Floats:
-        return self._shifted(samples, columns)
+        reference, columns = np.where(self.is_used > 0, self.reference, np.nan), np.asarray(columns, dtype=np.intp)
+        tilt = tilts(slopes_on(reference[None], samples.values))[0] if self.is_tilted else np.zeros(len(samples))
+        shift = self._shift(samples, columns, *_offsets(samples.values, reference, tilt, self.n_needed))
+        return shift(samples.values[:, columns], np.arange(len(samples)), np.arange(len(columns)))
 
     @property
     def n_needed(self) -> int:
@@ -87,31 +95,53 @@ class Normalise(Step):
         return f"{shifted} Where its slope on that profile differed from 1 by over {FREE_TILT}, the excess was removed."
 
     @classmethod
-    def panel_in_splits(cls, cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats:
+    def fit_splits(cls, cohort: Cohort, columns: Ints, is_train: Bools, recipe: Recipe) -> list[SplitStep]:
         from panelhouse.analysis.steps.split_medians import median_differences  # numba, which `predict` can do without
 
-        markers, done = cohort.values[:, panel], []
-        for start in range(0, len(is_train), _SPLITS_AT_ONCE):
-            references, priors = _references(cohort, is_train[start : start + _SPLITS_AT_ONCE], recipe)
-            needed = np.array([enough_shared(n_used) for n_used in np.isfinite(references).sum(axis=1)])
-            offsets = median_differences(cohort.values, references, needed)
-            _, by_split = _tilted(cohort, is_train[start : start + _SPLITS_AT_ONCE], references, recipe)
-            for reference, n_needed, offset, tilt, prior in zip(
-                references, needed, offsets, by_split, priors, strict=True
-            ):
-                rows = np.flatnonzero(tilt)
-                offset[rows], tilt[rows] = _offsets(cohort.values[rows], reference, tilt[rows], n_needed)
-                untilted = markers - np.outer(tilt, np.nan_to_num(reference[np.asarray(panel)]))
-                done.append(_less(cohort, untilted, offset, prior).T)
-        return np.array(done)
+        fitted = []
+        for batch in split_batches(len(is_train), len(cohort.feature_ids)):
+            references, priors = _references(cohort, is_train[batch], recipe)
+            are_tilted, by_split = _tilted(cohort, is_train[batch], references, recipe)
+            steps = list(map(cls._of, references, priors, are_tilted))
+            medians = median_differences(cohort.values, references, np.array([step.n_needed for step in steps]))
+            for step, reference, offsets, tilt in zip(steps, references, medians, by_split, strict=True):
+                for row in np.flatnonzero(tilt):
+                    one = slice(row, row + 1)
+                    offsets[one], tilt[one] = _offsets(cohort.values[one], reference, tilt[one], step.n_needed)
+                fitted.append(SplitStep(step, step._shift(cohort, columns, offsets, tilt)))
+        return fitted
 
-    def _shifted(self, samples: Samples, columns: Columns | slice) -> Floats:
-        reference, values = np.where(self.is_used > 0, self.reference, np.nan), samples.values[:, columns]
-        tilt = tilts(slopes_on(reference[None], samples.values))[0] if self.is_tilted else np.zeros(len(samples))
-        offsets, tilt = _offsets(samples.values, reference, tilt, self.n_needed)
-        if tilt.any():
-            values = values - np.outer(tilt, self.reference[columns])
-        return _less(samples, values, offsets, self.prior)
+    def _shift(self, samples: Samples, columns: Ints, offsets: Floats, tilt: Floats) -> "_Shift":
+        half_reads = None
+        if self.prior and samples.scale == Scale.COUNTS and samples.library_sizes is not None:
+            half_reads = np.exp2(zero_counts(samples.library_sizes))
+        return _Shift(offsets, tilt, self.reference[columns] if tilt.any() else None, half_reads, self.prior)
+
+
+@dataclass(frozen=True)
+class _Shift:
+    """The step for known samples. `reference` is None where none is tilted, and `half_reads` but for size factors."""
+
+    offsets: Floats
+    tilts: Floats
+    reference: Floats | None
+    half_reads: Floats | None
+    prior: float
+
+    def __call__(self, block: Floats, rows: Ints, places: Ints) -> Floats:
+        offsets = self.offsets[rows, None]
+        if self.reference is not None:
+            block -= np.outer(self.reference[places], self.tilts[rows]).T
+        if self.half_reads is None:
+            block -= offsets
+            return block
+        half_reads = self.half_reads[rows, None]
+        per_million = np.exp2(block, out=block)
+        per_million -= half_reads
+        per_million *= per_million >= 1e-9 * half_reads  # less is what rounding leaves of no reads
+        per_million *= np.exp2(-offsets)
+        per_million += self.prior
+        return np.log2(per_million, out=per_million)
 
 
 def _offsets(values: Floats, reference: Floats, tilt: Floats, n_needed: int) -> tuple[Floats, Floats]:
@@ -122,7 +152,7 @@ def _offsets(values: Floats, reference: Floats, tilt: Floats, n_needed: int) -> 
         differences = differences[np.isfinite(differences)]
         is_normalised[row] = len(differences) >= n_needed
         if is_normalised[row]:
-            offsets[row] = _median(differences)
+            offsets[row] = median_in_place(differences)
     return offsets, tilt * is_normalised
 
 
@@ -138,19 +168,6 @@ def _tilted(cohort: Cohort, is_train: Bools, references: Floats, recipe: Recipe)
 def enough_shared(n_used: int) -> int:
     """`ENOUGH_SHARED` features, or most of a smaller reference."""
     return min(ENOUGH_SHARED, int(n_used) // 2 + 1)
-
-
-def _less(samples: Samples, values: Floats, offsets: Floats, prior: float) -> Floats:
-    """`values` are some columns of `samples`."""
-    if not prior or samples.scale != Scale.COUNTS or samples.library_sizes is None:
-        return values - offsets[:, None]
-    half_reads = np.exp2(zero_counts(samples.library_sizes))[:, None]
-    per_million = np.exp2(values)
-    per_million -= half_reads
-    per_million[per_million < 1e-9 * half_reads] = 0.0  # what rounding leaves of no reads
-    per_million *= np.exp2(-offsets)[:, None]
-    per_million += prior
-    return np.log2(per_million, out=per_million)
 
 
 def _takes_size_factors(train: Cohort, recipe: Recipe) -> bool:
@@ -174,8 +191,8 @@ def _references(cohort: Cohort, is_train: Bools, recipe: Recipe) -> tuple[Floats
 
 def _pooled_profiles(cohort: Cohort, is_train: Bools) -> Floats:
     """Each cohort counts once, and its level is taken out, so that a feature's gaps in one cohort do not move it."""
-    members = [np.asarray(cohort.strata == name) for name in cohort.stratum_names()]
-    profiles = np.array([means_in_splits(cohort.values[rows], is_train[:, rows]) for rows in members])
+    members = [is_train & (cohort.strata == name) for name in cohort.stratum_names()]
+    profiles = means_in_splits(cohort.values, np.vstack(members)).reshape(len(members), len(is_train), -1)
     levels = _known_mean(profiles, axis=2)[:, :, None]
     return _known_mean(profiles - levels, axis=0) + _known_mean(levels, axis=0)
 
@@ -183,10 +200,3 @@ def _pooled_profiles(cohort: Cohort, is_train: Bools) -> Floats:
 def _known_mean(values: Floats, axis: int) -> Floats:
     with np.errstate(invalid="ignore"):
         return np.asarray(np.nansum(values, axis=axis) / np.isfinite(values).sum(axis=axis))
-
-
-def _median(values: Floats) -> float:
-    """It reorders `values`. One partition is several times quicker than the two of `np.median`."""
-    middle = len(values) // 2
-    values.partition(middle)
-    return float(values[middle] if len(values) % 2 else (values[:middle].max() + values[middle]) / 2)

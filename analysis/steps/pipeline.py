@@ -12,7 +12,7 @@ from panelhouse.analysis.cohort import Cohort, Samples, Some
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.steps import STEPS
-from panelhouse.analysis.steps.base import CORRECTED, Recipe, Step
+from panelhouse.analysis.steps.base import CORRECTED, Recipe, SplitStep, Step
 from panelhouse.analysis.steps.impute import Impute, filled_in_splits, settled
 from panelhouse.analysis.steps.scale import Rescale
 from panelhouse.analysis.vocabulary import Imputation, Normalisation
@@ -37,16 +37,16 @@ class Pipeline:
 
     def with_gaps(self, samples: Samples) -> Floats:
         """The values after every step but the last."""
-        return _through(self.marker_steps[:-1], self.markers(samples)).values
+        return through(self.marker_steps[:-1], self.markers(samples)).values
 
     def before(self, kind: type[Step], samples: Samples) -> Floats:
         """The values that the marker step of this kind receives; without one, those of `with_gaps`."""
         earlier = takewhile(lambda step: not isinstance(step, kind), self.marker_steps[:-1])
-        return _through(list(earlier), self.markers(samples)).values
+        return through(list(earlier), self.markers(samples)).values
 
     def apply(self, samples: Samples) -> Floats:
         """What a selector or classifier receives."""
-        return _through(self.marker_steps, self.markers(samples)).values
+        return through(self.marker_steps, self.markers(samples)).values
 
     def notes(self, samples: Samples) -> tuple[Note, ...]:
         """What the steps have to assume about these samples."""
@@ -60,11 +60,6 @@ class Pipeline:
         for step in self.assay_steps:
             is_normalised |= step.is_normalised(samples)
         return is_normalised
-
-    def cut(self, kept: Columns) -> Self:
-        """The same steps for some of `columns`, given by their places there."""
-        steps = tuple(step.columns(kept) for step in self.marker_steps)
-        return replace(self, columns=self.columns[np.asarray(kept, dtype=np.intp)], marker_steps=steps)
 
     def then(self, step: Step) -> Self:
         """With one more step before the gaps are filled."""
@@ -130,12 +125,20 @@ def needed_columns(train: Cohort, panel: Columns, recipe: Recipe) -> tuple[Ints,
     return np.asarray(panel, dtype=np.intp), np.arange(len(panel))
 
 
+def fit_in_splits(
+    kinds: Sequence[type[Step]], cohort: Cohort, columns: Ints, is_train: Bools, recipe: Recipe
+) -> list[SplitStep] | None:
+    """The steps for the whole assay in every split, if there is a quick way to them."""
+    return kinds[0].fit_splits(cohort, columns, is_train, recipe) if len(kinds) == 1 else None
+
+
 def _panel_in_splits(
     kinds: Sequence[type[Step]], cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe
 ) -> Floats:
-    values = kinds[0].panel_in_splits(cohort, panel, is_train, recipe) if len(kinds) == 1 else None
-    if values is not None:
-        return values
+    quick = fit_in_splits(kinds, cohort, np.asarray(panel, dtype=np.intp), is_train, recipe)
+    if quick is not None:
+        markers, rows, places = cohort.values[:, panel], np.arange(len(cohort)), np.arange(len(panel))
+        return np.array([each.adjust(markers.copy(), rows, places).T for each in quick])
     fitted = (fit_steps(kinds, cohort.rows(rows), recipe, panel)[0] for rows in is_train)
     return np.array([_cut(steps, cohort, panel).values.T for steps in fitted])
 
@@ -143,25 +146,27 @@ def _panel_in_splits(
 def fit_steps(
     kinds: Sequence[type[Step]], train: Cohort, recipe: Recipe, columns: Columns | None = None
 ) -> tuple[tuple[Step, ...], Cohort]:
-    """These kinds of step fitted in turn, and the samples after them."""
-    """The fitted steps, and these columns of the training samples after them."""
+    """These kinds of step fitted in turn, and these columns of the training samples after them."""
     steps: list[Step] = []
     for kind in kinds:
-        train = _through(steps[-1:], train)
+        train = through(steps[-1:], train)
         steps.append(kind.fit(train, recipe))
-    return tuple(steps), _through(steps[-1:], train) if columns is None else _cut(steps[-1:], train, columns)
+    return tuple(steps), through(steps[-1:], train) if columns is None else _cut(steps[-1:], train, columns)
 
 
 def _cut(steps: Sequence[Step], samples: Some, columns: Columns) -> Some:
     """These columns after the steps. The last step is spared the others where it can do without them."""
+    if not len(columns):
+        return samples.columns([])
     if not steps or type(steps[-1]).apply_to is Step.apply_to:
-        return _through(steps, samples).columns(columns)
+        return through(steps, samples).columns(columns)
     kept = np.asarray(columns, dtype=np.intp)
-    values = steps[-1].apply_to(_through(steps[:-1], samples), kept)
+    values = steps[-1].apply_to(through(steps[:-1], samples), kept)
     return replace(samples, feature_ids=samples.feature_ids[kept], values=values)
 
 
-def _through(steps: Sequence[Step], samples: Some) -> Some:
+def through(steps: Sequence[Step], samples: Some) -> Some:
+    """The samples after these steps."""
     for step in steps:
         values = step.apply(samples)
         if np.shape(values) != samples.values.shape:

@@ -1,15 +1,17 @@
 """Giving every sample one frozen distribution (Bolstad et al. 2003)."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Columns, Floats, means_in_splits
+from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints
+from panelhouse.analysis.blocks import means_in_splits
 from panelhouse.analysis.cohort import Cohort, Samples
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.parameters import Numbers
-from panelhouse.analysis.steps.base import Recipe, Step
+from panelhouse.analysis.steps.base import Recipe, SplitStep, Step
 from panelhouse.analysis.steps.normalise import NotNormalised, enough_shared
 from panelhouse.analysis.vocabulary import Normalisation
 
@@ -33,7 +35,7 @@ class Quantile(Step):
         return cls(np.nan_to_num(target))
 
     def apply(self, samples: Samples) -> Floats:
-        return _mapped(samples.values, _shares(samples.values, slice(None)), self.target)
+        return _mapped(samples.values, _shares(samples.values, np.arange(len(self.target))), self.target)
 
     def apply_to(self, samples: Samples, columns: Columns) -> Floats:
         return _mapped(samples.values[:, columns], _shares(samples.values, columns), self.target)
@@ -53,10 +55,13 @@ class Quantile(Step):
         return "Each sample was quantile-normalised to the training samples' mean distribution (Bolstad et al. 2003)."
 
     @classmethod
-    def panel_in_splits(cls, cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats:
-        markers, shares = cohort.values[:, panel], _shares(cohort.values, panel)
-        targets = np.nan_to_num(means_in_splits(_quantiles(cohort.values), is_train))
-        return np.array([_mapped(markers, shares, target).T for target in targets])
+    def fit_splits(cls, cohort: Cohort, columns: Ints, is_train: Bools, recipe: Recipe) -> list[SplitStep]:
+        steps = [cls(target) for target in np.nan_to_num(means_in_splits(_quantiles(cohort.values), is_train))]
+        shares = _shares(cohort.values, columns)
+        return [SplitStep(step, partial(step._at_known_ranks, shares)) for step in steps]
+
+    def _at_known_ranks(self, shares: Floats, block: Floats, rows: Ints, places: Ints) -> Floats:
+        return _mapped(block, shares[np.ix_(rows, places)], self.target)
 
 
 def _quantiles(values: Floats) -> Floats:
@@ -69,9 +74,9 @@ def _quantiles(values: Floats) -> Floats:
     return quantiles
 
 
-def _shares(values: Floats, columns: Columns | slice) -> Floats:
+def _shares(values: Floats, columns: Columns) -> Floats:
     """The ranks of these columns within their rows, from 0 to 1. A row with too few values has gaps."""
-    shares = np.full(values[:, columns].shape, np.nan)
+    shares = np.full((len(values), len(columns)), np.nan, order="F")
     for row, sample in enumerate(values):
         ordered, wanted = np.sort(sample[np.isfinite(sample)]), sample[columns]
         if len(ordered) >= max(2, enough_shared(len(sample))):
@@ -81,4 +86,9 @@ def _shares(values: Floats, columns: Columns | slice) -> Floats:
 
 
 def _mapped(values: Floats, shares: Floats, target: Floats) -> Floats:
-    return np.where(np.isnan(shares), values, np.interp(shares, np.linspace(0, 1, len(target)), target))
+    """The target's quantiles are evenly spaced, so a share's neighbours need no search."""
+    has_rank = ~np.isnan(shares)
+    places = np.where(has_rank, shares, 0.0) * (len(target) - 1)
+    below = places.astype(np.intp)
+    low, high = target[below], target[np.minimum(below + 1, len(target) - 1)]
+    return np.where(has_rank, low + (places - below) * (high - low), values)

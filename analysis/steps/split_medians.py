@@ -1,44 +1,65 @@
 """Each sample's median difference from the references of many splits, which are all much alike."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
 from panelhouse.analysis.arrays import Floats, Ints
+from panelhouse.analysis.blocks import slices
+from panelhouse.analysis.kernels import middle_of
+from panelhouse.analysis.tasks import run_tasks
 
 _ROUNDING = 1e-9
+_VALUES_PER_TASK = 250_000
+_SAMPLES_PER_CACHE_LINE = 8
+
+
+class _References(NamedTuple):
+    """A split's reference is `centre`, plus its level, plus a wobble that is at most `reach` in each feature.
+
+    `by_feature` is features by splits. A feature that only some splits use has no `centre`, and an infinite reach.
+    """
+
+    by_feature: Floats
+    centre: Floats
+    levels: Floats
+    reach: Floats
+    needed: Ints
 
 
 def median_differences(values: Floats, references: Floats, needed: Ints) -> Floats:
     """Splits by samples: the median of the finite `values - references[split]`, or 0 without `needed[split]` of them.
 
-    A reference is the first one, plus a level, plus a wobble that is at most `reach` in each feature. So a feature
-    whose difference from the first lies further than that from the middle stays on its side in every split.
+    A feature whose difference from the centre lies further than its reach from the middle stays on its side in every
+    split, and is only counted.
     """
     wobbles = references - references[0]
     is_steady = np.isfinite(wobbles).all(axis=0)
     levels = wobbles[:, is_steady].sum(axis=1) / max(is_steady.sum(), 1)
     wobbles -= levels[:, None]
-    centre = references[0] + (wobbles.max(axis=0) + wobbles.min(axis=0)) / 2
-    reach = np.where(is_steady, np.ptp(wobbles, axis=0) / 2 + _ROUNDING, np.inf)
-    is_ever_used = np.isfinite(references).any(axis=0)
-    by_feature, medians = np.ascontiguousarray(references.T), np.zeros((len(values), len(references)))
-    for row, sample in enumerate(values):
-        differences = sample - centre
-        low, high = _middle_window(differences[np.isfinite(differences)])
-        is_known = np.isfinite(sample) & is_ever_used
-        is_below, is_above = is_known & (differences + reach < low), is_known & (differences - reach > high)
-        unsure = np.flatnonzero(is_known & ~is_below & ~is_above)
-        sides = int(is_below.sum()), int(is_above.sum())
-        medians[row] = _medians(sample[unsure], unsure, by_feature, low - levels, high - levels, *sides, needed)
-        for split in np.flatnonzero(np.isnan(medians[row])):
-            exact = sample - references[split]
-            medians[row, split] = np.median(exact[np.isfinite(exact)])
-    return medians.T
+    highest, lowest = wobbles.max(axis=0), wobbles.min(axis=0)
+    unsteady_reach = np.where(np.isfinite(references).any(axis=0), np.inf, 0.0)
+    reach = np.where(is_steady, (highest - lowest) / 2 + _ROUNDING, unsteady_reach)
+    shared = _References(references.T.copy(), references[0] + (highest + lowest) / 2, levels, reach, needed)
+    tiles = slices(len(values), max(_SAMPLES_PER_CACHE_LINE, _VALUES_PER_TASK // values.shape[1]))
+    return np.vstack(run_tasks(_of_samples, (values, shared), tiles, stage="Normalising", local=True)).T.copy()
+
+
+def _of_samples(shared: tuple[Floats, _References], rows: slice) -> Floats:
+    values, references = shared
+    samples = _by_sample(values[rows].T)
+    medians, scratch = np.empty((len(samples), len(references.levels))), np.empty(samples.shape[1])
+    for sample, found in zip(samples, medians, strict=True):
+        low, high = _middle_window(scratch[: _finite_differences(sample, references.centre, scratch)])
+        if not _medians(sample, low, high, *references, found):
+            _medians(sample, -np.inf, np.inf, *references, found)
+    return medians
 
 
 def _middle_window(differences: Floats) -> tuple[float, float]:
     """A range that nearly always holds the median of every split, whose rank moves by less than the root of n."""
-    middle, room = len(differences) // 2, int(np.sqrt(len(differences)) / 2) + 4
+    middle, room = len(differences) // 2, int(len(differences) ** 0.5 / 2) + 4
     if middle <= room:
         return -np.inf, np.inf
     differences.partition(middle - room)
@@ -49,41 +70,71 @@ def _middle_window(differences: Floats) -> tuple[float, float]:
 
 
 @njit(cache=True, nogil=True)
+def _by_sample(by_feature: Floats) -> Floats:
+    """The transpose, which takes each line of the cache once."""
+    n_features, n_samples = by_feature.shape
+    samples = np.empty((n_samples, n_features))
+    for feature in range(n_features):
+        for sample in range(n_samples):
+            samples[sample, feature] = by_feature[feature, sample]
+    return samples
+
+
+@njit(cache=True, nogil=True)
+def _finite_differences(sample: Floats, centre: Floats, differences: Floats) -> int:
+    """Writes them, and returns their number."""
+    count = np.uintp(0)
+    for feature in range(len(sample)):
+        difference = sample[feature] - centre[feature]
+        differences[count] = difference
+        count += np.uintp(abs(difference) < np.inf)
+    return int(count)
+
+
+@njit(cache=True, nogil=True)
 def _medians(
-    values: Floats,
-    features: Ints,
+    sample: Floats,
+    low: float,
+    high: float,
     references: Floats,
-    lows: Floats,
-    highs: Floats,
-    n_below: int,
-    n_above: int,
+    centre: Floats,
+    levels: Floats,
+    reach: Floats,
     needed: Ints,
-) -> Floats:
-    """One sample's median in each split, or NaN where it lies outside that split's window."""
-    n_splits = len(lows)
+    medians: Floats,
+) -> bool:
+    """Writes one sample's median in each split. Returns whether all lay in the window."""
+    unsure, n_unsure, n_below, n_above = np.empty(len(sample), np.uintp), 0, 0, 0
+    for feature in range(len(sample)):  # without a branch, here and below
+        is_known = (abs(sample[feature]) < np.inf) & (reach[feature] > 0)
+        difference = sample[feature] - centre[feature]
+        is_below, is_above = difference + reach[feature] < low, difference - reach[feature] > high
+        n_below += is_known & is_below
+        n_above += is_known & is_above
+        unsure[np.uintp(n_unsure)] = feature
+        n_unsure += is_known & ~is_below & ~is_above
+
+    n_splits, lows, highs = len(levels), low - levels, high - levels
     below, above = np.full(n_splits, n_below), np.full(n_splits, n_above)
-    n_inside, inside = np.zeros(n_splits, np.int64), np.empty((n_splits, len(values) + 1))
-    for index in range(len(values)):
-        value, reference, n_hits = values[index], references[features[index]], 0
-        for split in range(n_splits):  # without a branch, so that it is vectorised
-            difference = value - reference[split]
+    n_inside, inside = np.zeros(n_splits, np.intp), np.empty((n_splits, n_unsure + 1))
+    for feature in unsure[:n_unsure]:
+        value, n_hits = sample[feature], 0
+        for split in range(n_splits):
+            difference = value - references[feature, split]
             below[split] += difference < lows[split]
             above[split] += difference > highs[split]
             n_hits += (difference >= lows[split]) & (difference <= highs[split])
-        if n_hits:
-            for split in range(n_splits):
-                difference = value - reference[split]
-                inside[split, n_inside[split]] = difference
-                n_inside[split] += (difference >= lows[split]) & (difference <= highs[split])
-    medians = np.zeros(n_splits)
+        for split in range(n_splits if n_hits else 0):
+            difference = value - references[feature, split]
+            inside[split, np.uintp(n_inside[split])] = difference
+            n_inside[split] += (difference >= lows[split]) & (difference <= highs[split])
     for split in range(n_splits):
         count = below[split] + n_inside[split] + above[split]
-        first, second = (count - 1) // 2 - below[split], count // 2 - below[split]
+        lower, upper = (count - 1) // 2 - below[split], count // 2 - below[split]
         if count < needed[split]:
-            continue
-        if first < 0 or second >= n_inside[split]:
-            medians[split] = np.nan
+            medians[split] = 0.0
+        elif lower < 0 or upper >= n_inside[split]:
+            return False
         else:
-            ordered = np.partition(inside[split, : n_inside[split]], second)
-            medians[split] = (ordered[: first + 1].max() + ordered[second]) / 2
-    return medians
+            medians[split] = middle_of(inside[split], n_inside[split], lower, upper)
+    return True

@@ -7,6 +7,7 @@ profile at all. Subtracting the whole reference would then push bright markers d
 import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.blocks import column_blocks
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.tasks import single_threaded
 
@@ -19,18 +20,24 @@ STEADY = 0.1
 @single_threaded()
 def slopes_on(references: Floats, values: Floats) -> Floats:
     """References by samples: the least-squares slope over the features that both have, or 1 if there is none."""
-    is_used, is_known = np.isfinite(references), np.isfinite(values)
+    is_used = np.isfinite(references)
     levels = np.where(is_used, references, 0.0)
-    levels = is_used * (levels - levels.sum(axis=1, keepdims=True) / np.maximum(is_used.sum(axis=1, keepdims=True), 1))
+    levels -= levels.sum(axis=1, keepdims=True) / np.maximum(is_used.sum(axis=1, keepdims=True), 1)
+    levels *= is_used
     powers = np.vstack([is_used, levels, levels**2])
-    if is_known.all():
-        count, total, squares = np.split(powers.sum(axis=1, keepdims=True), 3)
-    else:
-        count, total, squares = np.split(powers @ is_known.T.astype(np.float64), 3)
-        values = np.where(is_known, values, 0.0)
-    sums, products = np.split(powers[: 2 * len(references)] @ values.T, 2)
+    of_levels = np.repeat(powers.sum(axis=1, keepdims=True), len(values), axis=1)
+    of_values = np.zeros((2 * len(references), len(values)))
+    for block in column_blocks(*values.shape):
+        part = values[:, block].T
+        is_known = np.isfinite(part)
+        if not is_known.all():
+            of_levels -= powers[:, block] @ (~is_known).astype(np.float64)
+            part = np.where(is_known, part, 0.0)
+        of_values += powers[: len(of_values), block] @ part
+    count, total, squares = np.split(of_levels, 3)
+    sums, products = np.split(of_values, 2)
     spread = count * squares - total**2
-    has_slope = spread > 1e-9 * count**2
+    has_slope = (count > 1) & (spread > 1e-9 * count**2)
     return np.where(has_slope, (count * products - total * sums) / np.where(has_slope, spread, 1.0), 1.0)
 
 

@@ -61,7 +61,7 @@ class PanelDefinition:
         plain, settings = new_classifier(self.classifier, 0), json.loads(self.model_settings or "{}")
         # Settings that the classifier does not have belong to the search of an earlier release.
         is_set_up = settings and settings.keys() <= plain.get_params().keys()
-        return plain.set_params(**settings) if is_set_up else self.classifier
+        return type(plain)(**settings) if is_set_up else self.classifier
 
     def derived(self, name: str, method: str, features: Sequence[str]) -> "PanelDefinition":
         return replace(self, panel=name, method=method, parent=self.panel, features=features, model_settings=None)

@@ -29,7 +29,7 @@ def add_search(run: Run, cohort: Cohort, procedure: Procedure, selection: Select
             score=step.score,
             hinge_loss=step.hinge_loss,
             is_accepted=bool(step.feature in search.panel),
-            is_forced=bool(selection.pipeline.columns[step.feature] in procedure.forced),
+            is_forced=bool(selection.columns[step.feature] in procedure.forced),
         )
         ties = list(step.ties)
         run.add("selection_ties", {"feature_id": ids[ties], "preference": np.arange(len(ties)) + 1}, step=number)

@@ -4,39 +4,46 @@ import statsmodels.api as sm
 from scipy.stats import norm
 from sklearn.linear_model import Ridge
 
-from panelhouse.analysis.auto.all_features import AllFeatures
+from panelhouse.analysis.auto import all_features
 from panelhouse.analysis.auto.calibration import LEAST_SLOPE, calibrate
 from panelhouse.analysis.auto.discriminant import Discriminant
-from panelhouse.analysis.auto.effects import effects_under, retained_share
+from panelhouse.analysis.auto.effects import effects_under
 from panelhouse.analysis.auto.regression import Predictors, Regression
-from panelhouse.analysis.auto.search import search
+from panelhouse.analysis.auto.search import Path
+from panelhouse.analysis.auto.shrinkage import retained_share
+from panelhouse.analysis.blocks import LazyMatrix
+from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.outcomes import TwoClasses
+from panelhouse.analysis.steps.candidates import Candidates
 from tests.analysis.auto.synthetic import planted
 
 
 def test_effects_given_sites_and_covariates_match_generalised_least_squares():
     values, is_case = planted([1.0], n=40, p=4)
     sites, is_train, age = np.arange(40) % 3, np.arange(40) >= 6, values[:, 3] + np.arange(40) / 10
-    regression = Regression.of(Predictors(is_case * 1.0, np.arange(40), sites, age[:, None]), is_train)
-    [effects] = effects_under([regression], values)
+    regression = Regression.of(Predictors(is_case[None] * 1.0, np.arange(40), sites, age[:, None]), is_train)
+    [effects] = effects_under([regression], LazyMatrix.of(values))
     standard = (age - age[6:].mean()) / age[6:].std()
     covariance = (np.eye(40) + (sites == sites[:, None]) + np.outer(standard, standard))[6:, 6:]
     fits = [sm.GLS(column[6:], sm.add_constant(is_case[6:] * 1.0), covariance).fit() for column in values.T]
-    np.testing.assert_allclose(effects.slope, [fit.params[1] for fit in fits])
-    np.testing.assert_allclose(effects.z, [fit.tvalues[1] * np.sqrt(29 / 32) for fit in fits])
+    np.testing.assert_allclose(effects.slope[0], [fit.params[1] for fit in fits])
+    np.testing.assert_allclose(effects.z[0], [fit.tvalues[1] * np.sqrt(29 / 32) for fit in fits])
 
 
 def test_each_step_is_the_best_by_brute_force():
     values, is_case = planted([1.0, 0.9, 0.8, 0.7], p=120)
     values += np.random.default_rng(1).standard_normal((80, 1))
-    regression = Regression.of(Predictors(is_case * 1.0, np.arange(80), np.zeros(80, int), np.empty((80, 0))))
-    path = search(values, regression, effects_under([regression], values)[0], 4, ())
-    every = Discriminant.of(values, regression, path.trust, path.drift)
-    residuals = every.damped - np.where(is_case[:, None], *(every.damped[c].mean(axis=0) for c in (is_case, ~is_case)))
+    regression = Regression.of(Predictors(is_case[None] * 1.0, np.arange(80), np.zeros(80, int), np.empty((80, 0))))
+    matrix = LazyMatrix.of(values)
+    path = Path.of(matrix, regression, effects_under([regression], matrix)[0], 4, ())
+    every = Discriminant.of(values.T.copy(), regression, path.trust, path.drift)
+    damped, [believed] = every.damped.values.T, every.believed
+    residuals = damped - np.where(is_case[:, None], *(damped[c].mean(axis=0) for c in (is_case, ~is_case)))
     within = residuals.T @ residuals / 78
     covariance = 80 / 180 * within + np.diag(100 / 180 * within.diagonal() + path.drift)
 
     def distance(panel):
-        return every.believed[panel] @ np.linalg.solve(covariance[np.ix_(panel, panel)], every.believed[panel])
+        return believed[panel] @ np.linalg.solve(covariance[np.ix_(panel, panel)], believed[panel])
 
     for size, marker in enumerate(path.markers):
         chosen = path.markers[:size].tolist()
@@ -59,7 +66,16 @@ def test_calibration_matches_a_logistic_regression_and_never_reverses_the_rankin
     assert calibrate(-values[:, 0], is_case, np.ones(4000))[1] == LEAST_SLOPE
 
 
-def test_all_features_together_are_a_ridge_regression_on_standardised_values():
-    values, is_case = planted([1.0, 1.0], p=200)
-    expected = Ridge(200).fit(values / values.std(axis=0), is_case).coef_ / values.std(axis=0)
-    np.testing.assert_allclose(AllFeatures().fit(values, is_case).coef_, expected, atol=1e-6)
+@pytest.mark.parametrize(
+    ("limits", "tolerance"), [({}, 1e-5), ({"_LARGEST_EXACT": 0}, 0.02), ({"_LARGEST_EXACT": 0, "_MOST_KEPT": 0}, 0.02)]
+)
+def test_all_features_together_are_a_ridge_regression_on_standardised_values(limits, tolerance, monkeypatch):
+    for name, limit in limits.items():
+        monkeypatch.setattr(all_features, name, limit)
+    values, is_case = planted([1.0, 1.0], p=2000)
+    train, test = np.arange(60), np.arange(60, 80)
+    standard = values / values[train].std(axis=0)
+    expected = Ridge(2000).fit(standard[train], is_case[train]).predict(standard) - is_case[train].mean()
+    cohort = Cohort("c", np.arange(80).astype(str), np.arange(2000).astype(str), values, TwoClasses(is_case))
+    sums = all_features.ridge_sums(Candidates.of(cohort).in_rows(train), test)
+    np.testing.assert_allclose(np.concatenate(sums)[:, 0], expected, atol=tolerance * expected.std())

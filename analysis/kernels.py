@@ -1,0 +1,73 @@
+"""Small compiled loops that several analyses share."""
+
+import numpy as np
+from numba import njit
+
+from panelhouse.analysis.arrays import Floats, Ints
+
+
+@njit(cache=True, nogil=True)
+def gather(by_feature: Floats, columns: Ints, rows: Ints) -> Floats:
+    """These features by these samples, in one pass."""
+    block = np.empty((len(columns), len(rows)))
+    for place in range(len(columns)):
+        column = np.uintp(columns[place])  # unsigned, so that no index is checked for being negative
+        for row in range(len(rows)):
+            block[place, row] = by_feature[column, np.uintp(rows[row])]
+    return block
+
+
+@njit(nogil=True)
+def middle_of(values: Floats, count: int, lower: int, upper: int) -> float:
+    """The mean of the values of two equal or adjacent ranks, among the first `count`. It reorders them."""
+    # Hoare's selection leaves the upper value in place, with nothing larger before it.
+    left, right = 0, count - 1
+    while left < right:
+        pivot, i, j = values[upper], left, right
+        while i <= j:
+            while values[i] < pivot:
+                i += 1
+            while values[j] > pivot:
+                j -= 1
+            if i <= j:
+                values[i], values[j] = values[j], values[i]
+                i += 1
+                j -= 1
+        if j < upper:
+            left = i
+        if upper < i:
+            right = j
+    if lower == upper:
+        return values[upper]
+    before = values[0]
+    for index in range(1, upper):
+        before = max(before, values[index])
+    return 0.5 * (before + values[upper])
+
+
+@njit(cache=True, nogil=True)
+def deal_subjects(order: Ints, counts: Ints, folds: int) -> Ints:
+    """Repeats by subjects: each in turn joins the fold where its groups are least crowded, and then the smallest."""
+    n_subjects, n_groups = counts.shape
+    totals, fold_of = np.zeros(n_groups), np.empty_like(order)
+    for subject in range(n_subjects):
+        for group in range(n_groups):
+            totals[group] += counts[subject, group]
+    for repeat in range(len(order)):
+        held, sizes, crowding = np.zeros((folds, n_groups)), np.zeros(folds), np.zeros(folds)
+        for subject in order[repeat]:
+            least = np.inf
+            for fold in range(folds):
+                crowding[fold] = 0.0
+                for group in range(n_groups):
+                    crowding[fold] += held[fold, group] * counts[subject, group] / totals[group] ** 2
+                least = min(least, crowding[fold])
+            best = -1
+            for fold in range(folds):
+                if crowding[fold] <= least * (1 + 1e-9) and (best < 0 or sizes[fold] < sizes[best]):
+                    best = fold
+            for group in range(n_groups):
+                held[best, group] += counts[subject, group]
+                sizes[best] += counts[subject, group]
+            fold_of[repeat, subject] = best
+    return fold_of
