@@ -147,15 +147,18 @@ def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
 
 
 def _boundary(axes: Axes, points: np.ndarray, is_case: np.ndarray, classifier: str) -> None:
-    from panelhouse.analysis.models.classifiers import new_classifier
+    from panelhouse.analysis.cohort import Cohort
+    from panelhouse.analysis.models.classifiers import fit_on, new_classifier, score_with
+    from panelhouse.analysis.outcomes import TwoClasses
 
     step = 1 + len(points) // _MOST_FITTED
     points, is_case = points[::step], is_case[::step]
     if min(is_case.sum(), (~is_case).sum()) < 2:
         return
     x, y = np.meshgrid(np.linspace(*axes.get_xlim(), 60), np.linspace(*axes.get_ylim(), 60))
-    model = new_classifier(classifier, 0).fit(points, is_case)
-    score = model.decision_function(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+    pair = Cohort("pair", np.arange(len(points)).astype(str), np.array(["x", "y"]), points, TwoClasses(is_case))
+    model = fit_on(new_classifier(classifier, 0), pair)
+    score = score_with(model, np.column_stack([x.ravel(), y.ravel()])).score.reshape(x.shape)
     if min(-score.min(), score.max()) > 1e-6:  # constant markers give scores that differ by rounding alone
         axes.contourf(x, y, score, [0, score.max()], colors=[canvas.VERMILION], alpha=0.08)
         axes.contour(x, y, score, [0], colors=canvas.INK, linewidths=0.8)
