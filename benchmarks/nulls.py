@@ -45,6 +45,8 @@ def replicate(warehouse: Warehouse, stored: Stored, seed: int) -> Training:
     job.cohorts[stored.name] = replace(
         stored,
         everyone=stored.everyone.rows(rows),
+        included_values=stored.included_values[rows[stored.is_included]],
+        excluded_values=stored.excluded_values[rows[~stored.is_included]],
         is_labelled=stored.is_labelled[rows],
         is_included=stored.is_included[rows],
         labels=stored.labels[rows],

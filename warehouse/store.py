@@ -109,6 +109,18 @@ class Store:
             connection.commit()
 
     @contextmanager
+    def writing_values(self, *, create: bool = False) -> Iterator[Connection]:
+        """A transaction whose many values are compressed once, for the file, and not also for the log."""
+        with self.holding(create=create) as held:
+            held.execute("set checkpoint_threshold = '1KB'")
+            try:
+                with self.writing() as connection:
+                    yield connection
+            finally:
+                with suppress(duckdb.FatalException):
+                    held.execute("reset checkpoint_threshold")
+
+    @contextmanager
     def holding(self, *, create: bool = False) -> Iterator[Connection]:
         """The write lock, with no transaction begun."""
         with self._turn():

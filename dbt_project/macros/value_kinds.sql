@@ -1,34 +1,61 @@
+{# The cells with `measured` null unless it is finite, and with its `size`, as `shape_of_feature` takes them. #}
+{% macro finite_cells(cells) -%}
+    (
+        select
+            * replace (case when isfinite(measured) then measured end as measured),
+            case when isfinite(measured) then least(abs(measured), 1e50) end as size
+        from {{ cells }}
+    )
+{%- endmacro %}
+
+{# An aggregate over one feature's cells. #}
+{% macro shape_of_feature() -%}
+    struct_pack(
+        n_values := count(measured),
+        total := sum(measured),
+        level := sum(measured) / count(measured),
+        smallest := min(measured),
+        largest := max(measured),
+        least_positive := min(measured) filter (where measured > 0),
+        variation := stddev_pop(size) / nullif(avg(size), 0),
+        skew := case when min(measured) < max(measured) then skewness(size) end,
+        n_negative := count(*) filter (where measured < 0),
+        n_zero := count(*) filter (where measured = 0),
+        n_fractions := count(*) filter (where measured != floor(measured)),
+        n_small := count(*) filter (where measured > 0 and measured < 10),
+        n_small_whole := count(*) filter (where measured > 0 and measured < 10 and measured = floor(measured)),
+        n_over_100 := count(*) filter (where measured > 100)
+    )
+{%- endmacro %}
+
 {#
   What kind of values a file holds: counts, proportions, linear, logarithms or other. `cells` has the columns `key`,
-  `feature_id` and `measured`. docs/preprocessing.md gives the reason for each test. A column that is `carried` comes
-  out as a list, which spares a second reading of `cells`.
+  `feature_id` and `measured`. A column that is `carried` comes out as a list, which spares a second reading of `cells`.
 #}
 {% macro value_kinds(cells, key, carried=none) %}
+    {%- set features -%}
+        (
+            select
+                {{ key }},
+                feature_id,
+                {% if carried %} list({{ carried }}) as carried, {% endif %}
+                {{ shape_of_feature() }} as shape
+            from {{ finite_cells(cells) }}
+            group by {{ key }}, feature_id
+        )
+    {%- endset -%}
+    {{ kinds_of_shapes(features, key, carried) }}
+{% endmacro %}
+
+{# The same from each feature's `shape`. docs/cohorts.md gives the reason for each test. #}
+{% macro kinds_of_shapes(features, key, carried=none) %}
     with _per_feature as (
         select
             {{ key }},
             feature_id,
-            {% if carried %} list({{ carried }}) as carried, {% endif %}
-            count(measured) as n_values,
-            sum(measured) as total,
-            avg(measured) as level,
-            min(measured) as smallest,
-            max(measured) as largest,
-            min(measured) filter (where measured > 0) as least_positive,
-            stddev_pop(size) / nullif(avg(size), 0) as variation,
-            case when smallest < largest then skewness(size) end as skew,
-            count(*) filter (where measured < 0) as n_negative,
-            count(*) filter (where measured = 0) as n_zero,
-            count(*) filter (where measured != floor(measured)) as n_fractions,
-            count(*) filter (where measured > 0 and measured < 10) as n_small,
-            count(*) filter (where measured > 0 and measured < 10 and measured = floor(measured)) as n_small_whole
-        from (
-            select
-                * replace (case when isfinite(measured) then measured end as measured),
-                case when isfinite(measured) then least(abs(measured), 1e50) end as size
-            from {{ cells }}
-        )
-        group by {{ key }}, feature_id
+            {% if carried %} carried, {% endif %}
+            unnest(shape)
+        from {{ features }}
     ),
 
     -- Dim features of a logged assay pile up at zero and look linear, so its brightest tenth is judged.

@@ -105,5 +105,5 @@ def _audit_two(run: Run, first: Stored, second: Stored) -> Audit:
 
 def _labelled(stored: Stored, groups: Sequence[Group], feature_ids: Sequence[str]) -> Cohort:
     """The cases and controls, whose covariates may have gaps and so are only background."""
-    cohort = projected(stored.everyone, groups, feature_ids).rows(stored.is_labelled)
+    cohort = projected(stored.measured(stored.is_labelled), groups, feature_ids)
     return replace(cohort, covariates={}, background=cohort.covariates)

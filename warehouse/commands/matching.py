@@ -66,6 +66,8 @@ def require_all(features: Sequence[str], genes: dict[str, tuple[str, ...]], grou
 
 def projected(cohort: Some, groups: Sequence[Group], feature_ids: Sequence[str]) -> Some:
     """The cohort with one column for each group: the mean of the group's features, or gaps if it has none."""
+    if list(groups) == [(column,) for column in range(len(cohort.feature_ids))]:
+        return replace(cohort, feature_ids=np.array(feature_ids, dtype=str))
     values = cohort.values[:, [group[0] if group else 0 for group in groups]]
     values[:, [not group for group in groups]] = np.nan
     for index, group in enumerate(groups):

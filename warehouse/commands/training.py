@@ -10,7 +10,7 @@ from panelhouse.analysis.cohort import Cohort, pool_cohorts
 from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.overlap import Matches, link, related_pairs, with_their_subjects
 from panelhouse.analysis.steps import STEPS, Recipe
-from panelhouse.analysis.steps.scale import WHOLE_ASSAY, rescaled, shares_unit
+from panelhouse.analysis.steps.scale import WHOLE_ASSAY, shares_unit
 from panelhouse.analysis.vocabulary import Normalisation, ValueKind
 from panelhouse.commands.auditing import candidate_attributes
 from panelhouse.commands.job import Job
@@ -87,10 +87,10 @@ def on_scale_of(first: Stored, other: Stored) -> Stored:
     if other.scale == first.scale or not (is_small and other.is_scale_detected):
         return other
     features = list(first.columns)
-    markers = projected(other.everyone, match(features, first.genes, other), features)
-    if not shares_unit(markers, first.scale, column_medians(first.everyone.values)):
+    markers = projected(other.whole, match(features, first.genes, other), features)
+    if not shares_unit(markers, first.scale, column_medians(first.whole.values)):
         return other
-    return replace(other, scale=first.scale, everyone=rescaled(other.everyone, first.scale))
+    return other.on_scale(first.scale)
 
 
 def compare_scales(job: Job, first: Stored, second: Stored) -> None:

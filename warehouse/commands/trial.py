@@ -146,7 +146,7 @@ def _choosers(job: Job, definition: PanelDefinition, target: Stored) -> set[str]
 
 def _frozen_view(training: Training, target: Stored, groups: Sequence[Group], rows: Bools) -> Cohort:
     """With the covariates that the model knows. Batches are another's, whatever their names, in another dataset."""
-    cohort = projected(target.everyone.rows(rows), groups, training.cohort.feature_ids.tolist())
+    cohort = projected(target.measured(rows), groups, training.cohort.feature_ids.tolist())
     covariates = {name: values for name, values in cohort.covariates.items() if name in training.cohort.covariates}
     is_same_assay = [part.dataset for part in training.parts] == [target.dataset]
     return replace(cohort, covariates=covariates, batches=cohort.batches if is_same_assay else None)

@@ -190,7 +190,7 @@ def _default_protocols(trial: StoredTrial, is_all: bool) -> list[Protocol]:
 def _add_matches(run: Run, panel: str, trial: StoredTrial) -> None:
     for index in trial.panel:
         feature = str(trial.train.feature_ids[index])
-        stand_ins = trial.target.everyone.feature_ids[list(trial.groups[index])].tolist()
+        stand_ins = trial.target.feature_ids[list(trial.groups[index])].tolist()
         keys = {"panel": panel, "cohort": trial.target.name, "feature_id": feature}
         run.add("feature_matches", {"matched_feature_id": stand_ins}, **keys)
         if stand_ins != [feature]:

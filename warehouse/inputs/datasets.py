@@ -3,11 +3,9 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
@@ -44,7 +42,7 @@ def load_geo(store: Store, options: LoadGeoOptions) -> list[Loaded]:
             with_home(options.source), platform=_path(options.platform), counts=_path(options.counts), progress=listener
         )
     stem = options.name or datasets[0].accession or Path(options.source).name.partition(".")[0]
-    with _writing_values(store) as connection:
+    with store.writing_values(create=True) as connection:
         return [
             save_dataset(
                 connection, f"{stem}-{dataset.platform}" if len(datasets) > 1 else stem, dataset, options.replace
@@ -86,21 +84,8 @@ def load_table(store: Store, options: LoadTableOptions) -> Loaded:
     )
     if options.dry_run:
         return Previewed("dataset", options.name, False, _size(dataset), dataset.notes, *corner_of(dataset))
-    with _writing_values(store) as connection:
+    with store.writing_values(create=True) as connection:
         return save_dataset(connection, options.name, dataset, options.replace)
-
-
-@contextmanager
-def _writing_values(store: Store) -> Iterator[Connection]:
-    """A transaction that spills to disk past a gigabyte, and whose values are compressed once, not also for the log."""
-    with store.holding(create=True) as connection:
-        connection.execute("set memory_limit = '1GB'; set checkpoint_threshold = '1KB'")
-        try:
-            with store.writing() as transaction:
-                yield transaction
-        finally:
-            with suppress(duckdb.FatalException):
-                connection.execute("reset memory_limit; reset checkpoint_threshold")
 
 
 def with_home(source: File) -> str:

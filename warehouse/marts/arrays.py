@@ -13,23 +13,22 @@ from panelhouse.analysis.arrays import Bools, Floats, Texts
 from panelhouse.analysis.cohort import NO_STRATUM, Cohort
 from panelhouse.analysis.outcomes import OUTCOMES, Outcome, TimeToEvent
 from panelhouse.analysis.steps import Recipe
-from panelhouse.analysis.steps.scale import Rescale
+from panelhouse.analysis.steps.scale import Rescale, rescaled
 from panelhouse.analysis.vocabulary import Imputation, Normalisation, Reference, Scale, ValueKind
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.exclusions import SampleExclusion
+from panelhouse.marts.relations import read_values, where
 from panelhouse.rows import records
 from panelhouse.store import Connection
-
-_VALUES_PER_BATCH = 2_000_000
 
 
 @dataclass(frozen=True)
 class Stored:
     """A cohort as the warehouse has it. `everyone` has each sample with a label and values, excluded or not.
 
-    Its columns are the candidate features. Its covariates include age and sex wherever they are known, with
-    gaps; `corrected_for` names those that the definition corrects for. `attributes` has a text for each of
-    its samples, and `subjects` covers the whole dataset.
+    It has no columns: `measured` gives samples with their values of the candidate features. Its covariates include
+    age and sex wherever they are known, with gaps; `corrected_for` names those that the definition corrects for.
+    `attributes` has a text for each of its samples, and `subjects` covers the whole dataset.
     """
 
     name: str
@@ -38,6 +37,9 @@ class Stored:
     scale: Scale
     reference: Reference
     everyone: Cohort
+    feature_ids: Texts
+    included_values: Floats
+    excluded_values: Floats
     is_labelled: Bools
     is_included: Bools
     labels: Texts
@@ -62,17 +64,37 @@ class Stored:
             max_missing=self.max_missing,
         )
 
+    def measured(self, rows: Bools) -> Cohort:
+        """These samples of `everyone`. The included ones come without a copy."""
+        values = self.included_values
+        if not np.array_equal(rows, self.is_included):
+            is_included = self.is_included[rows]
+            values = np.empty((len(is_included), len(self.feature_ids)), order="F")
+            values[is_included] = self.included_values[rows[self.is_included]]
+            values[~is_included] = self.excluded_values[rows[~self.is_included]]
+        return replace(self.everyone.rows(rows), feature_ids=self.feature_ids, values=values)
+
+    @property
+    def whole(self) -> Cohort:
+        return self.measured(np.ones(len(self.everyone), dtype=bool))
+
+    def on_scale(self, scale: Scale) -> "Stored":
+        whole = rescaled(self.whole, scale)
+        included, excluded = whole.values[self.is_included], whole.values[~self.is_included]
+        everyone = replace(self.everyone, scale=scale)
+        return replace(self, scale=scale, everyone=everyone, included_values=included, excluded_values=excluded)
+
     @cached_property
     def included(self) -> Cohort:
         """The cases and controls. Where nothing is corrected for, age and sex are covariates if all have them."""
-        cohort = self.everyone if self.is_included.all() else self.everyone.rows(self.is_included)
+        cohort = self.measured(self.is_included)
         kept = self.corrected_for or [name for name, values in cohort.covariates.items() if _is_whole(values)]
         background = {name: values for name, values in cohort.covariates.items() if name not in kept}
         return replace(cohort, covariates={name: cohort.covariates[name] for name in kept}, background=background)
 
     @cached_property
     def columns(self) -> dict[str, int]:
-        return {feature: index for index, feature in enumerate(self.everyone.feature_ids.tolist())}
+        return {feature: index for index, feature in enumerate(self.feature_ids.tolist())}
 
 
 def read_cohort(connection: Connection, name: str) -> Stored:
@@ -103,15 +125,19 @@ def read_cohort(connection: Connection, name: str) -> Stored:
     )
     samples = {key: [row[key] for row in rows] for key in rows[0]}
     ids = samples["sample_id"]
-    feature_ids, values = _read_values(connection, name, facts["dataset"], np.array(samples["sample_position"]) - 1)
+    positions = np.array(samples["sample_position"])
+    is_included = np.array([code is None for code in samples["exclusion_code"]])
+    feature_ids, feature_positions = _read_candidates(connection, version)
+    stored = where(connection.table("ph_raw.dataset_features"), dataset=facts["dataset"])
+    included, excluded = read_values(stored, feature_positions, positions[is_included], positions[~is_included])
     corrected_for = _read_covariates(connection, name, ids)
     known = {key: _covariate(samples[key]) for key in ("age", "sex") if any(v is not None for v in samples[key])}
     scale, library_sizes = Scale(facts["scale"]), np.array(samples["value_sum"])
     everyone = Cohort(
         name,
         np.array(ids),
-        feature_ids,
-        Rescale(scale).in_place(values, library_sizes),
+        feature_ids[:0],
+        np.empty((len(ids), 0)),
         _outcome(facts, samples),
         scale=scale,
         library_sizes=library_sizes,
@@ -131,8 +157,11 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         scale,
         Reference(facts["reference"]),
         everyone,
+        feature_ids,
+        included_values=Rescale(scale).in_place(included, library_sizes[is_included]),
+        excluded_values=Rescale(scale).in_place(excluded, library_sizes[~is_included]),
         is_labelled=np.array(samples["is_labelled"]),
-        is_included=np.array([code is None for code in samples["exclusion_code"]]),
+        is_included=is_included,
         labels=np.array(labels),
         corrected_for=tuple(corrected_for),
         genes=read_genes(connection, name),
@@ -161,23 +190,11 @@ def read_genes(connection: Connection, cohort: str) -> dict[str, tuple[str, ...]
     return {feature: tuple(genes) for feature, genes in connection.execute(query, [cohort]).fetchall()}
 
 
-def _read_values(connection: Connection, cohort: str, dataset: str, positions: NDArray[Any]) -> tuple[Texts, Floats]:
-    query = "select feature_position, feature_id from cohort_features where cohort = ? and exclusion_code is null"
-    features = connection.execute(f"{query} order by 1", [cohort]).fetchnumpy()
-    [(n_samples, n_features)] = connection.execute(
-        "select n_samples, n_features from datasets where dataset = ?", [dataset]
-    ).fetchall()
-    row_of = np.full(n_features + 1, -1)
-    row_of[features["feature_position"]] = np.arange(len(features["feature_id"]))
-    values = np.empty((len(features["feature_id"]), len(positions)))
-    stored = connection.sql(
-        "select feature_position, measured from ph_raw.dataset_features where dataset = ?", params=[dataset]
-    )
-    for batch in stored.to_arrow_reader(max(1, _VALUES_PER_BATCH // n_samples)):
-        rows = row_of[batch["feature_position"].to_numpy()]
-        block = batch["measured"].flatten().to_numpy(zero_copy_only=False).reshape(-1, n_samples)
-        values[rows[rows >= 0]] = block[np.ix_(rows >= 0, positions)]
-    return features["feature_id"].astype(str), values.T
+def _read_candidates(connection: Connection, version: str) -> tuple[Texts, list[int]]:
+    query = """select list(feature_id order by feature_position), list(feature_position order by feature_position)
+        from ph_staging.int_cohort_features where cohort_version = ? and exclusion_code is null"""
+    [(feature_ids, positions)] = connection.execute(query, [version]).fetchall()
+    return np.array(feature_ids), positions
 
 
 def _read_covariates(connection: Connection, cohort: str, sample_ids: list[str]) -> dict[str, NDArray[Any]]:

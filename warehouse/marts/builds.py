@@ -54,7 +54,7 @@ def update_marts(store: Store) -> None:
         return
     from panelhouse.marts.runner import Runner
 
-    with store.writing() as connection:
+    with store.writing_values() as connection:
         if _is_built(connection):  # by the process that we waited for
             return
         store.terminal.say("Building the marts.")

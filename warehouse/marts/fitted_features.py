@@ -1,25 +1,30 @@
-"""The pipeline's steps, fitted on all included samples of each cohort, as the rows of `int_fitted_features`."""
+"""The pipeline's steps, fitted on all included samples of each cohort, as rows of the marts' Python models."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.correction import learn_design
 from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.floor import Floor
-from panelhouse.analysis.steps.pipeline import fit_pipeline, whole_assay_done
+from panelhouse.analysis.steps.pipeline import steps_for
 from panelhouse.analysis.steps.scale import Rescale
 from panelhouse.analysis.vocabulary import Normalisation, Reference, Scale
-from panelhouse.marts.relations import CohortRelations, where
+from panelhouse.loaders.arrays import number_array, text_array
+from panelhouse.marts.relations import CohortRelations, read_samples, where
 
 _VALUES_PER_BLOCK = 1_000_000
+_VALUES_PER_PASS = 4_000_000
+# DuckDB copies 2,048 rows at a time, however long their lists are.
+_SAMPLES_PER_PART = 500
 _NUMBERS = pa.list_(pa.float64())
 _SCHEMA = pa.schema(
     {
@@ -31,15 +36,30 @@ _SCHEMA = pa.schema(
         "terms": pa.list_(pa.string()),
         "intercept": pa.float64(),
         "slopes": _NUMBERS,
+        "part": pa.int32(),
         "scaled": _NUMBERS,
-        "corrected": _NUMBERS,
         "cohort_version": pa.string(),
     }
 )
+_DESIGNS = pa.schema({"sample_id": pa.string(), "part": pa.int32(), "design": _NUMBERS, "cohort_version": pa.string()})
+
+
+def sample_designs(cohorts: Relation, int_samples: Relation) -> pa.Table:
+    """What a feature's slopes are multiplied by in each included sample."""
+    batches = []
+    for version, reference in cohorts.order("cohort").select("cohort_version, reference").fetchall():
+        samples = read_samples(int_samples, version, included_only=True)
+        n_samples, covariates = len(samples.ids), samples.corrected_covariates()
+        if n_samples:
+            design = learn_design(covariates, reference=Reference(reference)).rows(covariates, n_samples)
+            parts = np.arange(n_samples, dtype=np.int32) // _SAMPLES_PER_PART
+            ids, versions = text_array(samples.ids.tolist()), text_array([version] * n_samples)
+            batches.append(pa.record_batch([ids, number_array(parts), _lists(design), versions], schema=_DESIGNS))
+    return pa.Table.from_batches(batches, _DESIGNS)
 
 
 def fitted_features(cohorts: Relation, relations: CohortRelations) -> pa.RecordBatchReader:
-    """A stream of blocks of features, of which only a cohort that is normalised is held whole."""
+    """A stream of blocks of features. It holds one copy of one cohort's values."""
     definitions = cohorts.order("cohort").to_arrow_table().to_pylist()
     blocks = (block for definition in definitions for block in _blocks(definition, relations))
     return pa.RecordBatchReader.from_batches(_SCHEMA, blocks)
@@ -47,77 +67,86 @@ def fitted_features(cohorts: Relation, relations: CohortRelations) -> pa.RecordB
 
 def _blocks(definition: dict[str, Any], relations: CohortRelations) -> Iterator[pa.RecordBatch]:
     version = definition["cohort_version"]
-    samples = relations.read_samples(version, included_only=True)
+    samples = read_samples(relations.samples, version, included_only=True)
     if not len(samples.ids):
         return
     features = where(relations.features, cohort_version=version).order("feature_position")
-    keys = features.select("cohort, dataset, feature_id, feature_position, cohort_version").to_arrow_table()
-    width = max(1, _VALUES_PER_BLOCK // len(samples.ids))
-    blocks = keys.combine_chunks().to_batches(width)
-
-    def read(block: pa.RecordBatch) -> Cohort:
-        return Cohort(
+    recipe = Recipe(reference=Reference(definition["reference"]))
+    # The candidates are normalised, as in an analysis. The others stay as they are.
+    for condition, normalise in (("is null", definition["normalise"]), ("is not null", Normalisation.NONE)):
+        chosen = features.filter(f"exclusion_code {condition}")
+        keys = chosen.select("cohort, dataset, feature_id, feature_position, cohort_version").to_arrow_table()
+        if not keys.num_rows:
+            continue
+        measured = Cohort(
             definition["cohort"],
             samples.ids,
-            np.array(block["feature_id"].to_pylist()),
-            relations.read_values(definition["dataset"], samples, block["feature_position"].to_pylist()),
+            np.array(keys["feature_id"].to_pylist()),
+            relations.read_values(definition["dataset"], samples, keys["feature_position"].to_pylist()),
             samples.outcome,
             covariates=samples.corrected_covariates(),
             library_sizes=samples.library_sizes,
             scale=Scale(definition["scale"]),
         )
-
-    recipe = Recipe(reference=Reference(definition["reference"]))
-    normalised = None
-    if definition["normalise"] != Normalisation.NONE:
-        is_candidate = np.array([code is None for (code,) in features.select("exclusion_code").fetchall()])
-        normalised = _normalised(map(read, blocks), is_candidate, Normalisation(definition["normalise"]))
-    for start, block in zip(count(0, width), blocks):
-        measured = read(block)
-        scaled = Rescale(measured.scale).apply(measured) if normalised is None else normalised[:, start : start + width]
-        fitted = _fitted_columns(measured, measured.with_values(scaled), recipe)
-        yield pa.record_batch(dict(zip(block.column_names, block.columns, strict=True)) | fitted, schema=_SCHEMA)
+        yield from _fitted_blocks(keys, measured, replace(recipe, normalise=Normalisation(normalise)))
 
 
-def _normalised(blocks: Iterable[Cohort], is_candidate: Bools, normalise: Normalisation) -> Floats:
-    """All features on their scale. The candidates are normalised, as in an analysis; the others stay as they are."""
-    parts = [block.with_values(Rescale(block.scale).in_place(block.values, block.library_sizes)) for block in blocks]
-    feature_ids = np.concatenate([part.feature_ids for part in parts])
-    whole = replace(parts[0], feature_ids=feature_ids, values=np.hstack([part.values for part in parts]))
-    del parts
-    candidates, _ = whole_assay_done(whole.columns(np.flatnonzero(is_candidate)), Recipe(normalise=normalise))
-    whole.values[:, is_candidate] = candidates.values
-    return whole.values
+def _fitted_blocks(keys: pa.Table, cohort: Cohort, recipe: Recipe) -> Iterator[pa.RecordBatch]:
+    """The cohort's values come as measured, and are overwritten."""
+    floors = _measured_floors(cohort, recipe)
+    Rescale(cohort.scale).in_place(cohort.values, cohort.library_sizes)
+    _normalise_in_place(cohort, recipe)
+    start = 0
+    for block in keys.combine_chunks().to_batches(max(1, _VALUES_PER_BLOCK // len(cohort))):
+        own = slice(start, start + block.num_rows)
+        some = replace(cohort, feature_ids=cohort.feature_ids[own], values=cohort.values[:, own])
+        scaled = some.with_values(Floor.fit(some, recipe).apply(some))
+        columns = dict(zip(block.column_names, block.columns, strict=True)) | {"floor": number_array(floors[own])}
+        yield _in_parts(columns | _correction(scaled, recipe), scaled.values)
+        start = own.stop
 
 
-def _fitted_columns(measured: Cohort, cohort: Cohort, recipe: Recipe) -> dict[str, Any]:
-    """`cohort` has the values of `measured` on their scale, and normalised."""
-    n_features = len(measured.feature_ids)
-    pipeline, _ = fit_pipeline(cohort, recipe=recipe)
-    scaled = pipeline.before(Correct, cohort)
-    terms, intercepts, slopes = [], pa.nulls(n_features, pa.float64()), np.empty((n_features, 0))
-    correct = pipeline.step(Correct)
-    if correct and correct.design.terms:
-        terms, slopes = [term.name for term in correct.design.terms], correct.slopes
-        intercepts = pa.array(correct.intercepts, mask=np.isnan(scaled).all(axis=0))
-    # `cohort_features` gives the floors of the log2 scale, as measured values, on every scale.
-    logarithms = measured.with_values(Rescale(Scale.LOG2).apply(measured))
+def _measured_floors(measured: Cohort, recipe: Recipe) -> Floats:
+    """`cohort_features` gives the floors of the log2 scale, as measured values, on every scale."""
+    least = measured.values.min(axis=0, where=measured.values > 0, initial=np.inf, keepdims=True)
+    return np.exp2(Floor.fit(measured.rows(np.array([0])).with_values(np.log2(least)), recipe).floors)
+
+
+def _normalise_in_place(cohort: Cohort, recipe: Recipe) -> None:
+    """A fitted step treats each sample by itself, so it can take a few at a time."""
+    n_passes = math.ceil(cohort.values.size / _VALUES_PER_PASS)
+    for kind in steps_for(cohort, recipe)[0]:
+        step = kind.fit(cohort, recipe)
+        for rows in np.array_split(np.arange(len(cohort)), min(n_passes, len(cohort))):
+            cohort.values[rows[0] : rows[-1] + 1] = step.apply(cohort.rows(rows))
+
+
+def _correction(cohort: Cohort, recipe: Recipe) -> dict[str, pa.Array]:
+    correct, n_features = Correct.fit(cohort, recipe), len(cohort.feature_ids)
+    terms = [term.name for term in correct.design.terms]
+    offsets = number_array(np.arange(n_features + 1, dtype=np.int32) * len(terms))
+    has_intercept = np.asarray(~np.isnan(cohort.values).all(axis=0) & bool(terms))
     return {
-        "floor": np.exp2(Floor.fit(logarithms, recipe).floors),
-        "terms": pa.repeat(pa.scalar(terms, pa.list_(pa.string())), n_features),
-        "intercept": intercepts,
-        "slopes": _lists(slopes),
-        "scaled": _lists_if_changed(scaled, measured.values),
-        "corrected": _lists_if_changed(pipeline.with_gaps(cohort), scaled),
+        "terms": pa.ListArray.from_arrays(offsets, text_array(terms * n_features)),
+        "intercept": number_array(np.ascontiguousarray(correct.intercepts), has_intercept),
+        "slopes": _lists(correct.slopes),
     }
 
 
-def _lists_if_changed(values: Floats, before: Floats) -> pa.Array:
-    is_same = np.array_equal(values, before, equal_nan=True)
-    return pa.nulls(values.shape[1], _NUMBERS) if is_same else _lists(values.T)
+def _in_parts(columns: dict[str, pa.Array], values: Floats) -> pa.RecordBatch:
+    """Each feature's row, once for each part of the samples, with their values."""
+    n_samples, n_features = values.shape
+    starts = np.arange(0, n_samples, _SAMPLES_PER_PART)
+    features, parts = np.divmod(np.arange(n_features * len(starts), dtype=np.int32), len(starts))
+    offsets = np.append(features * n_samples + starts[parts], values.size)
+    repeated = {name: column.take(number_array(features)) for name, column in columns.items()}
+    own = {"part": number_array(parts), "scaled": _lists(values.T, offsets)}
+    return pa.record_batch(repeated | own, schema=_SCHEMA)
 
 
-def _lists(rows: Floats) -> pa.Array:
-    """One list for each row, with nulls for its gaps."""
-    offsets = np.arange(len(rows) + 1) * rows.shape[1]
-    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), pa.array(rows.ravel(), from_pandas=True))
+def _lists(rows: Floats, offsets: Ints | None = None) -> pa.Array:
+    """One list for each row, unless `offsets` cut them finer. Gaps are null."""
+    if offsets is None:
+        offsets = np.arange(len(rows) + 1) * rows.shape[1]
+    values = np.ascontiguousarray(rows)
+    return pa.ListArray.from_arrays(number_array(offsets.astype(np.int32)), number_array(values, ~np.isnan(values)))

@@ -17,7 +17,7 @@ from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.scale import WHOLE_ASSAY, Rescale, rescaled, shares_unit
 from panelhouse.analysis.vocabulary import Role, Scale
 from panelhouse.commands.matching import Group, match, projected
-from panelhouse.marts.relations import CohortRelations, SampleRows, where
+from panelhouse.marts.relations import CohortRelations, SampleRows, read_samples, where
 
 _TEXTS = pa.list_(pa.string())
 _SAMPLE = pa.struct(
@@ -48,7 +48,7 @@ def model_scores(pairs: Relation, models: Relation, relations: CohortRelations, 
     rows = []
     by_cohort = pairs.aggregate("cohort_version, dataset, scale, is_scale_detected, list((run_id, scores_version))")
     for version, dataset, scale, is_scale_detected, wanted in by_cohort.fetchall():
-        samples = relations.read_samples(version, included_only=False)
+        samples = read_samples(relations.samples, version, included_only=False)
         candidates = _candidates(where(relations.features, cohort_version=version), where(genes, dataset=dataset))
         for run_id, scores_version in wanted:
             [(document,)] = where(models, run_id=run_id).select("document").fetchall()

@@ -1,15 +1,17 @@
-"""Reading the relations that dbt hands to a Python model."""
+"""Reading relations, such as those that dbt hands to a Python model, as arrays."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from duckdb import ColumnExpression, ConstantExpression
 from duckdb import DuckDBPyRelation as Relation
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from panelhouse.analysis.outcomes import Outcome, TwoClasses
+
+_VALUES_PER_BATCH = 500_000
 
 
 def unbuilt(dbt: Any, wanted: Relation, key: str) -> Relation:
@@ -48,41 +50,62 @@ class CohortRelations:
     """What a cohort's arrays are read from."""
 
     samples: Relation
-    covariates: Relation
     features: Relation
     measurements: Relation
 
-    def read_samples(self, cohort_version: str, *, included_only: bool) -> SampleRows:
-        chosen = where(self.samples, cohort_version=cohort_version)
-        if included_only:
-            chosen = chosen.filter("exclusion_code is null")
-        samples = chosen.order("sample_position").to_arrow_table().to_pydict()
-        # A cohort that does not correct for its ages can still name their column as a covariate, which then counts.
-        rows = self.covariates.join(chosen, "cohort, sample_id").aggregate(
-            """covariate, is_corrected_for,
-            list(number order by sample_position), list(coalesce(level, '') order by sample_position)""",
-            "covariate, is_corrected_for",
-        )
-        covariates = rows.order("covariate, is_corrected_for").fetchall()
-        return SampleRows(
-            np.array(samples["sample_id"], dtype=str),
-            samples["sample_position"],
-            np.array(samples["value_sum"], dtype=np.float64),
-            numbers={name: np.array(numbers, dtype=np.float64) for name, _, numbers, _ in covariates},
-            levels={name: np.array(levels, dtype=str) for name, _, _, levels in covariates},
-            corrected_for=[name for name, is_corrected_for, _, _ in covariates if is_corrected_for],
-            outcome=TwoClasses.from_columns(samples),
-            is_included=np.array([code is None for code in samples["exclusion_code"]]),
-        )
+    def read_values(self, dataset: str, samples: SampleRows, feature_positions: ArrayLike) -> NDArray[np.float64]:
+        return read_values(where(self.measurements, dataset=dataset), feature_positions, samples.positions)[0]
 
-    def read_values(self, dataset: str, samples: SampleRows, feature_positions: Sequence[int]) -> NDArray[np.float64]:
-        """Samples by features, as measured. `feature_positions` ascend."""
-        first, last = feature_positions[0], feature_positions[-1]
-        rows = where(self.measurements, dataset=dataset).filter(f"feature_position between {first} and {last}")
-        if len(feature_positions) <= last - first:
-            rows = rows.filter(ColumnExpression("feature_position").isin(*map(ConstantExpression, feature_positions)))
-        stored = rows.select("feature_position, measured").to_arrow_table()
-        values = stored["measured"].combine_chunks().flatten().to_numpy(zero_copy_only=False)
-        by_feature = values.reshape(len(feature_positions), -1)
-        in_order = np.argsort(stored["feature_position"].to_numpy())
-        return by_feature[np.ix_(in_order, np.array(samples.positions) - 1)].T
+
+def read_samples(int_samples: Relation, cohort_version: str, *, included_only: bool) -> SampleRows:
+    chosen = where(int_samples, cohort_version=cohort_version)
+    if included_only:
+        chosen = chosen.filter("exclusion_code is null")
+    columns = "sample_id, sample_position, value_sum, is_case, exclusion_code, covariates"
+    samples = chosen.order("sample_position").select(columns).to_arrow_table().to_pydict()
+    # Each sample lists the same covariates in the same order. A cohort that does not correct for its ages can
+    # still name their column as a covariate, which then comes last and counts.
+    by_covariate = zip(*(own or [] for own in samples["covariates"]), strict=True)
+    covariates = {cells[0]["covariate"]: cells for cells in by_covariate}
+    return SampleRows(
+        np.array(samples["sample_id"], dtype=str),
+        samples["sample_position"],
+        np.array(samples["value_sum"], dtype=np.float64),
+        numbers={name: np.array([cell["number"] for cell in cells], float) for name, cells in covariates.items()},
+        levels={name: np.array([cell["level"] or "" for cell in cells]) for name, cells in covariates.items()},
+        corrected_for=[name for name, cells in covariates.items() if cells[0]["is_corrected_for"]],
+        outcome=TwoClasses.from_columns(samples),
+        is_included=np.array([code is None for code in samples["exclusion_code"]]),
+    )
+
+
+def read_values(stored: Relation, feature_positions: ArrayLike, *groups: ArrayLike) -> list[NDArray[np.float64]]:
+    """One dataset's values as measured: for each group of sample positions, an array of samples by features.
+
+    A feature's values lie side by side. DuckDB reads thousands of features at once, so one pass serves all.
+    """
+    wanted = np.asarray(feature_positions)
+    columns = [np.asarray(positions, dtype=np.intp) - 1 for positions in groups]
+    arrays = [np.empty((len(wanted), len(each))) for each in columns]
+    row_of = np.full(wanted.max() + 1, -1)
+    row_of[wanted] = np.arange(len(wanted))
+    width = max(1, *(each.max(initial=0) for each in columns))
+    rows = stored.filter(f"feature_position between {wanted.min()} and {wanted.max()}")
+    for batch in rows.select("feature_position, measured").to_arrow_reader(max(1, _VALUES_PER_BATCH // width)):
+        places = row_of[_as_numpy(batch["feature_position"], np.int32)]
+        block = _as_numpy(batch["measured"].flatten(), np.float64).reshape(len(places), -1)
+        if (places < 0).any():
+            places, block = places[places >= 0], block[places >= 0]
+        for values, each in zip(arrays, columns, strict=True):
+            values[places] = block.take(each, axis=1)
+    return [values.T for values in arrays]
+
+
+def _as_numpy(array: pa.Array, dtype: type) -> NDArray[Any]:
+    """With NaN for null. Arrow's own `to_numpy` imports pandas."""
+    validity, data = array.buffers()
+    own = slice(array.offset, array.offset + len(array))
+    values: NDArray[Any] = np.frombuffer(data, dtype, own.stop)[own]
+    if not array.null_count:
+        return values
+    return np.where(np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[own], values, np.nan)

@@ -10,6 +10,7 @@ import statsmodels.api as sm
 
 from panelhouse import Warehouse
 from panelhouse.analysis.steps.pipeline import fit_pipeline
+from panelhouse.marts import fitted_features, relations
 from panelhouse.marts.arrays import read_cohort
 from panelhouse.marts.builds import reading_marts, update_marts
 from panelhouse.marts.shipped import PROJECT
@@ -33,15 +34,20 @@ def test_the_correction_agrees_with_statsmodels(built):
     assert slopes == pytest.approx(dict(zip(["intercept", "age", "sex=male"], fit.params, strict=True)), abs=1e-3)
 
 
-def test_sql_and_the_analysis_layer_see_the_same_values_on_every_scale(built):
+def test_sql_and_the_analysis_layer_see_the_same_values_on_every_scale(built, monkeypatch):
+    monkeypatch.setattr(fitted_features, "_SAMPLES_PER_PART", 20)
+    monkeypatch.setattr(fitted_features, "_VALUES_PER_BLOCK", 300)
+    monkeypatch.setattr(fitted_features, "_VALUES_PER_PASS", 5_000)
+    monkeypatch.setattr(relations, "_VALUES_PER_BATCH", 300)
     generator = np.random.default_rng(0)
     frame = cohort_frame(3)
     frame[GENES] = frame[GENES].mask(generator.random((54, 12)) < 0.05, 0.0).mask(generator.random((54, 12)) < 0.05)
     frame["IL3"] /= 1000
+    frame.loc[:47, "CR1"] = np.nan
     counts = pd.DataFrame(generator.poisson(generator.lognormal(2, 2.5, 250), (54, 250))).add_prefix("G")
     built.load_table(frame, name="gappy")
     built.load_table(pd.concat([frame.drop(columns=GENES), counts], axis=1), name="reads")
-    cohorts = {"log2": {}, "floor-log2": {"reference": "zero"}, "none": {"covariates": ["site", "EGF"]}}
+    cohorts = {"log2": {"adjust": False}, "floor-log2": {"reference": "zero"}, "none": {"covariates": ["site", "EGF"]}}
     for scale, options in cohorts.items():
         built.define(scale, dataset="gappy", scale=scale, **LABELS, **options)
     assert built.define("counts", dataset="reads", **LABELS).scale == "counts"

@@ -43,7 +43,7 @@ def test_dbt_makes_the_same_relations_and_either_continues_from_the_other(built,
 def test_a_failed_update_leaves_the_marts_as_they_were(built, monkeypatch):
     built.define("first", **LABELS, where="site=north")
     before = everything(built)
-    monkeypatch.setattr(fitted_features, "fit_pipeline", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(fitted_features, "_correction", lambda *_, **__: 1 / 0)
     with pytest.raises(Exception, match="division by zero"):
         update_marts(built)
     assert everything(built) == before

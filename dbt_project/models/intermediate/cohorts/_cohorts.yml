@@ -12,6 +12,7 @@ models:
 
   - name: int_cohort_attributes
     description: One row per cohort, sample and attribute in use, after overrides.
+    config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
     data_tests:
       - unique_key: {arguments: {columns: [cohort, sample_id, key]}}
     columns:
@@ -20,6 +21,7 @@ models:
       - {name: key, description: '{{ doc("key") }}'}
       - name: value
         description: The value with white space tidied; null if empty.
+      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
 
   - name: int_sample_labels
     description: One row per cohort and sample, with the patterns that it matches.
@@ -127,6 +129,8 @@ models:
         description: The class, if there are several.
       - name: outcome
         description: The kind of the cohort's outcome.
+      - name: covariates
+        description: The sample's rows of int_sample_covariates.
 
   - name: int_cohort_features
     description: One row per cohort and feature, with the counts that its scale is judged by.
@@ -138,6 +142,7 @@ models:
       - {name: n_values, description: '{{ doc("n_values") }}'}
       - {name: n_not_positive, description: '{{ doc("n_not_positive") }}'}
       - {name: n_below_one, description: '{{ doc("n_below_one") }}'}
+      - {name: shape, description: "Counts and moments of the feature's values in all samples, included or not."}
       - {name: dataset, description: '{{ doc("dataset") }}'}
       - {name: feature_position, description: '{{ doc("feature_position") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
@@ -154,11 +159,21 @@ models:
       - {name: normalise, description: '{{ doc("normalise") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
 
+  - name: int_sample_designs
+    description: One row per cohort and included sample, with its covariates as the correction takes them.
+    config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
+    columns:
+      - {name: sample_id, description: '{{ doc("sample_id") }}'}
+      - {name: part, description: '{{ doc("part") }}'}
+      - {name: design, description: One number for each term of the correction.}
+      - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
+
   - name: int_fitted_features
-    description: One row per cohort and feature, after the pipeline's steps were fitted on all included samples.
+    description: >-
+      One row per cohort, feature and part of the included samples, after the pipeline's steps were fitted on them all.
     config: {materialized: incremental, post_hook: "{{ drop_outdated_cohorts() }}"}
     data_tests:
-      - unique_key: {arguments: {columns: [cohort, feature_id]}}
+      - unique_key: {arguments: {columns: [cohort, feature_id, part]}}
     columns:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: dataset, description: '{{ doc("dataset") }}'}
@@ -168,10 +183,10 @@ models:
       - {name: terms, description: '{{ doc("terms") }}'}
       - {name: intercept, description: '{{ doc("intercept") }}'}
       - {name: slopes, description: '{{ doc("slopes") }}'}
-      - {name: scaled, description: The included samples' values before correction; null if they are as measured.}
-      - {name: corrected, description: The same after correction; null if nothing is corrected.}
+      - {name: part, description: '{{ doc("part") }}'}
+      - {name: scaled, description: Those samples' values before correction.}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
 
   - name: int_feature_arrays
-    description: One row per cohort and feature, with its included samples and their values as lists.
+    description: One row per cohort, feature and part of the included samples, with them and their values as lists.
     config: {materialized: ephemeral}

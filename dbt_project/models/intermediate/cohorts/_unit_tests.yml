@@ -76,7 +76,10 @@ unit_tests:
 
   - name: an_override_comes_before_an_attribute_and_that_before_a_feature
     model: int_cohort_attributes
+    overrides: {macros: {is_incremental: false}}
     given:
+      - input: ref('stg_cohorts')
+        rows: [{cohort: c}]
       - input: ref('int_cohort_keys')
         rows: [{cohort: c, dataset: d, key: bmi, feature_position: 1}]
       - input: ref('stg_dataset_samples')
@@ -125,7 +128,9 @@ unit_tests:
     overrides: {macros: {is_incremental: false}}
     given:
       - input: ref('stg_cohorts')
-        rows: [{cohort: c, dataset: d}]
+        rows: [{cohort: c, dataset: d, cohort_version: v}]
+      - input: ref('int_cohort_attributes')
+        rows: [{cohort_version: v}]
       - input: ref('int_sample_facts')
         rows:
           - {cohort: c, sample_id: a, label: AD, is_labelled: false, failed_filter: site}

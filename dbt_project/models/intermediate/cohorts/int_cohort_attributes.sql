@@ -1,18 +1,27 @@
-with used as (
-    select * from {{ ref('int_cohort_keys') }}
+with cohorts as (
+    {{ cohorts_to_build() }}
+),
+
+used as (
+    select
+        keys.*,
+        cohorts.cohort_version
+    from {{ ref('int_cohort_keys') }} as keys
+    inner join cohorts on keys.cohort = cohorts.cohort
 ),
 
 loaded_samples as (
     select * from {{ ref('stg_dataset_samples') }}
 ),
 
-feature_columns as (
+feature_cells as (
     select
-        used.cohort,
-        used.key,
-        [nullif(cell, '-inf') for cell in features.measured] as measured  -- noqa: RF02
-    from {{ ref('stg_dataset_features') }} as features
-    inner join used on features.dataset = used.dataset and features.feature_position = used.feature_position
+        dataset,
+        feature_position,
+        generate_subscripts(measured, 1) as sample_position,
+        nullif(unnest(measured), '-inf') as measured
+    from {{ ref('stg_dataset_features') }}
+    where feature_position in (select used.feature_position from used)
 ),
 
 -- A key can name an override, an attribute, a column that was loaded as a feature, or the sample's id.
@@ -24,9 +33,10 @@ found as (
         coalesce(
             overrides.value,
             attributes.value,
-            regexp_replace(feature_columns.measured[loaded_samples.sample_position]::varchar, '\.0$', ''),
+            regexp_replace(feature_cells.measured::varchar, '\.0$', ''),
             case when used.key = 'sample_id' then loaded_samples.sample_id end
-        ) as value
+        ) as value,
+        used.cohort_version
     from used
     inner join loaded_samples on used.dataset = loaded_samples.dataset
     left join {{ ref('stg_cohort_overrides') }} as overrides
@@ -39,12 +49,17 @@ found as (
             used.dataset = attributes.dataset
             and loaded_samples.sample_id = attributes.sample_id
             and used.key = attributes.key
-    left join feature_columns on used.cohort = feature_columns.cohort and used.key = feature_columns.key
+    left join feature_cells
+        on
+            used.dataset = feature_cells.dataset
+            and used.feature_position = feature_cells.feature_position
+            and loaded_samples.sample_position = feature_cells.sample_position
 )
 
 select
     cohort,
     sample_id,
     key,
-    nullif({{ tidy_text('value') }}, '') as value
+    nullif({{ tidy_text('value') }}, '') as value,
+    cohort_version
 from found

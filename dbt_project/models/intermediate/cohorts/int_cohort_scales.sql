@@ -7,19 +7,8 @@ markers as (
     where exclusion_code is null and cohort_version in (select cohorts.cohort_version from cohorts)
 ),
 
--- The unit is a property of the file, so all its samples count: cohorts of one dataset get one scale.
-cells as not materialized (
-    select
-        markers.cohort_version,
-        loaded.feature_id,
-        unnest(loaded.measured) as measured
-    from {{ ref('stg_dataset_features') }} as loaded
-    inner join markers on loaded.dataset = markers.dataset and loaded.feature_position = markers.feature_position
-    where loaded.dataset in (select cohorts.dataset from cohorts)
-),
-
 shown as (
-    {{ value_kinds('cells', 'cohort_version') }}
+    {{ kinds_of_shapes('markers', 'cohort_version') }}
 ),
 
 kinds as (
@@ -34,17 +23,15 @@ kinds as (
 shapes as (
     select
         cohort_version,
-        avg((measured > 100)::integer) > 0.01
-        or (max(measured) - min(measured) > 50 and avg((measured <= 0)::integer) < 0.25) as is_linear,
-        min(measured) = 0 and max(measured) > 100 and bool_and(measured = floor(measured))
-        and avg((measured = 0)::integer) >= 0.005 as is_tally
-    from cells
-    where
-        isfinite(measured)
-        and cohort_version in (
-            select cohorts.cohort_version from cohorts
-            where cohorts.scale_rule = 'geo2r'
-        )
+        sum(shape['n_over_100']) / sum(shape['n_values']) > 0.01
+        or (
+            max(shape['largest']) - min(shape['smallest']) > 50
+            and sum(shape['n_negative'] + shape['n_zero']) / sum(shape['n_values']) < 0.25
+        ) as is_linear,
+        min(shape['smallest']) = 0 and max(shape['largest']) > 100 and sum(shape['n_fractions']) = 0
+        and sum(shape['n_zero']) / sum(shape['n_values']) >= 0.005 as is_tally
+    from markers
+    where shape['n_values'] > 0
     group by cohort_version
 ),
 

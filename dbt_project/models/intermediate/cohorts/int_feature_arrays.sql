@@ -1,23 +1,23 @@
-with included as (
+with parts as (
     select
-        cohort_version,
-        list(sample_position order by sample_position) as sample_positions,
-        list(sample_id order by sample_position) as sample_ids,
-        list(is_case order by sample_position) as are_cases
-    from {{ ref('int_samples') }}
-    where exclusion_code is null
-    group by cohort_version
+        designs.cohort_version,
+        designs.part,
+        list(samples.sample_id order by samples.sample_position) as sample_ids,
+        list(samples.is_case order by samples.sample_position) as are_cases,
+        list(designs.design order by samples.sample_position) as designs
+    from {{ ref('int_sample_designs') }} as designs
+    inner join {{ ref('int_samples') }} as samples
+        on designs.cohort_version = samples.cohort_version and designs.sample_id = samples.sample_id
+    group by designs.cohort_version, designs.part
 )
 
--- An array that a step leaves as it is was not stored again.
 select
     fitted.cohort,
     fitted.feature_id,
-    included.sample_ids,
-    included.are_cases,
-    coalesce(fitted.scaled, list_select(loaded.measured, included.sample_positions)) as scaled,
-    fitted.corrected
+    fitted.slopes,
+    parts.sample_ids,
+    parts.are_cases,
+    parts.designs,
+    fitted.scaled
 from {{ ref('int_fitted_features') }} as fitted
-inner join included on fitted.cohort_version = included.cohort_version
-inner join {{ ref('stg_dataset_features') }} as loaded
-    on fitted.dataset = loaded.dataset and fitted.feature_id = loaded.feature_id
+inner join parts on fitted.cohort_version = parts.cohort_version and fitted.part = parts.part

@@ -7,7 +7,6 @@ def model(dbt: Any, session: Any) -> Any:
 
     relations = CohortRelations(
         samples=dbt.ref("int_samples"),
-        covariates=dbt.ref("int_sample_covariates"),
         features=dbt.ref("int_cohort_features"),
         measurements=dbt.ref("stg_dataset_features"),
     )

@@ -1,18 +1,20 @@
 with cohorts as (
-    {{ cohorts_to_build() }}
+    {{ cohorts_to_build(after=[ref('int_cohort_attributes')]) }}
 ),
 
 facts as (
     select * from {{ ref('int_sample_facts') }}
 ),
 
-lacking as (
+by_sample as (
     select
         cohort,
         sample_id,
-        string_agg(coalesce(problem, covariate || ' is missing'), '; ' order by covariate) as reasons
+        list(struct_pack(covariate, number, level, problem, is_corrected_for) order by covariate, is_corrected_for)
+            as covariates,
+        string_agg(coalesce(problem, covariate || ' is missing'), '; ' order by covariate)
+        filter (where is_corrected_for and number is null and level is null) as problems
     from {{ ref('int_sample_covariates') }}
-    where is_corrected_for and number is null and level is null
     group by cohort, sample_id
 )
 
@@ -37,17 +39,18 @@ select
         when not facts.is_labelled then 'other_label'
         when cohorts.time_key is not null and coalesce(facts.time, -1) < 0 then 'no_time'
         when loaded.n_values = 0 then 'no_values'
-        when lacking.reasons is not null then 'missing_covariate'
+        when by_sample.problems is not null then 'missing_covariate'
     end as exclusion_code,
     facts.failed_filter,
-    lacking.reasons as covariate_problems,
+    by_sample.problems as covariate_problems,
     loaded.sample_position,
     loaded.value_sum,
     cohorts.outcome,
+    by_sample.covariates,
     cohorts.cohort_version
 from cohorts
 inner join facts on cohorts.cohort = facts.cohort
 inner join {{ ref('stg_dataset_samples') }} as loaded
     on cohorts.dataset = loaded.dataset and facts.sample_id = loaded.sample_id
-left join lacking on facts.cohort = lacking.cohort and facts.sample_id = lacking.sample_id
+left join by_sample on facts.cohort = by_sample.cohort and facts.sample_id = by_sample.sample_id
 order by cohorts.cohort, loaded.sample_position

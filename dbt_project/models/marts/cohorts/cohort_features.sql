@@ -4,6 +4,7 @@ with features as (
 
 fitted as (
     select * from {{ ref('int_fitted_features') }}
+    where part = 0
 )
 
 select

@@ -1,6 +1,6 @@
 -- Built last: a row here says that every mart holds this version of the cohort.
 with cohorts as (
-    {{ cohorts_to_build(after=[ref('corrections')]) }}
+    {{ cohorts_to_build(after=[ref('corrections'), ref('int_sample_designs')]) }}
 ),
 
 sample_counts as (

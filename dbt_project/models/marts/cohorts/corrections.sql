@@ -11,5 +11,5 @@ select
     fitted.feature_position,
     fitted.cohort_version
 from {{ ref('int_fitted_features') }} as fitted
-where fitted.cohort_version in (select cohorts.cohort_version from cohorts)
+where fitted.part = 0 and fitted.cohort_version in (select cohorts.cohort_version from cohorts)
 order by fitted.cohort, fitted.feature_position

@@ -4,5 +4,5 @@ select
     feature_id,
     unnest(are_cases) as is_case,
     unnest(scaled) as value,
-    unnest(coalesce(corrected, scaled)) as corrected_value
+    {{ corrected('unnest(scaled)', 'slopes', 'unnest(designs)') }} as corrected_value
 from {{ ref('int_feature_arrays') }}

@@ -6,6 +6,6 @@ select
     genes.gene_symbol,
     unnest(arrays.are_cases) as is_case,
     unnest(arrays.scaled) as value,
-    unnest(coalesce(arrays.corrected, arrays.scaled)) as corrected_value
+    {{ corrected('unnest(arrays.scaled)', 'arrays.slopes', 'unnest(arrays.designs)') }} as corrected_value
 from {{ ref('int_feature_arrays') }} as arrays
 inner join {{ ref('cohort_genes') }} as genes on arrays.cohort = genes.cohort and arrays.feature_id = genes.feature_id

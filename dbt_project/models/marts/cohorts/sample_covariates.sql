@@ -1,9 +1,17 @@
+with listed as (
+    select
+        cohort,
+        sample_id,
+        unnest(covariates) as fields
+    from {{ ref('int_samples') }}
+)
+
 select
     cohort,
     sample_id,
-    covariate,
-    number,
-    level,
-    problem
-from {{ ref('int_sample_covariates') }}
-where is_corrected_for
+    fields['covariate'] as covariate,
+    fields['number'] as number,
+    fields['level'] as level,
+    fields['problem'] as problem
+from listed
+where fields['is_corrected_for']
