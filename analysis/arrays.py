@@ -12,23 +12,56 @@ Bools = NDArray[np.bool_]
 Texts = NDArray[np.str_]
 Columns = Sequence[int] | Ints
 
+NORMAL_MAD = 0.6745
+"""The median absolute deviation of the standard normal distribution."""
+_VALUES_PER_BLOCK, _LEAST_COLUMNS = 2**17, 16
+
 
 def is_numeric(column: NDArray[Any]) -> bool:
     """Whether a covariate is a measurement, as opposed to a category."""
     return column.dtype.kind in "fiub"
 
 
+def blocks(height: int, width: int) -> list[slice]:
+    """Runs of a matrix's columns, so that what is computed on the way stays in the processor's cache."""
+    count = max(1, width // max(_LEAST_COLUMNS, _VALUES_PER_BLOCK // max(height, 1)))
+    return [slice(width * at // count, width * (at + 1) // count) for at in range(count)]
+
+
+def gap_shares(values: Floats) -> Floats:
+    """The share of each row that is not finite."""
+    counts = np.zeros(len(values), np.intp)
+    for block in blocks(*values.shape):
+        counts += np.isfinite(values[:, block]).view(np.uint8).sum(axis=1, dtype=np.int32)
+    return 1 - counts / values.shape[1]
+
+
+def sorted_columns(values: Floats) -> tuple[Floats, Ints]:
+    """A row for each column, with its finite values in order and then the rest, and how many are finite."""
+    ordered = np.array(values.T, dtype=np.float64, order="C")
+    is_gap = ~np.isfinite(ordered)
+    np.copyto(ordered, np.inf, where=is_gap)
+    ordered.sort()
+    return ordered, len(values) - np.count_nonzero(is_gap, axis=1)
+
+
 def column_medians(values: Floats) -> Floats:
     """The median of each column's finite values; 0 where there is none."""
-    is_finite = np.isfinite(values)
-    ordered = np.where(is_finite, values, np.nan)
-    ordered.sort(axis=0)
-    counts, columns = is_finite.sum(axis=0), np.arange(values.shape[1])
-    return np.nan_to_num((ordered[(counts - 1) // 2, columns] + ordered[counts // 2, columns]) / 2)
+    medians = np.zeros(values.shape[1])
+    for block in blocks(*values.shape):
+        ordered, counts = sorted_columns(values[:, block])
+        at = np.flatnonzero(counts)
+        medians[block][at] = (ordered[at, (counts[at] - 1) // 2] + ordered[at, counts[at] // 2]) / 2
+    return medians
 
 
 def moments(values: Floats) -> tuple[Ints, Floats, Floats]:
     """Per column, without its gaps: the count, the mean (0 if none) and the sum of squared deviations."""
+    count, mean, squares = zip(*(_moments(values[:, block]) for block in blocks(*values.shape)), strict=True)
+    return np.concatenate(count), np.concatenate(mean), np.concatenate(squares)
+
+
+def _moments(values: Floats) -> tuple[Ints, Floats, Floats]:
     is_known = np.isfinite(values)
     count = is_known.sum(axis=0)
     mean = np.where(is_known, values, 0.0).sum(axis=0) / np.maximum(count, 1)

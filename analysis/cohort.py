@@ -197,11 +197,16 @@ def _some(column: NDArray[Any] | None, rows: Ints | Bools) -> NDArray[Any] | Non
 
 def _joined_ids(ids: Texts, pairs: Sequence[tuple[int, int]]) -> Texts:
     """Each group that the pairs of rows connect takes the least of its ids, whatever the order of the rows."""
-    ids = ids.copy()
-    for pair in pairs:
-        least, other = sorted(ids[list(pair)])
-        ids[ids == other] = least
-    return ids
+    names, codes = np.unique(ids, return_inverse=True)
+    least = np.arange(len(names))
+    ends = codes[np.array(pairs).T]
+    # Each round hangs every group on the least that it touches, and shortens the chains that this makes.
+    while (least[ends[0]] != least[ends[1]]).any():
+        heads = least[ends]
+        np.minimum.at(least, heads.max(axis=0), heads.min(axis=0))
+        while (least != least[least]).any():
+            least = least[least]
+    return np.asarray(names[least[codes]])
 
 
 def pool_cohorts(cohorts: Sequence[Cohort], *, name: str) -> Cohort:

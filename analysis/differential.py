@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts, moments
+from panelhouse.analysis.arrays import Floats, Ints, Texts, moments
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.linear import Fits, least_squares
@@ -14,10 +14,9 @@ from panelhouse.analysis.notes import Note
 from panelhouse.analysis.observations import Observations, observations_of
 from panelhouse.analysis.outcomes import Number
 from panelhouse.analysis.pairing import consensus_correlation, find_pairs, with_correlation, within_pairs
+from panelhouse.analysis.significance import FDR_LEVEL, false_discovery_rates
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.vocabulary import OutcomeKind, Scale
-
-FDR_LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -150,13 +149,3 @@ def _fit(found: Observations, design: Floats) -> tuple[Fits, int, float | None]:
         return within_pairs(values, design, pairs), len(pairs.first), None
     correlation = consensus_correlation(values, design, pairs)
     return with_correlation(values, design, pairs, correlation), len(pairs.first), correlation
-
-
-def false_discovery_rates(p_values: Floats) -> Floats:
-    """Benjamini and Hochberg's (1995) adjusted p-values. A NaN stays, and does not count as a test."""
-    from scipy.stats import false_discovery_control
-
-    is_tested: Bools = ~np.isnan(p_values)
-    rates = np.full(len(p_values), np.nan)
-    rates[is_tested] = false_discovery_control(p_values[is_tested])
-    return rates

@@ -1,6 +1,8 @@
 """Standardised effects of an outcome on each feature, which can be compared between assays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.special import gammaln
@@ -20,6 +22,14 @@ class Effects:
     size: Floats
     variance: Floats
     n_subjects: Ints
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([part.size for part in parts]),
+            np.concatenate([part.variance for part in parts]),
+            np.concatenate([part.n_subjects for part in parts]),
+        )
 
 
 def hedges_g(values: Floats, is_case: Bools, adjusters: Floats) -> Effects:

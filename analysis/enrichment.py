@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from panelhouse.analysis.arrays import Floats, Ints
-from panelhouse.analysis.differential import FDR_LEVEL, false_discovery_rates
 from panelhouse.analysis.notes import Note
+from panelhouse.analysis.significance import FDR_LEVEL, false_discovery_rates
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,10 @@
 import numpy as np
 from numba import njit
 
-from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.arrays import NORMAL_MAD, Floats
 from panelhouse.analysis.kernels import middle_of
 
 HUBER_K = 1.345
-NORMAL_MAD = 0.6745
 MAX_STEPS = 20
 TOLERANCE = 1e-4
 

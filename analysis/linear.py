@@ -1,13 +1,14 @@
 """One linear model for each feature, with that feature's gaps left out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats, Ints
-from panelhouse.analysis.tasks import run_tasks
+from panelhouse.analysis.arrays import Bools, Floats, Ints, blocks
+from panelhouse.analysis.tasks import run_tasks, single_threaded
 
-_VALUES_PER_BLOCK = 2**19
+_MOST_PRODUCTS = 2**23
 _ALIASED = 1e-10
 """A term is dropped where earlier terms leave less than this share of its sum of squares."""
 
@@ -27,27 +28,49 @@ class Fits:
     log_determinant: Floats
 
 
-def least_squares(values: Floats, design: Floats) -> Fits:
-    """Regress each column of `values` on `design`, which is samples by terms and has its own intercept."""
-    width = max(1, _VALUES_PER_BLOCK // max(len(values), design.shape[1] ** 2))
-    blocks = [values[:, start : start + width] for start in range(0, max(values.shape[1], 1), width)]
-    return Fits(*np.hstack(run_tasks(_fit_block, design, blocks, stage="Fitting features", local=True)))
+def least_squares(values: Floats, design: Floats, rearranged: Callable[[Floats], Floats] = np.asarray) -> Fits:
+    """Regress each column of `values` on `design`, which is samples by terms and has its own intercept.
+
+    `rearranged` makes the design's rows from those of some columns.
+    """
+    parts = [values[:, block] for block in blocks(max(len(values), design.shape[1] ** 2), values.shape[1])]
+    with single_threaded():
+        shared = _CrossProducts(design), rearranged
+    return Fits(*np.hstack(run_tasks(_fit_block, shared, parts, stage="Fitting features", local=True)))
 
 
-def _fit_block(design: Floats, values: Floats) -> Floats:
+class _CrossProducts:
+    """Those of a design's terms, among the samples that have a feature."""
+
+    def __init__(self, design: Floats) -> None:
+        self.design, self.whole = design, design.T @ design
+        has_few_terms = design.size * design.shape[1] <= _MOST_PRODUCTS
+        self._by_sample = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1) if has_few_terms else None
+
+    def among(self, is_known: Bools) -> tuple[Floats, Floats]:
+        """Terms by terms by features, and the sums of squares against which rounding is to be judged."""
+        if self._by_sample is not None:
+            gram = (self._by_sample.T @ is_known).reshape(*self.whole.shape, -1)
+            return gram, gram.diagonal().T.copy()
+        # With many samples and terms, it is far less work to take the gaps' products from the whole.
+        gaps = (self.design[~column] for column in is_known.T)
+        return np.stack([self.whole - rows.T @ rows for rows in gaps], axis=2), self.whole.diagonal()[:, None]
+
+
+def _fit_block(shared: tuple[_CrossProducts, Callable[[Floats], Floats]], values: Floats) -> Floats:
     """Gaussian elimination of all features' normal equations at once. Features without gaps share one matrix."""
-    n_terms = design.shape[1]
+    products, rearranged = shared
+    design, values = products.design, rearranged(values)
     is_known = ~np.isnan(values)
     if is_known.all():
-        gram = (design.T @ design)[:, :, None]
+        gram, sizes = products.whole[:, :, None].copy(), products.whole.diagonal()[:, None]
     else:
         values = np.where(is_known, values, 0.0)
-        products = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
-        gram = (products.T @ is_known).reshape(n_terms, n_terms, -1)
+        gram, sizes = products.among(is_known)
     cross, squares = design.T @ values, np.einsum("ij,ij->j", values, values)
-    least_pivots = _ALIASED * gram.diagonal().T
+    least_pivots = _ALIASED * sizes
     freedom, log_determinant = is_known.sum(axis=0).astype(float), np.zeros(values.shape[1])
-    for term in range(n_terms):
+    for term in range(len(gram)):
         is_kept = gram[term, term] > least_pivots[term]
         pivot = np.where(is_kept, gram[term, term], 1.0)
         inverse, later = is_kept / pivot, slice(term + 1, None)
@@ -64,11 +87,14 @@ def _fit_block(design: Floats, values: Floats) -> Floats:
 
 def group_means(values: Floats, groups: Ints) -> Floats:
     """One row for each group, numbered from 0: the mean of its rows, without gaps."""
-    from scipy.sparse import csr_array
-
     if groups.max() + 1 == len(groups):
         return values if (np.diff(groups) > 0).all() else values[np.argsort(groups)]
+    from scipy.sparse import csr_array
+
     members = csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
-    is_known = ~np.isnan(values)
-    counts = members @ is_known.astype(float)
-    return np.asarray(members @ np.where(is_known, values, 0.0) / np.where(counts > 0, counts, np.nan))
+    means = np.empty((members.shape[0], values.shape[1]), order="F")
+    for block in blocks(*values.shape):
+        is_known = ~np.isnan(values[:, block])
+        counts = members @ is_known.astype(float)
+        means[:, block] = members @ np.where(is_known, values[:, block], 0.0) / np.where(counts > 0, counts, np.nan)
+    return means

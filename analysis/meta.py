@@ -5,18 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats, Ints, Texts, moments
+from panelhouse.analysis.arrays import Floats, Ints, Texts, blocks, moments
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.differential import FDR_LEVEL, false_discovery_rates
 from panelhouse.analysis.effects import MIN_PER_CLASS, Effects
 from panelhouse.analysis.errors import AnalysisError, joined
 from panelhouse.analysis.linear import group_means
 from panelhouse.analysis.metrics.intervals import Z
 from panelhouse.analysis.notes import Note
-from panelhouse.analysis.observations import observations_of
+from panelhouse.analysis.observations import Observations, observations_of
 from panelhouse.analysis.outcomes import Outcome
 from panelhouse.analysis.random_effects import random_effects
+from panelhouse.analysis.significance import FDR_LEVEL, false_discovery_rates
 from panelhouse.analysis.steps.base import Recipe
+from panelhouse.analysis.tasks import run_tasks
 from panelhouse.analysis.vocabulary import OutcomeKind
 
 
@@ -70,11 +71,9 @@ def contribution(cohort: Cohort, recipe: Recipe, markers: Mapping[str, Sequence[
     """The effect on each marker, which is the mean of some columns."""
     cohort.require(MIN_PER_CLASS, "A meta-analysis")
     found = observations_of(cohort, recipe)
-    # Centred first, or a gap in a bright probe would read as a low value of its gene.
-    centred = found.cohort.values - moments(found.cohort.values)[1]
-    columns = [column for group in markers.values() for column in group]
-    owners = np.repeat(np.arange(len(markers)), [len(group) for group in markers.values()])
-    values = group_means(centred.T[columns], owners).T
+    groups = list(markers.values())
+    parts = [groups[block] for block in blocks(len(cohort), len(groups))]
+    effects = run_tasks(_effects_of, found, parts, stage="Fitting features", local=True)
     ids = cohort.feature_ids.tolist()
     return Contribution(
         cohort.name,
@@ -82,9 +81,17 @@ def contribution(cohort: Cohort, recipe: Recipe, markers: Mapping[str, Sequence[
         found.adjusted_for,
         np.array(list(markers), dtype=str),
         [[ids[column] for column in group] for group in markers.values()],
-        found.cohort.outcome.effect_sizes(values, found.adjusters),
+        Effects.joined(effects),
         found.cohort.outcome,
     )
+
+
+def _effects_of(found: Observations, groups: Sequence[Sequence[int]]) -> Effects:
+    values = found.cohort.values[:, [column for group in groups for column in group]]
+    # Centred first, or a gap in a bright probe would read as a low value of its gene.
+    values -= moments(values)[1]
+    owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    return found.cohort.outcome.effect_sizes(group_means(values.T, owners).T, found.adjusters)
 
 
 def meta_analysis(parts: Sequence[Contribution]) -> tuple[Summary, MetaResult]:

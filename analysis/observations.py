@@ -45,15 +45,17 @@ def observations_of(cohort: Cohort, recipe: Recipe) -> Observations:
     # Judged first, as normalising would give such a feature the pattern of the samples' levels.
     says_nothing = is_constant(cohort, recipe)
     values = fit_steps(steps_before_models(cohort, recipe), cohort, recipe)[1].values
-    if says_nothing.any():
-        values = np.where(says_nothing, np.nan, values)
     covariates = replace(recipe, batches=True).covariates_of(cohort)
     design = learn_design(covariates)
     adjusters = np.column_stack([np.ones(len(cohort)), design.rows(covariates, len(cohort))])
     subjects, groups = cohort.subject_codes(), cohort.outcome.groups
     _, first, rows = np.unique(subjects * (groups.max() + 1) + groups, return_index=True, return_inverse=True)
+    values = group_means(values, rows)
+    if says_nothing.any():
+        values = values.copy(order="K") if np.may_share_memory(values, cohort.values) else values
+        values[:, says_nothing] = np.nan
     found = Observations(
-        replace(cohort.columns([]).rows(first), feature_ids=cohort.feature_ids, values=group_means(values, rows)),
+        replace(cohort.columns([]).rows(first), feature_ids=cohort.feature_ids, values=values),
         subjects[first],
         group_means(adjusters, rows),
         adjusted_for=tuple(dict.fromkeys(term.covariate for term in design.terms)),

@@ -34,7 +34,7 @@ def within_pairs(values: Floats, design: Floats, pairs: Pairing) -> Fits:
     """As with a term for each subject: least squares on the differences."""
     first, second = design[pairs.first], design[pairs.second]
     differences = np.where(np.isclose(first, second, rtol=1e-12, atol=1e-12), 0.0, first - second)
-    return least_squares(values[pairs.first] - values[pairs.second], differences)
+    return least_squares(values, differences, lambda some: some[pairs.first] - some[pairs.second])
 
 
 def with_correlation(values: Floats, design: Floats, pairs: Pairing, correlation: float) -> Fits:
@@ -44,14 +44,14 @@ def with_correlation(values: Floats, design: Floats, pairs: Pairing, correlation
         news = (table[pairs.second] - correlation * table[pairs.first]) / np.sqrt(1 - correlation**2)
         return np.vstack([table[pairs.single], table[pairs.first], news, unpaired])
 
-    unpaired = np.where(np.isnan(values[pairs.first]), values[pairs.second], np.nan)
-    return least_squares(independent(values, unpaired), independent(design, design[pairs.second]))
+    def of_values(some: Floats) -> Floats:
+        return independent(some, np.where(np.isnan(some[pairs.first]), some[pairs.second], np.nan))
+
+    return least_squares(values, independent(design, design[pairs.second]), of_values)
 
 
 def consensus_correlation(values: Floats, design: Floats, pairs: Pairing) -> float:
     """The trimmed mean of the features' REML correlations within subjects, as in limma's `duplicateCorrelation`."""
-    from scipy.stats import trim_mean
-
     is_known = ~np.isnan(values)
     n_pairs = (is_known[pairs.first] & is_known[pairs.second]).sum(axis=0)
     usable = np.flatnonzero((n_pairs > 1) & (is_known.sum(axis=0) > design.shape[1] + 2))
@@ -70,4 +70,6 @@ def consensus_correlation(values: Floats, design: Floats, pairs: Pairing) -> flo
     before, at, after = (deviances[best + step, np.arange(len(best))] for step in (-1, 0, 1))
     # The lowest point of the parabola through the three, which at an end of the grid is that end.
     steps = np.clip((before - after) / (2 * np.maximum(before - 2 * at + after, 1e-12)), -1, 1)
-    return float(np.tanh(trim_mean(_GRID[best] + steps * (_GRID[1] - _GRID[0]), _TRIM)))
+    ordered = np.sort(_GRID[best] + steps * (_GRID[1] - _GRID[0]))
+    n_trimmed = int(_TRIM * len(ordered))
+    return float(np.tanh(ordered[n_trimmed : len(ordered) - n_trimmed].mean()))

@@ -3,18 +3,15 @@
 import numpy as np
 from numba import njit
 
-from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Floats, blocks
 from panelhouse.analysis.sorting import sorted_by_feature
 from panelhouse.analysis.tasks import run_tasks
-
-_VALUES_PER_BLOCK = 2**18
 
 
 def describe_classes(values: Floats, is_case: Bools) -> Floats:
     """Five rows: the counts of cases and controls, their means, and the AUC. NaN where a class has no value."""
-    width = max(16, _VALUES_PER_BLOCK // len(values))
-    blocks = [values[:, start : start + width] for start in range(0, values.shape[1], width)]
-    return np.vstack(run_tasks(_describe_block, is_case, blocks, stage="Describing features", local=True)).T
+    parts = [values[:, block] for block in blocks(*values.shape)]
+    return np.vstack(run_tasks(_describe_block, is_case, parts, stage="Describing features", local=True)).T
 
 
 def _describe_block(is_case: Bools, values: Floats) -> Floats:

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
+from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts, blocks
 from panelhouse.analysis.audit.attributes import Attribute
+from panelhouse.analysis.significance import hypergeometric
 from panelhouse.analysis.vocabulary import Measure
 
 _SHUFFLES = 9999
+# Ties that rounding would break.
+_AS_LIKELY, _AS_LARGE = 1e-7, 1e-13
 
 
 @dataclass(frozen=True)
@@ -49,36 +53,37 @@ def _associate(attribute: Attribute, split: Bools, rows: Bools) -> Association |
 
 def _with_numbers(numbers: Floats, split: Bools) -> Association:
     """Mann and Whitney's test, in the normal approximation with corrections for ties and continuity."""
-    from scipy.stats import mannwhitneyu
-
-    test = mannwhitneyu(numbers[split], numbers[~split], method="asymptotic")
-    pairs = split.sum() * (~split).sum()
-    excess = abs(test.statistic - pairs / 2)
-    return Association(Measure.AUC, float(0.5 + excess / pairs), float(test.pvalue))
+    _, codes, ties = np.unique(numbers, return_inverse=True, return_counts=True)
+    ranks = np.cumsum(ties) - (ties - 1) / 2
+    n, n_inside = len(split), int(split.sum())
+    pairs = n_inside * (n - n_inside)
+    excess = abs(ranks[codes[split]].sum() - n_inside * (n + 1) / 2)
+    variance = pairs / 12 * (n + 1 - (ties.astype(float) ** 3 - ties).sum() / (n * (n - 1)))
+    p_value = min(1.0, 2 * ndtr((0.5 - excess) / np.sqrt(variance)))
+    return Association(Measure.AUC, float(0.5 + excess / pairs), float(p_value))
 
 
 def _with_categories(levels: Texts, split: Bools) -> Association:
     """Fisher's test for two categories, else chi-squared against shuffles, as small cells rule out its table."""
-    from scipy.stats import fisher_exact, monte_carlo_test
-
     _, codes, totals = np.unique(levels, return_inverse=True, return_counts=True)
     inside = np.bincount(codes[split], minlength=len(totals))
-    n, share = len(split), split.mean()
+    n, n_inside, share = len(split), int(split.sum()), split.mean()
 
-    def chi_squared(counts: Ints, axis: int = -1) -> Floats:
-        return ((counts - share * totals) ** 2 / totals).sum(axis=axis) / (share * (1 - share))
+    def chi_squared(counts: Ints) -> Floats:
+        return ((counts - share * totals) ** 2 / totals).sum(axis=-1) / (share * (1 - share))
 
-    def shuffled(size: tuple[int, int]) -> Ints:
-        return np.random.default_rng(0).multivariate_hypergeometric(totals, split.sum(), size=size[0])
-
-    explained = float(chi_squared(inside)) / n
+    observed = float(chi_squared(inside))
     if len(totals) == 2:
-        test = fisher_exact([inside, totals - inside])
-        return Association(Measure.CRAMERS_V, float(np.sqrt(explained)), float(test.pvalue))
+        chances = hypergeometric(np.arange(totals[0] + 1), totals[0], totals[1], n_inside)
+        p_value = chances[chances <= chances[inside[0]] * (1 + _AS_LIKELY)].sum()
+        return Association(Measure.CRAMERS_V, float(np.sqrt(observed / n)), min(1.0, float(p_value)))
     if len(totals) == n:
         return Association(Measure.CRAMERS_V, 0.0, 1.0)
-    test = monte_carlo_test(inside, shuffled, chi_squared, n_resamples=_SHUFFLES, alternative="greater")
+    generator, n_as_large = np.random.default_rng(0), 0
+    for some in blocks(len(totals), _SHUFFLES):
+        shuffled = generator.multivariate_hypergeometric(totals, n_inside, size=some.stop - some.start)
+        n_as_large += int((chi_squared(shuffled) >= observed * (1 - _AS_LARGE)).sum())
     # Many small categories explain a share of any split by chance, which is taken off.
     chance = (len(totals) - 1) / (n - 1)
-    effect = np.sqrt(max(0, explained - chance) / (1 - chance))
-    return Association(Measure.CRAMERS_V, float(effect), float(test.pvalue))
+    effect = np.sqrt(max(0, observed / n - chance) / (1 - chance))
+    return Association(Measure.CRAMERS_V, float(effect), (n_as_large + 1) / (_SHUFFLES + 1))

@@ -10,17 +10,16 @@ from itertools import combinations
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints, blocks
 from panelhouse.analysis.audit.association import associations
 from panelhouse.analysis.audit.attributes import Attribute
 from panelhouse.analysis.audit.records import MarkerCorrelation
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.differential import false_discovery_rates
 from panelhouse.analysis.findings import Band, BandedMarker
+from panelhouse.analysis.significance import FDR_LEVEL, false_discovery_rates, hypergeometric
 from panelhouse.analysis.steps.floor import floored
 from panelhouse.analysis.vocabulary import Measure
 
-MAX_FDR = 0.05
 MIN_SIDE = 0.1
 MIN_OUTSIDE = 0.5
 STRAY_SHARE = 0.05
@@ -29,7 +28,6 @@ _MOST_FINDINGS = 10
 _PARTNER_CORRELATION = 0.7
 _MIN_CONTROLS = 5
 _FULL_SIDE = 0.001
-_BLOCK_VALUES = 2**21
 
 
 def find_banded(
@@ -40,15 +38,16 @@ def find_banded(
     is_control = ~cohort.is_case & rows
     if is_control.sum() < _MIN_CONTROLS or not is_case.any():
         return [], [], []
-    width = max(1, _BLOCK_VALUES // len(rows))
-    blocks = (cohort.values[:, start : start + width] for start in range(0, len(cohort.feature_ids), width))
-    tests = [_test(block[is_case], block[is_control]) for block in blocks]
+    by_feature, sides = cohort.values.T, (np.flatnonzero(is_case), np.flatnonzero(is_control))
+    tests = [
+        _test(*(by_feature[block].take(side, axis=1).T for side in sides)) for block in blocks(*cohort.values.shape)
+    ]
     p_value, emptier_side, strays, fuller_side = np.hstack(tests)
     rates = false_discovery_rates(p_value)
     # A marker that is merely raised has many cases outside too. So the emptier side must pass on its own,
     # in a family that holds every marker with one full side.
-    family = np.flatnonzero((rates <= MAX_FDR) | (fuller_side <= _FULL_SIDE))
-    columns = family[(false_discovery_rates(emptier_side[family]) <= MAX_FDR) & (rates[family] <= MAX_FDR)]
+    family = np.flatnonzero((rates <= FDR_LEVEL) | (fuller_side <= _FULL_SIDE))
+    columns = family[(false_discovery_rates(emptier_side[family]) <= FDR_LEVEL) & (rates[family] <= FDR_LEVEL)]
     columns = columns[np.lexsort((cohort.feature_ids[columns], p_value[columns]))]
     if not len(columns):
         return [], [], []
@@ -101,13 +100,15 @@ def _test(cases: Floats, controls: Floats) -> Floats:
 
 
 def _beta_binomial_tail(least: Ints, trials: Ints, a: Ints, b: Ints) -> Floats:
-    """The chance of `least` or more successes. scipy's `sf` takes 1 - cdf, which loses tails this small."""
-    from scipy.stats import betabinom
-
-    distinct, index = np.unique(np.c_[least, trials, a, b], axis=0, return_inverse=True)
-    start, n, first, second = np.hsplit(distinct, 4)
-    successes = start + np.arange((n - start).max(initial=0) + 1)
-    return betabinom.pmf(successes, n, first, second).sum(axis=1)[index]
+    """The chance of `least` or more successes: of fewer than `a` controls among the lowest `least + a - 1` samples."""
+    if not len(least):
+        return np.empty(0)
+    distinct, index = np.unique([least, trials, a, b], axis=1, return_inverse=True)
+    least, trials, a, b = distinct
+    n_controls = np.arange(a.max())[:, None]
+    chances = hypergeometric(n_controls, a + b - 1, trials, least + a - 1)
+    # A running sum gives equal counts equal chances to the last digit, whatever else is in the block.
+    return np.cumsum(chances, axis=0)[a - 1, np.arange(len(a))][index]
 
 
 def _thresholds(cases: Floats, controls: Floats, strays: int) -> tuple[float, float]:
@@ -121,7 +122,7 @@ def _deciding_attribute(attributes: Sequence[Attribute], is_above: Bools, rows: 
     found = [
         (association.strength, attribute.name)
         for attribute, association in associations(attributes, is_above, rows)
-        if association.p_value * len(attributes) <= MAX_FDR and association.strength >= 0.6
+        if association.p_value * len(attributes) <= FDR_LEVEL and association.strength >= 0.6
     ]
     return max(found)[1] if found else None
 

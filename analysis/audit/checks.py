@@ -2,20 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from panelhouse.analysis.arrays import Texts
-from panelhouse.analysis.audit.attributes import as_attribute, possible_confounders
+from panelhouse.analysis.audit.attributes import Attribute, as_attribute, possible_confounders
 from panelhouse.analysis.audit.banded import find_banded
 from panelhouse.analysis.audit.confounding import find_confounding, independent_rows
 from panelhouse.analysis.audit.outliers import find_outliers
+from panelhouse.analysis.audit.profiles import profiles
 from panelhouse.analysis.audit.records import Audit, SampleMatch
 from panelhouse.analysis.audit.shared_samples import match_across, match_within
 from panelhouse.analysis.audit.whole_samples import whole_sample_measures
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
-from panelhouse.analysis.findings import Finding, ScaleShift, SharedSamples, SimilarSamples
+from panelhouse.analysis.findings import Confounding, Finding, OutlierSample, ScaleShift, SharedSamples, SimilarSamples
 from panelhouse.analysis.models.shift import cohort_shift
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.vocabulary import Measure
@@ -27,44 +29,42 @@ def audit(cohort: Cohort, *, candidates: Mapping[str, Texts] | None = None) -> A
     `candidates` are other sample attributes, one text per sample and empty where unknown. Those that look
     technical are tested like the cohort's own covariates and batch.
     """
-    if not cohort.has_two_classes:
-        return _audit_by_groups(cohort, candidates or {})
-    for key, column in (candidates or {}).items():
-        if len(column) != len(cohort.is_case):
+    candidates = candidates or {}
+    for key, column in candidates.items():
+        if len(column) != len(cohort):
             raise AnalysisError(
                 f"The attribute {key!r} has {len(column)} values. Give one for each of the "
-                f"{len(cohort.is_case)} samples of {cohort.name}."
+                f"{len(cohort)} samples of {cohort.name}."
             )
-    attributes = possible_confounders(cohort, candidates or {})
-    matches = match_within(cohort)
-    rows = independent_rows(cohort.linked([(m.row, m.other_row) for m in matches if m.is_same_specimen]))
-    banded, markers, correlations = find_banded(cohort, attributes, rows)
+    outliers, matches = _outliers_and_matches(cohort)
     subjects = cohort.subject_codes()
     unexpected = [m for m in matches if m.is_same_specimen or subjects[m.row] != subjects[m.other_row]]
-    measures = [as_attribute(*each, is_declared=False) for each in whole_sample_measures(cohort).items()]
-    findings = (
-        *find_confounding(cohort, attributes + measures, rows),
-        *_match_findings(unexpected, cohort, cohort),
-        *find_outliers(cohort),
-        *banded,
-    )
+    repeats = _match_findings(unexpected, cohort, cohort)
+    cohort = cohort.linked([(match.row, match.other_row) for match in matches if match.is_same_specimen])
+    if not cohort.has_two_classes:
+        # Each group of the outcome is set against the rest. Bands are a matter of cases and controls alone.
+        by_group = [
+            replace(finding, as_cases=name)
+            for name, part in cohort.against_the_rest().items()
+            for finding in (*_confounding(part, possible_confounders(part, candidates)), *outliers[name])
+        ]
+        return Audit((*by_group, *repeats), matches)
+    attributes = possible_confounders(cohort, candidates)
+    banded, markers, correlations = find_banded(cohort, attributes, independent_rows(cohort))
+    findings = (*_confounding(cohort, attributes), *repeats, *chain(*outliers.values()), *banded)
     return Audit(findings, matches, tuple(markers), tuple(correlations))
 
 
-def _audit_by_groups(cohort: Cohort, candidates: Mapping[str, Texts]) -> Audit:
-    """Each group of the outcome is set against the rest. Bands are a matter of cases and controls alone."""
-    matches, subjects = match_within(cohort), cohort.subject_codes()
-    same = [(m.row, m.other_row) for m in matches if m.is_same_specimen]
-    findings: list[Finding] = []
-    parts = cohort.against_the_rest()
-    for name, part in parts.items():
-        measures = [as_attribute(*each, is_declared=False) for each in whole_sample_measures(part).items()]
-        attributes = possible_confounders(part, candidates) + measures
-        outliers = [each for each in find_outliers(part) if each.among_cases or len(parts) == 1]
-        found = (*find_confounding(part, attributes, independent_rows(part.linked(same))), *outliers)
-        findings += [replace(each, as_cases=name) for each in found]
-    unexpected = [m for m in matches if m.is_same_specimen or subjects[m.row] != subjects[m.other_row]]
-    return Audit((*findings, *_match_findings(unexpected, cohort, cohort)), matches)
+def _outliers_and_matches(cohort: Cohort) -> tuple[dict[str, list[OutlierSample]], tuple[SampleMatch, ...]]:
+    """Both come from one copy of the profiles, which matching overwrites."""
+    own_profiles = profiles(cohort.values)
+    outliers = find_outliers(cohort, own_profiles)
+    return outliers, match_within(cohort, own_profiles)
+
+
+def _confounding(cohort: Cohort, attributes: Sequence[Attribute]) -> list[Confounding]:
+    measures = [as_attribute(*each, is_declared=False) for each in whole_sample_measures(cohort).items()]
+    return find_confounding(cohort, [*attributes, *measures], independent_rows(cohort))
 
 
 def audit_pair(cohort: Cohort, other: Cohort, *, recipe: Recipe = CORRECTED) -> Audit:

@@ -8,11 +8,10 @@ from panelhouse.analysis.arrays import Bools
 from panelhouse.analysis.audit.association import Association, associations
 from panelhouse.analysis.audit.attributes import Attribute
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.differential import false_discovery_rates
 from panelhouse.analysis.findings import Confounding, LevelCounts, Medians
+from panelhouse.analysis.significance import FDR_LEVEL, false_discovery_rates
 from panelhouse.analysis.vocabulary import Measure
 
-MAX_FDR = 0.05
 MIN_STRENGTH = 0.2
 
 
@@ -25,7 +24,7 @@ def find_confounding(cohort: Cohort, attributes: Sequence[Attribute], rows: Bool
         tested = associations(family, cohort.is_case, rows)
         rates = false_discovery_rates(np.array([association.p_value for _, association in tested]))
         for (attribute, association), rate in zip(tested, rates, strict=True):
-            if rate <= MAX_FDR and association.strength >= MIN_STRENGTH:
+            if rate <= FDR_LEVEL and association.strength >= MIN_STRENGTH:
                 findings.append(_finding(attribute, association, cohort, rows & attribute.is_known))
     return findings
 

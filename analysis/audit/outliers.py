@@ -1,12 +1,12 @@
 """Samples that lie far from the rest of their class over the assay as a whole."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats, column_medians
-from panelhouse.analysis.audit.profiles import profiles
+from panelhouse.analysis.arrays import NORMAL_MAD, Floats, Ints, blocks, column_medians, gap_shares
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.findings import OutlierSample
-from panelhouse.analysis.huber import NORMAL_MAD
 from panelhouse.analysis.vocabulary import Measure
 
 MIN_RATIO = 2.0
@@ -16,41 +16,54 @@ _MIN_CLASS = 5
 _MIN_FEATURES = 10
 
 
-def find_outliers(cohort: Cohort) -> list[OutlierSample]:
-    """Samples at least twice as far from their class's medians as is typical, or with many more gaps."""
-    (values,) = profiles(cohort.values)
-    findings: list[OutlierSample] = []
-    if values.shape[1] < _MIN_FEATURES:
-        return findings
-    for among_cases in (True, False):
-        rows = cohort.is_case == among_cases
-        if rows.sum() < _MIN_CLASS:
-            continue
-        gaps = 1 - np.isfinite(values[rows]).mean(axis=1)
-        typical_gaps = np.median(gaps)
-        is_sparse = gaps >= typical_gaps + MIN_EXTRA_GAPS
-        ratios = _distance_ratios(values[rows])
-        spread = np.median(np.abs(np.log(ratios))) / NORMAL_MAD
-        is_far = (ratios >= MIN_RATIO) & (np.log(ratios) >= MIN_Z * spread)
-        for row in np.flatnonzero(is_sparse | is_far):
-            if is_sparse[row]:
-                measure, effect, typical = Measure.SHARE_MISSING, gaps[row], typical_gaps
-            else:
-                measure, effect, typical = Measure.DISTANCE_RATIO, ratios[row], 1.0
-            outlier = OutlierSample(
-                subject=str(cohort.sample_ids[rows][row]),
-                measure=measure,
-                effect=float(effect),
-                among_cases=among_cases,
-                typical=float(typical),
-            )
-            findings.append(outlier)
-    return findings
+def find_outliers(cohort: Cohort, profiles: Floats) -> dict[str, list[OutlierSample]]:
+    """For each part of `against_the_rest`, the samples that stand out in their own group of the outcome.
+
+    They are at least twice as far from the group's medians as is typical, or have many more gaps.
+    """
+    parts = cohort.against_the_rest()
+    sides = (True, False) if len(parts) == 1 else (True,)
+    return {
+        name: [outlier for among_cases in sides for outlier in _among(part, among_cases, profiles)]
+        for name, part in parts.items()
+    }
 
 
-def _distance_ratios(values: Floats) -> Floats:
+def _among(cohort: Cohort, among_cases: bool, profiles: Floats) -> Iterator[OutlierSample]:
+    rows = np.flatnonzero(cohort.is_case == among_cases)
+    if profiles.shape[1] < _MIN_FEATURES or len(rows) < _MIN_CLASS:
+        return
+    gaps = gap_shares(profiles)[rows]
+    typical_gaps = float(np.median(gaps))
+    is_sparse = gaps >= typical_gaps + MIN_EXTRA_GAPS
+    ratios = _distance_ratios(profiles, rows)
+    spread = np.median(np.abs(np.log(ratios))) / NORMAL_MAD
+    is_far = (ratios >= MIN_RATIO) & (np.log(ratios) >= MIN_Z * spread)
+    for at in np.flatnonzero(is_sparse | is_far):
+        if is_sparse[at]:
+            measure, effect, typical = Measure.SHARE_MISSING, gaps[at], typical_gaps
+        else:
+            measure, effect, typical = Measure.DISTANCE_RATIO, ratios[at], 1.0
+        yield OutlierSample(
+            subject=str(cohort.sample_ids[rows[at]]),
+            measure=measure,
+            effect=float(effect),
+            among_cases=among_cases,
+            typical=typical,
+        )
+
+
+def _distance_ratios(profiles: Floats, rows: Ints) -> Floats:
     """Each sample's median robust distance over the features, relative to the median sample's."""
-    deviations = np.abs(values - column_medians(values))
-    scales = column_medians(deviations)
-    distances = np.maximum(column_medians((deviations / np.where(scales > 0, scales, np.nan)).T), 1e-9)
+    n_features = profiles.shape[1]
+    medians, scales = np.empty((2, n_features))
+    for columns in blocks(len(rows), n_features):
+        values = profiles.T[columns].take(rows, axis=1).T
+        medians[columns] = column_medians(values)
+        scales[columns] = column_medians(np.abs(values - medians[columns]))
+    scales[scales <= 0] = np.nan
+    distances = np.empty(len(rows))
+    for some in blocks(n_features, len(rows)):
+        distances[some] = column_medians((np.abs(profiles[rows[some]] - medians) / scales).T)
+    distances = np.maximum(distances, 1e-9)
     return distances / np.median(distances)

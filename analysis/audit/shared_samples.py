@@ -1,9 +1,4 @@
-"""One specimen twice, found from its values alone.
-
-Any two arrays of one tissue correlate well, so each sample is reduced to how it deviates from its cohort's
-average, feature by feature. That survives a new normalisation. Deviations that many samples share (disease,
-batch, cell mix) are then damped, and what is left is particular to the specimen.
-"""
+"""One specimen twice, found from its values alone."""
 
 from collections import defaultdict
 from itertools import combinations
@@ -12,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from panelhouse.analysis.arrays import Floats, moments
+from panelhouse.analysis.arrays import Floats
+from panelhouse.analysis.audit.fingerprints import Fingerprints, make_deviations
 from panelhouse.analysis.audit.profiles import profiles
 from panelhouse.analysis.audit.records import SampleMatch
 from panelhouse.analysis.cohort import Cohort, require_matched
@@ -26,54 +22,53 @@ _LEAST_WITHIN = 0.7  # higher, as both samples went through one normalisation
 _SAME_DONOR = 0.9  # the most correlation that is put down to two draws from one person
 _RIVAL_MARGIN = 0.05
 _SMALL_COHORT = 8
-_BLOCK = 512
 _TELLING_FEATURES = 3
 _MOST_COPIES = 4
 _MOST_YEARS_APART = 10
 _TOP_AGE = 90  # many files give no age above it
 
 
-def match_within(cohort: Cohort) -> tuple[SampleMatch, ...]:
-    """The pairs of a cohort's samples that are one specimen, or nearly as alike. Labels are not used."""
-    (values,) = profiles(cohort.values)
+def match_within(cohort: Cohort, own_profiles: Floats | None = None) -> tuple[SampleMatch, ...]:
+    """The pairs of a cohort's samples that are one specimen, or nearly as alike. Labels are not used.
+
+    If its `own_profiles` are given, they are overwritten.
+    """
+    values = profiles(cohort.values) if own_profiles is None else own_profiles
     n, n_features = values.shape
     if n < MIN_SAMPLES or n_features < MIN_FEATURES:
         return tuple(_match(cohort, cohort, row, other, 1.0, True) for row, other in _copies(cohort.values))
-    deviations = _deviations(values)
-    prints = _fingerprints(deviations)
+    make_deviations(values)
     # A handful of samples cannot show which deviations are common, so only near-copies count among them.
     n_pairs = n * (n - 1) // 2
     least = max(_LEAST_WITHIN if n >= _SMALL_COHORT else 0.95, _beyond(_UNRELATED, n_pairs, n_features))
     same = _beyond(_SAME_DONOR, n_pairs, n_features)
-    matches = []
-    for row, other, _ in _close_pairs(prints, prints, least):
-        if row < other:
-            correlation = float(deviations[row] @ deviations[other])
-            matches.append(_match(cohort, cohort, row, other, correlation, correlation >= same))
+    matches = [
+        _match(cohort, cohort, row, other, correlation, correlation >= same)
+        for row, other, _, correlation in Fingerprints.of(values).close_pairs(range(n), range(n), least)
+    ]
     return _uncontradicted(matches, cohort, cohort)
 
 
 def match_across(cohort: Cohort, other: Cohort) -> tuple[SampleMatch, ...]:
     """The same for one sample from each of two cohorts with matched columns. Ids and labels are not used."""
     require_matched(cohort, other)
-    values, other_values = profiles(cohort.values, other.values)
-    (n, n_features), n_other = values.shape, len(other_values)
+    values = profiles(cohort.values, other.values)
+    n, n_other, n_features = len(cohort), len(other), values.shape[1]
     if min(n, n_other) < MIN_SAMPLES or n_features < MIN_FEATURES:
         copies = _copies(np.vstack([cohort.values, other.values]))
         return tuple(_match(cohort, other, a, b - n, 1.0, True) for a, b in copies if a < n <= b)
-    deviations = np.vstack([_deviations(values), _deviations(other_values)])
-    prints = _fingerprints(deviations)
+    make_deviations(values[:n])
+    make_deviations(values[n:])
     least = max(_LEAST_ACROSS, _beyond(_UNRELATED, n * n_other, n_features))
-    pairs = _close_pairs(prints[:n], prints[n:], least)
+    pairs = Fingerprints.of(values).close_pairs(range(n), range(n, n + n_other), least)
     best = np.zeros(n + n_other)
-    for row, other_row, similarity in pairs:
-        best[[row, n + other_row]] = np.maximum(best[[row, n + other_row]], similarity)
+    for row, other_row, similarity, _ in pairs:
+        best[[row, other_row]] = np.maximum(best[[row, other_row]], similarity)
     matches = []
-    for row, other_row, similarity in pairs:
+    for row, other_row, similarity, correlation in pairs:
         # A sample with a clearly closer partner is that partner's specimen, and only resembles this one.
-        is_closest = similarity >= max(best[row], best[n + other_row]) - _RIVAL_MARGIN
-        correlation = float(deviations[row] @ deviations[n + other_row])
-        matches.append(_match(cohort, other, row, other_row, correlation, bool(is_closest)))
+        is_closest = similarity >= max(best[row], best[other_row]) - _RIVAL_MARGIN
+        matches.append(_match(cohort, other, row, other_row - n, correlation, bool(is_closest)))
     return _uncontradicted(matches, cohort, other)
 
 
@@ -120,48 +115,7 @@ def _match(cohort: Cohort, other: Cohort, row: int, other_row: int, correlation:
     return SampleMatch(*ids, row, other_row, round(correlation, 4), is_same)
 
 
-def _deviations(values: Floats) -> Floats:
-    """Unit rows of standardised values, without the sample's own level and contrast. A gap deviates by 0."""
-    is_known = np.isfinite(values)
-    profile = moments(values)[1]
-    profile -= profile.mean()
-    result = values
-    for _ in range(2):
-        result = np.where(is_known, result - moments(result)[1], np.nan)
-        result -= moments(result.T)[1][:, None]
-        # Arrays are rescaled in normalisation, which adds a multiple of the average profile to a sample.
-        spread = profile @ profile
-        if spread:
-            result -= np.outer(np.nan_to_num(result) @ profile / spread, profile)
-            profile = np.zeros_like(profile)
-        count, _, squares = moments(result)
-        result = np.clip(result / np.sqrt(np.maximum(squares / np.maximum(count, 1), 1e-18)), -3, 3)
-    return _unit_rows(np.nan_to_num(result))
-
-
-def _fingerprints(deviations: Floats) -> Floats:
-    """Unit rows in which no principal component weighs more than three times the median one."""
-    is_wide = deviations.shape[1] >= len(deviations)
-    variances, vectors = np.linalg.eigh(deviations @ deviations.T if is_wide else deviations.T @ deviations)
-    variances = np.maximum(variances, 1e-12)
-    capped = np.minimum(variances, max(3 * np.median(variances), variances.mean()))
-    return _unit_rows(vectors * np.sqrt(capped) if is_wide else deviations @ vectors * np.sqrt(capped / variances))
-
-
-def _unit_rows(rows: Floats) -> Floats:
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-4)
-
-
 def _beyond(correlation: float, n_pairs: int, n_features: int) -> float:
     """What no pair with this true correlation should reach by chance: Fisher's z, Bonferroni over pairs."""
     margin = -ndtri(_FALSE_ALARM / n_pairs) / np.sqrt(n_features - 3)
     return float(np.tanh(np.arctanh(correlation) + margin))
-
-
-def _close_pairs(prints: Floats, others: Floats, least: float) -> list[tuple[int, int, float]]:
-    pairs = []
-    for start in range(0, len(prints), _BLOCK):
-        block = prints[start : start + _BLOCK] @ others.T
-        pairs += [(start + i, j, float(block[i, j])) for i, j in np.argwhere(block >= least).tolist()]
-    return pairs

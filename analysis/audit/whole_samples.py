@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats, column_medians, moments
+from panelhouse.analysis.arrays import Floats, Ints, blocks, column_medians, gap_shares, moments
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.vocabulary import Scale
 
@@ -30,28 +30,34 @@ def whole_sample_measures(cohort: Cohort) -> dict[str, Floats]:
         return abs(float(np.median(measure[is_case]) - np.median(measure[~is_case])))
 
     found = {}
-    levels, shift = _levels(cohort)
+    columns, spreads, shift = _shift(cohort)
     if abs(shift) >= LEAST_SHIFT:
-        found[LEVEL] = levels
+        found[LEVEL] = _levels(cohort.values, columns, spreads)
     sizes = cohort.library_sizes
     if cohort.scale == Scale.COUNTS and sizes is not None and difference(np.log1p(sizes)) >= np.log(LEAST_FOLD):
         found[LIBRARY_SIZE] = sizes
-    gaps = 1 - np.isfinite(cohort.values).mean(axis=1)
+    gaps = gap_shares(cohort.values)
     if difference(gaps) >= max(LEAST_GAP_SHARE, LEAST_GAPS / n_features):
         found[MISSINGNESS] = gaps
     return found
 
 
-def _levels(cohort: Cohort) -> tuple[Floats, float]:
-    """Each sample's median deviation, and the median feature's cases minus controls, in SDs within the classes."""
-    values = cohort.values[:, :: -(-len(cohort.feature_ids) // _MOST_FEATURES)]
-    values = np.where(np.isfinite(values), values, np.nan)
-    n_cases, case_mean, case_squares = moments(values[cohort.is_case])
-    n_controls, control_mean, control_squares = moments(values[~cohort.is_case])
-    spread = np.sqrt((case_squares + control_squares) / np.maximum(n_cases + n_controls - 2, 1))
-    is_usable = (np.minimum(n_cases, n_controls) > 1) & (spread > 0)
-    if is_usable.sum() < MIN_FEATURES:
-        return np.zeros(len(cohort)), 0.0
-    deviations = (values - column_medians(values))[:, is_usable] / spread[is_usable]
-    effects = (case_mean - control_mean)[is_usable] / spread[is_usable]
-    return np.nan_to_num(column_medians(deviations.T)), float(np.median(effects))
+def _shift(cohort: Cohort) -> tuple[Ints, Floats, float]:
+    """Some columns, their SDs within the classes, and the median one's cases minus controls in those SDs."""
+    step = -(-len(cohort.feature_ids) // _MOST_FEATURES)
+    values = cohort.values[:, ::step]
+    (n_cases, case_mean, case_squares), (n_controls, control_mean, control_squares) = (
+        np.hstack([moments(values.T[block].take(rows, axis=1).T) for block in blocks(*values.shape)])
+        for rows in (np.flatnonzero(cohort.is_case), np.flatnonzero(~cohort.is_case))
+    )
+    spreads = np.sqrt((case_squares + control_squares) / np.maximum(n_cases + n_controls - 2, 1))
+    usable = np.flatnonzero((np.minimum(n_cases, n_controls) > 1) & (spreads > 0))
+    effects = (case_mean - control_mean)[usable] / spreads[usable]
+    return usable * step, spreads[usable], float(np.median(effects)) if len(usable) >= MIN_FEATURES else 0.0
+
+
+def _levels(values: Floats, columns: Ints, spreads: Floats) -> Floats:
+    """Each sample's median deviation in these columns."""
+    medians = np.concatenate([column_medians(values[:, columns[some]]) for some in blocks(len(values), len(columns))])
+    deviations = ((values[rows][:, columns] - medians) / spreads for rows in blocks(len(columns), len(values)))
+    return np.concatenate([column_medians(some.T) for some in deviations])

@@ -1,17 +1,21 @@
 """The first principal components, and how much of each an attribute explains."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
+from scipy.linalg.blas import dsymv, dsyrk
 from scipy.special import fdtrc
 
-from panelhouse.analysis.arrays import Bools, Floats, is_numeric
+from panelhouse.analysis.arrays import Bools, Floats, Ints, is_numeric, moments
 
 N_COMPONENTS = 5
 _NEGLIGIBLE = 1e-12
+_PART = 512
+_MOST_DECOMPOSED = 1200
 
 
 @dataclass(frozen=True)
@@ -31,36 +35,63 @@ class Explained:
     p_values: Floats
 
 
-def principal_components(values: Floats, *, standardise: bool = False, count: int = N_COMPONENTS) -> Components:
-    """Of samples by features, with each gap at its feature's mean. The largest score of each is positive.
+def principal_components(
+    values: Floats, columns: Ints | None = None, *, standardise: bool = False, count: int = N_COMPONENTS
+) -> Components:
+    """Of samples by features, or some `columns`, with each gap at its feature's mean.
 
-    Only `count` eigenvectors of the smaller of X X' and X' X are found. Squaring costs precision in the smallest
-    components only.
+    The largest score of each is positive. Only `count` eigenvectors of the smaller of X X' and X' X are found.
+    Squaring costs precision in the smallest components only.
     """
-    centred = _centred(values)
-    if standardise:
-        spreads = centred.std(axis=0, ddof=1)
-        centred /= np.where(spreads > 0, spreads, 1)
-    is_wide = centred.shape[1] >= len(centred)
-    products = centred @ centred.T if is_wide else centred.T @ centred
-    size, total = len(products), np.trace(products)
+    centred = _Centred(values, np.arange(values.shape[1]) if columns is None else columns, standardise=standardise)
+    size = min(len(values), len(centred.columns))
+    products = np.zeros((size, size), order="F")
+    for part in centred.parts() if size else ():
+        products = dsyrk(1.0, part, 1.0, products, trans=not centred.is_wide, overwrite_c=True)
+    total = np.trace(products)
     if not total:
         return Components(np.empty((len(values), 0)), np.empty(0))
-    squares, vectors = eigh(products, subset_by_index=(max(0, size - count), size - 1))
+    squares, vectors = _largest(products, count)
     kept = np.flatnonzero(squares > _NEGLIGIBLE * total)[::-1]
-    scores = vectors[:, kept] * np.sqrt(squares[kept]) if is_wide else centred @ vectors[:, kept]
+    if centred.is_wide:
+        scores = vectors[:, kept] * np.sqrt(squares[kept])
+    else:
+        scores = np.vstack([part @ vectors[:, kept] for part in centred.parts()])
     signs = np.sign(scores[np.abs(scores).argmax(axis=0), np.arange(len(kept))])
     return Components(scores * signs, squares[kept] / total)
 
 
-def _centred(values: Floats) -> Floats:
-    is_known = np.isfinite(values)
-    if is_known.all():
-        return values - values.mean(axis=0)
-    centred = np.where(is_known, values, 0.0)
-    centred -= centred.sum(axis=0) / np.maximum(is_known.sum(axis=0), 1)
-    centred *= is_known
-    return centred
+class _Centred:
+    """The centred matrix, which is never held whole."""
+
+    def __init__(self, values: Floats, columns: Ints, *, standardise: bool) -> None:
+        self.columns, self.is_wide = columns, len(columns) >= len(values)
+        _, means, squares = moments(values)
+        self._values, self._means = values, means
+        self._spreads = np.sqrt(np.where(squares > 0, squares / max(len(values) - 1, 1), 1)) if standardise else None
+
+    def parts(self) -> Iterator[Floats]:
+        """Runs of columns if it is wide, and else of rows."""
+        for start in range(0, max(len(self._values), len(self.columns)), _PART):
+            run = slice(start, start + _PART)
+            rows, columns = (slice(None), self.columns[run]) if self.is_wide else (run, self.columns)
+            part = self._values.T[columns, rows].T
+            part -= self._means[columns]
+            np.copyto(part, 0.0, where=~np.isfinite(part))
+            if self._spreads is not None:
+                part /= self._spreads[columns]
+            yield part
+
+
+def _largest(products: Floats, count: int) -> tuple[Floats, Floats]:
+    """Eigenvalues, rising, and their vectors, from an upper triangle. Of a large one, by Lanczos' method."""
+    size = len(products)
+    if size <= max(_MOST_DECOMPOSED, 4 * count):
+        return eigh(products, lower=False, subset_by_index=(max(0, size - count), size - 1))
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    times = LinearOperator(products.shape, lambda vector: dsymv(1.0, products, vector), dtype=float)
+    return eigsh(times, count, which="LA", ncv=min(size, 8 * count), tol=1e-12, rng=0)
 
 
 def known(column: NDArray[Any]) -> Bools:

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.analysis.arrays import Floats, Texts
+from panelhouse.analysis.arrays import Floats, Texts, blocks, gap_shares, sorted_columns
 from panelhouse.analysis.audit.outliers import find_outliers
+from panelhouse.analysis.audit.profiles import profiles
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.findings import OutlierSample
@@ -96,7 +98,7 @@ def review(
     """
     normalised, _ = whole_assay_done(cohort, recipe)
     is_used = is_usable(cohort, recipe)
-    components = principal_components(normalised.values[:, is_used], standardise=standardise)
+    components = principal_components(normalised.values, np.flatnonzero(is_used), standardise=standardise)
     if not len(components.shares):
         raise AnalysisError(
             f"Every feature of {cohort.name} is constant or has too many gaps. Define it with a higher --max-missing."
@@ -108,17 +110,16 @@ def review(
     ranked = {key: tested[key] for key in order}
     followed = _followed(components, ranked, outcome_key)
 
-    is_gap = ~np.isfinite(cohort.values)
-    groups = group_of_each(cohort)
-    feature_gaps = {name: is_gap[groups == name].mean(axis=0) for name in dict.fromkeys(groups.tolist())}
+    feature_gaps, sample_gaps = _feature_gaps(cohort), gap_shares(cohort.values)
     by_group = tuple((name, float(shares.mean())) for name, shares in sorted(feature_gaps.items()))
-    outliers = _outliers(normalised)
+    outliers = list(chain(*find_outliers(normalised, profiles(normalised.values)).values()))
     recorded = {**cohort.background, **cohort.covariates}.get("sex", np.full(len(cohort), ""))
     sex = check_sex(normalised, recorded.astype(str), genes)
+    before = _percentiles(cohort.values)
     return Review(
-        before=_percentiles(cohort.values),
-        after=_percentiles(normalised.values),
-        sample_gaps=is_gap.mean(axis=1),
+        before=before,
+        after=before if normalised.values is cohort.values else _percentiles(normalised.values),
+        sample_gaps=sample_gaps,
         feature_gaps=feature_gaps,
         n_used=int(is_used.sum()),
         components=components,
@@ -129,7 +130,7 @@ def review(
         notes=[
             *followed,
             *([] if followed else [NothingFollowed(len(components.shares))]),
-            Gaps(float(is_gap.mean()), by_group, len(is_used), int((~is_used).sum())),
+            Gaps(float(sample_gaps.mean()), by_group, len(is_used), int((~is_used).sum())),
             Outliers(tuple(each.subject for each in outliers)),
             sex.note,
         ],
@@ -141,10 +142,16 @@ def group_of_each(cohort: Cohort) -> Texts:
     return np.array(cohort.outcome.group_names)[cohort.outcome.groups]
 
 
-def _outliers(cohort: Cohort) -> list[OutlierSample]:
-    """Each sample is judged within its own group."""
-    parts = cohort.against_the_rest().values()
-    return [each for part in parts for each in find_outliers(part) if each.among_cases or len(parts) == 1]
+def _feature_gaps(cohort: Cohort) -> dict[str, Floats]:
+    """For each group of the outcome, the share of each feature's values that is missing."""
+    groups, n_features = group_of_each(cohort), len(cohort.feature_ids)
+    members = {name: groups == name for name in dict.fromkeys(groups.tolist())}
+    shares = {name: np.empty(n_features) for name in members}
+    for block in blocks(len(cohort), n_features):
+        is_gap = ~np.isfinite(cohort.values[:, block])
+        for name, rows in members.items():
+            shares[name][block] = np.count_nonzero(is_gap & rows[:, None], axis=0) / rows.sum()
+    return shares
 
 
 def _followed(components: Components, ranked: Mapping[str, Explained], outcome_key: str) -> list[Followed]:
@@ -163,5 +170,11 @@ def _followed(components: Components, ranked: Mapping[str, Explained], outcome_k
 
 def _percentiles(values: Floats) -> Floats:
     """Of each sample's finite values."""
-    rows = (row[np.isfinite(row)] for row in values)
-    return np.array([np.percentile(row, PERCENTILES) if len(row) else [np.nan] * len(PERCENTILES) for row in rows])
+    found = np.full((len(values), len(PERCENTILES)), np.nan)
+    for block in blocks(*values.T.shape):
+        ordered, counts = sorted_columns(values[block].T)
+        rows = np.flatnonzero(counts)
+        places = np.outer(counts[rows] - 1, PERCENTILES) / 100
+        low, high = (ordered[rows[:, None], rounded(places).astype(np.intp)] for rounded in (np.floor, np.ceil))
+        found[block][rows] = low + (high - low) * (places % 1)
+    return found

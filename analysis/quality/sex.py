@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats, Texts, column_medians
+from panelhouse.analysis.arrays import NORMAL_MAD, Bools, Floats, Texts, column_medians
 from panelhouse.analysis.cohort import Samples
-from panelhouse.analysis.huber import NORMAL_MAD
 from panelhouse.analysis.notes import Note
 
 Y_GENES = ("DDX3Y", "EIF1AY", "KDM5D", "NLGN4Y", "PRKY", "RPS4Y1", "TXLNGY", "USP9Y", "UTY", "ZFY")

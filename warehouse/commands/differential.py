@@ -6,9 +6,10 @@ import numpy as np
 
 from panelhouse import names
 from panelhouse.analysis.arrays import Texts
-from panelhouse.analysis.differential import FDR_LEVEL, Differential
+from panelhouse.analysis.differential import Differential
 from panelhouse.analysis.differential import differential as test_features
 from panelhouse.analysis.enrichment import over_representation
+from panelhouse.analysis.significance import FDR_LEVEL
 from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.commands.job import Job
 from panelhouse.commands.training import linked

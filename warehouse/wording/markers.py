@@ -1,9 +1,10 @@
 """The sentences of the commands that test markers one by one."""
 
-from panelhouse.analysis.differential import FDR_LEVEL, DifferentialResult
+from panelhouse.analysis.differential import DifferentialResult
 from panelhouse.analysis.enrichment import Enriched
 from panelhouse.analysis.errors import joined
 from panelhouse.analysis.meta import MetaResult
+from panelhouse.analysis.significance import FDR_LEVEL
 from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.notes import CountedOnce
 from panelhouse.wording.sentences import word

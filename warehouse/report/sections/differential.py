@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from panelhouse.analysis.differential import FDR_LEVEL
+from panelhouse.analysis.significance import FDR_LEVEL
 from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
