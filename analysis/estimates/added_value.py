@@ -71,7 +71,8 @@ def added_value(
         for name, answers in ((OwnClassifier.COVARIATES, alone), (OwnClassifier.COMBINED, together))
     )
     outcome = cohort.outcome
-    gain = combined.metrics[outcome.main_metric] - covariates_only.metrics[outcome.main_metric]
+    alone_value = covariates_only.metrics[outcome.main_metric]
+    gain = combined.metrics[outcome.main_metric] - alone_value
     if np.isnan(gain):
         return None
     assert combined.predictions is not None
@@ -81,8 +82,12 @@ def added_value(
         influence *= np.sqrt(RESAMPLING_INFLATION)
     bound = np.inf if outcome.main_metric == Metric.R2 else 1.0
     test = wald(gain, influence, null=0.0, lowest=-bound, highest=bound)
+    high = test.ci_high
+    if not estimate.protocol.is_frozen:
+        # A panel that the folds missed has no weight in their models, whose paired difference then hardly varies.
+        high = max(high, combined.metrics.with_interval(outcome.main_metric)[2] - alone_value)
     return AddedValue(
-        tuple(names), outcome.main_metric, covariates_only, combined, gain, test.ci_low, test.ci_high, test.p_value
+        tuple(names), outcome.main_metric, covariates_only, combined, gain, test.ci_low, high, test.p_value
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.hazard_ratios import log_hazard_ratios
-from panelhouse.analysis.metrics.intervals import RESAMPLING_INFLATION, Z, auc_score_interval, auc_variance, widened
+from panelhouse.analysis.metrics.intervals import Z, auc_score_interval, auc_variance, widened
 from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, Predictions
 from panelhouse.analysis.vocabulary import Metric, Protocol, RiskGroup
 
@@ -76,9 +76,9 @@ def measure(predictions: Predictions, protocol: Protocol, horizon: float) -> Mea
     by_horizon = auc_at(predictions, horizon)
     if not np.isnan(by_horizon.value):
         rows.append(row(Metric.AUC, by_horizon, is_event & (time <= horizon), time > horizon))
-    first = np.flatnonzero(predictions.repeat == 0)
-    first = first[np.unique(predictions.subject[first], return_index=True)[1]]
-    rows += _hazard_ratio(predictions, first, protocol)
+    once = np.unique(predictions.repeat * (predictions.subject.max() + 1) + predictions.subject, return_index=True)[1]
+    rows += _hazard_ratio(predictions, once, protocol)
+    first = once[predictions.repeat[once] == 0]
     return Measures(Metrics.of(rows), tables=_curves(predictions, first, horizon))
 
 
@@ -166,14 +166,20 @@ def _concordance(predictions: Predictions, is_first: Bools, weigh: Callable[[Int
 
 
 def _hazard_ratio(predictions: Predictions, rows: Ints, protocol: Protocol) -> list[MetricRow]:
-    """Per standard deviation of the score, which is standardised for each model."""
-    score = predictions.standardised(predictions.score)[rows, None]
+    """Per standard deviation of each model's scores. `rows` have a subject once in each repeat."""
+    score, n = predictions.standardised(predictions.score)[rows, None], len(np.unique(predictions.subject[rows]))
     found = log_hazard_ratios(score, predictions.details["time"][rows], predictions.is_case[rows], score[:, :0])
-    margin = Z * np.sqrt(found.variance[0] * (1 if protocol.is_frozen else RESAMPLING_INFLATION))
+    size = float(found.size[0])
+    # The second term is the error of the standard deviation, for a normal score.
+    margin = Z * np.sqrt(found.variance[0] * len(rows) / n + size**2 / (2 * n))
     if not margin < 100:
         return []
-    value, low, high = np.exp(found.size[0] + np.array([0, -margin, margin])).tolist()
-    return [(Metric.HAZARD_RATIO, value, low, high, "Wald" if protocol.is_frozen else "Wald, widened")]
+
+    def limits(value: float, inflation: float) -> tuple[float, float]:
+        return value - margin * inflation**0.5, value + margin * inflation**0.5
+
+    low, high, method = widened(limits, size, 0.0, protocol, "Wald")
+    return [(Metric.HAZARD_RATIO, float(np.exp(size)), float(np.exp(low)), float(np.exp(high)), method)]
 
 
 def _curves(predictions: Predictions, rows: Ints, horizon: float) -> tuple[object, ...]:

@@ -17,9 +17,7 @@ def test_a_series_goes_to_a_report_with_the_figures_of_the_page(shared, tmp_path
 
     warehouse = Warehouse(quiet=True)
     curve = warehouse.sql("from size_curves order by size")
-    panel = (
-        warehouse.metrics("conversion").query("classifier == 'auto' and is_corrected and metric == 'c_index'").iloc[0]
-    )
+    panel = warehouse.sql("from metrics where classifier = 'auto' and is_corrected and metric = 'c_index'").iloc[0]
     added = warehouse.sql("from added_value").iloc[0]
     for claim in (
         f"five miRNAs | {panel.value:.2f} ({panel.ci_low:.2f} to {panel.ci_high:.2f})",

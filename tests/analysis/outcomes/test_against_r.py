@@ -12,6 +12,7 @@ from sklearn.metrics import mean_absolute_error
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.linear import least_squares
 from panelhouse.analysis.links import Hazard, Identity, Softmax
+from panelhouse.analysis.metrics.intervals import Z
 from panelhouse.analysis.metrics.several_classes import influences
 from panelhouse.analysis.metrics.survival import harrell, kaplan_meier, risk_by
 from panelhouse.analysis.models.plain import PlainModel
@@ -88,7 +89,9 @@ def test_the_floor_of_its_variance_is_that_of_shuffled_scores():
 
 def test_the_scores_hazard_ratio_equals_coxph():
     found = frozen(cohort_of("cox"), HAZARD.read(VALUES[:, 0])).metrics.with_interval("hazard_ratio")
-    assert found == pytest.approx(R["hazard_ratio"], rel=1e-5)
+    size, _, high = np.log(R["hazard_ratio"])
+    margin = np.hypot(high - size, Z * size / np.sqrt(2 * 80))  # coxph takes the standard deviation as known
+    assert np.log(found) == pytest.approx([size, size - margin, size + margin], rel=1e-5)
 
 
 def test_kaplan_meier_equals_survfit():

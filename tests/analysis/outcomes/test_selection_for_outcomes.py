@@ -134,9 +134,11 @@ def test_cohorts_of_other_classes_are_not_pooled():
 
 
 def test_folds_that_predict_a_constant_do_not_rule_out_a_useful_panel():
-    found = nested(on_noise("gaussian", 0), AUTO, repeats=1).estimate.metrics
-    value, low, high = found.with_interval("r2")
+    cohort = replace(on_noise("gaussian", 0), background=cohort_of("gaussian", is_adjusted=True).covariates)
+    found = nested(cohort, AUTO, repeats=1).estimate
+    value, low, high = found.metrics.with_interval("r2")
     assert low < value < 0.1 < 0.3 < high
+    assert found.added_value.ci_low < found.added_value.gain < 0.1 < 0.2 < found.added_value.ci_high
 
 
 @pytest.mark.parametrize(("method", "kind"), [("lasso", "classes"), ("lasso", "time"), ("auto", "time")])
