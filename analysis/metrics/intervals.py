@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.special import betaincinv
 
 from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.metrics.results import Predictions
@@ -47,10 +48,9 @@ def proportion_interval(
 ) -> Interval:
     """Clopper and Pearson (1934) for a frozen model; Wilson (1927), widened, under resampling."""
     if not protocol.is_frozen:
-        return *_widened(
-            lambda at, by: _binomial_limits(at, count / by, "wilson"), value, chance, protocol, instability
-        ), "Wilson, widened"
-    return *_binomial_limits(value, count, "beta"), "Clopper-Pearson"
+        limits = _widened(lambda at, by: _wilson(at, count / by), value, chance, protocol, instability)
+        return *limits, "Wilson, widened"
+    return *_clopper_pearson(value, count), "Clopper-Pearson"
 
 
 def resampled_auc_interval(
@@ -90,12 +90,21 @@ def _widened(
     return low, limits(max(value, chance), min(1 + (NESTED_UPPER_INFLATION - 1) * instability, upper))[1]
 
 
-def _binomial_limits(value: float, count: float, method: str) -> tuple[float, float]:
-    from statsmodels.stats.proportion import proportion_confint
+def _wilson(value: float, count: float) -> tuple[float, float]:
+    pull = Z**2 / count
+    middle, reach = value + pull / 2, (pull * value * (1 - value) + pull**2 / 4) ** 0.5
+    return _around(value, (middle - reach) / (1 + pull), (middle + reach) / (1 + pull))
 
-    low, high = proportion_confint(value * count, count, method=method)
-    # Rounding can leave a limit just inside a value of 0 or 1.
-    return min(float(low), value), max(float(high), value)
+
+def _clopper_pearson(value: float, count: float) -> tuple[float, float]:
+    hits, misses = value * count, (1 - value) * count
+    low = betaincinv(hits, misses + 1, 0.025) if hits else 0.0
+    return _around(value, low, betaincinv(hits + 1, misses, 0.975) if misses else 1.0)
+
+
+def _around(value: float, low: float, high: float) -> tuple[float, float]:
+    """Rounding can leave a limit just to either side of a value of 0 or 1."""
+    return float(min(max(low, 0.0), value)), float(max(min(high, 1.0), value))
 
 
 def auc_variance(auc: Floats | float, n_cases: float, n_controls: float) -> Floats:
@@ -107,13 +116,10 @@ def auc_variance(auc: Floats | float, n_cases: float, n_controls: float) -> Floa
 
 def auc_score_interval(auc: float, n_cases: float, n_controls: float, inflation: float) -> tuple[float, float]:
     """The true AUCs that a z test would not reject. Unlike DeLong's, it has a width at an AUC of 1."""
-    from scipy.optimize import brentq
-
-    def excess(true_auc: float) -> float:
-        return float((true_auc - auc) ** 2 - Z**2 * inflation * auc_variance(true_auc, n_cases, n_controls))
-
-    # At 0 and 1 the variance vanishes, so the search starts just inside them.
-    inside = min(max(auc, 1e-12), 1 - 1e-12)
-    low = brentq(excess, 0.0, inside) if auc > 1e-12 else 0.0
-    high = brentq(excess, inside, 1.0) if auc < 1 - 1e-12 else 1.0
-    return float(low), float(high)
+    # At a limit t, (t - auc)^2 = Z^2 * inflation * auc_variance(t). Times (2 - t)(1 + t) both sides are quartics,
+    # whose other two roots lie outside 0 to 1, one on each side.
+    others, denominator = (n_cases + n_controls) / 2 - 1, np.array([-1, 1, 2])
+    variance = np.convolve([-1, 1, 0], denominator + others * np.array([-2, 2, 1])) / (n_cases * n_controls)
+    quartic = np.convolve([1, -2 * auc, auc**2], denominator) - Z**2 * inflation * variance
+    _, low, high, _ = np.sort(np.roots(quartic).real)
+    return _around(auc, low, high)

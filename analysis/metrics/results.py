@@ -1,7 +1,7 @@
 """What every protocol returns. Each array of a class is one column of its table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -65,6 +65,15 @@ class Predictions:
     def model(self) -> Ints:
         """A number for each fold of each repeat."""
         return self.repeat * (self.fold.max() + 1) + self.fold
+
+    def among(self, rows: Bools) -> Self:
+        """Some rows, with their repeats, samples and subjects numbered from 0 again."""
+        kept: dict[str, Any] = {
+            name: column[rows] for name, column in vars(self).items() if isinstance(column, np.ndarray) and len(column)
+        }
+        for name in ("repeat", "sample", "subject"):
+            kept[name] = np.unique(kept[name], return_inverse=True)[1]
+        return replace(self, **kept, details={name: column[rows] for name, column in self.details.items()})
 
     def standardised(self, column: Floats) -> Floats:
         """To mean 0 and variance 1 within each model's predictions; 0 where they are all alike."""

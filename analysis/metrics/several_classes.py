@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 
 from panelhouse.analysis.arrays import Floats, Texts
 from panelhouse.analysis.errors import AnalysisError
@@ -45,8 +45,8 @@ def measure(predictions: Predictions, protocol: Protocol, classes: Sequence[str]
     """The AUC and the balanced accuracy are the means of the AUCs and sensitivities of the classes that are there."""
     # One class is often easy, and near an AUC of 1 DeLong's symmetric interval lies too high.
     found = {
-        name: two_classes.measure(each, protocol, delong_from=np.inf)
-        for name, each in _against_the_rest(predictions, classes)
+        name: two_classes.without_confusion(each, protocol, delong_from=np.inf)
+        for name, each in against_the_rest(predictions, classes)
     }
     curves = [(name, each.roc) for name, each in found.items() if each.roc is not None]
     if not curves:
@@ -81,16 +81,17 @@ def measure(predictions: Predictions, protocol: Protocol, classes: Sequence[str]
 
 def influences(predictions: Predictions, classes: Sequence[str]) -> list[Floats]:
     """For each class, each subject's part in the error of its AUC."""
-    return [subject_influence(each, place(each)) for _, each in _against_the_rest(predictions, classes)]
+    return [subject_influence(each, place(each)) for _, each in against_the_rest(predictions, classes)]
 
 
-def _against_the_rest(predictions: Predictions, classes: Sequence[str]) -> Iterator[tuple[str, Predictions]]:
+def against_the_rest(predictions: Predictions, classes: Sequence[str]) -> Iterator[tuple[str, Predictions]]:
     """Ranked by the log odds of the class."""
     truth, calls, scores = predictions.details["class_name"], predictions.details["predicted_group"], predictions.score
     for column, name in enumerate(classes):
         if name in truth:
             log_odds = scores[:, column] - logsumexp(np.delete(scores, column, axis=1), axis=1)
-            yield name, replace(predictions, is_case=truth == name, predicted_case=calls == name, score=log_odds)
+            binary = replace(predictions, is_case=truth == name, predicted_case=calls == name)
+            yield name, replace(binary, score=log_odds, probability=expit(log_odds))
 
 
 def _confusion(predictions: Predictions, classes: Sequence[str]) -> ClassConfusion:

@@ -1,6 +1,5 @@
 """The metrics and curves of predicted times to an event."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,8 +11,6 @@ from panelhouse.analysis.hazard_ratios import log_hazard_ratios
 from panelhouse.analysis.metrics.intervals import Z, auc_score_interval, auc_variance, widened
 from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, Predictions
 from panelhouse.analysis.vocabulary import Metric, Protocol, RiskGroup
-
-_ROWS_PER_BLOCK = 500
 
 
 class Concordance(NamedTuple):
@@ -84,31 +81,33 @@ def measure(predictions: Predictions, protocol: Protocol, horizon: float) -> Mea
 
 def harrell(predictions: Predictions) -> Concordance:
     """Harrell's C. A sample that is censored at the time of an event outlived it; tied events are not compared."""
-    time, is_event = predictions.details["time"], predictions.is_case
-
-    def weigh(events: Ints, others: Ints) -> Floats:
-        gap = time[others] - time[events, None]
-        return ((gap > 0) | ((gap == 0) & ~is_event[others])).astype(float)
-
-    return _concordance(predictions, is_event, weigh)
+    return _concordance(predictions, _turns(predictions), predictions.is_case.astype(float))
 
 
 def auc_at(predictions: Predictions, horizon: float) -> Concordance:
-    """Events by the horizon against samples that outlive it. Each event stands for those like it that were censored.
+    """Events by the horizon against samples that outlive it: the estimate of Uno et al. (2007)."""
+    outlives = predictions.details["time"] > horizon
+    return _concordance(predictions, outlives.astype(np.intp), censoring_weights(predictions, horizon) * ~outlives)
 
-    This is the estimate of Uno et al. (2007), with Kaplan and Meier's curve of the censoring. At a tied time the events
-    come first, and so are not at risk of being censored.
+
+def censoring_weights(predictions: Predictions, horizon: float) -> Floats:
+    """A sample whose state at the horizon is known stands for those like it that were censored, which get 0.
+
+    Its weight is the inverse of the share still followed then, by Kaplan and Meier's curve of the censoring.
+    At a tied time the events come first, and so are not at risk of being censored.
     """
     time, is_event = predictions.details["time"], predictions.is_case
     once = np.unique(predictions.sample, return_index=True)[1]
-    turn = 2 * np.unique(time, return_inverse=True)[1].astype(float) + ~is_event
-    turns, followed = kaplan_meier(turn[once], ~is_event[once])[:2]
-    shares = followed[np.searchsorted(turns, turn)]
-    return _concordance(
-        predictions,
-        is_event & (time <= horizon),
-        lambda events, others: (time[others] > horizon) / shares[events, None],
-    )
+    turn = _turns(predictions)
+    turns, followed = kaplan_meier(turn[once].astype(float), ~is_event[once])[:2]
+    last = np.searchsorted(turns, np.where(time > horizon, turn[time <= horizon].max(initial=0), turn))
+    is_known = is_event | (time > horizon)
+    return np.divide(1, followed[last], out=np.zeros(len(time)), where=is_known)
+
+
+def _turns(predictions: Predictions) -> Ints:
+    """The order of leaving, from 2. Events leave before the samples that are censored at their time."""
+    return 2 * (np.unique(predictions.details["time"], return_inverse=True)[1] + 1) + ~predictions.is_case
 
 
 def kaplan_meier(time: Floats, is_event: Bools) -> tuple[Floats, Floats, Floats, Floats, Ints]:
@@ -141,28 +140,42 @@ def risk_by(time: Floats, is_event: Bools, horizon: float) -> tuple[float, float
     return 1 - survival[at], 1 - high[at], 1 - low[at]
 
 
-def _concordance(predictions: Predictions, is_first: Bools, weigh: Callable[[Ints, Ints], Floats]) -> Concordance:
-    """The weighted share of pairs in which the sample that `is_first` has the higher score. Ties count half."""
-    score, model = predictions.score, predictions.model
-    wins, pairs, as_first = np.zeros((3, len(score)))
-    for number in np.unique(model):
-        others = np.flatnonzero(model == number)
-        firsts = others[is_first[others]]
-        for start in range(0, len(firsts), _ROWS_PER_BLOCK):
-            block = firsts[start : start + _ROWS_PER_BLOCK]
-            weights = weigh(block, others)
-            won = weights * (1 + np.sign(score[block, None] - score[others])) / 2
-            as_first[block] = weights.sum(axis=1)
-            for totals, table in ((wins, won), (pairs, weights)):
-                totals[block] += table.sum(axis=1)
-                totals[others] += table.sum(axis=0)
+def _concordance(predictions: Predictions, stage: Ints, weights: Floats) -> Concordance:
+    """Among pairs of one model, the share in which the earlier `stage` has the higher score. Ties count half.
+
+    A pair has the weight of its earlier sample.
+    """
+    model, rank = predictions.model, np.unique(predictions.score, return_inverse=True)[1]
+    as_later, lost = _among_earlier(model, stage, rank, weights)
+    as_earlier, won = weights * _among_earlier(model, stage.max() - stage, rank, np.ones(len(rank)))
+    wins, pairs = won + as_later - lost, as_earlier + as_later
     if not pairs.any():
         return Concordance(np.nan, np.zeros(predictions.subject.max() + 1), np.nan)
     value = float(np.clip(wins.sum() / pairs.sum(), 0, 1))
     influence, leverage = (
-        np.bincount(predictions.subject, each) / as_first.sum() for each in (wins - value * pairs, 2 * as_first - pairs)
+        np.bincount(predictions.subject, each) / as_earlier.sum()
+        for each in (wins - value * pairs, as_earlier - as_later)
     )
     return Concordance(value, influence, float(leverage @ leverage) / 12)
+
+
+def _among_earlier(model: Ints, stage: Ints, rank: Ints, weights: Floats) -> Floats:
+    """For each sample, the weight of its model's samples at an earlier stage, and of those that also rank lower.
+
+    As in a Fenwick tree, the earlier stages are one aligned block for each bit that is set in a sample's own. A pass
+    for each bit sorts the blocks by rank, so the time is n log^2 n where all pairs would take n^2.
+    """
+    n, totals, order = len(rank), np.zeros((2, len(rank))), np.arange(len(rank))
+    for bit in range(int(stage.max()).bit_length()):
+        block = stage >> bit
+        key = (model.astype(np.int64) * (stage.max() + 1) + block) * n + rank
+        order = order[np.argsort(key[order], kind="stable")]
+        asking = order[block[order] % 2 == 1]
+        start, own = key[asking] - rank[asking] - n, key[asking] - n
+        places = np.searchsorted(key[order], [start, own, own + 1, start + n])
+        first, below, level, last = np.r_[0.0, np.cumsum(weights[order])][places]
+        totals[:, asking] += [last - first, (below + level) / 2 - first]
+    return totals
 
 
 def _hazard_ratio(predictions: Predictions, rows: Ints, protocol: Protocol) -> list[MetricRow]:

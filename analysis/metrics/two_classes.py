@@ -1,5 +1,7 @@
 """The metrics of calls and scores of two classes, with a confusion matrix and a curve."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from panelhouse.analysis.arrays import Floats, Ints
@@ -30,14 +32,19 @@ PROPORTIONS = {
 COMPLEMENTS = {Metric.PPV: Metric.FDR, Metric.NPV: Metric.FOR}
 
 
-def measure(predictions: Predictions, protocol: Protocol, *, delong_from: float = DELONG_MIN_SUBJECTS) -> Measures:
+def measure(predictions: Predictions, protocol: Protocol) -> Measures:
+    """The metrics, the curve and the confusion matrix."""
+    return replace(without_confusion(predictions, protocol), confusion=_confusion(_cells(predictions)[1]))
+
+
+def without_confusion(
+    predictions: Predictions, protocol: Protocol, *, delong_from: float = DELONG_MIN_SUBJECTS
+) -> Measures:
     """Proportions are means over repeats. The AUC is the mean over folds, so `loocv` has none.
 
     A frozen AUC has DeLong's interval with `delong_from` subjects in each class, and a score interval with fewer.
     """
-    cell = 2 * predictions.is_case + predictions.predicted_case
-    counts = np.bincount(4 * predictions.repeat + cell, minlength=4 * (predictions.repeat.max() + 1))
-    counts = counts.reshape(-1, 4)
+    cell, counts = _cells(predictions)
     counter = SubjectCounter(predictions, cell, n_cells=4)
     unsettled = instability(predictions)
     rows = _proportion_rows(counts, counter, protocol, unsettled)
@@ -47,7 +54,14 @@ def measure(predictions: Predictions, protocol: Protocol, *, delong_from: float 
         n_cases, n_controls = counter([TP, FN]), counter([TN, FP])
         rows.append(_auc_row(predictions, placements, n_cases, n_controls, protocol, unsettled, delong_from))
     rows += _balanced_accuracy(rows)
-    return Measures(Metrics.of(rows), _confusion(counts), roc_curve(predictions, placements) if has_curve else None)
+    return Measures(Metrics.of(rows), roc=roc_curve(predictions, placements) if has_curve else None)
+
+
+def _cells(predictions: Predictions) -> tuple[Ints, Ints]:
+    """Each prediction's cell, and their counts as repeats by cells."""
+    cell = 2 * predictions.is_case + predictions.predicted_case
+    counts = np.bincount(4 * predictions.repeat + cell, minlength=4 * (predictions.repeat.max() + 1))
+    return cell, counts.reshape(-1, 4)
 
 
 def _balanced_accuracy(rows: list[MetricRow]) -> list[MetricRow]:

@@ -1,20 +1,29 @@
 """Panels that are entered from a paper, or derived from another."""
 
+from contextlib import suppress
+
 from panelhouse import names
 from panelhouse.analysis.cuts import Cut
+from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.models.classifiers import classifier_name
+from panelhouse.analysis.models.model import fit_model, for_classifier
 from panelhouse.analysis.steps import STEPS
-from panelhouse.analysis.vocabulary import Provenance
+from panelhouse.analysis.vocabulary import OwnClassifier, Provenance
 from panelhouse.commands.job import Job
 from panelhouse.commands.panel_rows import Choosers, PanelDefinition, find_features, read_definition
+from panelhouse.commands.trial import training_of
 from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.inputs.gene_names import resolve_typed
 from panelhouse.marts.arrays import read_genes
 from panelhouse.notes import CliquesTie, WithoutGenes
 from panelhouse.options.panels import PanelAddOptions, PanelCoreOptions, PanelDropOptions
+from panelhouse.results.equation_rows import add_equation
 from panelhouse.results.objects import Panel
 from panelhouse.results.reading import panel as read_back
+from panelhouse.results.step_rows import add_steps
 from panelhouse.store import Connection, Store
+
+_MOST_TERMS = 200
 
 
 def panel_add(store: Store, options: PanelAddOptions) -> Panel:
@@ -48,7 +57,7 @@ def panel_add(store: Store, options: PanelAddOptions) -> Panel:
         Choosers(stored.name, stored.dataset, sorted(stored.everyone.sample_ids[stored.is_labelled].tolist()))
         for stored in map(job.cohorts.__getitem__, sorted(options.selected_on))
     ]
-    PanelDefinition(
+    definition = PanelDefinition(
         options.panel,
         options.cohort,
         Provenance.GIVEN,
@@ -57,9 +66,8 @@ def panel_add(store: Store, options: PanelAddOptions) -> Panel:
         added_steps=STEPS.added,
         threshold=threshold,
         choosers=choosers,
-    ).add_to(job.run, job.cohorts[options.cohort].genes)
-    job.save()
-    return read_back(store, options.panel)
+    )
+    return _save(job, definition)
 
 
 def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
@@ -81,7 +89,7 @@ def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
         parent, genes = _parent(job, connection, options.panel, options.name)
         job.use(connection, "network", options.network)
         job.use(connection, "gene names", "hgnc")
-        if options.reuse and job.run.earlier(connection):
+        if job.read_or_reuse(connection):
             return read_back(store, options.name)
         own = sorted({gene for feature in parent.features for gene in genes.get(feature, ())})
         edges = connection.execute(
@@ -107,9 +115,7 @@ def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
         network=options.network,
     )
     members = [feature for feature in parent.features if set(genes.get(feature, ())) & set(core.cliques[0])]
-    parent.derived(options.name, Provenance.CORE, members).add_to(run, genes)
-    job.save()
-    return read_back(store, options.name)
+    return _save(job, parent.derived(options.name, Provenance.CORE, members))
 
 
 def panel_drop(store: Store, options: PanelDropOptions) -> Panel:
@@ -127,7 +133,7 @@ def panel_drop(store: Store, options: PanelDropOptions) -> Panel:
     job = Job(store, options)
     with job.reading() as connection:
         parent, genes = _parent(job, connection, options.panel, options.name)
-        if options.reuse and job.run.earlier(connection):
+        if job.read_or_reuse(connection):
             return read_back(store, options.name)
         dropped: set[str] = set()
         for given in options.features:
@@ -144,9 +150,27 @@ def panel_drop(store: Store, options: PanelDropOptions) -> Panel:
     members = [feature for feature in parent.features if feature not in dropped]
     if not (members and dropped):
         raise WarehouseError(f"Drop at least one member of '{options.panel}', and keep at least one.")
-    parent.derived(options.name, Provenance.DROP, members).add_to(job.run, genes)
+    return _save(job, parent.derived(options.name, Provenance.DROP, members))
+
+
+def _save(job: Job, definition: PanelDefinition) -> Panel:
+    definition.add_to(job.run, job.cohorts[definition.cohort].genes)
+    # A cohort may measure the markers and yet be unfit to train on. Whatever needs the model will say why.
+    with suppress(AnalysisError, WarehouseError), job.computing():
+        _add_model(job, definition)
     job.save()
-    return read_back(store, options.name)
+    return read_back(job.store, definition.panel)
+
+
+def _add_model(job: Job, definition: PanelDefinition) -> None:
+    """The steps and the equation of the model that `export` would lock."""
+    training, classifier = training_of(job, definition), definition.classifier
+    train, recipe = training.cohort, training.recipe
+    if classifier != OwnClassifier.SVM and len(definition.features) <= _MOST_TERMS:
+        model = fit_model(train, training.columns(definition.features), classifier=classifier, recipe=recipe)
+        named = {"panel": definition.panel, "classifier": classifier, "train_cohort": train.name}
+        add_equation(job.run, model, definition.features, **named)
+    add_steps(job.run, train, for_classifier(recipe, classifier))
 
 
 def _parent(
@@ -157,5 +181,5 @@ def _parent(
         raise WarehouseError(f"A derived panel needs a name of its own, not '{panel}'.")
     parent = read_definition(connection, panel)
     job.use(connection, "panel", panel)
-    job.use(connection, "cohort", parent.cohort)
+    job.use(connection, "cohort", *parent.cohorts)
     return parent, read_genes(connection, parent.cohort)

@@ -20,6 +20,12 @@ BLUE, VERMILION, GREEN, SKY = "#0072B2", "#D55E00", "#009E73", "#56B4E9"
 PALETTE = BLUE, VERMILION, GREEN, "#E69F00", "#CC79A7", SKY, "#000000"
 INK, GREY, RULE, WASH = "#1c2530", "#5f6b78", "#d5dae0", "#f2f5f8"
 
+DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)))
+GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "linestyle": "--"}
+
+MOST_VECTOR_POINTS = 3000
+"""A figure with more holds them as pixels, to stay small."""
+
 WIDTH = 7.2
 LINE = 0.17
 _LETTER = 0.064

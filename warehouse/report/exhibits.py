@@ -32,13 +32,17 @@ class Column:
 
 @dataclass(frozen=True)
 class Exhibit:
-    """`is_extra` puts it past its section's bound: the report names it, but does not show it."""
+    """`is_extra` puts it past its section's bound: the report names it, but does not show it.
+
+    Where the query gives too many rows to hold one by one, `work_out` reads it by columns and gives a few.
+    """
 
     title: str
     caption: str
     sql: str
     _: KW_ONLY
     is_extra: bool = False
+    work_out: Callable[[], Rows] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

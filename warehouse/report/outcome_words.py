@@ -19,6 +19,11 @@ METRICS: dict[str, str] = {
     Metric.MAE: "Mean absolute error",
     Metric.CORRELATION: "Correlation",
     Metric.BALANCED_ACCURACY: "Balanced accuracy",
+    Metric.ACCURACY: "Accuracy",
+    Metric.SENSITIVITY: "Sensitivity",
+    Metric.SPECIFICITY: "Specificity",
+    Metric.PPV: "PPV",
+    Metric.NPV: "NPV",
 }
 
 
@@ -45,7 +50,8 @@ EFFECTS: dict[str, Effect] = {
         "at higher risk",
         "Log hazard ratio",
         "for one standard deviation of the marker",
-        "the log hazard ratio per standard deviation came from a Cox model, with Efron's ties, of the marker",
+        "the log hazard ratio per standard deviation came from a Cox model (Cox 1972; ties as in Efron 1977) "
+        "of the marker",
     ),
     OutcomeKind.NUMBER: Effect(
         "Slope on the number",
@@ -62,14 +68,4 @@ SCORES: dict[str, str] = {
     OutcomeKind.NUMBER: "The score is the predicted number.",
     OutcomeKind.SEVERAL_CLASSES: "The probabilities are in proportion to the exponentials of the scores. The call is "
     "the class that is most probable relative to its share of the training samples.",
-}
-
-MODELS: dict[str, str] = {
-    OutcomeKind.TIME_TO_EVENT: "Times to an event were predicted by a Cox model. Harrell's C and the AUC at the "
-    "horizon (Uno et al. 2007) compared samples that one model had predicted. Risk groups were cut at the thirds "
-    "of each model's training scores.",
-    OutcomeKind.NUMBER: "Numbers were predicted by a linear model. R squared was taken against each model's training "
-    "mean.",
-    OutcomeKind.SEVERAL_CLASSES: "Several classes were predicted by a multinomial model, whose calls weighed them "
-    "equally. The AUC was the mean of each class against the rest.",
 }

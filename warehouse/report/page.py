@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from panelhouse.display import printable
 from panelhouse.report import canvas, wording
-from panelhouse.report.checklist import CHECKLISTS, Answer, answer
+from panelhouse.report.checklist import Answer, answers
 from panelhouse.report.exhibits import Chart, Exhibit, Listing, Passage, Row, Rows
 from panelhouse.report.references import cited_in
 from panelhouse.report.scope import Scope
@@ -44,11 +44,7 @@ class Page:
         return cited_in(text for each, rows in passages for text in each.arrange(rows))
 
     def checklists(self) -> dict[str, list[Answer]]:
-        """None for a page without a panel's estimates."""
-        titles = [[part.section.title, *(each.title for each, _ in part.shown)] for part in self.parts]
-        if not any("Scores" in own for own in titles):
-            return {}
-        return {name: [answer(item, titles) for item in items] for name, items in CHECKLISTS.items()}
+        return answers([[part.section.title, *(each.title for each, _ in part.shown)] for part in self.parts])
 
     def html(self) -> str:
         templates = jinja2.Environment(
@@ -69,10 +65,15 @@ def read_page(scope: Scope, file_name: str, sections: Sequence[Section] = SECTIO
     parts = []
     for section in sections:
         exhibits = list(section.exhibits(scope))
-        shown = [(each, rows) for each in exhibits if not each.is_extra and (rows := scope.rows(each.sql))]
+        read = [(each, _rows(scope, each)) for each in exhibits if not each.is_extra]
+        shown = [(each, rows) for each, rows in read if rows]
         if shown:
             parts.append(Part(section, shown, [each for each in exhibits if each.is_extra]))
     return Page(file_name, scope.study, parts)
+
+
+def _rows(scope: Scope, exhibit: Exhibit) -> Rows:
+    return exhibit.work_out() if exhibit.work_out else scope.rows(exhibit.sql)
 
 
 def _image(chart: Chart, rows: Rows) -> Markup:

@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+import numpy as np
 from duckdb import ConstantExpression
+from numpy.typing import NDArray
 
 from panelhouse.analysis.vocabulary import WITH_COVARIATES, OutcomeKind
 from panelhouse.errors import unknown
@@ -35,6 +38,15 @@ def in_order(name: str, texts: Iterable[str]) -> str:
     return f"list_position([{', '.join(map(literal, dict.fromkeys(texts)))}]::text[], {name})"
 
 
+def spread(metrics: Iterable[str]) -> str:
+    """Three columns for each metric, from a table that has a row for each."""
+    ends = {"value": "", "ci_low": "_low", "ci_high": "_high"}
+    return ",\n  ".join(
+        ", ".join(f"min({column}) filter (metric = '{name}') as {name}{end}" for column, end in ends.items())
+        for name in metrics
+    )
+
+
 def confounded(cohort: str) -> str:
     """The mark for a table that does not carry it, given an expression for the cohort."""
     return f"{cohort} in (select cohort from estimates where is_confounded and not is_stale) as is_confounded"
@@ -58,6 +70,18 @@ class Scope:
 
     def rows(self, query: str) -> list[Row]:
         return records(self.connection, query)
+
+    def columns(self, query: str) -> dict[str, NDArray[Any]]:
+        return {name: np.asanyarray(cells) for name, cells in self.connection.execute(query).fetchnumpy().items()}
+
+    @cached_property
+    def definitions(self) -> dict[str, Row]:
+        """By cohort."""
+        return {row["cohort"]: row for row in self.rows("from ph_raw.cohort_definitions")}
+
+    def key_of(self, cohort: str, key: str, otherwise: str) -> str:
+        """The attribute that a cohort's definition names in the column `key`."""
+        return self.definitions.get(cohort, {}).get(key) or otherwise
 
     @property
     def names(self) -> list[str]:

@@ -25,6 +25,17 @@ class LaidOut:
     lines: list[Line]
     n_more: int
 
+    @property
+    def style(self) -> str:
+        """Classes of the style sheet. Among many intervals, each goes under its value."""
+        n_ranged, kinds = sum(column.kind == "ranged" for column in self.columns), {each.kind for each in self.columns}
+        applies = {
+            "dense": len(self.columns) > 8,
+            "stacked": n_ranged > 4 or (n_ranged > 2 and len(self.columns) > 7),
+            "narrow": len(self.columns) < 5 and kinds <= {"key", "text", "number", "ranged", "marks"},
+        }
+        return " ".join(name for name, is_on in applies.items() if is_on)
+
 
 def lay_out(listing: Listing, rows: Rows) -> LaidOut:
     """Columns that are empty throughout are left out, and a run of equal keys becomes one cell."""
@@ -33,7 +44,7 @@ def lay_out(listing: Listing, rows: Rows) -> LaidOut:
     headings = [row[listing.under] if listing.under else "" for row in shown]
     paths: list[tuple[object, ...]] = [(heading,) for heading in headings]
     above = zip([None, *headings], headings, strict=False)
-    lines = [Line(heading * (heading != previous), []) for previous, heading in above]
+    lines = [Line("" if heading == previous else heading, []) for previous, heading in above]
     columns = []
     for column in listing.columns:
         cells = [cell if isinstance(cell, Cell) else Cell(cell) for cell in map(column.cell, shown)]

@@ -1,10 +1,11 @@
 """Numbers, protocols and cautions as the report writes them."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from panelhouse.analysis.vocabulary import Protocol
+from panelhouse.analysis.vocabulary import Metric, OwnClassifier, Protocol
 from panelhouse.report.exhibits import Cell, Column, Row, Rows
 from panelhouse.report.outcome_words import METRICS
 
@@ -23,9 +24,11 @@ class Mark(NamedTuple):
 MARKS = {
     "is_optimistic": Mark("†", "optimistic", "these samples helped to choose the panel, or it is the best of several"),
     "is_confounded": Mark(
-        "‡", "confounded", "facts such as age or plate predict the label, so this is no evidence for the panel"
+        "‡", "confounded", "facts such as age or plate predict the outcome, so this is no evidence for the panel"
     ),
-    "is_uncalibrated": Mark("§", "uncalibrated", "levels have shifted since training, so the threshold does not hold"),
+    "is_uncalibrated": Mark(
+        "§", "uncalibrated", "levels have shifted since training, so cuts and predicted levels do not hold"
+    ),
     "is_stale": Mark("¶", "stale", "an input has changed since this was computed"),
 }
 FLAGS = ", ".join(MARKS)
@@ -39,6 +42,17 @@ PROTOCOLS = {
     Protocol.TRANSFER: "frozen transfer",
     Protocol.TRANSFER_ALIGNED: "aligned transfer",
     Protocol.NEXT_COHORT: "next cohort",
+}
+
+
+_WITH_COVARIATES = {OwnClassifier.COVARIATES: "covariates alone", OwnClassifier.COMBINED: "covariates and panel"}
+_FORMS: dict[Metric, tuple[str, ...]] = {
+    Metric.AUC: (".3f", ".2f"),
+    Metric.C_INDEX: (".3f", ".2f"),
+    Metric.R2: (".2f",),
+    Metric.CORRELATION: (".2f",),
+    Metric.HAZARD_RATIO: (".2f",),
+    Metric.MAE: (),
 }
 
 
@@ -73,9 +87,25 @@ def interval(low: float | None, high: float | None, form: str = ".2f") -> str:
     return "" if low is None or high is None else f"{number(low, form)} to {number(high, form)}"
 
 
-def joined(names: Iterable[object]) -> str:
+def with_range(value: float | None, low: float | None, high: float | None) -> Cell:
+    """In whatever unit, to as many decimals as the width of the range calls for."""
+    width = 0 if low is None or high is None else high - low
+    form = f",.{max(0, 1 - math.floor(math.log10(width / 4)))}f" if 1e-5 < width < 1e9 else ".4g"
+    return Cell(number(value, form), interval(low, high, form))
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
+
+
+def were(noun: str, names: Sequence[str]) -> str:
+    """The start of a sentence about one or several things."""
+    return f"The {noun}s {joined(names)} were" if len(names) > 1 else f"The {noun} {names[0]} was"
+
+
+def joined(names: Iterable[object], last_by: str = "and") -> str:
     *others, last = [str(name) for name in dict.fromkeys(names)] or [""]
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {last_by} {last}" if others else last
 
 
 def without_folders(message: str) -> str:
@@ -126,13 +156,33 @@ def number_column(heading: str, name: str, form: str = ".2f") -> Column:
     return Column(heading, lambda row: number(row[name], form))
 
 
-def interval_column(heading: str, name: str, ends: str, form: str, form_of_ends: str = "") -> Column:
+def interval_column(heading: str, name: str, ends: str, form: str = "", form_of_ends: str = "") -> Column:
     """A value with the interval that the columns `<ends>_low` and `<ends>_high` hold."""
 
     def cell(row: Row) -> Cell:
-        return Cell(number(row[name], form), interval(row[f"{ends}_low"], row[f"{ends}_high"], form_of_ends or form))
+        value, low, high = row[name], row[f"{ends}_low"], row[f"{ends}_high"]
+        if not form:
+            return with_range(value, low, high)
+        return Cell(number(value, form), interval(low, high, form_of_ends or form))
 
     return Column(heading, cell, "ranged")
+
+
+def metric_column(metric: Metric) -> Column:
+    """From the three columns that `spread` gives it."""
+    return interval_column(METRICS[metric], metric, metric, *_FORMS.get(metric, (".0%",)))
+
+
+def model_column(estimates: Rows) -> Column:
+    """The protocol and classifier. A model is called uncorrected only beside one that is corrected."""
+    corrected = {(row["panel"], row["cohort"], row["protocol"]) for row in estimates if row["is_corrected"]}
+
+    def cell(row: Row) -> Cell:
+        is_variant = not row["is_corrected"] and (row["panel"], row["cohort"], row["protocol"]) in corrected
+        own = f"{row['classifier']}, uncorrected" if is_variant else row["classifier"]
+        return Cell(protocol(row), _WITH_COVARIATES.get(row["classifier"], own))
+
+    return Column("Protocol", cell, "text")
 
 
 PANEL = text_column("Panel", "panel", "key")

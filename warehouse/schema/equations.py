@@ -4,7 +4,7 @@ from panelhouse.schema.declaration import FLAG, INTEGER, NUMBER, PANEL, TEXT, Pa
 
 result(
     "model_equations",
-    "One row per panel and classifier whose score is a sum of terms, as select, export or predict last fitted it.",
+    "One row per panel and classifier whose score is a sum of terms, as it was last fitted.",
     latest_by="panel, classifier",
     panel=PANEL,
     classifier=(TEXT, "The model's classifier."),

@@ -72,7 +72,7 @@ sources:
   - {name: meta_effects, description: 'One row per meta-analysis, marker and cohort in which the marker has an effect size.'}
   - {name: meta_statistics, description: One row per meta-analysis and marker that has an effect size in two or more cohorts.}
   - {name: metrics, description: One row per estimate and metric.}
-  - {name: model_equations, description: 'One row per panel and classifier whose score is a sum of terms, as select, export or predict last fitted it.'}
+  - {name: model_equations, description: 'One row per panel and classifier whose score is a sum of terms, as it was last fitted.'}
   - {name: model_markers, description: One row per locked model and marker.}
   - {name: model_predictions, description: 'One row per locked model, file and sample that predict has scored.'}
   - {name: model_slopes, description: 'One row per locked model, marker and term of its correction.'}

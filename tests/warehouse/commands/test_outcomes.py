@@ -6,11 +6,14 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from scipy.stats import pearsonr
+from sklearn.metrics import balanced_accuracy_score, brier_score_loss, roc_auc_score
+from statsmodels.duration.hazard_regression import PHReg
 
 from panelhouse import Warehouse, WarehouseError
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.inputs.outcomes import check_commas
+from tests.warehouse.report.pages import drawn_texts, exhibit, read, table, words
 
 pytestmark = pytest.mark.xdist_group("outcomes")
 
@@ -140,11 +143,69 @@ def test_pooled_cohorts_lead_with_the_next_one(store):
     assert panel.estimates[0].metrics["r2"].value > 0.4
 
 
-def test_the_report_has_each_outcomes_figures(store, folder):
-    store.report(output=folder / "report.html")
-    page = (folder / "report.html").read_text()
+@pytest.fixture(scope="module")
+def page(store, folder):
+    return read(store.report(output=folder / "report.html"))
+
+
+def numbers_of(cell):
+    return [float(word) for word in cell.replace("\N{MINUS SIGN}", "-").split() if word != "to"]
+
+
+def test_the_report_has_each_outcomes_figures(page):
     for title in ("Kaplan-Meier curves", "Predicted against observed", "ROC curves by class", "C index", "R squared"):
-        assert title in page
+        assert title in words(page)
+    assert {"AD", "FTD", "control"} <= set(drawn_texts(exhibit(page, "markers in classes_north")))
+    assert "mmse" in drawn_texts(exhibit(page, "markers in number_north"))
+    assert "alz*" not in words(page.select("section")[-2])
+
+
+def test_the_report_calibrates_numbers_and_classes(store, page):
+    rows = transferred(store, "number")
+    [line] = [line for line in table(page, "Calibration of a number") if "number_south" in line]
+    expected = [np.polyfit(rows["score"], rows["outcome_value"], 1)[0], (rows["outcome_value"] - rows["score"]).mean()]
+    assert [numbers_of(cell)[0] for cell in line[2:4]] == pytest.approx(expected, abs=0.0051)
+    rows, lines = transferred(store, "classes"), table(page, "Calibration of several classes")
+    [*_, line] = [line for line in lines if "FTD" in line]
+    expected = brier_score_loss(rows["class_name"] == "FTD", np.stack(rows["class_probabilities"])[:, 1])
+    assert numbers_of(line[3])[0] == pytest.approx(expected, abs=0.00051)
+    assert len(table(page, "Calibration of time to an event")) == 3
+
+
+@pytest.mark.parametrize("kind", DEFINITIONS)
+def test_the_report_divides_each_outcome_by_age(store, page, kind):
+    rows = transferred(store, kind)
+    age = synthetic().set_index("id").age[rows.index]
+    old = rows[age > age.median()]
+    if kind == "time":
+        time, score, is_event = (old[name].to_numpy() for name in ("time", "score", "is_case"))
+        pairs = is_event[:, None] & ((time > time[:, None]) | ((time == time[:, None]) & ~is_event))
+        expected = (score[:, None] > score)[pairs].mean()
+    elif kind == "number":
+        errors = [((old["outcome_value"] - old[name]) ** 2).sum() for name in ("score", "training_mean")]
+        expected = 1 - errors[0] / errors[1]
+    else:
+        expected = roc_auc_score(old["class_name"], np.stack(old["class_probabilities"]), multi_class="ovr")
+    line = table(page, f"Subgroups: {kind} on {kind}_south")[-1]
+    assert line[0] == f"over {age.median():g}"
+    assert numbers_of(line[2])[0] == pytest.approx(expected, abs=0.0051)
+
+
+def test_the_report_gives_the_markers_effects_in_the_validation_cohort(page):
+    south = synthetic().query("site == 'south'")
+    marker = np.log2(south.m1)
+
+    def line(outcome):
+        lines = table(page, f"levels and direction: {outcome}")
+        return lines[[each[0] for each in lines].index("m1") + 1]
+
+    fit = PHReg(
+        south.months, (marker / marker.std()).to_frame(), status=south.status == "converted", ties="efron"
+    ).fit()
+    assert numbers_of(line("time")[3]) == pytest.approx(np.exp([*fit.params, *fit.conf_int()[0]]), abs=0.0051)
+    found = pearsonr(marker, south.mmse)
+    assert numbers_of(line("a number")[2]) == pytest.approx([found.statistic, *found.confidence_interval()], abs=0.0051)
+    assert [line("time")[4], line("a number")[3], line("several")[4]] == ["lower", "higher", "FTD"]
 
 
 @pytest.mark.parametrize(

@@ -51,4 +51,4 @@ def test_every_figure_is_drawn_and_nothing_overflows_runs_or_is_fetched(chromium
 
 def test_it_prints_on_a_moderate_number_of_pages(chromium, report_file, tmp_path):
     chromium(report_file, f"--print-to-pdf={tmp_path / 'report.pdf'}")
-    assert 8 <= len(re.findall(rb"/Type /Page\b", (tmp_path / "report.pdf").read_bytes())) <= 30
+    assert 8 <= len(re.findall(rb"/Type /Page\b", (tmp_path / "report.pdf").read_bytes())) <= 36

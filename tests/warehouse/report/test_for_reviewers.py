@@ -1,13 +1,15 @@
 """The parts of the report that reporting guidelines ask for."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import logit
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from panelhouse.errors import WarehouseError
-from panelhouse.report.checklist import CHECKLISTS
+from panelhouse.report.checklist import STARD, TRIPOD
+from panelhouse.report.sections import outcomes
 from panelhouse.report.wording import without_folders
 from tests.warehouse.report.pages import COHORT, STRATUM, drawn_texts, exhibit, table, words
 from tests.warehouse.synthetic import cohort_frame, rows
@@ -37,6 +39,32 @@ def test_the_printed_equation_gives_the_models_scores_and_calls(changeable, page
     assert eval(formula, {"asinh": np.arcsinh} | values).to_numpy() == pytest.approx(found.score, abs=5e-3)
     [(cut,)] = rows(changeable, "select threshold from models where panel = 'auto'")
     assert _first_number(words(equation.p).split("above ")[1]) == pytest.approx(cut, abs=1e-3)
+
+
+@pytest.mark.parametrize("panel", ["pair", "core"])
+def test_an_entered_or_derived_panel_has_the_equation_that_export_locks(changeable, page, tmp_path, panel):
+    query = f"""select term, coefficient, centre, factor, threshold
+        from model_terms join model_equations using (run_id, panel, classifier)
+        where panel = '{panel}' order by position"""
+    entered = changeable.sql(query)
+    assert len(entered) == len(changeable.panel(panel).features) + 1
+    assert any(words(each).startswith(f"{panel}: auto") for each in page.select(".equation h4"))
+    changeable.export(panel, output=tmp_path / "model.json")
+    pd.testing.assert_frame_equal(changeable.sql(query), entered)
+
+
+def test_every_rate_has_its_stored_interval(full, page):
+    stored = full.sql("from metrics where panel = 'pair' and classifier = 'SVM'").set_index("metric")
+    [line] = [line for line in _under(table(page, "Estimates."), "pair") if "frozen transfer SVM" in line]
+    rates = stored.loc[["sensitivity", "specificity", "ppv", "npv", "accuracy", "balanced_accuracy"]]
+    assert line[-7:-1] == [f"{rate.value:.0%} {rate.ci_low:.0%} to {rate.ci_high:.0%}" for rate in rates.itertuples()]
+
+
+def test_the_methods_name_diagnoses_and_filters_as_the_data_do(page):
+    methods = words(page.select("section")[-2])
+    assert "The cohort north took 24 samples, with north as “site”" in methods
+    assert f"The cohort not north took 24 samples, with {STRATUM} as “site”" in methods
+    assert "By “diagnosis” it had 24 cases (AD) and 24 controls (healthy)." in methods
 
 
 def test_calibration_equals_statsmodels(full, page):
@@ -102,11 +130,11 @@ def test_what_the_methods_cite_is_in_their_references(page):
 
 def test_the_checklists_point_at_what_is_there(page):
     lines = page.select("#checklists tbody tr")
-    assert len(lines) == sum(map(len, CHECKLISTS.values()))
+    assert len(lines) == len(TRIPOD) + len(STARD) == 52 + 34
     links = page.select("#checklists a")
     assert all(words(link) in words(page.select_one(link["href"])) for link in links)
-    places = {place for items in CHECKLISTS.values() for item in items for place in item.places}
-    assert {words(link) for link in links} == places
+    places = {place for item in (*TRIPOD, *STARD) for place in item.places}
+    assert {words(link) for link in links} == places - {outcomes.BY_CLASS, outcomes.CLASS_CURVES}
     assert "The authors' to write" in words(next(line for line in lines if "Ethics" in words(line)))
 
 

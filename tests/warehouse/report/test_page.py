@@ -115,7 +115,8 @@ def test_a_studys_report_covers_its_members_only_and_shows_what_went_stale(chang
     page = read(changeable.report("small", output=tmp_path / "study.html"))
     assert page.h1.get_text() == "A <b>synthetic</b> study"
     assert [each.h3.get_text() for each in page.select("article.panel")] == ["pair"]
-    assert not any(name in words(page) + " ".join(drawn_texts(page)) for name in ("aged", COHORT, "unvalidated"))
+    text = " ".join([words(page), *drawn_texts(page)])
+    assert not re.search(rf"\baged|{re.escape(COHORT)}|unvalidated", text)
     assert {"Strata", "Relation graph"}.isdisjoint(_sections(page))
     assert "stale" in words(card(page, "pair"))
     assert table(page, "Estimates.")[-1][-1] == "¶"

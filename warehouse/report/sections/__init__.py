@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from itertools import chain
 
 from panelhouse.report.exhibits import Exhibit
+from panelhouse.report.methods import data, measures, panels, protocols, single_markers, software, steps
 from panelhouse.report.scope import Scope
 from panelhouse.report.sections import (
-    appraisal,
+    calibration,
     chance,
     classifiers,
     confusion,
     curves,
     differential,
+    levels,
     markers,
     meta,
-    methods,
     model,
     outcomes,
     published,
@@ -25,6 +26,7 @@ from panelhouse.report.sections import (
     scores,
     selection,
     strata,
+    subgroups,
     summary,
 )
 
@@ -37,6 +39,12 @@ class Section:
     has_references: bool = False
 
 
+def _one_after_another(*parts: Callable[[Scope], Iterable[Exhibit]]) -> Callable[[Scope], Iterable[Exhibit]]:
+    return lambda scope: chain.from_iterable(part(scope) for part in parts)
+
+
+_METHODS = (data, single_markers, steps, panels, protocols, measures, software)
+
 SECTIONS = (
     Section("Summary", summary.exhibits),
     Section("Samples", samples.exhibits),
@@ -44,15 +52,15 @@ SECTIONS = (
     Section("Differential analysis", differential.exhibits),
     Section("Meta-analysis", meta.exhibits),
     Section("Selection", selection.exhibits),
-    Section("Model", model.exhibits),
+    Section("Model", _one_after_another(model.equations, levels.exhibits, model.preparation)),
     Section(
         "Scores",
-        lambda scope: chain(outcomes.tables(scope), scores.exhibits(scope)),
+        _one_after_another(outcomes.tables, scores.exhibits),
         "A search reports the best of many tries, so its own score is too high, and so is any refit on the samples "
         "that chose the panel. The nested and transferred scores say what to expect of new samples.",
     ),
-    Section("Curves", lambda scope: chain(curves.exhibits(scope), outcomes.figures(scope))),
-    Section("Calibration and subgroups", appraisal.exhibits),
+    Section("Curves", _one_after_another(curves.exhibits, outcomes.figures)),
+    Section("Calibration and subgroups", _one_after_another(calibration.exhibits, subgroups.exhibits)),
     Section("Markers", markers.exhibits),
     Section("Strata", strata.exhibits),
     Section("Classifiers and signatures", classifiers.exhibits),
@@ -65,5 +73,5 @@ SECTIONS = (
         "Measured values come from the study's own queries. One that repeats a paper's protocol shares its "
         "optimism: the sections above mark which estimates are optimistic, confounded or uncalibrated.",
     ),
-    Section("Methods", methods.exhibits, has_references=True),
+    Section("Methods", _one_after_another(*(each.exhibits for each in _METHODS), measures.tables), has_references=True),
 )

@@ -1,13 +1,11 @@
 """The cohort table of the attributes that the user names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
-from panelhouse.analysis.arrays import is_numeric
-from panelhouse.analysis.quality.attributes import typed
-from panelhouse.analysis.quality.components import known
+from panelhouse.analysis.arrays import Floats, Texts, is_numeric
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Cell, Column, Exhibit, Listing, Row, Rows, grouped
 from panelhouse.report.outcome_words import GROUP
@@ -23,6 +21,13 @@ def attributes_query(scope: Scope) -> str:
 from (select cohort, sample_id, key, value from cohort_summaries join sample_attributes using (dataset)) as loaded
 full join ph_raw.cohort_overrides as overrides using (cohort, sample_id, key)
 where {among("key", scope.attributes)}"""
+
+
+def read_attribute(cells: Iterable[str | None]) -> Floats | Texts:
+    """As numbers or as categories, as `qc` reads it."""
+    from panelhouse.analysis.quality.attributes import typed
+
+    return typed(np.array([cell or "" for cell in cells]), is_technical=False, reads_dates=False)
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
@@ -56,9 +61,11 @@ def _cell(class_name: str, row: Row) -> Cell:
 
 
 def _summaries(rows: Rows) -> Rows:
+    from panelhouse.analysis.quality.components import known
+
     lines = []
     for (cohort, key), own in grouped(rows, "cohort", "key").items():
-        values = typed(np.array([row["value"] or "" for row in own]), is_technical=False, reads_dates=False)
+        values = read_attribute(row["value"] for row in own)
         classes = np.array([row["class_name"] for row in own])
         by_class = {name: values[classes == name] for name in dict.fromkeys(classes.tolist())}
         cells: dict[str, dict[str, Cell]] = {}
@@ -83,8 +90,7 @@ def _quartiles(values: np.ndarray) -> Cell:
     if not len(values):
         return Cell(say.NOTHING)
     low, median, high = np.percentile(values, [25, 50, 75])
-    form = ",.0f" if abs(median) >= 100 else ".3g"
-    return Cell(say.number(median, form), say.interval(low, high, form))
+    return say.with_range(median, low, high)
 
 
 def _counted(is_counted: np.ndarray) -> Cell:

@@ -20,8 +20,7 @@ _AXES = {
     "calibration": ("Calibration", "Predicted probability", "Share of cases"),
     "decision": ("Decision curve", "Risk threshold", "Net benefit"),
 }
-_DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)))
-_GUIDE: dict[str, Any] = {"color": canvas.GREY, "linewidth": 0.6, "linestyle": "--"}
+_FEWEST_JOINED = 5
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
@@ -42,14 +41,16 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         yield Chart(
             f"Curves for {target}",
             "The key gives each AUC with its 95% interval. Calibration is drawn for classifiers that give "
-            "probabilities. On the decision curve the dashed line acts on everyone, and zero on no one.",
+            f"probabilities; a bin of under {_FEWEST_JOINED} subjects is a bare point. On the decision curve the "
+            "dashed line acts on everyone, and zero on no one.",
             f"""with points as (
   select run_id, estimate_id, 'roc' as curve, false_positive_rate as x, true_positive_rate as y,
-    null as ci_low, null as ci_high, null as treat_all from roc_points
+    null as ci_low, null as ci_high, null as treat_all, null as n_subjects from roc_points
   union all
-  select run_id, estimate_id, 'calibration', predicted, observed, ci_low, ci_high, null from calibration_points
+  select run_id, estimate_id, 'calibration', predicted, observed, ci_low, ci_high, null, n_subjects
+  from calibration_points
   union all
-  select run_id, estimate_id, 'decision', risk, net_benefit, null, null, treat_all from decision_curves
+  select run_id, estimate_id, 'decision', risk, net_benefit, null, null, treat_all, null from decision_curves
 )
 select panel, classifier, auc, auc_low, auc_high, points.* exclude (run_id, estimate_id),
   {say.FLAGS}
@@ -71,7 +72,7 @@ def _draw(names: list[str], rows: Rows) -> Figure:
         if name in panels:
             first = panels[name][0]
             turn, colour = divmod(index, len(canvas.PALETTE))
-            dashes = _DASHES[(index + turn) % len(_DASHES) if len(panels) > 1 else 0]
+            dashes = canvas.DASHES[(index + turn) % len(canvas.DASHES) if len(panels) > 1 else 0]
             styles[name] = {"color": canvas.PALETTE[colour], "linestyle": dashes}
             ends = say.interval(first["auc_low"], first["auc_high"])
             label = f"{plain(name, 48)}: {say.number(first['auc'], '.3f')}" + f" ({ends})" * bool(ends)
@@ -85,22 +86,27 @@ def _draw(names: list[str], rows: Rows) -> Figure:
         axes.set(title=title, xlabel=across, ylabel=up, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
         _guides(axes, kind, curves[kind])
         for name, points in grouped(curves[kind], "panel").items():
-            x, y, low, high = ([row[column] for row in points] for column in ("x", "y", "ci_low", "ci_high"))
-            axes.plot(x, y, marker="o" if kind == "calibration" else "", markersize=2.5, **styles[name])
+            joined = [row for row in points if kind != "calibration" or row["n_subjects"] >= _FEWEST_JOINED]
+            x, y, low, high = ([row[column] for row in joined] for column in ("x", "y", "ci_low", "ci_high"))
+            axes.plot(x, y, **styles[name])
             if kind == "calibration":
-                axes.vlines(x, low, high, color=styles[name]["color"], linewidth=0.6, alpha=0.5)
+                colour = styles[name]["color"]
+                axes.vlines(x, low, high, color=colour, linewidth=0.6, alpha=0.5)
+                axes.plot(
+                    *zip(*((row["x"], row["y"]) for row in points), strict=True), "o", color=colour, markersize=2.5
+                )
     return figure
 
 
 def _guides(axes: Axes, kind: str, points: Rows) -> None:
     if kind != "decision":
-        axes.plot([0, 1], [0, 1], **_GUIDE)
+        axes.plot([0, 1], [0, 1], **canvas.GUIDE)
         axes.set_aspect("equal", anchor="W")
         return
     # Panels can be tested on different samples of one cohort, and so at different shares of cases.
     lines = {tuple((row["x"], row["treat_all"]) for row in own) for own in grouped(points, "panel").values()}
     for line in sorted(lines):
-        axes.plot(*zip(*line, strict=True), **_GUIDE)
+        axes.plot(*zip(*line, strict=True), **canvas.GUIDE)
     axes.axhline(0, color=canvas.GREY, linewidth=0.6)
     top = max(0.01, *(max(row["y"], row["treat_all"]) for row in points))
     axes.set_ylim(-0.25 * top, 1.08 * top)

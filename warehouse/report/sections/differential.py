@@ -7,19 +7,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from panelhouse.analysis.metrics.intervals import auc_score_interval
 from panelhouse.analysis.significance import FDR_LEVEL
 from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
-from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows
+from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows
 from panelhouse.report.outcome_words import EFFECTS, Effect
 from panelhouse.report.scope import Scope, among, in_order, literal
 
 _LISTED = 25
 _NAMED = 12
 _HEIGHT = 3.0
-_MOST_VECTOR_POINTS = 3000
 
 
 def analyses_query(scope: Scope) -> str:
@@ -30,8 +30,16 @@ order by {in_order("cohort", scope.cohorts)}"""
 
 
 def methods(analysis: Row) -> str:
+    of_lists = (
+        " Gene lists were tested for over-representation among the top genes by the hypergeometric test, against the "
+        "measured genes."
+    )
+    return _tests(analysis) + (of_lists if analysis["has_gene_lists"] else "")
+
+
+def _tests(analysis: Row) -> str:
     if analysis["outcome"] != OutcomeKind.TWO_CLASSES:
-        model = "Wald's test in a Cox model with Efron's ties"
+        model = "Wald's test in a Cox model (Cox 1972; ties as in Efron 1977)"
         if analysis["outcome"] == OutcomeKind.NUMBER:
             model = "limma's moderated t (Smyth 2004) of its slope on the number"
         return (
@@ -58,10 +66,10 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
     for index, analysis in enumerate(scope.rows(analyses_query(scope))):
         cohort, is_extra = analysis["cohort"], index >= 3
         adjusted = f"adjusted for {say.joined(analysis['adjusted_for']) or 'nothing'}"
-        tested = f"""select feature_id, gene_symbol, difference, ci_low, ci_high, auc, p_value, fdr, is_stale
+        tested = f"""select feature_id, gene_symbol, difference, ci_low, ci_high, auc, n_cases, n_controls,
+  p_value, fdr, is_stale
 from differential_statistics
-where cohort = {literal(cohort)} and p_value is not null
-order by p_value, feature_id"""
+where cohort = {literal(cohort)} and p_value is not null"""
         effect, has_classes = EFFECTS[analysis["outcome"]], analysis["outcome"] == OutcomeKind.TWO_CLASSES
         of_folds = "On a log2 scale the difference is the log2 fold change. " if has_classes else ""
         of_auc = (
@@ -69,9 +77,9 @@ order by p_value, feature_id"""
         )
         yield Chart(
             f"Volcano plot of {cohort}",
-            f"Each point is a feature, {adjusted}. {of_folds}The "
-            "widest 1% of differences are drawn in to the edge of the rest, unless they pass the FDR.",
-            tested,
+            f"Each point is a feature, {adjusted}. {of_folds}Points that coincide are drawn once, and far outliers "
+            "that do not pass the FDR are drawn in to the edge.",
+            _points(tested),
             name=f"volcano:{cohort}",
             alt=f"Each feature's effect in {cohort} ({effect.difference}), against its p value.",
             draw=partial(_draw, effect),
@@ -80,11 +88,11 @@ order by p_value, feature_id"""
         yield Listing(
             f"The top features of {cohort}",
             f"The {_LISTED} with the least p values. Differences are {adjusted}, with 95% intervals.{of_auc}",
-            f"{tested} limit {_LISTED}",
+            f"{tested}\norder by p_value, feature_id limit {_LISTED}",
             columns=[
                 Column("Marker", say.marker, "text"),
-                say.interval_column(effect.difference, "difference", "ci", ".3g"),
-                *([say.number_column("AUC", "auc")] if has_classes else []),
+                say.interval_column(effect.difference, "difference", "ci"),
+                *([Column("AUC", _auc, "ranged")] if has_classes else []),
                 Column("p", lambda row: say.p_value(row["p_value"])),
                 Column("FDR", lambda row: say.p_value(row["fdr"])),
                 say.CAUTIONS,
@@ -108,6 +116,31 @@ order by p_value, feature_id"""
         )
 
 
+def _points(tested: str) -> str:
+    """One for each cell of a fine grid. A feature with few values can have a huge difference, and squeeze the rest."""
+    return f"""with tested as (
+{tested}
+), extent as (
+  select greatest(2 * quantile_disc(abs(difference), 0.99), max(abs(difference)) filter (fdr < {FDR_LEVEL})) as widest,
+    greatest(-log10(greatest(min(p_value), 1e-300)), 2) as highest
+  from tested
+)
+select feature_id, gene_symbol, greatest(-widest, least(difference, widest)) as difference,
+  -log10(greatest(p_value, 1e-300)) as height, fdr, is_stale
+from tested, extent
+qualify row_number() over (order by p_value, feature_id) <= {_NAMED} or row_number() over (
+  partition by round(150 * difference / widest), round(120 * height / highest) order by p_value, feature_id
+) = 1
+order by p_value, feature_id"""
+
+
+def _auc(row: Row) -> Cell:
+    if row["auc"] is None:
+        return Cell(say.NOTHING)
+    limits = auc_score_interval(row["auc"], row["n_cases"], row["n_controls"], 1.0)
+    return Cell(say.number(row["auc"]), say.interval(*limits))
+
+
 def _draw(effect: Effect, rows: Rows) -> Figure:
     styles = {
         f"lower {effect.direction}, FDR < {FDR_LEVEL}": dot(canvas.BLUE, "v"),
@@ -115,13 +148,10 @@ def _draw(effect: Effect, rows: Rows) -> Figure:
         "others": dot("#b4bcc6"),
     }
     figure, [axes] = canvas.sheet(rows, height=_HEIGHT, above=0.15, key=styles)
-    x, p_value, fdr = (np.array([row[name] for row in rows]) for name in ("difference", "p_value", "fdr"))
-    y, is_found = -np.log10(np.maximum(p_value, 1e-300)), fdr < FDR_LEVEL
-    # A feature with a handful of values can have a huge difference, which would squeeze all the others.
-    widest = max(np.quantile(np.abs(x), 0.99, method="higher"), np.abs(x[is_found]).max(initial=0)) or 1
-    x, reach = np.clip(x, -widest, widest), 1.35 * widest
+    x, y, fdr = (np.array([row[name] for row in rows]) for name in ("difference", "height", "fdr"))
+    is_found, reach = fdr < FDR_LEVEL, 1.35 * (np.abs(x).max() or 1)
     for style, shown in zip(styles.values(), (is_found & (x < 0), is_found & (x > 0), ~is_found), strict=True):
-        is_many = len(rows) > _MOST_VECTOR_POINTS
+        is_many = len(rows) > canvas.MOST_VECTOR_POINTS
         axes.plot(x[shown], y[shown], markersize=3.2, markeredgewidth=0, alpha=0.8, rasterized=is_many, **style)
     axes.set(xlim=(-reach, reach), ylim=(0, 1.06 * max(y.max(), 2)))
     axes.set(xlabel=say.marked(effect.difference, rows[0]), ylabel="\N{MINUS SIGN}log10 p")

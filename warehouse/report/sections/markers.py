@@ -1,24 +1,25 @@
 """The markers' own values: by class, against their bands, and in pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, cycle
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from panelhouse.analysis.vocabulary import OF_METHODS, OutcomeKind
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
+from panelhouse.report.outcome_words import GROUP
 from panelhouse.report.scope import Scope, among, genes_of, in_order, literal
 
-_CLASSES = {False: ("controls", canvas.BLUE, "o"), True: ("cases", canvas.VERMILION, "^")}
-_KEY = {name: dot(colour, shape) for name, colour, shape in _CLASSES.values()}
-_MOST_VECTOR_POINTS = 3000
-_MOST_FITTED = 2000
+_LOOKS = list(zip(canvas.PALETTE, "o^sDvPX", strict=True))
+_CLASSES = {False: "Controls", True: "Cases"}
+_MOST_OF_A_GROUP = 500
 _GOLDEN = (5**0.5 - 1) / 2
 
 Pair = tuple[Row, Row]
@@ -26,75 +27,106 @@ Pair = tuple[Row, Row]
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
     members = scope.rows(
-        f"""select panel, cohort, feature_id, gene_symbol, classifier
+        f"""select panel, cohort, feature_id, gene_symbol, classifier, outcome
         from panel_members join (select panel, classifier from panels) using (panel)
-        where {scope.of_panels} and cohort not in (select cohort from cohort_summaries where outcome != 'two classes')
+        join (select cohort, outcome from cohort_summaries) using (cohort)
+        where {scope.of_panels}
         order by run_id, position"""
     )
     for index, (cohort, own) in enumerate(grouped(members, "cohort").items()):
         unique = [same[0] for same in grouped(own, "feature_id").values()]
         for page, ending, markers in pages(unique, 24):
-            yield _distributions(cohort, markers, ending, is_extra=index >= 3 or page > 0)
-        for page, ending, pairs in pages(_pairs(own), 6):
+            yield _distributions(scope, markers, ending, is_extra=index >= 3 or page > 0)
+        for page, ending, pairs in pages(_pairs(own) if own[0]["outcome"] == OutcomeKind.TWO_CLASSES else [], 6):
             yield _boundaries(cohort, pairs, ending, is_extra=index >= 3 or page > 0)
     yield from _banded(scope)
 
 
-def _values(cohort: str, markers: Rows) -> str:
-    features = [marker["feature_id"] for marker in markers]
-    return f"""select feature_id, sample_id, is_case, corrected_value as value
-from expression
-where cohort = {literal(cohort)} and corrected_value is not null
-  and {among("feature_id", features)}
-order by feature_id, sample_id"""
+def _values(cohort: str, markers: Rows, column: str = "corrected_value") -> str:
+    """Quartiles are of all samples. Of a large group, only some are drawn."""
+    return f"""with people as (
+  select sample_id, {GROUP} as group_name, outcome_value,
+    row_number() over (partition by group_name order by md5(sample_id)) <= {_MOST_OF_A_GROUP} as is_drawn
+  from samples where cohort = {literal(cohort)} and exclusion_code is null
+), measured as (
+  select cohort, feature_id, sample_id, is_case, group_name, outcome_value, is_drawn, {column} as value
+  from expression join people using (sample_id)
+  where cohort = {literal(cohort)} and {column} is not null
+    and {among("feature_id", (marker["feature_id"] for marker in markers))}
+)
+from measured join (
+  select feature_id, group_name, quantile_cont(value, [0.25, 0.5, 0.75]) as quartiles from measured group by all
+) using (feature_id, group_name)
+where is_drawn
+order by is_case, group_name, feature_id, sample_id"""
 
 
-def _distributions(cohort: str, markers: Rows, ending: str, *, is_extra: bool) -> Chart:
+def _distributions(scope: Scope, markers: Rows, ending: str, *, is_extra: bool) -> Chart:
+    cohort, is_number = markers[0]["cohort"], markers[0]["outcome"] == OutcomeKind.NUMBER
+    shown = "Each is drawn against the outcome." if is_number else "Bars are medians and quartiles."
     return Chart(
         f"The panels' markers in {cohort}",
-        "Each point is a sample, on the cohort's scale after any correction. Bars are medians and quartiles. Markers "
-        "that were chosen on these samples separate them better than they will separate new ones.",
+        f"Each point is a sample, up to {_MOST_OF_A_GROUP} of a group, on the cohort's scale after any correction. "
+        f"{shown} Markers that were chosen on these samples fit them better than they will fit new ones.",
         _values(cohort, markers),
         name=f"markers:{cohort}{ending}",
-        alt=f"Strip plots of {say.joined(map(say.marker, markers))} in the controls and cases of {cohort}.",
-        draw=partial(_draw_strips, markers),
+        alt=f"The values of {say.joined(map(say.marker, markers))} by the outcome of {cohort}.",
+        draw=partial(_draw_markers, markers, scope.key_of(cohort, "label_key", "") if is_number else None),
         is_extra=is_extra,
     )
 
 
-def _draw_strips(markers: Rows, rows: Rows) -> Figure:
-    values = grouped(rows, "feature_id")
+def _draw_markers(markers: Rows, number_key: str | None, rows: Rows) -> Figure:
+    """In a strip for each group, or against the number that is the outcome."""
+    values, styles = grouped(rows, "feature_id"), _styles(grouped(rows, "group_name"))
     markers = [marker for marker in markers if marker["feature_id"] in values]
     columns = min(6, max(4, len(markers)))
+    key, below = ({}, 0.4) if number_key else (_key(styles), 0.08)
     figure, all_axes = canvas.sheet(
-        rows, len(markers), height=1.05, columns=columns, left=0.45, gap=0.42, above=0.38, below=0.08, key=_KEY
+        rows, len(markers), height=1.05, columns=columns, left=0.45, gap=0.42, above=0.38, below=below, key=key
     )
     for axes, marker in zip(all_axes, markers, strict=True):
         own = values[marker["feature_id"]]
-        for is_case, group in grouped(own, "is_case").items():
-            y = [row["value"] for row in group]
-            # Multiples of the golden ratio spread points evenly, with no seed.
-            x = is_case + 0.6 * (np.arange(len(y)) * _GOLDEN % 1 - 0.5)
-            _points(axes, x, y, is_case, size=2.6, n_drawn=len(rows))
-            low, middle, high = np.percentile(y, [25, 50, 75])
-            cross = np.array([0, 0, np.nan, -0.3, 0.3]) + is_case, [low, high, np.nan, middle, middle]
-            axes.plot(*cross, color=canvas.INK, linewidth=0.9)
-        if "lower" in own[0]:
-            axes.axhspan(own[0]["lower"], own[0]["upper"], color=canvas.RULE, alpha=0.6, linewidth=0, zorder=0)
+        if number_key:
+            x, y = ([row[name] for row in own] for name in ("outcome_value", "value"))
+            _points(axes, x, y, dot(canvas.BLUE), size=2.6, n_drawn=len(rows))
+            axes.set_xlabel(plain(number_key, 100 // columns), size=6.5)
+            axes.locator_params(axis="x", nbins=2)
+        else:
+            _strips(axes, own, styles, n_drawn=len(rows))
+        if "lower" in marker:
+            axes.axhspan(marker["lower"], marker["upper"], color=canvas.RULE, alpha=0.6, linewidth=0, zorder=0)
         names = dict.fromkeys(filter(None, say.short_names(marker).values()))
         shorten = plain if len(names) > 1 else canvas.wrapped
         title = "\n".join(shorten(name, 84 // columns) for name in names)
-        axes.set_title(say.marked(title, own[0]), size=7, pad=3)
-        axes.set(xlim=(-0.55, 1.55), xticks=[])
+        axes.set_title(say.marked(title, marker), size=7, pad=3)
         axes.locator_params(axis="y", nbins=3)
     return figure
 
 
-def _points(axes: Axes, x: Any, y: Any, is_case: bool, *, size: float, n_drawn: int) -> None:
-    """A figure with thousands of points holds them as pixels, to stay small."""
-    _, colour, shape = _CLASSES[is_case]
-    is_many = n_drawn > _MOST_VECTOR_POINTS
-    axes.plot(x, y, shape, color=colour, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=is_many)
+def _styles(groups: Iterable[str]) -> dict[str, dict[str, Any]]:
+    return {name: dot(colour, shape) for name, (colour, shape) in zip(groups, cycle(_LOOKS))}
+
+
+def _key(styles: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    return {plain(name, 40): style for name, style in styles.items()}
+
+
+def _strips(axes: Axes, rows: Rows, styles: dict[str, dict[str, Any]], *, n_drawn: int) -> None:
+    for name, group in grouped(rows, "group_name").items():
+        place, y = list(styles).index(name), [row["value"] for row in group]
+        # Multiples of the golden ratio spread points evenly, with no seed.
+        x = place + 0.6 * (np.arange(len(y)) * _GOLDEN % 1 - 0.5)
+        _points(axes, x, y, styles[name], size=2.6, n_drawn=n_drawn)
+        low, middle, high = group[0]["quartiles"]
+        cross = np.array([0, 0, np.nan, -0.3, 0.3]) + place, [low, high, np.nan, middle, middle]
+        axes.plot(*cross, color=canvas.INK, linewidth=0.9)
+    axes.set(xlim=(-0.55, len(styles) - 0.45), xticks=[])
+
+
+def _points(axes: Axes, x: Any, y: Any, style: dict[str, Any], *, size: float, n_drawn: int) -> None:
+    is_many = n_drawn > canvas.MOST_VECTOR_POINTS
+    axes.plot(x, y, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=is_many, **style)
 
 
 def _pairs(members: Rows) -> list[Pair]:
@@ -111,8 +143,9 @@ def _pairs(members: Rows) -> list[Pair]:
 def _boundaries(cohort: str, pairs: Sequence[Pair], ending: str, *, is_extra: bool) -> Chart:
     return Chart(
         f"Marker pairs in {cohort}",
-        "The first markers of the panel named above each plot. The boundary is an illustration: the panel's classifier "
-        "refitted to these two markers on these samples. No score in this report comes from it.",
+        "The first markers of the panel named above each plot. The boundary is an illustration, fitted to these two "
+        "markers on these samples: the panel's classifier, or for auto and the lasso a linear discriminant. No score "
+        "in this report comes from it.",
         _values(cohort, [marker for pair in pairs for marker in pair]),
         name=f"pairs:{cohort}{ending}",
         alt=f"Scatter plots of pairs of markers in {cohort}, with the boundary between cases and controls.",
@@ -122,7 +155,8 @@ def _boundaries(cohort: str, pairs: Sequence[Pair], ending: str, *, is_extra: bo
 
 
 def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
-    key = _KEY | {"boundary, refitted for illustration": {"color": canvas.INK, "linewidth": 0.8}}
+    styles = _styles(_CLASSES.values())
+    key = styles | {"boundary, refitted for illustration": {"color": canvas.INK, "linewidth": 0.8}}
     figure, all_axes = canvas.sheet(rows, len(pairs), height=1.65, columns=3, gap=0.65, key=key)
     value = {(row["feature_id"], row["sample_id"]): row["value"] for row in rows}
     classes = {row["sample_id"]: row["is_case"] for row in rows}
@@ -133,35 +167,34 @@ def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
         points = np.array([[value.get((each["feature_id"], sample), np.nan) for each in pair] for sample in classes])
         is_whole = ~np.isnan(points).any(axis=1)
         points, is_case = points[is_whole], np.array(list(classes.values()))[is_whole]
-        for side in _CLASSES:
-            _points(
-                axes,
-                points[is_case == side, 0],
-                points[is_case == side, 1],
-                side,
-                size=3.2,
-                n_drawn=len(classes) * len(pairs),
-            )
+        for side, name in _CLASSES.items():
+            x, y = points[is_case == side].T
+            _points(axes, x, y, styles[name], size=3.2, n_drawn=len(classes) * len(pairs))
         _boundary(axes, points, is_case, pair[0]["classifier"])
     return figure
 
 
 def _boundary(axes: Axes, points: np.ndarray, is_case: np.ndarray, classifier: str) -> None:
+    if min(is_case.sum(), (~is_case).sum()) < 2:
+        return
+    x, y = np.meshgrid(np.linspace(*axes.get_xlim(), 60), np.linspace(*axes.get_ylim(), 60))
+    score = _refitted(points, is_case, classifier, np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+    if min(-score.min(), score.max()) > 1e-6:  # constant markers give scores that differ by rounding alone
+        axes.contourf(x, y, score, [0, score.max()], colors=[canvas.VERMILION], alpha=0.08)
+        axes.contour(x, y, score, [0], colors=canvas.INK, linewidths=0.8)
+
+
+def _refitted(points: np.ndarray, is_case: np.ndarray, classifier: str, grid: np.ndarray) -> np.ndarray:
+    """Least squares on the class gives the direction of the linear discriminant."""
+    if classifier in OF_METHODS:
+        middle = (points[is_case].mean(axis=0) + points[~is_case].mean(axis=0)) / 2
+        return (grid - middle) @ np.linalg.lstsq(points - points.mean(axis=0), is_case - is_case.mean())[0]
     from panelhouse.analysis.cohort import Cohort
     from panelhouse.analysis.models.classifiers import fit_on, new_classifier, score_with
     from panelhouse.analysis.outcomes import TwoClasses
 
-    step = 1 + len(points) // _MOST_FITTED
-    points, is_case = points[::step], is_case[::step]
-    if min(is_case.sum(), (~is_case).sum()) < 2:
-        return
-    x, y = np.meshgrid(np.linspace(*axes.get_xlim(), 60), np.linspace(*axes.get_ylim(), 60))
     pair = Cohort("pair", np.arange(len(points)).astype(str), np.array(["x", "y"]), points, TwoClasses(is_case))
-    model = fit_on(new_classifier(classifier, 0), pair)
-    score = score_with(model, np.column_stack([x.ravel(), y.ravel()])).score.reshape(x.shape)
-    if min(-score.min(), score.max()) > 1e-6:  # constant markers give scores that differ by rounding alone
-        axes.contourf(x, y, score, [0, score.max()], colors=[canvas.VERMILION], alpha=0.08)
-        axes.contour(x, y, score, [0], colors=canvas.INK, linewidths=0.8)
+    return score_with(fit_on(new_classifier(classifier, 0), pair), grid).score
 
 
 def _banded(scope: Scope) -> Iterator[Exhibit]:
@@ -177,14 +210,10 @@ order by {in_order("cohort", scope.cohorts)}, p_value, feature_id"""
         yield Chart(
             f"Banded markers in {cohort}",
             "Controls lie inside the grey band, with cases on both sides. Values are before correction.",
-            f"""select feature_id, sample_id, is_case, value, lower, upper, is_stale
-from expression join banded_markers using (cohort, feature_id)
-where cohort = {literal(cohort)} and value is not null
-  and {among("feature_id", (marker["feature_id"] for marker in markers))}
-order by feature_id, sample_id""",
+            _values(cohort, markers, "value"),
             name=f"bands:{cohort}",
             alt=f"Strip plots of {say.joined(map(say.marker, markers))} in {cohort}, each with the controls' band.",
-            draw=partial(_draw_strips, markers),
+            draw=partial(_draw_markers, markers, None),
             is_extra=index >= 3,
         )
     yield Listing(

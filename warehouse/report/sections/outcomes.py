@@ -1,13 +1,16 @@
 """The estimates and figures of a time to an event, a number or several classes."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from panelhouse.analysis.vocabulary import Metric, OutcomeKind, OwnClassifier, Protocol
+from panelhouse.analysis.vocabulary import Metric, OutcomeKind, Protocol
 from panelhouse.report import outcome_figures as draw
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped
-from panelhouse.report.outcome_words import METRICS
-from panelhouse.report.scope import Scope, these
+from panelhouse.report.scope import Scope, spread, these
+
+BY_CLASS = "Each class against the rest"
+CLASS_CURVES = "ROC curves by class"
 
 _MOST_FIGURES = 6
 _SHOWN = {
@@ -20,7 +23,6 @@ _CAPTIONS = {
     OutcomeKind.NUMBER: "R squared is against the training mean, so 0 is chance.",
     OutcomeKind.SEVERAL_CLASSES: "The AUC is the mean of each class against the rest, so 0.5 is chance.",
 }
-_MODELS: dict[str, str] = {OwnClassifier.COVARIATES: "covariates alone", OwnClassifier.COMBINED: "covariates and panel"}
 
 
 def tables(scope: Scope) -> Iterator[Exhibit]:
@@ -33,7 +35,7 @@ def tables(scope: Scope) -> Iterator[Exhibit]:
 def figures(scope: Scope) -> Iterator[Exhibit]:
     for kind, estimates in grouped(_main(scope), "outcome").items():
         for index, estimate in enumerate(estimates):
-            yield _FIGURES[kind](estimate, index >= _MOST_FIGURES)
+            yield _FIGURES[kind](scope, estimate, index >= _MOST_FIGURES)
 
 
 def _main(scope: Scope) -> Rows:
@@ -46,20 +48,14 @@ def _main(scope: Scope) -> Rows:
 
 
 def _estimates(kind: OutcomeKind, estimates: Rows) -> Listing:
-    def model(row: Row) -> Cell:
-        name = _MODELS.get(row["classifier"]) or row["classifier"] + ("" if row["is_corrected"] else ", uncorrected")
-        return Cell(say.protocol(row), name)
-
-    metrics = [
-        say.interval_column(METRICS[name], name, name, ".3g" if name == Metric.MAE else ".2f") for name in _SHOWN[kind]
-    ]
+    metrics = [say.metric_column(name) for name in _SHOWN[kind]]
     if kind == OutcomeKind.TIME_TO_EVENT:
         metrics += [say.number_column("Horizon", "horizon", "g"), say.number_column("Events", "n_cases", ",")]
     return Listing(
         f"Estimates of {kind}",
         f"With 95% intervals, or for the next cohort the range to expect there. {_CAPTIONS[kind]}",
         f"""select panel, cohort, stratum, protocol, classifier, is_corrected, n_samples, n_cases, horizon,
-  {_spread(_SHOWN[kind])},
+  {spread(_SHOWN[kind])},
   {say.FLAGS}, run_id, estimate_id
 from metrics join (select run_id, estimate_id, n_samples, n_cases, horizon from estimates) using (run_id, estimate_id)
 where {these(estimates)}
@@ -67,7 +63,7 @@ group by all
 order by panel, run_id, estimate_id""",
         columns=[
             Column("Cohort", lambda row: Cell(row["cohort"], row["stratum"] or ""), "text"),
-            Column("Protocol", model, "text"),
+            say.model_column(estimates),
             say.number_column("Samples", "n_samples", ","),
             *metrics,
             say.CAUTIONS,
@@ -79,10 +75,10 @@ order by panel, run_id, estimate_id""",
 def _by_class(estimates: Rows) -> Listing:
     names = Metric.AUC, Metric.SENSITIVITY, Metric.SPECIFICITY
     return Listing(
-        "Each class against the rest",
+        BY_CLASS,
         "With 95% intervals.",
         f"""select panel, cohort, protocol, class_name,
-  {_spread(names)},
+  {spread(names)},
   {say.FLAGS}
 from class_metrics
 where {these(estimates)}
@@ -92,18 +88,10 @@ order by panel, cohort, protocol, class_name""",
             say.COHORT,
             Column("Protocol", say.protocol, "key"),
             say.text_column("Class", "class_name"),
-            *(say.interval_column(METRICS.get(name, name.capitalize()), name, name, ".2f") for name in names),
+            *map(say.metric_column, names),
             say.CAUTIONS,
         ],
         under="panel",
-    )
-
-
-def _spread(metrics: tuple[Metric, ...]) -> str:
-    """Three columns for each metric."""
-    ends = {"value": "", "ci_low": "_low", "ci_high": "_high"}
-    return ",\n  ".join(
-        f"min({column}) filter (metric = '{name}') as {name}{end}" for name in metrics for column, end in ends.items()
     )
 
 
@@ -115,7 +103,7 @@ def _name(figure: str, estimate: Row) -> str:
     return ":".join([figure, estimate["panel"], estimate["cohort"], estimate["protocol"]])
 
 
-def _survival(estimate: Row, is_extra: bool) -> Chart:
+def _survival(scope: Scope, estimate: Row, is_extra: bool) -> Chart:
     return Chart(
         f"Kaplan-Meier curves of {_target(estimate)}",
         "The groups are cut at the thirds of each model's training scores, and have 95% bands. On the right is each "
@@ -129,12 +117,12 @@ from calibration_points where {these([estimate])}
 order by risk_group, time, predicted""",
         name=_name("survival", estimate),
         alt=f"The share without the event over time in three risk groups of {_target(estimate)}, with numbers at risk.",
-        draw=draw.survival,
+        draw=partial(draw.survival, scope.key_of(estimate["cohort"], "time_key", "Time")),
         is_extra=is_extra,
     )
 
 
-def _numbers(estimate: Row, is_extra: bool) -> Chart:
+def _numbers(scope: Scope, estimate: Row, is_extra: bool) -> Chart:
     return Chart(
         f"Predicted against observed for {_target(estimate)}",
         "Each point is a sample, with its mean prediction over the repeats. On the dashed line they agree.",
@@ -143,14 +131,14 @@ from predictions where {these([estimate])}
 group by all order by sample_id""",
         name=_name("predicted", estimate),
         alt=f"Scatter plot of the predicted against the observed number for {_target(estimate)}.",
-        draw=draw.numbers,
+        draw=partial(draw.numbers, scope.key_of(estimate["cohort"], "label_key", "number")),
         is_extra=is_extra,
     )
 
 
-def _classes(estimate: Row, is_extra: bool) -> Chart:
+def _classes(scope: Scope, estimate: Row, is_extra: bool) -> Chart:
     return Chart(
-        f"ROC curves by class of {_target(estimate)}",
+        f"{CLASS_CURVES} of {_target(estimate)}",
         "Each class against the rest. In the confusion matrix, fractions are means over repeats.",
         f"""select class_name, false_positive_rate as x, true_positive_rate as y, null as predicted_class,
   null as n_samples, {say.FLAGS}

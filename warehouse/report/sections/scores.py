@@ -1,15 +1,16 @@
 """Each panel's score under each protocol."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from panelhouse.analysis.vocabulary import OwnClassifier, Protocol
+from panelhouse.analysis.vocabulary import Metric, Protocol
 from panelhouse.report import canvas, outcome_words
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
-from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
-from panelhouse.report.scope import Scope, confounded, in_order, these
+from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
+from panelhouse.report.scope import Scope, confounded, in_order, spread, these
 
 _STYLES = {
     "optimistic": dot(canvas.VERMILION, is_hollow=True),
@@ -18,22 +19,21 @@ _STYLES = {
     "transferred": dot(canvas.BLUE),
     "range for a new cohort": dot(canvas.INK, "D"),
 }
-_METRIC = Column("Metric", lambda row: outcome_words.METRICS[row["metric"]], "key")
-METRICS = [
-    say.interval_column("AUC", "auc", "auc", ".3f", ".2f"),
-    say.interval_column("Accuracy", "accuracy", "accuracy", ".1%", ".0%"),
-    say.number_column("Sens.", "sensitivity", ".1%"),
-    say.number_column("Spec.", "specificity", ".1%"),
-]
+_METRIC = Column("Metric", lambda row: outcome_words.METRICS[row["metric"]], "text")
+_OF_CALLS = (Metric.SENSITIVITY, Metric.SPECIFICITY, Metric.PPV, Metric.NPV, Metric.ACCURACY, Metric.BALANCED_ACCURACY)
+_PLOTTED = (Metric.AUC, Metric.ACCURACY)
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
-    def query(estimates: Rows, columns: str = "") -> str:
-        return f"""select panel, cohort, protocol, alignment, classifier, is_corrected, auc, auc_low, auc_high,
-  accuracy, accuracy_low, accuracy_high,{columns}
-  {say.FLAGS}
-from panel_protocols
-where {these(estimates)}
+    def query(estimates: Rows, metrics: Sequence[Metric]) -> str:
+        return f"""from (
+  select panel, cohort, protocol, alignment, classifier, is_corrected,
+  {spread(metrics)},
+  {say.FLAGS}, run_id, estimate_id
+  from metrics
+  where {these(estimates)}
+  group by all
+)
 order by {in_order("panel", (row["panel"] for row in estimates))},
   {in_order("cohort", [*scope.cohorts, *(row["cohort"] for row in estimates)])},
   {in_order("protocol", say.PROTOCOLS)}, run_id, estimate_id"""
@@ -45,35 +45,22 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
             "Search against nested against transferred scores",
             "Each panel's own classifier where it was run, with 95% intervals. The dashed line is chance. "
             "Leave-one-out gives no AUC, since pooling its scores biases it.",
-            query([row for panel in panels for row in by_panel[panel]]),
+            query([row for panel in panels for row in by_panel[panel]], _PLOTTED),
             name=f"scores{ending}",
             alt=f"Dot plot of AUC and accuracy with intervals, by protocol, for {say.joined(panels)}.",
             draw=_forest,
             is_extra=page > 2,
         )
     featured = scope.featured()
-    corrected = {(row["panel"], row["cohort"], row["protocol"]) for row in featured if row["is_corrected"]}
-
-    def model(row: Row) -> Cell:
-        if row["classifier"] == OwnClassifier.COVARIATES:
-            return Cell(say.protocol(row), "covariates alone")
-        if row["classifier"] == OwnClassifier.COMBINED:
-            return Cell(say.protocol(row), "covariates and panel")
-        is_variant = not row["is_corrected"] and (row["panel"], row["cohort"], row["protocol"]) in corrected
-        return Cell(say.protocol(row), row["classifier"] + ", uncorrected" * is_variant)
-
     yield Listing(
         "Estimates",
         "With the classifier, and 95% intervals. PPV and NPV hold at each cohort's own share of cases; the false "
         "discovery and false omission rates are their complements.",
-        query(featured, " balanced_accuracy, sensitivity, specificity, ppv, npv, fdr, false_omission_rate,"),
+        query(featured, (Metric.AUC, *_OF_CALLS)),
         columns=[
             say.COHORT,
-            Column("Protocol", model, "text"),
-            *METRICS,
-            say.number_column("Balanced accuracy", "balanced_accuracy", ".1%"),
-            say.number_column("PPV", "ppv", ".1%"),
-            say.number_column("NPV", "npv", ".1%"),
+            say.model_column(featured),
+            *map(say.metric_column, (Metric.AUC, *_OF_CALLS)),
             say.CAUTIONS,
         ],
         under="panel",
@@ -81,35 +68,41 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
     yield Listing(
         "What the panel adds to the covariates",
         "A logistic, Cox, linear or multinomial model of the covariates, as the outcome requires, without and with "
-        "the panel's score, on the same unseen samples.",
-        f"""select panel, cohort, protocol, covariates, covariates_only, combined, gain, ci_low, ci_high, p_value,
-  metric, is_optimistic, is_stale
+        "the panel's score, on the same unseen samples, with 95% intervals.",
+        f"""with limits as (
+  select run_id, cohort, protocol, classifier, metric, ci_low, ci_high from metrics where stratum is null
+)
+select panel, cohort, protocol, covariates, metric, covariates_only, alone.ci_low as alone_low,
+  alone.ci_high as alone_high, combined, together.ci_low as combined_low, together.ci_high as combined_high,
+  gain, added_value.ci_low, added_value.ci_high, p_value, is_optimistic, is_confounded, is_stale
 from added_value
+left join (from limits where classifier = 'covariates') as alone using (run_id, cohort, protocol, metric)
+left join (from limits where classifier = 'combined') as together using (run_id, cohort, protocol, metric)
 where {these(scope.main(Protocol.NESTED, Protocol.TRANSFER, of_any_outcome=True))}
-order by {in_order("panel", scope.names)}, cohort, protocol""",
+order by {in_order("panel", scope.names)}, protocol, cohort""",
         columns=[
-            say.PANEL,
             say.COHORT,
-            Column("Protocol", say.protocol, "key"),
+            Column("Protocol", say.protocol, "text"),
             Column("Covariates", lambda row: say.joined(row["covariates"]), "text"),
             _METRIC,
-            say.number_column("Alone", "covariates_only"),
-            say.number_column("With the panel", "combined"),
+            say.interval_column("Alone", "covariates_only", "alone", ".2f"),
+            say.interval_column("With the panel", "combined", "combined", ".2f"),
             say.interval_column("Gain", "gain", "ci", ".2f"),
             Column("p", lambda row: say.p_value(row["p_value"])),
             say.CAUTIONS,
         ],
+        under="panel",
     )
     yield Listing(
         "The price of a small panel",
         "Nested, of the search's first markers and of a ridge regression on all features, with 95% intervals.",
         f"""select panel, size, is_all_features, metric, value, ci_low, ci_high, is_stale, {confounded("cohort")}
 from size_curves
-where {scope.of_panels}
+where {scope.of_panels} and (size <= 5 or size % 5 = 0 or is_all_features)
 order by {in_order("panel", scope.names)}, is_all_features, size""",
         columns=[
-            Column("Markers", lambda row: f"all {row['size']:,}" if row["is_all_features"] else str(row["size"])),
-            _METRIC,
+            Column("Markers", _size, "text"),
+            replace(_METRIC, kind="key"),
             say.interval_column("Value", "value", "ci", ".2f"),
             say.CAUTIONS,
         ],
@@ -149,6 +142,10 @@ order by {in_order("panel", scope.names)}, cohort, diagnosis""",
             say.CAUTIONS,
         ],
     )
+
+
+def _size(row: Row) -> str:
+    return f"all {row['size']:,}" if row["is_all_features"] else str(row["size"])
 
 
 def _operating_point(row: Row) -> str:

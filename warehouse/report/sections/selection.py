@@ -128,6 +128,10 @@ def _draw_path(score: str, rows: Rows) -> Figure:
             places, shares = [row["y"] for row in chosen], [row["value"] for row in chosen]
             axes.barh(places, shares, height=0.6, color=fill, edgecolor=edge, linewidth=0.6)
         axes.set(title=say.marked("Stability", *own), xlabel="Share of folds", xlim=(0, 1))
+        if len(parts.get("path", ())) > len(own):  # the bars keep their thickness beside a long path
+            box = axes.get_position()
+            share = len(own) / len(parts["path"])
+            axes.set_position((box.x0, box.y1 - share * box.height, box.width, share * box.height))
     return figure
 
 
@@ -136,7 +140,7 @@ def _steps(axes: Axes, steps: Rows) -> None:
     for y, row in enumerate(steps):
         style = dot(canvas.BLUE if row["is_member"] else canvas.GREY, "s", is_hollow=not row["is_member"])
         canvas.point_range(axes, y, row["value"], None, None, **style)
-    axes.locator_params(axis="x", nbins=5)
+    axes.locator_params(axis="x", nbins=4)
 
 
 def _ranking(panel: Row, *, is_extra: bool) -> Chart:
@@ -159,7 +163,7 @@ limit {_TOP}""",
 
 
 def _draw_ranking(measure: str, rows: Rows) -> Figure:
-    form = ".1%" if rows[0]["is_share"] else ".3f"
+    form = ".1%" if rows[0]["is_share"] else ".3f" if rows[0]["value"] >= 0.05 else ".2g"
     halves = [half for _, _, half in pages(rows, max(5, -(-len(rows) // 2)))]
     labels = [[f"{row['place']}. {plain(say.short_marker(row), 26)}" for row in half] for half in halves]
     room = [canvas.room_for(each) for each in labels]

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from matplotlib.figure import Figure
 
-from panelhouse.analysis.vocabulary import Protocol
+from panelhouse.analysis.vocabulary import Metric, Protocol
 from panelhouse.report import canvas
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Rows, grouped, pages
-from panelhouse.report.scope import Scope, in_order, these
-from panelhouse.report.sections.scores import METRICS
+from panelhouse.report.scope import Scope, in_order, spread, these
+
+_SHOWN = (Metric.AUC, Metric.ACCURACY, Metric.SENSITIVITY, Metric.SPECIFICITY)
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
@@ -22,11 +23,12 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         )
         for page, ending, strata in pages(sorted(grouped(estimates, "stratum")), 12):
             shown = [row for row in estimates if row["stratum"] in strata]
-            query = f"""select panel, stratum, n_cases, n_controls, auc, auc_low, auc_high,
-  accuracy, accuracy_low, accuracy_high, sensitivity, specificity,
+            query = f"""from (select panel, stratum, n_cases, n_controls,
+  {spread(_SHOWN)},
   {say.FLAGS}
-from panel_protocols join (select run_id, estimate_id, n_cases, n_controls from estimates) using (run_id, estimate_id)
+from metrics join (select run_id, estimate_id, n_cases, n_controls from estimates) using (run_id, estimate_id)
 where {these(shown)}
+group by all)
 order by {in_order("panel", (row["panel"] for row in shown))}, stratum"""
             is_extra = index >= 3 or page > 0
             yield Chart(
@@ -45,7 +47,7 @@ order by {in_order("panel", (row["panel"] for row in shown))}, stratum"""
                 columns=[
                     say.text_column("Stratum", "stratum"),
                     Column("Cases / controls", lambda row: f"{row['n_cases']:,} / {row['n_controls']:,}"),
-                    *METRICS,
+                    *map(say.metric_column, _SHOWN),
                     say.CAUTIONS,
                 ],
                 under="panel",

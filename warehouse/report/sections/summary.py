@@ -5,17 +5,24 @@ from dataclasses import dataclass
 
 from panelhouse.analysis.estimates.confounding import CONFOUNDED_AUC
 from panelhouse.analysis.outcomes import OUTCOMES
-from panelhouse.analysis.vocabulary import OutcomeKind, Protocol, Provenance
+from panelhouse.analysis.vocabulary import Metric, OutcomeKind, Protocol, Provenance
 from panelhouse.report import origins
 from panelhouse.report import wording as say
-from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Row, Rows, grouped
-from panelhouse.report.scope import Scope, among, confounded, in_order, these
+from panelhouse.report.exhibits import Cell, Column, Exhibit, Listing, Passage, Row, Rows, grouped
+from panelhouse.report.scope import Scope, among, confounded, in_order, spread, these
 
 _ORIGINS = {
     Provenance.GIVEN: "entered by name and trained on {cohort}; {chosen}",
     Provenance.CORE: "the literature core of {parent}, trained on {cohort}",
     Provenance.DROP: "part of {parent}, trained on {cohort}",
 }
+_BESIDE = {
+    OutcomeKind.TWO_CLASSES: (Metric.SENSITIVITY, Metric.SPECIFICITY),
+    OutcomeKind.TIME_TO_EVENT: (Metric.HAZARD_RATIO,),
+    OutcomeKind.NUMBER: (Metric.MAE, Metric.CORRELATION),
+    OutcomeKind.SEVERAL_CLASSES: (Metric.BALANCED_ACCURACY,),
+}
+_QUOTED = (Metric.AUC, Metric.ACCURACY, *(metric for metrics in _BESIDE.values() for metric in metrics))
 _SELECTED = "selected on {cohort} {how}"
 _UNKNOWN = "taken to have been chosen on none of these samples"
 
@@ -49,8 +56,11 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         "panel. Chance is 0.5 for an AUC or C index and 0 for R squared, and 1 is perfect. The range under it is its "
         "95% interval, or for the next cohort the range to expect there.",
         f"""with honest as (
-  select panel_protocols.*, n_cases, n_controls, n_samples, outcome, own.* exclude (run_id, estimate_id)
-  from panel_protocols join estimates using (run_id, estimate_id)
+  select estimates.*, spread.* exclude (run_id, estimate_id), own.* exclude (run_id, estimate_id)
+  from estimates join (
+    select run_id, estimate_id, {spread(_QUOTED)}
+    from metrics group by all
+  ) as spread using (run_id, estimate_id)
   left join (
     select run_id, estimate_id, metric as own_metric, value as own_value, ci_low as own_low, ci_high as own_high
     from metrics where metric in ('c_index', 'r2')
@@ -115,8 +125,7 @@ def _card(rows: Rows) -> Card:
     panel = rows[0]
     cohorts = say.joined([panel["own_cohort"], *(panel["pooled_with"] or ())])
     chosen_on = say.joined(panel["chosen_on"])
-    size = len(panel["members"])
-    origin = f"{size} marker{'s' * (size != 1)}, " + _ORIGINS.get(panel["method"], _SELECTED).format(
+    origin = f"{say.counted(len(panel['members']), 'marker')}, " + _ORIGINS.get(panel["method"], _SELECTED).format(
         how=origins.description(panel),
         cohort=cohorts,
         parent=panel["parent"],
@@ -132,7 +141,9 @@ def _card(rows: Rows) -> Card:
     }[panel["is_all_optimistic"]]
     return Card(
         panel["panel"],
-        origin + "." + " Stale: an input has changed since." * bool(panel["is_stale"] and not panel["protocol"]),
+        f"{origin}. Stale: an input has changed since."
+        if panel["is_stale"] and not panel["protocol"]
+        else f"{origin}.",
         [say.marker(member) for member in panel["members"]],
         [(row, _source(row), _verdict(row)) for row in rows if row["protocol"]],
         f"{lack} Validate it on another cohort before quoting a number.",
@@ -155,19 +166,17 @@ def _verdict(row: Row) -> str:
     main, chance = say.leading_metric(row), OUTCOMES.named(row["outcome"]).chance
     low, high = (row["own_low"], row["own_high"]) if row["own_metric"] else (row["auc_low"], row["auc_high"])
     alone = row["covariates_auc"]
-    if row["outcome"] != OutcomeKind.TWO_CLASSES:
-        if row["is_uncalibrated"]:
-            said.append("Levels have shifted since training, so only the order of its predictions can carry over.")
+    if row["is_uncalibrated"] and row["outcome"] != OutcomeKind.TWO_CLASSES:
+        said.append("Levels have shifted since training, so only the order of its predictions can carry over.")
     elif row["is_uncalibrated"]:
         said.append("Levels have shifted since training, so its threshold does not carry over.")
     elif not row["is_confounded"]:
-        rates = [f"{name} {row[name]:.0%}" for name in ("sensitivity", "specificity") if row[name] is not None]
-        said.append(f"{', '.join(rates).capitalize()}.")
-    adds = (row["gain_low"] or 0) > 0
+        said += [_quoted(metric, row) for metric in _BESIDE[row["outcome"]]]
+    adds = (row["gain_low"] or 0) > 0 and not row["is_confounded"]
     if row["is_confounded"]:
         reach = "" if alone is None or alone < CONFOUNDED_AUC else f" ({main} {alone:.2f})"
         facts = "Covariates alone" if reach else "Covariates or technical facts"
-        said.append(f"{facts} predict the label{reach}, so this is no evidence for or against the panel.")
+        said.append(f"{facts} predict the outcome{reach}, so this is no evidence for or against the panel.")
     elif high is not None and high < chance and row["outcome"] == OutcomeKind.NUMBER:
         said.append("Worse than predicting the training mean for everyone.")
     elif high is not None and high < chance:
@@ -175,13 +184,20 @@ def _verdict(row: Row) -> str:
     elif low is not None and low <= chance:
         said.append("Not shown to be better than chance.")
     elif alone is not None and not adds and (row["gain"] is not None or (low or 0) <= alone):
-        said.append(f"Not shown to add to the covariates alone ({main} {alone:.2f}).")
+        said.append(f"Not shown to add to the covariates alone ({main} {say.number(alone)}).")
     if adds:
         gain = f"{row['gain']:.2f} ({say.interval(row['gain_low'], row['gain_high'])})"
-        said.append(f"It adds {gain} to the {main} of the covariates alone ({alone:.2f}).")
+        said.append(f"It adds {gain} to the {main} of the covariates alone ({say.number(alone)}).")
     if row["is_stale"]:
         said.append("An input has changed since; run it again.")
-    return " ".join(said)
+    return " ".join(filter(None, said))
+
+
+def _quoted(metric: Metric, row: Row) -> str:
+    column = say.metric_column(metric)
+    cell = column.cell(row)
+    assert isinstance(cell, Cell)
+    return f"{column.heading} {cell.text} ({cell.aside})." if cell.aside else ""
 
 
 def _counts(row: Row) -> str:

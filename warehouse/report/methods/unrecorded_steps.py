@@ -3,11 +3,13 @@
 from panelhouse.analysis.cohort import BATCH
 from panelhouse.analysis.steps.correct import corrected_for
 from panelhouse.analysis.steps.scale import SENTENCES
+from panelhouse.analysis.vocabulary import WITH_COVARIATES
+from panelhouse.report.exhibits import Rows
 from panelhouse.report.scope import Scope
 
 
-def unrecorded_steps(scope: Scope) -> list[tuple[str, tuple[str, ...]]]:
-    """Each cohort that such a run trained on, with its sentences."""
+def unrecorded_steps(scope: Scope) -> Rows:
+    """Each panel, classifier and cohort that such a run trained, with its sentences."""
     definitions = scope.rows(
         """select cohort, scale, reference, batch_key,
             array(select distinct covariate from sample_covariates as used where used.cohort = summaries.cohort)
@@ -23,12 +25,12 @@ def unrecorded_steps(scope: Scope) -> list[tuple[str, tuple[str, ...]]]:
         panel, name = panels[estimate["panel"]], estimate["train_cohort"]
         pooled = [panel["cohort"], *(panel["pooled_with"] or ())]
         parts = [cohorts.get(part) for part in (pooled if name == "+".join(pooled) else [name])]
-        if estimate["run_id"] in recorded or not all(parts):
+        if estimate["run_id"] in recorded or estimate["classifier"] in WITH_COVARIATES or not all(parts):
             continue
         first, *others = filter(None, parts)
         removed = sorted(set(first["covariates"]).intersection(*(other["covariates"] for other in others)))
         if panel["adjusts_batches"] and (others or first["batch_key"]):
             removed.append("cohort" if others else BATCH)
         corrected = [corrected_for(removed, first["reference"])] if removed else []
-        found.append((name, (SENTENCES[first["scale"]], *corrected)))
-    return list(dict.fromkeys(found))
+        found.append(estimate | {"cohort": name, "sentences": [SENTENCES[first["scale"]], *corrected]})
+    return found
