@@ -14,7 +14,7 @@ Columns = Sequence[int] | Ints
 
 NORMAL_MAD = 0.6745
 """The median absolute deviation of the standard normal distribution."""
-_VALUES_PER_BLOCK, _LEAST_COLUMNS = 2**17, 16
+_VALUES_PER_BLOCK, _LEAST_WIDTH = 65_000, 32
 
 
 def is_numeric(column: NDArray[Any]) -> bool:
@@ -22,16 +22,19 @@ def is_numeric(column: NDArray[Any]) -> bool:
     return column.dtype.kind in "fiub"
 
 
-def blocks(height: int, width: int) -> list[slice]:
-    """Runs of a matrix's columns, so that what is computed on the way stays in the processor's cache."""
-    count = max(1, width // max(_LEAST_COLUMNS, _VALUES_PER_BLOCK // max(height, 1)))
-    return [slice(width * at // count, width * (at + 1) // count) for at in range(count)]
+def column_blocks(n_rows: int, n_columns: int) -> list[slice]:
+    """Runs of a matrix's columns, so that what is computed on the way stays in a core's own cache."""
+    return slices(n_columns, max(_LEAST_WIDTH, _VALUES_PER_BLOCK // max(n_rows, 1)))
+
+
+def slices(count: int, width: int) -> list[slice]:
+    return [slice(start, start + width) for start in range(0, count, width)]
 
 
 def gap_shares(values: Floats) -> Floats:
     """The share of each row that is not finite."""
     counts = np.zeros(len(values), np.intp)
-    for block in blocks(*values.shape):
+    for block in column_blocks(*values.shape):
         counts += np.isfinite(values[:, block]).view(np.uint8).sum(axis=1, dtype=np.int32)
     return 1 - counts / values.shape[1]
 
@@ -48,7 +51,7 @@ def sorted_columns(values: Floats) -> tuple[Floats, Ints]:
 def column_medians(values: Floats) -> Floats:
     """The median of each column's finite values; 0 where there is none."""
     medians = np.zeros(values.shape[1])
-    for block in blocks(*values.shape):
+    for block in column_blocks(*values.shape):
         ordered, counts = sorted_columns(values[:, block])
         at = np.flatnonzero(counts)
         medians[block][at] = (ordered[at, (counts[at] - 1) // 2] + ordered[at, counts[at] // 2]) / 2
@@ -57,8 +60,10 @@ def column_medians(values: Floats) -> Floats:
 
 def moments(values: Floats) -> tuple[Ints, Floats, Floats]:
     """Per column, without its gaps: the count, the mean (0 if none) and the sum of squared deviations."""
-    count, mean, squares = zip(*(_moments(values[:, block]) for block in blocks(*values.shape)), strict=True)
-    return np.concatenate(count), np.concatenate(mean), np.concatenate(squares)
+    count, (mean, squares) = np.empty(values.shape[1], np.intp), np.empty((2, values.shape[1]))
+    for block in column_blocks(*values.shape):
+        count[block], mean[block], squares[block] = _moments(values[:, block])
+    return count, mean, squares
 
 
 def _moments(values: Floats) -> tuple[Ints, Floats, Floats]:

@@ -6,12 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints, column_blocks, slices
 from panelhouse.analysis.tasks import single_threaded
 
-_VALUES_PER_BLOCK = 65_000
-"""Half a megabyte, which stays in a core's own cache."""
-_LEAST_WIDTH = 32
 _VALUES_PER_BATCH = 2_000_000
 _LEAST_BATCH = 8
 
@@ -35,17 +32,9 @@ class LazyMatrix:
         return ((block, self.read(columns[block])) for block in column_blocks(self.n_samples, self.n_features))
 
 
-def column_blocks(n_samples: int, n_features: int) -> list[slice]:
-    return slices(n_features, max(_LEAST_WIDTH, _VALUES_PER_BLOCK // max(n_samples, 1)))
-
-
 def split_batches(n_splits: int, n_features: int) -> list[slice]:
     """As many splits at a time as can each have a few numbers for every feature."""
     return slices(n_splits, max(_LEAST_BATCH, _VALUES_PER_BATCH // max(n_features, 1)))
-
-
-def slices(count: int, width: int) -> list[slice]:
-    return [slice(start, start + width) for start in range(0, count, width)]
 
 
 @single_threaded()

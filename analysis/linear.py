@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, blocks
+from panelhouse.analysis.arrays import Bools, Floats, Ints, column_blocks
 from panelhouse.analysis.tasks import run_tasks, single_threaded
 
 _MOST_PRODUCTS = 2**23
@@ -33,7 +33,9 @@ def least_squares(values: Floats, design: Floats, rearranged: Callable[[Floats],
 
     `rearranged` makes the design's rows from those of some columns.
     """
-    parts = [values[:, block] for block in blocks(max(len(values), design.shape[1] ** 2), values.shape[1])]
+    parts = [values[:, block] for block in column_blocks(max(len(values), design.shape[1] ** 2), values.shape[1])] or [
+        values
+    ]
     with single_threaded():
         shared = _CrossProducts(design), rearranged
     return Fits(*np.hstack(run_tasks(_fit_block, shared, parts, stage="Fitting features", local=True)))
@@ -93,7 +95,7 @@ def group_means(values: Floats, groups: Ints) -> Floats:
 
     members = csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
     means = np.empty((members.shape[0], values.shape[1]), order="F")
-    for block in blocks(*values.shape):
+    for block in column_blocks(*values.shape):
         is_known = ~np.isnan(values[:, block])
         counts = members @ is_known.astype(float)
         means[:, block] = members @ np.where(is_known, values[:, block], 0.0) / np.where(counts > 0, counts, np.nan)

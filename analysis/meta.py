@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats, Ints, Texts, blocks, moments
+from panelhouse.analysis.arrays import Floats, Ints, Texts, column_blocks, moments
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.effects import MIN_PER_CLASS, Effects
 from panelhouse.analysis.errors import AnalysisError, joined
@@ -72,7 +72,7 @@ def contribution(cohort: Cohort, recipe: Recipe, markers: Mapping[str, Sequence[
     cohort.require(MIN_PER_CLASS, "A meta-analysis")
     found = observations_of(cohort, recipe)
     groups = list(markers.values())
-    parts = [groups[block] for block in blocks(len(cohort), len(groups))]
+    parts = [groups[block] for block in column_blocks(len(cohort), len(groups))]
     effects = run_tasks(_effects_of, found, parts, stage="Fitting features", local=True)
     ids = cohort.feature_ids.tolist()
     return Contribution(

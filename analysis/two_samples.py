@@ -3,14 +3,14 @@
 import numpy as np
 from numba import njit
 
-from panelhouse.analysis.arrays import Bools, Floats, blocks
+from panelhouse.analysis.arrays import Bools, Floats, column_blocks
 from panelhouse.analysis.sorting import sorted_by_feature
 from panelhouse.analysis.tasks import run_tasks
 
 
 def describe_classes(values: Floats, is_case: Bools) -> Floats:
     """Five rows: the counts of cases and controls, their means, and the AUC. NaN where a class has no value."""
-    parts = [values[:, block] for block in blocks(*values.shape)]
+    parts = [values[:, block] for block in column_blocks(*values.shape)]
     return np.vstack(run_tasks(_describe_block, is_case, parts, stage="Describing features", local=True)).T
 
 

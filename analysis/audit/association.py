@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts, blocks
+from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts, column_blocks
 from panelhouse.analysis.audit.attributes import Attribute
 from panelhouse.analysis.significance import hypergeometric
 from panelhouse.analysis.vocabulary import Measure
@@ -80,8 +80,8 @@ def _with_categories(levels: Texts, split: Bools) -> Association:
     if len(totals) == n:
         return Association(Measure.CRAMERS_V, 0.0, 1.0)
     generator, n_as_large = np.random.default_rng(0), 0
-    for some in blocks(len(totals), _SHUFFLES):
-        shuffled = generator.multivariate_hypergeometric(totals, n_inside, size=some.stop - some.start)
+    for some in column_blocks(len(totals), _SHUFFLES):
+        shuffled = generator.multivariate_hypergeometric(totals, n_inside, size=len(range(_SHUFFLES)[some]))
         n_as_large += int((chi_squared(shuffled) >= observed * (1 - _AS_LARGE)).sum())
     # Many small categories explain a share of any split by chance, which is taken off.
     chance = (len(totals) - 1) / (n - 1)

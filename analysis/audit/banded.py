@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, blocks
+from panelhouse.analysis.arrays import Bools, Floats, Ints, column_blocks
 from panelhouse.analysis.audit.association import associations
 from panelhouse.analysis.audit.attributes import Attribute
 from panelhouse.analysis.audit.records import MarkerCorrelation
@@ -40,7 +40,8 @@ def find_banded(
         return [], [], []
     by_feature, sides = cohort.values.T, (np.flatnonzero(is_case), np.flatnonzero(is_control))
     tests = [
-        _test(*(by_feature[block].take(side, axis=1).T for side in sides)) for block in blocks(*cohort.values.shape)
+        _test(*(by_feature[block].take(side, axis=1).T for side in sides))
+        for block in column_blocks(*cohort.values.shape)
     ]
     p_value, emptier_side, strays, fuller_side = np.hstack(tests)
     rates = false_discovery_rates(p_value)

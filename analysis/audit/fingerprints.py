@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
 
-from panelhouse.analysis.arrays import Floats, Ints, blocks
+from panelhouse.analysis.arrays import Floats, Ints, column_blocks, slices
 from panelhouse.analysis.tasks import run_tasks, single_threaded
 
 Singles = NDArray[np.float32]
@@ -55,7 +55,7 @@ def make_deviations(values: Floats) -> None:
         # Arrays are rescaled in normalisation, which adds a multiple of the average profile to a sample.
         if is_first and profile.any():
             multiples = np.einsum("sf,f->s", values, profile / (profile @ profile))
-            for columns in blocks(*values.shape):
+            for columns in column_blocks(*values.shape):
                 values[:, columns] -= np.outer(profile[columns], multiples).T * is_known[:, columns]
         variances = np.einsum("sf,sf->f", values, values) / in_column - (values.sum(axis=0) / in_column) ** 2
         values /= np.sqrt(np.maximum(variances, 1e-18))
@@ -88,11 +88,7 @@ class Fingerprints:
 
     def close_pairs(self, rows: range, others: range, least: float) -> list[Pair]:
         """In order, each of `rows` with each later one of `others` that has at least this similarity."""
-        tiles = [
-            (rows[start : start + _TILE], others[other_start : other_start + _TILE])
-            for start in range(0, len(rows), _TILE)
-            for other_start in range(0, len(others), _TILE)
-        ]
+        tiles = [(rows[own], others[other]) for own in slices(len(rows), _TILE) for other in slices(len(others), _TILE)]
         tiles = [(own, other) for own, other in tiles if own[0] < other[-1]]
         sketch = _Sketch.of(self, least) if len(tiles) > 1 else None
         found = run_tasks(_pairs_in_tile, (self, sketch, least), tiles, stage="Comparing samples", local=True)
@@ -154,8 +150,8 @@ def _damped_components(deviations: Floats) -> tuple[Floats, Floats]:
     is_wide = deviations.shape[1] >= len(deviations)
     side = deviations if is_wide else deviations.T
     products = np.zeros((len(side), len(side)), np.float32)
-    for start in range(0, side.shape[1], _TILE):
-        part = side[:, start : start + _TILE].astype(np.float32)
+    for columns in slices(side.shape[1], _TILE):
+        part = side[:, columns].astype(np.float32)
         products += part @ part.T
     variances, vectors = eigh(products, driver="evd", overwrite_a=True, check_finite=False)
     variances = np.maximum(variances.astype(float), 1e-12)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from panelhouse.analysis.arrays import NORMAL_MAD, Floats, Ints, blocks, column_medians, gap_shares
+from panelhouse.analysis.arrays import NORMAL_MAD, Floats, Ints, column_blocks, column_medians, gap_shares
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.findings import OutlierSample
 from panelhouse.analysis.vocabulary import Measure
@@ -57,13 +57,13 @@ def _distance_ratios(profiles: Floats, rows: Ints) -> Floats:
     """Each sample's median robust distance over the features, relative to the median sample's."""
     n_features = profiles.shape[1]
     medians, scales = np.empty((2, n_features))
-    for columns in blocks(len(rows), n_features):
+    for columns in column_blocks(len(rows), n_features):
         values = profiles.T[columns].take(rows, axis=1).T
         medians[columns] = column_medians(values)
         scales[columns] = column_medians(np.abs(values - medians[columns]))
     scales[scales <= 0] = np.nan
     distances = np.empty(len(rows))
-    for some in blocks(n_features, len(rows)):
+    for some in column_blocks(n_features, len(rows)):
         distances[some] = column_medians((np.abs(profiles[rows[some]] - medians) / scales).T)
     distances = np.maximum(distances, 1e-9)
     return distances / np.median(distances)

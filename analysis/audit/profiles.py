@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats, blocks, column_medians
+from panelhouse.analysis.arrays import Floats, column_blocks, column_medians
 
 _MOST_FEATURES = 2000
 _MOST_EXAMINED = 3 * _MOST_FEATURES
@@ -18,7 +18,7 @@ def profiles(*matrices: Floats) -> Floats:
     columns = np.linspace(0, n_features - 1, min(n_features, _MOST_EXAMINED)).round().astype(np.intp)
     is_usable, level = np.ones(len(columns), dtype=bool), np.zeros(len(columns))
     for matrix in matrices:
-        for block in blocks(len(matrix), len(columns)):
+        for block in column_blocks(len(matrix), len(columns)):
             values = matrix[:, columns[block]]
             medians = column_medians(values)
             is_telling = (values > np.fmin.reduce(values, axis=0)) & (values != medians)
@@ -29,7 +29,7 @@ def profiles(*matrices: Floats) -> Floats:
     heights = [len(matrix) for matrix in matrices]
     stacked = np.empty((sum(heights), len(columns)), order="F")
     for matrix, own in zip(matrices, np.split(stacked, np.cumsum(heights)[:-1]), strict=True):
-        for block in blocks(*own.shape):
+        for block in column_blocks(*own.shape):
             own[:, block] = matrix[:, columns[block]]
         if _is_skewed(own):
             np.copyto(own, np.nan, where=own <= 0)

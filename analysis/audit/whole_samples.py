@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats, Ints, blocks, column_medians, gap_shares, moments
+from panelhouse.analysis.arrays import Floats, Ints, column_blocks, column_medians, gap_shares, moments
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.vocabulary import Scale
 
@@ -47,7 +47,7 @@ def _shift(cohort: Cohort) -> tuple[Ints, Floats, float]:
     step = -(-len(cohort.feature_ids) // _MOST_FEATURES)
     values = cohort.values[:, ::step]
     (n_cases, case_mean, case_squares), (n_controls, control_mean, control_squares) = (
-        np.hstack([moments(values.T[block].take(rows, axis=1).T) for block in blocks(*values.shape)])
+        np.hstack([moments(values.T[block].take(rows, axis=1).T) for block in column_blocks(*values.shape)])
         for rows in (np.flatnonzero(cohort.is_case), np.flatnonzero(~cohort.is_case))
     )
     spreads = np.sqrt((case_squares + control_squares) / np.maximum(n_cases + n_controls - 2, 1))
@@ -58,6 +58,8 @@ def _shift(cohort: Cohort) -> tuple[Ints, Floats, float]:
 
 def _levels(values: Floats, columns: Ints, spreads: Floats) -> Floats:
     """Each sample's median deviation in these columns."""
-    medians = np.concatenate([column_medians(values[:, columns[some]]) for some in blocks(len(values), len(columns))])
-    deviations = ((values[rows][:, columns] - medians) / spreads for rows in blocks(len(columns), len(values)))
+    medians = np.concatenate(
+        [column_medians(values[:, columns[some]]) for some in column_blocks(len(values), len(columns))]
+    )
+    deviations = ((values[rows][:, columns] - medians) / spreads for rows in column_blocks(len(columns), len(values)))
     return np.concatenate([column_medians(some.T) for some in deviations])

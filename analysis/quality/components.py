@@ -10,7 +10,7 @@ from scipy.linalg import eigh
 from scipy.linalg.blas import dsymv, dsyrk
 from scipy.special import fdtrc
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, is_numeric, moments
+from panelhouse.analysis.arrays import Bools, Floats, Ints, is_numeric, moments, slices
 
 N_COMPONENTS = 5
 _NEGLIGIBLE = 1e-12
@@ -72,8 +72,7 @@ class _Centred:
 
     def parts(self) -> Iterator[Floats]:
         """Runs of columns if it is wide, and else of rows."""
-        for start in range(0, max(len(self._values), len(self.columns)), _PART):
-            run = slice(start, start + _PART)
+        for run in slices(max(len(self._values), len(self.columns)), _PART):
             rows, columns = (slice(None), self.columns[run]) if self.is_wide else (run, self.columns)
             part = self._values.T[columns, rows].T
             part -= self._means[columns]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.analysis.arrays import Floats, Texts, blocks, gap_shares, sorted_columns
+from panelhouse.analysis.arrays import Floats, Texts, column_blocks, gap_shares, sorted_columns
 from panelhouse.analysis.audit.outliers import find_outliers
 from panelhouse.analysis.audit.profiles import profiles
 from panelhouse.analysis.cohort import Cohort
@@ -147,7 +147,7 @@ def _feature_gaps(cohort: Cohort) -> dict[str, Floats]:
     groups, n_features = group_of_each(cohort), len(cohort.feature_ids)
     members = {name: groups == name for name in dict.fromkeys(groups.tolist())}
     shares = {name: np.empty(n_features) for name in members}
-    for block in blocks(len(cohort), n_features):
+    for block in column_blocks(len(cohort), n_features):
         is_gap = ~np.isfinite(cohort.values[:, block])
         for name, rows in members.items():
             shares[name][block] = np.count_nonzero(is_gap & rows[:, None], axis=0) / rows.sum()
@@ -171,7 +171,7 @@ def _followed(components: Components, ranked: Mapping[str, Explained], outcome_k
 def _percentiles(values: Floats) -> Floats:
     """Of each sample's finite values."""
     found = np.full((len(values), len(PERCENTILES)), np.nan)
-    for block in blocks(*values.T.shape):
+    for block in column_blocks(*values.T.shape):
         ordered, counts = sorted_columns(values[block].T)
         rows = np.flatnonzero(counts)
         places = np.outer(counts[rows] - 1, PERCENTILES) / 100

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints, moments
-from panelhouse.analysis.blocks import column_blocks, means_in_splits, split_batches
+from panelhouse.analysis.arrays import Bools, Floats, Ints, column_blocks, moments
+from panelhouse.analysis.blocks import means_in_splits, split_batches
 
 CORRELATION = -0.2
 ASSAY_Z = 3.0

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from panelhouse.analysis.arrays import Floats, Ints
-from panelhouse.analysis.blocks import slices
+from panelhouse.analysis.arrays import Floats, Ints, slices
 from panelhouse.analysis.kernels import middle_of
 from panelhouse.analysis.tasks import run_tasks
 

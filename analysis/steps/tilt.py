@@ -6,8 +6,7 @@ profile at all. Subtracting the whole reference would then push bright markers d
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats
-from panelhouse.analysis.blocks import column_blocks
+from panelhouse.analysis.arrays import Bools, Floats, column_blocks
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.tasks import single_threaded
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from panelhouse.analysis import PanelClassifier, blocks
+from panelhouse.analysis import PanelClassifier, arrays
 from panelhouse.analysis.estimates.nested import nested
 from panelhouse.analysis.estimates.selection import assay_for, search_in, select
 from panelhouse.analysis.steps import candidates
@@ -40,7 +40,7 @@ def test_a_fold_in_blocks_equals_the_pipeline_on_its_own_copy(seed, normalise, i
     is_train = np.arange(30) % 3 != np.arange(3)[:, None]
     is_train[:, -2:] = [[True], [False], [True]]
     with pytest.MonkeyPatch.context() as small:
-        small.setattr(blocks, "_VALUES_PER_BLOCK", 1)
+        small.setattr(arrays, "_VALUES_PER_BLOCK", 1)
         small.setattr(candidates, "_VALUES_PER_FIT", 500)
         found = search_in(assay_for(cohort, procedure, is_train), 1, procedure, procedure.method)
         values = found.candidates.in_rows(np.arange(30)).whole().values

@@ -110,7 +110,7 @@ def test_depth_and_dominant_genes_make_no_other_gene_differ():
 
 
 def test_a_test_of_blocks_of_features_normalises_over_all(monkeypatch):
-    monkeypatch.setattr("panelhouse.analysis.linear._VALUES_PER_BLOCK", 400)
+    monkeypatch.setattr("panelhouse.analysis.arrays._VALUES_PER_BLOCK", 400)
     cohort = intensities()
     values = fit_pipeline(cohort, recipe=MEDIAN)[1].values
     expected = values[cohort.is_case].mean(axis=0) - values[~cohort.is_case].mean(axis=0)
