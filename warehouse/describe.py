@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from panelhouse import names
 from panelhouse.display import Block, Shown, Table
@@ -63,7 +63,8 @@ def describe(store: Store, options: DescribeOptions) -> Shown:
         if kind == Kind.DATASET:
             return Description(tuple(_dataset(connection, name)))
         if kind == Kind.PANEL:
-            return read_panel(connection, name)
+            panel = read_panel(connection, name)
+            return replace(panel, brief=replace(panel.brief, is_full=True))
         if kind in (Kind.GENE_LIST, Kind.NETWORK):
             methods = """select method as resolved_by, count(distinct name) as n_names from gene_resolutions
                 where origin_kind = ? and origin = ? group by 1 order by 2 desc, 1"""

@@ -1,7 +1,8 @@
 """Results as text for a terminal and as HTML for a notebook."""
 
 import re
-from collections.abc import Iterable, Sequence
+from base64 import b64encode
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
@@ -33,41 +34,76 @@ class Table:
         """All rows of an executed query."""
         return cls([column[0] for column in cursor.description], cursor.fetchall())
 
+    @classmethod
+    def of_columns(cls, columns: Mapping[str, Sequence[object]]) -> Self:
+        """Without those that are blank throughout."""
+        kept = {name: cells for name, cells in columns.items() if any(cell not in (None, "") for cell in cells)}
+        return cls(list(kept), list(zip(*kept.values(), strict=True)))
+
     def __str__(self) -> str:
         lines = [[printable(_cell(value)) for value in row] for row in (self.header, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
-        aligners = [
-            str.rjust if any(type(row[i]) in (int, float, Decimal) for row in self.rows) else str.ljust
-            for i in range(len(widths))
-        ]
+        aligners = [str.rjust if is_number else str.ljust for is_number in self._are_numbers()]
         return "\n".join(
             "  ".join(align(cell, width) for align, cell, width in zip(aligners, line, widths, strict=True)).rstrip()
             for line in lines
         )
 
+    def _are_numbers(self) -> list[bool]:
+        return [any(type(row[i]) in (int, float, Decimal) for row in self.rows) for i in range(len(self.header))]
+
     def html(self) -> str:
+        sides = ["right" if is_number else "left" for is_number in self._are_numbers()]
+
         def line(tag: str, row: Sequence[object]) -> str:
-            return "<tr>" + "".join(f"<{tag}>{escape(_cell(value))}</{tag}>" for value in row) + "</tr>"
+            cells = (
+                f'<{tag} style="text-align: {side}">{escape(_cell(value))}</{tag}>'
+                for side, value in zip(sides, row, strict=True)
+            )
+            return f"<tr>{''.join(cells)}</tr>"
 
         return f"<table>{line('th', self.header)}{''.join(line('td', row) for row in self.rows)}</table>"
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    caption: str
+    alt: str
+    svg: bytes
+
+    def html(self) -> str:
+        """As an image, an SVG can neither run anything nor share its ids with the page."""
+        source = f"data:image/svg+xml;base64,{b64encode(self.svg).decode()}"
+        return (
+            f'<figure style="margin: 1em 0; max-width: 52em"><figcaption><strong>{escape(self.title)}.</strong> '
+            f'{escape(self.caption)}</figcaption><img style="width: 100%" alt="{escape(self.alt)}" src="{source}">'
+            "</figure>"
+        )
 
 
 Block = str | Table
 
 
 class Shown:
-    """A result that prints well in a terminal and in a notebook. Subclasses give its paragraphs and tables."""
+    """A result that prints well in a terminal and in a notebook, which also shows its figures."""
 
     def blocks(self) -> Iterable[Block]:
         raise NotImplementedError
 
+    def pictures(self) -> Iterable[Picture]:
+        return ()
+
     def __str__(self) -> str:
         return "\n\n".join(printable(str(block)) for block in self.blocks() if block)
 
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        printer.text(str(self))
+
     def _repr_html_(self) -> str:
         return "".join(
-            block.html() if isinstance(block, Table) else f'<p style="white-space: pre-wrap">{escape(block)}</p>'
-            for block in self.blocks()
-            if block
+            f'<p style="white-space: pre-wrap">{escape(each)}</p>' if isinstance(each, str) else each.html()
+            for each in (*self.blocks(), *self.pictures())
+            if each
         )

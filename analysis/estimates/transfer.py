@@ -127,7 +127,7 @@ def transfer(
 
     `align` is `none`, `levels` (without the test labels), `auto` (`levels` if a shift is found) or `paper` (each
     cohort corrected by itself). `levels` is at the `case_share` that is expected in `test`, or else at an estimated
-    one. `reference_samples` set the levels instead, and are not scored.
+    one. `reference_samples` set the levels instead, and are not scored after that.
     """
     train, panel, first = trained.train, trained.panel, trained.models[0]
     require_matched(train, test)
@@ -151,10 +151,11 @@ def transfer(
         shift = detect_shift(training, corrected)
 
     def estimate(models: Sequence[Model], notes: tuple[Note, ...], alignment: Alignment | None = None) -> Estimate:
-        rows = np.flatnonzero(~is_reference)
+        rows = np.flatnonzero(~is_reference) if alignment else np.arange(len(test))
+        samples = scored if alignment else test
         found = summarise(
             test,
-            [Answer(repeat, 0, rows, model.predict(scored)) for repeat, model in enumerate(models)],
+            [Answer(repeat, 0, rows, model.predict(samples)) for repeat, model in enumerate(models)],
             Protocol.TRANSFER if alignment is None else Protocol.TRANSFER_ALIGNED,
             classifier=trained.classifier,
             is_corrected=trained.recipe.corrects(train),
@@ -162,7 +163,7 @@ def transfer(
         )
         return replace(found, notes=notes, alignment=alignment)
 
-    notes = first.pipeline.notes(scored)
+    notes = first.pipeline.notes(test)
     frozen = estimate(trained.models, notes)
     frozen = replace(frozen, notes=(*notes, *outcome_notes(train, test, frozen)), is_uncalibrated=shift.is_detected)
     aligned = None

@@ -170,7 +170,8 @@ class _Work:
             return refit(cohort, trial.panel, splits, classifier=classifier, recipe=trial.own_recipe, seed=seed)
 
         estimates = [estimate(own, splits)]
-        for stratum in own.stratum_names() if splits.protocol == Protocol.LOOCV else ():
+        strata = own.stratum_names() if splits.protocol == Protocol.LOOCV else ()
+        for stratum in strata if len(strata) > 1 else ():
             part = own.stratum(stratum)
             try:
                 within = estimate(part, leave_one_out(part))

@@ -1,10 +1,12 @@
+import re
 import shutil
 
 import pandas as pd
 import pytest
 
 from panelhouse import Warehouse
-from tests.docs.pages import run_commands, run_python
+from panelhouse.analysis.errors import joined
+from tests.docs.pages import DOCS, run_commands, run_python
 
 pytestmark = pytest.mark.xdist_group("docs")
 
@@ -29,11 +31,32 @@ def test_two_series_go_from_files_to_a_report(shared, tmp_path):
         assert (scores - predicted[scores.index]).abs().max(skipna=False) < 1e-9
 
 
-def test_a_spreadsheet_goes_to_a_prediction():
-    run_python("tutorial-spreadsheet.md")
-    printed = run_commands("tutorial-spreadsheet.md")
-    for claim in ("40 cases, 40 controls", "Scale: log2", "Corrected for age, sex"):
+def test_a_workbook_goes_to_a_report_and_a_calibrated_model(shared, tmp_path):
+    shutil.copy(shared / "data" / "bader2020" / "Alzheimer.xlsx", tmp_path)
+    page = " ".join((DOCS / "tutorial.md").read_text(encoding="utf-8").split())
+    printed = run_commands("tutorial.md")
+    for claim in ("59 cases, 78 controls", "29 cases, 31 controls", "'_collection site' is the largest", "30 of 1,509"):
         assert claim in printed
-    assert {"GFAP", "NEFL"} <= set(Warehouse().panel("plasma3").features)
-    calls = pd.read_csv("calls.csv")
-    assert dict(zip(calls.sample_id, calls.predicted_case, strict=True)) == {"P80": True, "P81": False, "P82": True}
+    assert re.search("^  (panelhouse define .*)", printed, re.MULTILINE)[1] in page
+    assert printed.count("the label follows age") == 1
+
+    warehouse = run_python("tutorial.md")["warehouse"]
+    five = warehouse.panel("five")
+    assert joined(five.genes) in page
+    [nested] = [e for e in five.estimates if (e.protocol, e.classifier, e.is_corrected) == ("nested", "auto", True)]
+    assert f"an AUC of {nested.metrics['auc'].value:.2f}" in page
+    query = """select panel, auc, gain, sensitivity, specificity from panel_protocols
+        join (select run_id, estimate_id, gain from added_value) using (run_id, estimate_id) where cohort = 'sweden'"""
+    rows = warehouse.sql(query).to_numpy()
+    assert len(rows) == 3
+    for panel, *figures in rows:
+        assert f"| `{panel}` | {' | '.join(f'{each:.2f}' for each in figures)} |" in page
+    assert warehouse.sql("from significance_tests").p_value.item() > 0.05
+    assert "_mmse score" in (tmp_path / "report.html").read_text(encoding="utf-8").lower()
+
+    frozen = warehouse.predictions("five").query("cohort == 'sweden'").set_index("sample_id")
+    calls, is_case = pd.read_csv("calls.csv", index_col="sample_id").predicted_case, frozen.is_case
+    assert (
+        f"finds {calls[is_case].sum()} of the 29 cases, where it found {frozen.predicted_case[is_case].sum()}" in page
+    )
+    assert f"clears {(~calls[~is_case]).sum()} of the 31 controls" in page

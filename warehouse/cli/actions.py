@@ -13,7 +13,7 @@ from panelhouse.errors import WarehouseError
 from panelhouse.options.declaration import Location, Options, declared, option
 from panelhouse.options.inputs import RemoveOptions
 from panelhouse.options.outputs import BuildOptions, FigureOptions, ReportOptions
-from panelhouse.options.studies import InitOptions, RunOptions
+from panelhouse.options.studies import InitOptions
 
 
 @declared
@@ -61,13 +61,6 @@ def figure(warehouse: Warehouse, options: FigureArguments) -> Table | str:
 
 def init(warehouse: Warehouse, options: InitOptions) -> str:
     return f"Wrote {call(warehouse, options)}. Edit it, then give it to 'panelhouse run'."
-
-
-def run(warehouse: Warehouse, options: RunOptions) -> list[object]:
-    from panelhouse.studies.result import command_line  # too heavy for --help
-
-    study = call(warehouse, options)
-    return [study, printable(f"For its report: {command_line('report', study.name, warehouse=warehouse.path)}")]
 
 
 @declared

@@ -11,7 +11,9 @@ from typer.core import TyperGroup
 from panelhouse.api import Warehouse
 from panelhouse.binding import commands_of
 from panelhouse.cli.parameters import options_from, parameters_of
+from panelhouse.display import printable
 from panelhouse.options.declaration import Declared, Options
+from panelhouse.telling.next_steps import next_step
 
 Database = Annotated[
     Path | None, typer.Option("--db", help="The warehouse. [default: $PANELHOUSE_DB or panelhouse.duckdb]")
@@ -70,10 +72,13 @@ def add(options: type[Declared], action: Callable[[Warehouse, Declared], Any] = 
         warehouse = Warehouse(db or context.find_root().params["db"])
         sources = {name: context.get_parameter_source(name) for name in typed}
         given = {name: typed[name] for name, source in sources.items() if source and source.name != "DEFAULT"}
-        result = action(warehouse, options_from(options, given))
+        asked = options_from(options, given)
+        result = action(warehouse, asked)
         for each in result if isinstance(result, list) else [result]:
             if each is not None:
                 print(each)
+        if suggestion := next_step(warehouse, asked, result):
+            print(f"\n{printable(suggestion)}")
 
     parameters = [
         *parameters_of(options),

@@ -39,7 +39,7 @@ add(models.PredictOptions)
 add(models.CalibrateOptions)
 
 add(studies.InitOptions, actions.init)
-add(studies.RunOptions, actions.run)
+add(studies.RunOptions)
 
 add(actions.RemoveArguments, actions.remove)
 add(outputs.BuildOptions, actions.build)

@@ -1,7 +1,7 @@
 """`qc`: a first look at a cohort, as tables and one page."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from panelhouse.analysis.vocabulary import Scale, ValueKind
 from panelhouse.commands.auditing import candidate_attributes
 from panelhouse.commands.job import Job
 from panelhouse.commands.quality_actions import actions_for, file_stem
-from panelhouse.display import Block, Shown
+from panelhouse.display import Block, Picture, Shown
 from panelhouse.errors import WarehouseError
 from panelhouse.inputs.keys import Keys
 from panelhouse.inputs.restating import Restated
@@ -28,8 +28,8 @@ from panelhouse.report.commands import html_path
 from panelhouse.report.quality_page import read_quality_page
 from panelhouse.results.quality_rows import add_review
 from panelhouse.rows import column
+from panelhouse.shell import command_line
 from panelhouse.store import Store
-from panelhouse.studies.result import command_line
 
 Attributes = Mapping[str, NDArray[Any]]
 
@@ -44,6 +44,12 @@ class Quality(Shown):
     messages: tuple[str, ...]
     path: Path
     commands: tuple[str, ...]
+    _warehouse: Path | None = field(default=None, repr=False)
+
+    def pictures(self) -> Iterable[Picture]:
+        from panelhouse.telling.pictures import of_runs  # only a notebook pays for matplotlib
+
+        return of_runs(self._warehouse, self.run_id)
 
     def blocks(self) -> Iterable[Block]:
         yield "\n".join(self.messages)
@@ -76,7 +82,7 @@ def qc(store: Store, options: QcOptions) -> Quality:
             actions = column(connection, query, run_id)
         draft.write_text(page.html(), encoding="utf-8")
     commands = tuple(command_line(*arguments, warehouse=store.path) for arguments in actions)
-    return Quality(run_id, tuple(messages), path, commands)
+    return Quality(run_id, tuple(messages), path, commands, store.path)
 
 
 def _run(job: Job, options: QcOptions) -> int:

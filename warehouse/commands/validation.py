@@ -1,16 +1,19 @@
 """Validating a fixed panel: refitted within a cohort, or frozen and applied to another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from itertools import combinations
 
 from panelhouse.analysis.classifiers.catalogue import PAPER_CLASSIFIERS
 from panelhouse.analysis.estimates.next_cohort import next_cohort
+from panelhouse.analysis.estimates.notes import TransferResult
 from panelhouse.analysis.estimates.validation import Contender, Protocols, Validation
 from panelhouse.analysis.estimates.validation import validate as run_protocols
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import classifier_name
 from panelhouse.analysis.models.model import for_classifier
+from panelhouse.analysis.notes import Note
 from panelhouse.analysis.vocabulary import Align, Protocol
 from panelhouse.commands.choices import add_choice
 from panelhouse.commands.job import Job
@@ -25,6 +28,7 @@ from panelhouse.results.reading import read_result
 from panelhouse.results.runs import Run
 from panelhouse.results.step_rows import add_steps
 from panelhouse.store import Store
+from panelhouse.telling.phrases import marker_names
 from panelhouse.wording import word
 
 # Above this many subjects, a model loses next to nothing by training on nine tenths, and there are far fewer fits.
@@ -78,7 +82,8 @@ def validate(store: Store, options: ValidateOptions) -> Result:
     for trial, found, own_notes in zip(trials, validations, notes, strict=True):
         if not found.estimates:
             raise WarehouseError(" ".join(map(word, [*own_notes, *found.notes])))
-        run.notes += [PanelOnCohort(options.panel, trial.own.name), *own_notes, *found.notes]
+        run.notes += [PanelOnCohort(options.panel, trial.own.name), *own_notes]
+        run.notes += [_by_gene(note, job.cohorts[definition.cohort].genes) for note in found.notes]
         _add_validation(writer, trial, found)
         add_choice(job, options.panel, definition.classifier, trial.own, [trial.target.name], found.estimates)
         for estimate in found.estimates:
@@ -89,6 +94,17 @@ def validate(store: Store, options: ValidateOptions) -> Result:
     for cohort, recipe in fitted.values():
         add_steps(run, cohort, for_classifier(recipe, classifiers[0]))
     return read_result(store, job.save())
+
+
+def _by_gene(note: Note, genes: Mapping[str, Sequence[str]]) -> Note:
+    """With the markers named as the panel's line names them."""
+
+    def named(features: Sequence[str]) -> tuple[str, ...]:
+        return tuple(marker_names(features, ["/".join(genes.get(feature, ())) for feature in features]))
+
+    if isinstance(note, TransferResult) and note.shifted is not None:
+        return replace(note, shifted=named(note.shifted), with_gaps=named(note.with_gaps))
+    return note
 
 
 def _add_validation(writer: EstimateWriter, trial: StoredTrial, found: Validation) -> None:

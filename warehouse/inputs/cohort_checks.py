@@ -11,6 +11,7 @@ from panelhouse.marts.exclusions import SampleExclusion
 from panelhouse.marts.preview import Preview
 from panelhouse.rows import column, records
 from panelhouse.store import Connection, Store
+from panelhouse.telling.phrases import first_few
 
 MIN_PER_CLASS = 3
 MAX_LEVELS = 50
@@ -182,7 +183,7 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
     if far_off:
         notes = [
             *notes,
-            f"Kept, with an age far from the rest: {', '.join(far_off[:10])}. --overrides can correct it.",
+            f"Kept, with an age far from the rest: {first_few(far_off, 6)}. --overrides can correct it.",
         ]
     covariates = tuple(covariate for covariate, _ in levels)
     outcome = describe_outcome(connection, preview)
@@ -203,7 +204,7 @@ def summarise(connection: Connection, preview: Preview, cohort: str, notes: list
 
 
 def _groups(connection: Connection, samples: str) -> Table:
-    def first_few(name: str, count: int) -> str:
+    def some(name: str, count: int) -> str:
         return (
             f"array_to_string(list_sort(list(distinct {name}))[:{count}], ', ') "
             f"|| if(count(distinct {name}) > {count}, ', ...', '')"
@@ -218,8 +219,8 @@ def _groups(connection: Connection, samples: str) -> Table:
                     when is_case is not null then if(is_case, 'case', 'control')
                     else coalesce(class_name, 'included')
                 end as role,
-                count(*) as n, {first_few("label", 3)} as label, exclusion_reason as why,
-                {first_few("sample_id", 4)} as samples
-            from {samples} group by role, why order by role, why"""
+                count(*) as n, {some("label", 3)} as label, exclusion_reason as why,
+                {some("sample_id", 4)} as samples
+            from {samples} group by role, why order by role = 'excluded', role, why"""
         )
     )

@@ -47,7 +47,9 @@ def mapping_note(connection: Connection, name: str, dataset: Dataset) -> list[st
     share = f"{mapped:,} of {total:,} features ({mapped / total:.0%}) are mapped to a gene."
     if mapped < _LOW_SHARE * total:
         share += f" Pools and matching by gene pass over the others; to map more, {remedy}."
-    return [share, *resolution_note(connection, "dataset", name)]
+    resolved, *unresolved = resolution_note(connection, "dataset", name)
+    is_repeat = resolved.startswith(f"{mapped:,} of {total:,} ")
+    return [share, *unresolved] if is_repeat else [share, resolved, *unresolved]
 
 
 def resolution_note(connection: Connection, kind: str, name: str) -> list[str]:

@@ -61,11 +61,11 @@ def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -
 
 def _diagnoses(training: Training, is_case: bool) -> tuple[str, ...]:
     """The labels that a class has. None if they are so many that they name samples, which a model file must not."""
-    if not training.cohort.has_two_classes:
+    if "is_case" not in training.cohort.outcome.columns():
         return ()
     labels = {
         label
         for part in training.parts
-        for label in part.labels[part.is_included][part.included.is_case == is_case].tolist()
+        for label in part.labels[part.is_included][part.included.outcome.columns()["is_case"] == is_case].tolist()
     }
     return tuple(sorted(labels)) if len(labels) <= _MOST_DIAGNOSES else ()

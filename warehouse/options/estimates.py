@@ -55,7 +55,7 @@ class ValidateOptions(Options):
         record=Record.IF_GIVEN,
     )
     reference_samples: Many = option(
-        "Recalibrate on the samples with this id, and do not score them.",
+        "Recalibrate on the samples with this id, which transfer_aligned leaves out.",
         default=(),
         flag="--reference-sample",
         metavar="GLOB",

@@ -8,8 +8,8 @@ from panelhouse.report.exhibits import Exhibit, Passage
 from panelhouse.report.page import Page, read_page
 from panelhouse.report.scope import Scope, literal
 from panelhouse.report.sections import Section, quality
+from panelhouse.shell import command_line
 from panelhouse.store import Connection
-from panelhouse.studies.result import command_line
 
 
 def read_quality_page(connection: Connection, cohort: str, warehouse: Path) -> Page:

@@ -1,9 +1,9 @@
 """The results of the commands that test markers one by one."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from panelhouse.analysis.vocabulary import FindingKind, OutcomeKind
+from panelhouse.analysis.vocabulary import OutcomeKind
 from panelhouse.display import Block, Table
 from panelhouse.results.objects import Result
 from panelhouse.results.reading import read_result
@@ -18,7 +18,8 @@ _TOP_OF_META = """
     from ph_history.meta_statistics where run_id = ? order by p_value, marker limit ?
 """
 _TOP_OF_DIFFERENTIAL = """
-    select if(length(feature_id) > 30, feature_id[:27] || '...', feature_id) as feature, gene_symbol as gene,
+    select if(length(feature_id) > 30, feature_id[:27] || '...', feature_id) as feature,
+        nullif(gene_symbol, feature_id) as gene,
         format('{:+.3g} ({:.3g} to {:.3g})', difference, ci_low, ci_high) as effect,
         format('{:.2f}', auc) as auc, format('{:.2g}', fdr) as fdr
     from ph_history.differential_statistics where run_id = ? and p_value is not null
@@ -43,27 +44,24 @@ class Ranking(Result):
     top: Table
 
     def blocks(self) -> Iterable[Block]:
-        yield "\n".join(self.messages)
-        yield self.top
-        # Another level in another cohort changes no effect within either.
-        findings = tuple(each for each in self.findings if each.kind != FindingKind.SCALE_SHIFT)
-        yield from Result.blocks(replace(self, messages=(), findings=findings))
+        return self._account().blocks(self.top)
 
 
 def read_meta(store: Store, name: str) -> Ranking:
-    latest_run = "select run_id, outcome from meta_analyses where meta = ?"
-    return _read(store, latest_run, name, _TOP_OF_META, _EFFECTS_OF_META)
+    latest = "select run_id, outcome from meta_analyses where meta = ?"
+    return _read(store, latest, name, _TOP_OF_META, _EFFECTS_OF_META)
 
 
 def read_differential(store: Store, cohort: str) -> Ranking:
-    latest_run = "select run_id, outcome from differential_analyses where cohort = ?"
-    return _read(store, latest_run, cohort, _TOP_OF_DIFFERENTIAL, _EFFECTS_OF_DIFFERENTIAL)
+    latest = "select run_id, outcome from differential_analyses where cohort = ?"
+    return _read(store, latest, cohort, _TOP_OF_DIFFERENTIAL, _EFFECTS_OF_DIFFERENTIAL)
 
 
-def _read(store: Store, latest_run: str, name: str, query: str, effects: Mapping[str, str]) -> Ranking:
+def _read(store: Store, latest: str, name: str, query: str, effects: Mapping[str, str]) -> Ranking:
     """`effects` has, by outcome, the heading of the query's column `effect`."""
     with store.reading() as connection:
-        [(run_id, outcome)] = connection.execute(latest_run, [name]).fetchall()
+        [(run_id, outcome)] = connection.execute(latest, [name]).fetchall()
         top = Table.of(connection.execute(query, [run_id, _SHOWN]))
     header = [effects[outcome] if heading == "effect" else heading for heading in top.header]
-    return Ranking(**vars(read_result(store, run_id)), top=Table(header, top.rows))
+    columns = dict(zip(header, zip(*top.rows, strict=True), strict=False))
+    return Ranking(**vars(read_result(store, run_id)), top=Table.of_columns(columns))

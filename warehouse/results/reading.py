@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from panelhouse import names
 from panelhouse.results.brief import read_brief
-from panelhouse.results.objects import Panel, Result, StoredEstimate, StoredFinding, StoredMetric
+from panelhouse.results.objects import Panel, Result
+from panelhouse.results.stored import StoredEstimate, StoredFinding, StoredMetric
 from panelhouse.rows import column, records
 from panelhouse.store import Connection, Store
 

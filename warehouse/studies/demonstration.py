@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from panelhouse.display import Block, Shown
+from panelhouse.display import Block, Picture, Shown
 from panelhouse.options.outputs import ReportOptions
 from panelhouse.options.studies import DemoOptions, RunOptions
 from panelhouse.report.commands import report
+from panelhouse.shell import command_line
 from panelhouse.store import Store
-from panelhouse.studies.result import StudyResult, command_line
+from panelhouse.studies.result import StudyResult
 from panelhouse.studies.running import DEMO, run
 
 QUERIES = (
@@ -32,6 +33,9 @@ class Demo(Shown):
     study: StudyResult
     warehouse: Path
     report: Path
+
+    def pictures(self) -> Iterable[Picture]:
+        return self.study.pictures()
 
     def blocks(self) -> Iterable[Block]:
         yield _INTRODUCTION

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,9 @@ def run(store: Store, options: RunOptions) -> StudyResult:
     done = tuple(str(step) for step, is_new in finished if is_new)
     unchanged = tuple(str(step) for step, is_new in finished if not is_new)
     rankings = tuple(_rankings(store, [step for step, _ in finished]))
-    return StudyResult(read.heading.name, run_id, done, unchanged, skipped, panels, findings, figures, rankings)
+    return StudyResult(
+        read.heading.name, run_id, done, unchanged, skipped, panels, findings, figures, rankings, store.path
+    )
 
 
 def _rankings(store: Store, steps: Sequence[StudyStep]) -> Iterator[Ranking]:
@@ -92,12 +95,14 @@ def _run_steps(
     store: StudyStore, steps: Sequence[StudyStep], resources: Mapping[str, Any]
 ) -> tuple[list[tuple[StudyStep, bool]], list[str]]:
     """The finished steps, each with whether it had work to do, and why the others were skipped."""
-    finished, skipped = [], []
+    finished, skipped, announced = [], [], None
     lost: set[Thing | None] = set()
     for number, step in enumerate(steps, 1):
         reason = step.lacks(lost)
         if not reason:
-            store.terminal.say(f"[{number}/{len(steps)}] {step}")
+            if step.method != announced:
+                store.terminal.say(f"[{number}/{len(steps)}] {_with_those_alike(steps[number - 1 :])}")
+                announced = step.method
             try:
                 finished.append((step, run_step(store, step, resources)))
                 continue
@@ -109,6 +114,12 @@ def _run_steps(
         skipped.append(f"Skipped {step}. {reason}")
         lost.add(step.made)
     return finished, skipped
+
+
+def _with_those_alike(steps: Sequence[StudyStep]) -> str:
+    """The first step, and how many of its command follow it."""
+    first, *alike = takewhile(lambda step: step.method == steps[0].method, steps)
+    return f"{first} and {len(alike)} more" if alike else str(first)
 
 
 def _members(steps: Sequence[StudyStep]) -> list[Thing]:

@@ -29,7 +29,7 @@ def run_step(store: StudyStore, step: StudyStep, resources: Mapping[str, Any]) -
     result = step.call(store, step.options(**_without_alternatives(store, step), **settings))
     results = result if isinstance(result, list) else [result]
     for each in results:
-        store.terminal.say(f"{each}\n")
+        store.terminal.say("  " + str(each).partition("\n")[0])
     _record(store, fingerprint, str(step.options.makes), [each.name for each in results])
     return not all(isinstance(each, Loaded) and not each.is_changed for each in results)
 

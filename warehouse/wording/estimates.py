@@ -7,9 +7,12 @@ from panelhouse.analysis.estimates import notes
 from panelhouse.analysis.estimates.other_outcomes import HorizonOutside, OutcomesApart, OutcomeTransferResult
 from panelhouse.analysis.methods.abk import FeatureSetSolved, LargestAlphaTakesMany
 from panelhouse.analysis.vocabulary import Metric
+from panelhouse.telling.estimates import CHANCE
+from panelhouse.telling.phrases import METRICS, first_few
 from panelhouse.wording.sentences import word
 
-METRICS = {Metric.AUC: "AUC", Metric.C_INDEX: "C index", Metric.R2: "R squared"}
+_NOT_SHOWN = "not shown to be better than chance"
+_SIZES_NAMED = 6
 _FURTHER = {
     Metric.AUC: "AUC {value:.2f} at time {horizon:g}",
     Metric.HAZARD_RATIO: "hazard ratio {value:.2f} per standard deviation of the score",
@@ -60,7 +63,7 @@ def _nested(note: notes.NestedResult) -> str:
         )
     headline = f"Nested {metric} {with_interval(note.result)}"
     if not note.beats_chance:
-        headline += ": not shown to be better than chance"
+        headline += f": {_NOT_SHOWN}"
     elif note.others:
         headline += f", {_further(note.others, note.horizon)}"
     elif not isnan(note.balanced_accuracy):
@@ -87,7 +90,8 @@ def _price(note: notes.PriceOfSize) -> str:
     of_all = f"a ridge regression on all {note.n_features:,} features reaches {note.of_all:.2f}"
     if not note.sizes:
         return f"For comparison, {of_all}."
-    by_size = ", ".join(f"{size}: {value:.2f}" for size, value in zip(note.sizes, note.values, strict=True))
+    points = [f"{size}: {value:.2f}" for size, value in zip(note.sizes, note.values, strict=True)]
+    by_size = ", ".join(points[:-1][: _SIZES_NAMED - 1] + points[-1:])
     return f"Nested {METRICS[note.metric]} by number of markers, {by_size}; {of_all}."
 
 
@@ -109,37 +113,46 @@ def _set_aside(note: notes.FeaturesSetAside) -> str:
 @word.register
 def _transfer(note: notes.TransferResult) -> str:
     origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
-    lead = f"AUC {with_interval(note.auc)}"
-    gain = f" {word(note.gain)}" if note.gain else ""
     is_balanced = not isnan(note.balanced_accuracy)
     calls = f"balanced accuracy {note.balanced_accuracy:.0%}" if is_balanced else f"accuracy {note.accuracy:.0%}"
-    if note.shifted is None:
-        return with_caution(f"{origin}: {lead}; {calls}.{gain}", note.is_optimistic)
-    moved = ", ".join(note.shifted) or "the panel as a whole"
-    said = (
-        f"{origin}: {lead}; {calls}. Levels have shifted since training ({moved}), so the frozen threshold is "
-        "uncalibrated: 'panelhouse calibrate' sets it for a new lab."
-    )
-    if note.with_gaps:
-        said += f" Gaps in {', '.join(note.with_gaps)} are filled at training levels, so the shift affects the AUC too."
+    beats_chance = _beats_chance(Metric.AUC, note.auc)
+    said = [f"{origin}: AUC {with_interval(note.auc)}; {calls if beats_chance else _NOT_SHOWN}."]
+    if note.gain and (beats_chance or note.gain.is_shown):
+        said.append(word(note.gain))
     if note.aligned_accuracy:
         accuracy, low, high = note.aligned_accuracy
-        said += f" Calibrated on the reference samples, accuracy is {accuracy:.0%} ({low:.0%} to {high:.0%})."
-    return with_caution(said + gain, note.is_optimistic)
+        said.append(f"Calibrated on the reference samples, accuracy is {accuracy:.0%} ({low:.0%} to {high:.0%}).")
+    said = [with_caution(" ".join(said), note.is_optimistic)]
+    if note.shifted is not None:
+        moved = first_few(note.shifted) or "the panel as a whole"
+        remedy = ": 'panelhouse calibrate' sets it for a new lab" if beats_chance else ""
+        said.append(f"Levels have shifted since training ({moved}), so the frozen threshold is uncalibrated{remedy}.")
+        if note.with_gaps:
+            gaps = first_few(note.with_gaps)
+            said.append(f"Gaps in {gaps} are filled at training levels, so the shift affects the AUC too.")
+    return " ".join(said)
+
+
+def _beats_chance(metric: Metric, result: notes.Ranged) -> bool:
+    """Unless the interval says otherwise."""
+    chance = CHANCE[metric]
+    return chance is None or not result[1] <= chance
 
 
 @word.register
 def _outcome_transfer(note: OutcomeTransferResult) -> str:
     origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
-    measured = filter(
-        None, [f"{METRICS[note.metric]} {with_interval(note.result)}", _further(note.others, note.horizon)]
-    )
-    said = [f"{origin}: {'; '.join(measured)}."]
-    if note.has_shifted:
-        said.append("Levels have shifted since training, so the predictions are uncalibrated; their order may hold.")
+    measured = [f"{METRICS[note.metric]} {with_interval(note.result)}", _further(note.others, note.horizon)]
+    # Other levels alone can sink R squared, while the order holds.
+    if not _beats_chance(note.metric, note.result) and not (note.metric == Metric.R2 and note.has_shifted):
+        measured[1] = _NOT_SHOWN
+    said = [f"{origin}: {'; '.join(filter(None, measured))}."]
     if note.gain:
         said.append(word(note.gain))
-    return with_caution(" ".join(said), note.is_optimistic)
+    said = [with_caution(" ".join(said), note.is_optimistic)]
+    if note.has_shifted:
+        said.append("Levels have shifted since training, so the predictions are uncalibrated; their order may hold.")
+    return " ".join(said)
 
 
 @word.register

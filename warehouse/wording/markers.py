@@ -14,6 +14,7 @@ FOLLOW: dict[str, str] = {
     OutcomeKind.TIME_TO_EVENT: "follow the hazard",
     OutcomeKind.NUMBER: "follow the number",
 }
+_NO_FINDINGS = "So even those with the least p values are no findings."
 
 
 @word.register
@@ -26,6 +27,8 @@ def _meta(note: MetaResult) -> str:
         said.append(f"{note.n_robust:,} of them keep p < 0.05 without any one cohort.")
     if note.n_unshared:
         said.append(f"{note.n_unshared:,} more are measured in one cohort only.")
+    if not note.n_found:
+        said.append(_NO_FINDINGS)
     return " ".join([*said, "The tables meta_statistics and meta_effects have all."])
 
 
@@ -43,6 +46,8 @@ def _differential(note: DifferentialResult) -> str:
     if note.outcome != OutcomeKind.TWO_CLASSES:
         said = f"{found:,} of {note.n_tested:,} features {FOLLOW[note.outcome]} in {note.cohort}"
         said += f" (FDR < {FDR_LEVEL}): {note.n_higher:,} rise with it and {note.n_lower:,} fall." if found else "."
+    if not found:
+        said += f" {_NO_FINDINGS}"
     if note.adjusted_for:
         said += f" Adjusted for {joined(note.adjusted_for)}."
     if note.n_pairs:

@@ -4,7 +4,8 @@ from panelhouse.analysis.errors import joined
 from panelhouse.analysis.estimates.next_cohort import NextCohortResult, Outlook, Verdict
 from panelhouse.analysis.estimates.one_class import OneClassResult
 from panelhouse.analysis.vocabulary import Metric
-from panelhouse.wording.estimates import METRICS, with_caution, with_interval
+from panelhouse.telling.phrases import METRICS
+from panelhouse.wording.estimates import with_caution, with_interval
 from panelhouse.wording.sentences import word
 
 _VERDICTS = {
@@ -26,9 +27,8 @@ def _next_cohort(note: NextCohortResult) -> str:
         main = note.outlooks[note.metric]
         said.append(
             f"{_VERDICTS[note.verdict]}: {METRICS[note.metric]} {with_interval(main.mean)} over {main.n_cohorts} "
-            f"{cohorts}."
+            f"{cohorts}; in a new one, expect {main.low:.2f} to {main.high:.2f}."
         )
-        said.append(f"In a new cohort, expect {main.low:.2f} to {main.high:.2f}.")
     if note.gain and note.verdict in (Verdict.HOLDS, Verdict.ON_AVERAGE, Verdict.NO_GAIN):
         said.append(f"Its mean gain over {joined(note.gain.covariates)} is {with_interval(note.gain.mean)}.")
     if Metric.CORRELATION in note.outlooks:
@@ -41,8 +41,6 @@ def _next_cohort(note: NextCohortResult) -> str:
         said.append(f"Its frozen threshold may not hold there: {calls}.")
     elif calls:
         said.append(f"With its frozen threshold, {calls}.")
-    if note.confounded:
-        said.append(f"In {joined(note.confounded)}, covariates or a technical fact predict the label.")
     return with_caution(" ".join(said), note.is_optimistic)
 
 
@@ -52,9 +50,10 @@ def _one_class(note: OneClassResult) -> str:
     group = "cases" if note.metric == Metric.SENSITIVITY else "controls"
     value, low, high = note.result
     said = f"{origin}: {note.metric} {value:.0%} (95% interval {low:.0%} to {high:.0%}). There are {group} only."
+    said = with_caution(said, note.is_optimistic)
     if note.has_shifted:
-        said += " Levels have shifted since training, so the threshold may fail the other class."
-    return with_caution(said, note.is_optimistic)
+        said += " Levels have shifted since training, so the threshold is uncalibrated and may fail the other class."
+    return said
 
 
 def _rate(name: str, found: Outlook) -> str:

@@ -80,8 +80,8 @@ def test_reference_controls_set_the_levels_and_are_not_scored():
     result = transferred(train, test, PANEL, reference_samples=references)
     assert result.aligned.alignment == "reference"
     assert result.aligned.metrics["accuracy"] >= 0.9
-    for estimate in (result.frozen, result.aligned):
-        assert set(estimate.predictions.sample_id) == set(test.sample_ids) - set(references)
+    assert set(result.aligned.predictions.sample_id) == set(test.sample_ids) - set(references)
+    assert result.frozen.predictions.score == pytest.approx(transferred(train, test, PANEL).frozen.predictions.score)
 
 
 def test_the_papers_way_removes_the_second_cohorts_own_age_effect():

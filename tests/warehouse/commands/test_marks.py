@@ -88,8 +88,8 @@ def test_a_covariate_that_the_target_has_but_does_not_declare_is_named(built):
 
 def test_a_long_panel_is_printed_in_part(built):
     panel = replace(built.panel_add("p", PLANTED, cohort="first"), features=("APOE",) * 600, genes=(None,) * 600)
-    assert str(panel).count("APOE") == 25
-    assert "600 markers" in str(panel)
+    assert str(panel).count("APOE") == 10
+    assert "and 590 more" in str(panel)
 
 
 def test_a_new_panel_does_not_show_the_scores_of_its_namesake(built):
