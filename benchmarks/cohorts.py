@@ -1,7 +1,11 @@
 """Synthetic cohorts in a warehouse."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from panelhouse import Warehouse
 from panelhouse.loaders.genes.hgnc import shipped_hgnc
@@ -30,6 +34,11 @@ def frame(samples: int, features: int, *, seed: int = 0) -> pd.DataFrame:
     return pd.concat(
         [pd.DataFrame(facts), pd.DataFrame(np.round(2**values, 2), columns=gene_symbols(features))], axis=1
     )
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> Path:
+    pyarrow.csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), path)
+    return path
 
 
 def add(warehouse: Warehouse, name: str, samples: int, features: int, *, seed: int = 0) -> None:

@@ -48,5 +48,11 @@ def run(*command: object, repeats: int = 1, **options: Any) -> Finished:
     return min(runs, key=lambda finished: finished.seconds)
 
 
+def memory_note(peak_mb: float, n_values: int) -> str:
+    """Any command may take three times its matrix at 8 bytes a value, and 600 MB."""
+    allowance = 3 * 8 * n_values / 1e6 + 600
+    return f"Allowed {allowance:,.0f} MB" + (": **over**." if peak_mb > allowance else ".")
+
+
 def panelhouse(database: object, *arguments: object, **options: Any) -> Finished:
     return run(sys.executable, "-m", "panelhouse", "--db", database, *arguments, **options)

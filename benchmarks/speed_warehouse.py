@@ -1,4 +1,4 @@
-"""Loading, quick commands and whole jobs, through the command line and through Python."""
+"""Loading from GEO, quick commands, permutation tests, and adding to a full warehouse."""
 
 import math
 import shutil
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import cohorts
-from benchmarks.harness import SHARED, Comparison, timed
+from benchmarks.harness import SHARED, Comparison
 from benchmarks.processes import panelhouse, run
 from panelhouse import Warehouse
 from tests.synthetic_geo import write_large_matrix
@@ -35,7 +35,7 @@ def measure() -> Iterator[Comparison]:
         cohorts.add(warehouse, "second", 90, 9_486, seed=1)
         warehouse.build()
         yield from quick_commands(warehouse.path)
-        yield from jobs(warehouse, folder)
+        yield from permutation_tests(warehouse, folder)
         yield adding_to_twenty(folder)
 
 
@@ -61,26 +61,13 @@ def quick_commands(database: Path) -> Iterator[Comparison]:
         yield Comparison(work, ours.seconds, "importing duckdb", peer, peak_mb=ours.peak_mb, note=note)
 
 
-def jobs(warehouse: Warehouse, folder: Path) -> Iterator[Comparison]:
-    """Each on synthetic cohorts of 90 x 9,486, corrected for age and sex."""
+def permutation_tests(warehouse: Warehouse, folder: Path) -> Iterator[Comparison]:
+    """On a synthetic cohort of 90 x 9,486, corrected for age and sex."""
     (folder / "genes.txt").write_text("\n".join(cohorts.gene_symbols(2_000)), encoding="utf-8")
     warehouse.load_genes(folder / "genes.txt", name="genes")
     warehouse.pool("pool", "genes")
-    for method in ("auto", "svmfs"):  # compiles, and stores the audits
-        warehouse.select("serum", name=method, method=method, pool="pool", repeats=1)
-        warehouse.validate(method, on="second", splits=10)
-    both_ways = {
-        "`select` with its nested estimate, auto": ("select", "serum", {"name": "auto"}),
-        "`select` with its nested estimate, svmfs": ("select", "serum", {"name": "svmfs", "method": "svmfs"}),
-        "`validate --on`, auto": ("validate", "auto", {"on": "second"}),
-        "`validate --on`, SVM": ("validate", "svmfs", {"on": "second"}),
-    }
-    for work, (command, subject, options) in both_ways.items():
-        seconds, _ = timed(lambda: getattr(warehouse, command)(subject, **options))  # noqa: B023
-        flags = [text for option, value in options.items() for text in (f"--{option}", value)]
-        ours = panelhouse(warehouse.path, command, subject, *flags)
-        yield Comparison(work, ours.seconds, peak_mb=ours.peak_mb, note=f"{seconds:.1f} s from a running Python.")
     for method in ("auto", "svmfs"):
+        warehouse.select("serum", name=method, method=method, pool="pool", repeats=1)  # compiles, and stores the audit
         options = ["--name", "tested", "--pool", "pool", "--method", method, "--permutations", 200]
         ours = panelhouse(warehouse.path, "select", "serum", *options)
         shuffles = warehouse.sql("select n_draws from significance_tests order by run_id desc").iat[0, 0]
@@ -99,10 +86,10 @@ def adding_to_twenty(folder: Path) -> Comparison:
         steps = (
             ["load", "table", folder / "small.csv", "--name", "small"],
             ["define", "small", *cohorts.DEFINE],
-            ["build"],
+            ["sql", "from cohort_summaries"],
         )
         return sum(panelhouse(database, *step).seconds for step in steps)
 
     ours, peer = add_small(shutil.copy(full.path, folder / "more.duckdb")), add_small(folder / "empty.duckdb")
-    work = "`load`, `define` and `build` of a small cohort beside twenty of 100 x 20,000"
+    work = "`load`, `define` and the marts of a small cohort beside twenty of 100 x 20,000"
     return Comparison(work, ours, "the same in an empty warehouse", peer, target=1 / 1.3)
