@@ -8,12 +8,12 @@ from scipy.special import ndtr
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts, column_blocks
 from panelhouse.analysis.audit.attributes import Attribute
-from panelhouse.analysis.significance import hypergeometric
+from panelhouse.analysis.significance import fisher_p_value
 from panelhouse.analysis.vocabulary import Measure
 
 _SHUFFLES = 9999
 # Ties that rounding would break.
-_AS_LIKELY, _AS_LARGE = 1e-7, 1e-13
+_AS_LARGE = 1e-13
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,8 @@ def _with_categories(levels: Texts, split: Bools) -> Association:
 
     observed = float(chi_squared(inside))
     if len(totals) == 2:
-        chances = hypergeometric(np.arange(totals[0] + 1), totals[0], totals[1], n_inside)
-        p_value = chances[chances <= chances[inside[0]] * (1 + _AS_LIKELY)].sum()
-        return Association(Measure.CRAMERS_V, float(np.sqrt(observed / n)), min(1.0, float(p_value)))
+        p_value = fisher_p_value(inside[0], totals[0], totals[1], n_inside)
+        return Association(Measure.CRAMERS_V, float(np.sqrt(observed / n)), p_value)
     if len(totals) == n:
         return Association(Measure.CRAMERS_V, 0.0, 1.0)
     generator, n_as_large = np.random.default_rng(0), 0

@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import ndtr, softmax
 
 from panelhouse.analysis.arrays import Floats
@@ -138,6 +137,8 @@ def outlook(measured: Floats, inflation: float = 1.0) -> Outlook:
     at 0 or 1 has a weight like any other. A few cohorts say little of the spread between them, and a range
     from its best estimate is too narrow, so every spread counts by its posterior probability.
     """
+    from scipy.optimize import brentq
+
     angles, low, high = np.arcsin(np.sqrt(np.clip(measured, 0, 1))).T
     weights = 1 / (((high - low) / (2 * Z)) ** 2 + _SPREADS[:, None] ** 2)
     total = weights.sum(axis=1)

@@ -15,6 +15,7 @@ from panelhouse.analysis.metrics.intervals import (
 )
 from panelhouse.analysis.metrics.results import Confusion, Measures, MetricRow, Metrics, Predictions
 from panelhouse.analysis.metrics.roc import Placements, place, roc_curve, subject_influence, wald
+from panelhouse.analysis.significance import fisher_p_value
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
 DELONG_MIN_SUBJECTS = 30
@@ -80,11 +81,10 @@ def mean_of(independent: Floats) -> tuple[float, float, float]:
 
 
 def _confusion(counts: Ints) -> Confusion:
-    from scipy.stats import fisher_exact
-
     tn, fp, fn, tp = counts.mean(axis=0).tolist()
-    test = fisher_exact([[round(tp), round(fp)], [round(fn), round(tn)]])
-    return Confusion(tp, fp, fn, tn, float(test.pvalue))
+    hits, false_alarms = round(tp), round(fp)
+    p_value = fisher_p_value(hits, hits + round(fn), false_alarms + round(tn), hits + false_alarms)
+    return Confusion(tp, fp, fn, tn, p_value)
 
 
 def _auc_row(

@@ -33,3 +33,5 @@ def main() -> None:
         sys.exit(1)
     except (OSError, duckdb.IOException) as error:
         sys.exit(f"Error: {printable(str(error))}. Check the path, its permissions and the free disk space.")
+    finally:
+        gc.freeze()  # or else Python spends up to half a second on collecting what it has imported

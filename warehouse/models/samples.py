@@ -37,7 +37,7 @@ from panelhouse.models.filtering import filtered
 from panelhouse.notes import ReadFrom, Unreadable
 from panelhouse.options.models import NewSamplesOptions
 from panelhouse.rows import column, insert
-from panelhouse.schema.migration import migrate
+from panelhouse.schema.migration import create_for_loading
 from panelhouse.store import Connection
 
 _NEW = "file"
@@ -98,7 +98,7 @@ def as_samples(
     """The samples with the columns that the model reads, and what the user should know about the reading."""
     name = dataset.sources[0].location
     with duckdb.connect() as connection:
-        migrate(connection)
+        create_for_loading(connection)
         if gene_table is not None:
             connection.from_arrow(gene_table).insert_into("ph_raw.gene_table_rows")
         save_dataset(connection, _NEW, dataset, replace=False)

@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection as Connection
 from panelhouse.schema.attribute_views import sync_attribute_views
 from panelhouse.schema.declaration import TABLES, DeclaredTable
 from panelhouse.schema.format import FORMAT_VERSION
-from panelhouse.schema.views import View, views
+from panelhouse.schema.views import View, views, written_views
 
 
 def is_current(connection: Connection) -> bool:
@@ -25,7 +25,7 @@ def is_current(connection: Connection) -> bool:
 
 def migrate(connection: Connection) -> dict[str, str]:
     """Call in a transaction. Returns the user's tables and views that were in the way, with their new names."""
-    present = _present_columns(connection)
+    present = _present_columns(connection, "table")
     for name, table in TABLES.items():
         if name in present:
             _add_columns(connection, table, present[name])
@@ -45,6 +45,16 @@ def migrate(connection: Connection) -> dict[str, str]:
     return renamed
 
 
+def create_for_loading(connection: Connection) -> None:
+    """Just enough of a warehouse, in an empty database, to load a dataset and preview a cohort."""
+    written = list(written_views())
+    for name, table in TABLES.items():
+        if table.schema == "ph_raw" or any(name in view.query for view in written):
+            _create_table(connection, table)
+    for view in written:
+        connection.execute(f"create view {view.name} as {view.query}")
+
+
 def refresh_views(connection: Connection) -> None:
     """DuckDB 1.2 refuses a user's `select *` view whose table has grown, until a newer DuckDB has looked at it."""
     for name, kind in _relations(connection).items():
@@ -57,9 +67,9 @@ def _checksum() -> str:
     return hashlib.sha256(repr([FORMAT_VERSION, TABLES, list(views())]).encode()).hexdigest()
 
 
-def _present_columns(connection: Connection) -> dict[str, set[str]]:
-    query = """select schema_name || '.' || table_name, column_name from duckdb_columns()
-        semi join duckdb_tables() using (table_oid) where database_name = current_database()"""
+def _present_columns(connection: Connection, kind: str) -> dict[str, set[str]]:
+    query = f"""select schema_name || '.' || table_name, column_name from duckdb_columns()
+        where database_name = current_database() and table_oid in (select {kind}_oid from duckdb_{kind}s())"""
     columns = defaultdict(set)
     for table, column in connection.execute(query).fetchall():
         columns[table].add(column)
@@ -120,11 +130,13 @@ def _create_views(connection: Connection, declared: list[View]) -> None:
     described = {name: _descriptions(table) for name, table in TABLES.items()}
     for view in declared:
         connection.execute(f"create view {view.name} as {view.query}")
+    present = _present_columns(connection, "view")
+    for view in declared:
         known: dict[str, str] = {}
         for relation in reversed(re.findall(r"(?:from|join) ([\w.]+)", view.query)):
             known |= described.get(relation, {})
         known |= view.columns
-        columns = connection.sql(f"from {view.name}").columns
+        columns = present[_qualified(view.name)]
         described[view.name] = {column: known[column] for column in columns if column in known}
         describe(connection, "view", view.name, view.summary, described[view.name])
 

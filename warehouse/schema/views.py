@@ -26,12 +26,17 @@ class View(NamedTuple):
     columns: dict[str, str]
 
 
-def views() -> Iterator[View]:
-    """Each view after those that it reads."""
+def written_views() -> Iterator[View]:
+    """Those of the SQL files, which show what was loaded and what runs depend on."""
     for file in sorted(Path(__file__).with_name("sql").glob("*.sql")):
         for comment, name, query in _WRITTEN.findall(file.read_text(encoding="utf-8")):
             summary = " ".join(_COLUMN_COMMENT.sub("", comment).replace("--", "").split())
             yield View(name, query, summary, dict(_COLUMN_COMMENT.findall(comment)))
+
+
+def views() -> Iterator[View]:
+    """Each view after those that it reads."""
+    yield from written_views()
     for table in TABLES.values():
         summary = f"{table.description} From the latest run; {table.qualified_name} has all."
         if table.latest_by:
