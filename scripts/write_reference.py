@@ -203,7 +203,9 @@ def members(owner: type) -> dict[str, Any]:
     bases = [Workbench, Warehouse] if owner is Warehouse else reversed(owner.__mro__)
     names = [name for base in bases if base.__module__.startswith("panelhouse") for name in vars(base)]
     found = {
-        name: getattr(owner, name) for name in names if not name.startswith("_") and name not in ("blocks", "html")
+        name: getattr(owner, name)
+        for name in names
+        if not name.startswith("_") and name not in ("blocks", "pictures", "html")
     }
     return {
         name: each

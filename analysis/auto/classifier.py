@@ -115,7 +115,18 @@ class PanelClassifier(LogOddsClassifier):
         return self
 
     def model_for(self, columns: Sequence[int]) -> PanelModel:
-        """An unfitted model of other columns, such as a start of `steps_`, with what the search learned of them."""
+        """Make a model of other columns, with what the search learned of them.
+
+        Parameters
+        ----------
+        columns
+            Column indices, such as a start of the path in `steps_`.
+
+        Returns
+        -------
+        PanelModel
+            It is not fitted.
+        """
         return PanelModel(**self.model_.get_params() | {"trust": self._trust[columns].tolist()})
 
     def decision_function(self, X: ArrayLike) -> Floats:

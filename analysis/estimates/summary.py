@@ -8,7 +8,7 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Ints
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.metrics.results import NO_CALLS, Estimate, Predictions, Scores
+from panelhouse.analysis.metrics.results import NO_CALLS, Estimate, PredictionRows, Scores
 from panelhouse.analysis.vocabulary import OutcomeKind, Protocol
 
 
@@ -21,14 +21,14 @@ class Answer(NamedTuple):
     scores: Scores
 
 
-def gather(cohort: Cohort, answers: Sequence[Answer]) -> Predictions:
+def gather(cohort: Cohort, answers: Sequence[Answer]) -> PredictionRows:
     """One table from the answers."""
     sample = np.concatenate([answer.rows for answer in answers])
     scores = [answer.scores for answer in answers]
     probabilities = [each.probability for each in scores if each.probability is not None]
     details = {name: np.concatenate([each.details[name] for each in scores]) for name in scores[0].details}
     details |= cohort.outcome.rows(sample).columns()
-    return Predictions(
+    return PredictionRows(
         repeat=np.concatenate([np.broadcast_to(answer.repeat, len(answer.rows)) for answer in answers]),
         fold=np.concatenate([np.broadcast_to(answer.fold, len(answer.rows)) for answer in answers]),
         sample=sample,

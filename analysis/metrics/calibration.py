@@ -11,7 +11,7 @@ from scipy.special import logit
 from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.likelihoods import Binomial, Likelihood, Normal
 from panelhouse.analysis.metrics.intervals import Z
-from panelhouse.analysis.metrics.results import Predictions
+from panelhouse.analysis.metrics.results import PredictionRows
 from panelhouse.analysis.metrics.survival import censoring_weights
 
 Ranged = tuple[float, float, float]
@@ -33,18 +33,18 @@ class CalibrationSummary:
     brier_of_chance: float | None = None
 
 
-def of_probabilities(predictions: Predictions) -> CalibrationSummary | None:
+def of_probabilities(predictions: PredictionRows) -> CalibrationSummary | None:
     """Cox's (1958) regression of the class on the predicted log odds. None without both classes."""
     return _of_weighted(predictions, Binomial(np.ones(len(predictions.score)), predictions.is_case))
 
 
-def of_risks(predictions: Predictions, horizon: float) -> CalibrationSummary | None:
+def of_risks(predictions: PredictionRows, horizon: float) -> CalibrationSummary | None:
     """The same for an event by the horizon, weighted for censoring as in Graf et al. (1999)."""
     has_had_event = predictions.is_case & (predictions.details["time"] <= horizon)
     return _of_weighted(predictions, Binomial(censoring_weights(predictions, horizon), has_had_event))
 
 
-def of_numbers(predictions: Predictions) -> CalibrationSummary | None:
+def of_numbers(predictions: PredictionRows) -> CalibrationSummary | None:
     """Least squares of the observed number on the predicted one. The intercept is their mean difference."""
     observed, predicted = predictions.details["outcome_value"], predictions.score
     if not np.ptp(observed):
@@ -59,7 +59,7 @@ def of_numbers(predictions: Predictions) -> CalibrationSummary | None:
     return CalibrationSummary(slope, (unit * value, unit * low, unit * high))
 
 
-def _of_weighted(predictions: Predictions, likelihood: Binomial) -> CalibrationSummary | None:
+def _of_weighted(predictions: PredictionRows, likelihood: Binomial) -> CalibrationSummary | None:
     probability, subject = predictions.probability, predictions.subject
     weights, is_case = likelihood.weights, likelihood.is_case
     is_control = ~is_case & (weights > 0)

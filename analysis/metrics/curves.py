@@ -7,7 +7,7 @@ import numpy as np
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.metrics.intervals import SubjectCounter, proportion_interval
-from panelhouse.analysis.metrics.results import Estimate, MetricRow, Metrics, Predictions
+from panelhouse.analysis.metrics.results import Estimate, MetricRow, Metrics, PredictionRows
 from panelhouse.analysis.metrics.roc import mean_sensitivity, place
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
@@ -115,7 +115,7 @@ def _ratio_upper(top: Floats, bottom: Floats) -> float:
     return float(product + np.sqrt(max(product**2 - square * top[2] * (2 * top[0] - top[2]), 0.0))) / square
 
 
-def _predictions(estimate: Estimate) -> Predictions:
+def _predictions(estimate: Estimate) -> PredictionRows:
     if estimate.predictions is None:
         raise AnalysisError(f"The {estimate.protocol} score has no predictions. Use a nested or transfer estimate.")
     return estimate.predictions

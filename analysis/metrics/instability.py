@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from panelhouse.analysis.metrics.results import Predictions
+from panelhouse.analysis.metrics.results import PredictionRows
 from panelhouse.analysis.metrics.roc import place
 
 
-def instability(predictions: Predictions) -> float:
+def instability(predictions: PredictionRows) -> float:
     """The variance that training adds to a sample's rank, as a share of that of ranks within a class; at most 1.
 
     A sample is predicted once in each repeat, by a model that lacks another share h of the cohort. As in the

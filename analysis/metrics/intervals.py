@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from panelhouse.analysis.arrays import Floats, Ints
-from panelhouse.analysis.metrics.results import Predictions
+from panelhouse.analysis.metrics.results import PredictionRows
 from panelhouse.analysis.vocabulary import Protocol
 
 Interval = tuple[float, float, str]
@@ -30,7 +30,7 @@ class SubjectCounter:
     The samples of one subject are taken to be right or wrong together, and so are the repeats of a sample.
     """
 
-    def __init__(self, predictions: Predictions, cell: Ints, *, n_cells: int) -> None:
+    def __init__(self, predictions: PredictionRows, cell: Ints, *, n_cells: int) -> None:
         n = predictions.sample.max() + 1
         self._times = np.bincount(predictions.sample * n_cells + cell, minlength=n * n_cells).reshape(n, -1)
         self._subject = np.zeros(n, dtype=np.intp)

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.metrics.intervals import widened
-from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, Predictions
+from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, PredictionRows
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
 _LEAST_SUBJECTS = 4
@@ -22,7 +22,7 @@ class _Ratio(NamedTuple):
     without: Floats
 
 
-def measure(predictions: Predictions, protocol: Protocol) -> Measures:
+def measure(predictions: PredictionRows, protocol: Protocol) -> Measures:
     """R squared is against each model's training mean, so a model that is off in level or scale can score below 0."""
     observed, n = predictions.details["outcome_value"], len(np.unique(predictions.subject))
     if n < _LEAST_SUBJECTS or not np.ptp(observed):
@@ -79,19 +79,19 @@ def _highest_r2(value: float, reach: float) -> float:
     return high
 
 
-def influence(predictions: Predictions) -> Floats:
+def influence(predictions: PredictionRows) -> Floats:
     """Each subject's part in the error of R squared."""
     ratio = _unexplained(predictions)
     return np.bincount(ratio.subjects, _jackknife(ratio.without)).astype(float)
 
 
-def _unexplained(predictions: Predictions) -> _Ratio:
+def _unexplained(predictions: PredictionRows) -> _Ratio:
     """One less R squared."""
     observed, blind = predictions.details["outcome_value"], predictions.details["training_mean"]
     return _ratio(predictions, (observed - predictions.score) ** 2, (observed - blind) ** 2)
 
 
-def _ratio(predictions: Predictions, above: Floats, below: Floats) -> _Ratio:
+def _ratio(predictions: PredictionRows, above: Floats, below: Floats) -> _Ratio:
     subjects, subject = np.unique(predictions.subject, return_inverse=True)
     top, bottom = (np.maximum(each.sum() - np.bincount(subject, each), 1e-12 * each.sum()) for each in (above, below))
     return _Ratio(float(above.sum() / below.sum()), subjects, top / bottom)

@@ -43,7 +43,7 @@ def of_the_call(score: Floats, details: Mapping[str, NDArray[Any]], classes: Seq
 
 
 @dataclass(frozen=True)
-class Predictions:
+class PredictionRows:
     """One row per repeat and predicted sample. Each seed of a classifier with a random part is a repeat.
 
     `sample` is the row in the predicted cohort and `subject` its subject's number. `details` has those of the
@@ -161,7 +161,7 @@ class Estimate:
     train_cohort: str
     is_corrected: bool
     metrics: Metrics
-    predictions: Predictions | None = None
+    predictions: PredictionRows | None = None
     confusion: Confusion | None = None
     roc: Roc | None = None
     stratum: str | None = None

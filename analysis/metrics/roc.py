@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.metrics.intervals import Z
-from panelhouse.analysis.metrics.results import Estimate, Predictions, Roc
+from panelhouse.analysis.metrics.results import Estimate, PredictionRows, Roc
 
 GRID = np.linspace(0.0, 1.0, 101)
 
@@ -48,7 +48,7 @@ class DeLong:
     p_value: float
 
 
-def place(predictions: Predictions, *, pool_folds: bool = False) -> Placements:
+def place(predictions: PredictionRows, *, pool_folds: bool = False) -> Placements:
     """Rank the scores within each fold of each repeat, or within each repeat."""
     model = predictions.repeat
     if not pool_folds:
@@ -78,7 +78,7 @@ def place(predictions: Predictions, *, pool_folds: bool = False) -> Placements:
     return Placements(*placed)
 
 
-def mean_sensitivity(predictions: Predictions, placements: Placements, rates: Floats) -> Floats:
+def mean_sensitivity(predictions: PredictionRows, placements: Placements, rates: Floats) -> Floats:
     """The models' mean sensitivity at each of the sorted false positive `rates` (vertical averaging)."""
     weight, beaten, tied = (
         column[predictions.is_case] for column in (placements.weight, placements.beaten, placements.tied)
@@ -93,7 +93,7 @@ def mean_sensitivity(predictions: Predictions, placements: Placements, rates: Fl
     return np.minimum(sensitivity + climbed @ np.bincount(ramp, weight[is_tied]), 1.0)
 
 
-def roc_curve(predictions: Predictions, placements: Placements) -> Roc:
+def roc_curve(predictions: PredictionRows, placements: Placements) -> Roc:
     """Every corner of a single model's curve; the mean curve of several models on a grid."""
     if predictions.repeat.any() or predictions.fold.any():
         sensitivity = mean_sensitivity(predictions, placements, GRID)
@@ -106,7 +106,7 @@ def roc_curve(predictions: Predictions, placements: Placements) -> Roc:
     return Roc(false, true, np.r_[np.nan, -negated])
 
 
-def subject_influence(predictions: Predictions, placements: Placements) -> Floats:
+def subject_influence(predictions: PredictionRows, placements: Placements) -> Floats:
     """Each subject's part in the AUC's error; the sum of their squares is DeLong's variance.
 
     DeLong et al. (1988), summed over each subject's samples as in Obuchowski (1997).
@@ -149,11 +149,11 @@ def wald(value: float, influence: Floats, *, null: float, lowest: float, highest
     return DeLong(value, error, low, high, p_value)
 
 
-def _subjects_by_sample(predictions: Predictions) -> dict[str, int]:
+def _subjects_by_sample(predictions: PredictionRows) -> dict[str, int]:
     return dict(zip(predictions.sample_id.tolist(), predictions.subject.tolist(), strict=True))
 
 
-def _frozen_predictions(estimate: Estimate) -> Predictions:
+def _frozen_predictions(estimate: Estimate) -> PredictionRows:
     if not estimate.protocol.is_frozen or estimate.predictions is None:
         raise AnalysisError(f"DeLong's method is for a frozen model, not for {estimate.protocol}. Use a second cohort.")
     if estimate.roc is None:

@@ -9,7 +9,7 @@ from scipy.special import expit, logsumexp
 from panelhouse.analysis.arrays import Floats, Texts
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.metrics import two_classes
-from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, Predictions
+from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, PredictionRows
 from panelhouse.analysis.metrics.roc import place, subject_influence
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
@@ -41,7 +41,7 @@ class ClassRoc:
     true_positive_rate: Floats
 
 
-def measure(predictions: Predictions, protocol: Protocol, classes: Sequence[str]) -> Measures:
+def measure(predictions: PredictionRows, protocol: Protocol, classes: Sequence[str]) -> Measures:
     """The AUC and the balanced accuracy are the means of the AUCs and sensitivities of the classes that are there."""
     # One class is often easy, and near an AUC of 1 DeLong's symmetric interval lies too high.
     found = {
@@ -79,12 +79,12 @@ def measure(predictions: Predictions, protocol: Protocol, classes: Sequence[str]
     return Measures(Metrics.of(rows), tables=tables)
 
 
-def influences(predictions: Predictions, classes: Sequence[str]) -> list[Floats]:
+def influences(predictions: PredictionRows, classes: Sequence[str]) -> list[Floats]:
     """For each class, each subject's part in the error of its AUC."""
     return [subject_influence(each, place(each)) for _, each in against_the_rest(predictions, classes)]
 
 
-def against_the_rest(predictions: Predictions, classes: Sequence[str]) -> Iterator[tuple[str, Predictions]]:
+def against_the_rest(predictions: PredictionRows, classes: Sequence[str]) -> Iterator[tuple[str, PredictionRows]]:
     """Ranked by the log odds of the class."""
     truth, calls, scores = predictions.details["class_name"], predictions.details["predicted_group"], predictions.score
     for column, name in enumerate(classes):
@@ -94,7 +94,7 @@ def against_the_rest(predictions: Predictions, classes: Sequence[str]) -> Iterat
             yield name, replace(binary, score=log_odds, probability=expit(log_odds))
 
 
-def _confusion(predictions: Predictions, classes: Sequence[str]) -> ClassConfusion:
+def _confusion(predictions: PredictionRows, classes: Sequence[str]) -> ClassConfusion:
     truth, calls = (np.searchsorted(classes, predictions.details[key]) for key in ("class_name", "predicted_group"))
     counts = np.bincount(truth * len(classes) + calls, minlength=len(classes) ** 2) / (predictions.repeat.max() + 1)
     return ClassConfusion(np.repeat(classes, len(classes)), np.tile(classes, len(classes)), counts)

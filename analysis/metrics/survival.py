@@ -9,7 +9,7 @@ from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.hazard_ratios import log_hazard_ratios
 from panelhouse.analysis.metrics.intervals import Z, auc_score_interval, auc_variance, widened
-from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, Predictions
+from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, PredictionRows
 from panelhouse.analysis.vocabulary import Metric, Protocol, RiskGroup
 
 
@@ -47,7 +47,7 @@ class RiskCalibration:
     n_subjects: Floats
 
 
-def measure(predictions: Predictions, protocol: Protocol, horizon: float) -> Measures:
+def measure(predictions: PredictionRows, protocol: Protocol, horizon: float) -> Measures:
     """Samples are compared only with those that the same model predicted. Curves are of the first repeat."""
     time, is_event = predictions.details["time"], predictions.is_case
     overall = harrell(predictions)
@@ -79,18 +79,18 @@ def measure(predictions: Predictions, protocol: Protocol, horizon: float) -> Mea
     return Measures(Metrics.of(rows), tables=_curves(predictions, first, horizon))
 
 
-def harrell(predictions: Predictions) -> Concordance:
+def harrell(predictions: PredictionRows) -> Concordance:
     """Harrell's C. A sample that is censored at the time of an event outlived it; tied events are not compared."""
     return _concordance(predictions, _turns(predictions), predictions.is_case.astype(float))
 
 
-def auc_at(predictions: Predictions, horizon: float) -> Concordance:
+def auc_at(predictions: PredictionRows, horizon: float) -> Concordance:
     """Events by the horizon against samples that outlive it: the estimate of Uno et al. (2007)."""
     outlives = predictions.details["time"] > horizon
     return _concordance(predictions, outlives.astype(np.intp), censoring_weights(predictions, horizon) * ~outlives)
 
 
-def censoring_weights(predictions: Predictions, horizon: float) -> Floats:
+def censoring_weights(predictions: PredictionRows, horizon: float) -> Floats:
     """A sample whose state at the horizon is known stands for those like it that were censored, which get 0.
 
     Its weight is the inverse of the share still followed then, by Kaplan and Meier's curve of the censoring.
@@ -105,7 +105,7 @@ def censoring_weights(predictions: Predictions, horizon: float) -> Floats:
     return np.divide(1, followed[last], out=np.zeros(len(time)), where=is_known)
 
 
-def _turns(predictions: Predictions) -> Ints:
+def _turns(predictions: PredictionRows) -> Ints:
     """The order of leaving, from 2. Events leave before the samples that are censored at their time."""
     return 2 * (np.unique(predictions.details["time"], return_inverse=True)[1] + 1) + ~predictions.is_case
 
@@ -140,7 +140,7 @@ def risk_by(time: Floats, is_event: Bools, horizon: float) -> tuple[float, float
     return 1 - survival[at], 1 - high[at], 1 - low[at]
 
 
-def _concordance(predictions: Predictions, stage: Ints, weights: Floats) -> Concordance:
+def _concordance(predictions: PredictionRows, stage: Ints, weights: Floats) -> Concordance:
     """Among pairs of one model, the share in which the earlier `stage` has the higher score. Ties count half.
 
     A pair has the weight of its earlier sample.
@@ -178,7 +178,7 @@ def _among_earlier(model: Ints, stage: Ints, rank: Ints, weights: Floats) -> Flo
     return totals
 
 
-def _hazard_ratio(predictions: Predictions, rows: Ints, protocol: Protocol) -> list[MetricRow]:
+def _hazard_ratio(predictions: PredictionRows, rows: Ints, protocol: Protocol) -> list[MetricRow]:
     """Per standard deviation of each model's scores. `rows` have a subject once in each repeat."""
     score, n = predictions.standardised(predictions.score)[rows, None], len(np.unique(predictions.subject[rows]))
     found = log_hazard_ratios(score, predictions.details["time"][rows], predictions.is_case[rows], score[:, :0])
@@ -195,7 +195,7 @@ def _hazard_ratio(predictions: Predictions, rows: Ints, protocol: Protocol) -> l
     return [(Metric.HAZARD_RATIO, float(np.exp(size)), float(np.exp(low)), float(np.exp(high)), method)]
 
 
-def _curves(predictions: Predictions, rows: Ints, horizon: float) -> tuple[object, ...]:
+def _curves(predictions: PredictionRows, rows: Ints, horizon: float) -> tuple[object, ...]:
     assert predictions.probability is not None
     curves, points = [], []
     for group in RiskGroup:

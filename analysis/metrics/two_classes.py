@@ -13,7 +13,7 @@ from panelhouse.analysis.metrics.intervals import (
     proportion_interval,
     resampled_auc_interval,
 )
-from panelhouse.analysis.metrics.results import Confusion, Measures, MetricRow, Metrics, Predictions
+from panelhouse.analysis.metrics.results import Confusion, Measures, MetricRow, Metrics, PredictionRows
 from panelhouse.analysis.metrics.roc import Placements, place, roc_curve, subject_influence, wald
 from panelhouse.analysis.significance import fisher_p_value
 from panelhouse.analysis.vocabulary import Metric, Protocol
@@ -33,13 +33,13 @@ PROPORTIONS = {
 COMPLEMENTS = {Metric.PPV: Metric.FDR, Metric.NPV: Metric.FOR}
 
 
-def measure(predictions: Predictions, protocol: Protocol) -> Measures:
+def measure(predictions: PredictionRows, protocol: Protocol) -> Measures:
     """The metrics, the curve and the confusion matrix."""
     return replace(without_confusion(predictions, protocol), confusion=_confusion(_cells(predictions)[1]))
 
 
 def without_confusion(
-    predictions: Predictions, protocol: Protocol, *, delong_from: float = DELONG_MIN_SUBJECTS
+    predictions: PredictionRows, protocol: Protocol, *, delong_from: float = DELONG_MIN_SUBJECTS
 ) -> Measures:
     """Proportions are means over repeats. The AUC is the mean over folds, so `loocv` has none.
 
@@ -58,7 +58,7 @@ def without_confusion(
     return Measures(Metrics.of(rows), roc=roc_curve(predictions, placements) if has_curve else None)
 
 
-def _cells(predictions: Predictions) -> tuple[Ints, Ints]:
+def _cells(predictions: PredictionRows) -> tuple[Ints, Ints]:
     """Each prediction's cell, and their counts as repeats by cells."""
     cell = 2 * predictions.is_case + predictions.predicted_case
     counts = np.bincount(4 * predictions.repeat + cell, minlength=4 * (predictions.repeat.max() + 1))
@@ -88,7 +88,7 @@ def _confusion(counts: Ints) -> Confusion:
 
 
 def _auc_row(
-    predictions: Predictions,
+    predictions: PredictionRows,
     placements: Placements,
     n_cases: float,
     n_controls: float,

@@ -12,7 +12,7 @@ from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.effects import Effects
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.likelihoods import Likelihood
-from panelhouse.analysis.metrics.results import Measures, Metrics, Predictions, Scores
+from panelhouse.analysis.metrics.results import Measures, Metrics, PredictionRows, Scores
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
 
@@ -65,11 +65,11 @@ class Outcome(ABC):
         """What a model without any input answers, having been trained on these samples."""
 
     @abstractmethod
-    def measure(self, predictions: Predictions, protocol: Protocol) -> Measures:
+    def measure(self, predictions: PredictionRows, protocol: Protocol) -> Measures:
         """The metrics of these predictions, with their intervals."""
 
     @abstractmethod
-    def influence(self, predictions: Predictions) -> Floats:
+    def influence(self, predictions: PredictionRows) -> Floats:
         """Each subject's part in the error of the main metric. The sum of their squares is its variance."""
 
     @abstractmethod

@@ -11,7 +11,7 @@ from panelhouse.analysis.effects import Effects, fisher_z
 from panelhouse.analysis.likelihoods import Likelihood, Normal
 from panelhouse.analysis.links import Identity
 from panelhouse.analysis.metrics import numbers
-from panelhouse.analysis.metrics.results import Measures, Predictions
+from panelhouse.analysis.metrics.results import Measures, PredictionRows
 from panelhouse.analysis.outcomes.linked import Linked
 from panelhouse.analysis.vocabulary import Metric, OutcomeKind, Protocol
 
@@ -54,10 +54,10 @@ class Number(Linked):
     def link(self, scores: Floats, weights: Floats) -> Identity:
         return Identity(training_mean=float(np.average(self.outcome_value, weights=weights)))
 
-    def measure(self, predictions: Predictions, protocol: Protocol) -> Measures:
+    def measure(self, predictions: PredictionRows, protocol: Protocol) -> Measures:
         return numbers.measure(predictions, protocol)
 
-    def influence(self, predictions: Predictions) -> Floats:
+    def influence(self, predictions: PredictionRows) -> Floats:
         return numbers.influence(predictions)
 
     def effect_sizes(self, values: Floats, adjusters: Floats) -> Effects:

@@ -12,7 +12,7 @@ from panelhouse.analysis.errors import AnalysisError, joined
 from panelhouse.analysis.likelihoods import Likelihood, Multinomial
 from panelhouse.analysis.links import Softmax
 from panelhouse.analysis.metrics import several_classes
-from panelhouse.analysis.metrics.results import Measures, Predictions
+from panelhouse.analysis.metrics.results import Measures, PredictionRows
 from panelhouse.analysis.outcomes.base import Outcome
 from panelhouse.analysis.outcomes.linked import Linked
 from panelhouse.analysis.vocabulary import Metric, OutcomeKind, Protocol
@@ -69,10 +69,10 @@ class SeveralClasses(Linked):
     def link(self, scores: Floats, weights: Floats) -> Softmax:
         return Softmax(classes=self.classes, shares=tuple((weights @ self._is_member / weights.sum()).tolist()))
 
-    def measure(self, predictions: Predictions, protocol: Protocol) -> Measures:
+    def measure(self, predictions: PredictionRows, protocol: Protocol) -> Measures:
         return several_classes.measure(predictions, protocol, self.classes)
 
-    def influence(self, predictions: Predictions) -> Floats:
+    def influence(self, predictions: PredictionRows) -> Floats:
         return np.mean(several_classes.influences(predictions, self.classes), axis=0)
 
     def effect_sizes(self, values: Floats, adjusters: Floats) -> Effects:

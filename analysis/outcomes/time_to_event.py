@@ -13,7 +13,7 @@ from panelhouse.analysis.hazard_ratios import log_hazard_ratios
 from panelhouse.analysis.likelihoods import Likelihood, Partial
 from panelhouse.analysis.links import Hazard
 from panelhouse.analysis.metrics import survival
-from panelhouse.analysis.metrics.results import Measures, Predictions
+from panelhouse.analysis.metrics.results import Measures, PredictionRows
 from panelhouse.analysis.outcomes.base import Outcome
 from panelhouse.analysis.outcomes.linked import Linked
 from panelhouse.analysis.vocabulary import Metric, OutcomeKind, Protocol
@@ -80,10 +80,10 @@ class TimeToEvent(Linked):
         baseline = float(steps[self.time[sets.events] <= self.horizon].sum())
         return Hazard(horizon=self.horizon, baseline=baseline, cuts=(low, high))
 
-    def measure(self, predictions: Predictions, protocol: Protocol) -> Measures:
+    def measure(self, predictions: PredictionRows, protocol: Protocol) -> Measures:
         return survival.measure(predictions, protocol, self.horizon)
 
-    def influence(self, predictions: Predictions) -> Floats:
+    def influence(self, predictions: PredictionRows) -> Floats:
         return survival.harrell(predictions).influence
 
     def effect_sizes(self, values: Floats, adjusters: Floats) -> Effects:

@@ -10,7 +10,7 @@ from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.effects import Effects, hedges_g
 from panelhouse.analysis.likelihoods import Binomial, Likelihood
 from panelhouse.analysis.metrics.intervals import proportion_interval, resampled_auc_interval
-from panelhouse.analysis.metrics.results import Measures, Metrics, Predictions, Scores
+from panelhouse.analysis.metrics.results import Measures, Metrics, PredictionRows, Scores
 from panelhouse.analysis.metrics.roc import place, subject_influence
 from panelhouse.analysis.metrics.two_classes import measure
 from panelhouse.analysis.outcomes.base import Outcome
@@ -53,13 +53,13 @@ class TwoClasses(Outcome):
         share = np.full(n_samples, self.is_case.mean())
         return Scores(share - 0.5 + threshold, share > 0.5, share if has_probability else None)
 
-    def measure(self, predictions: Predictions, protocol: Protocol) -> Measures:
+    def measure(self, predictions: PredictionRows, protocol: Protocol) -> Measures:
         return measure(predictions, protocol)
 
     def effect_sizes(self, values: Floats, adjusters: Floats) -> Effects:
         return hedges_g(values, self.is_case, adjusters)
 
-    def influence(self, predictions: Predictions) -> Floats:
+    def influence(self, predictions: PredictionRows) -> Floats:
         return subject_influence(predictions, place(predictions))
 
     def measure_search(self, metric: Metric, value: float, subjects: Ints) -> Metrics:

@@ -31,7 +31,7 @@ _MOST_IN_FOOTER = 2**31 - 1
 _EXACT_AS_FLOAT = 2**53
 
 # A column of numbers, or the text of a column of anything else.
-Column = NDArray[np.number] | list[str]
+FrameColumn = NDArray[np.number] | list[str]
 
 
 def is_parquet(start: bytes) -> bool:
@@ -63,7 +63,7 @@ def _index_first(schema: pa.Schema) -> list[str]:
     return sorted(schema.names, key=lambda name: name not in index)
 
 
-def _parquet_columns(file: pyarrow.parquet.ParquetFile, names: list[str]) -> Iterator[Column]:
+def _parquet_columns(file: pyarrow.parquet.ParquetFile, names: list[str]) -> Iterator[FrameColumn]:
     """A few at a time, so that the table is not held twice. A name that repeats is read with all its columns."""
     step = 1 + min(_MOST_COLUMNS_AT_ONCE, _CELLS_AT_ONCE // (1 + file.metadata.num_rows))
     seen: Counter[str] = Counter()
@@ -85,7 +85,7 @@ def read_frame(frame: "DataFrame", name: str) -> Grid:
         raise LoadError(f"{name} has several levels of column names. Give each column one name.")
     check_extent(name, *frame.shape)
     headers: list[str] = []
-    columns: list[Column] = []
+    columns: list[FrameColumn] = []
     if any(frame.index.names) or frame.index.dtype.kind not in "iu" or _has_no_text(frame):
         for level, header in enumerate(frame.index.names):
             headers.append(cell_text(header))
@@ -108,7 +108,7 @@ def _has_no_text(frame: "DataFrame") -> bool:
     return not is_count and all(dtype.kind in "fiu" for dtype in frame.dtypes)
 
 
-def _arrow_column(chunks: pa.ChunkedArray) -> Column:
+def _arrow_column(chunks: pa.ChunkedArray) -> FrameColumn:
     if pa.types.is_floating(chunks.type) or pa.types.is_integer(chunks.type):
         return numbers_of(chunks.combine_chunks())
     if pa.types.is_string(chunks.type) or pa.types.is_large_string(chunks.type):
@@ -119,14 +119,14 @@ def _arrow_column(chunks: pa.ChunkedArray) -> Column:
     return list(map(cell_text, chunks.to_pylist()))
 
 
-def _grid(name: str, headers: list[str], columns: Iterable[Column]) -> Grid:
+def _grid(name: str, headers: list[str], columns: Iterable[FrameColumn]) -> Grid:
     """A typed column is kept only as numbers, from which its text is written again in its own type."""
     columns = iter(columns)
     first = next(columns, [])
     height, width = 1 + len(first), len(headers)
     kinds, numbers = np.empty((width, height), np.uint8), np.empty((width, height))
     kinds[:, 0], numbers[:, 0] = classify(Spans.of(headers))
-    kept: dict[int, Column] = {}
+    kept: dict[int, FrameColumn] = {}
     types: dict[int, type[np.number]] = {}
     for position, column in zip(range(width), chain([first], columns), strict=False):
         if isinstance(column, list):

@@ -15,7 +15,7 @@ from panelhouse.commands.job import Job
 from panelhouse.commands.training import linked
 from panelhouse.options.markers import DifferentialOptions
 from panelhouse.results.rankings import Ranking, read_differential
-from panelhouse.results.runs import Run
+from panelhouse.results.runs import Run, gene_symbols
 from panelhouse.results.step_rows import add_observation_steps
 from panelhouse.store import Store
 
@@ -74,7 +74,7 @@ def _add_statistics(run: Run, found: Differential, genes: Genes) -> None:
     columns = {name: values for name, values in vars(found).items() if name not in ("feature_ids", "result")}
     if result.outcome != OutcomeKind.TWO_CLASSES:
         del columns["n_cases"], columns["n_controls"]
-    symbols = [", ".join(genes.get(feature, ())) or None for feature in found.feature_ids.tolist()]
+    symbols = gene_symbols(found.feature_ids.tolist(), genes)
     run.add("differential_statistics", columns | {"feature_id": found.feature_ids, "gene_symbol": symbols})
 
 

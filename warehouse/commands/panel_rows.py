@@ -15,7 +15,7 @@ from panelhouse.errors import WarehouseError, unknown
 from panelhouse.inputs.gene_names import resolve_typed
 from panelhouse.marts.arrays import Stored
 from panelhouse.notes import BrightestStandsIn
-from panelhouse.results.runs import Run
+from panelhouse.results.runs import Run, gene_symbols
 from panelhouse.rows import checksum, column, records
 from panelhouse.store import Connection
 
@@ -77,7 +77,7 @@ class PanelDefinition:
         members = {
             "position": range(1, len(self.features) + 1),
             "feature_id": self.features,
-            "gene_symbol": [", ".join(genes.get(feature, ())) or None for feature in self.features],
+            "gene_symbol": gene_symbols(self.features, genes),
         }
         run.add("panel_members", members)
         for cohort, dataset, sample_ids in self.choosers:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.analysis.metrics.results import NO_CALLS, Predictions
+from panelhouse.analysis.metrics.results import NO_CALLS, PredictionRows
 from panelhouse.analysis.vocabulary import OutcomeKind, Protocol
 from panelhouse.report.exhibits import Row, Rows
 from panelhouse.report.scope import Scope, these
@@ -53,12 +53,12 @@ where {these(estimates)}
 order by run_id, estimate_id, repeat, sample"""
 
 
-def as_predictions(columns: Mapping[str, NDArray[Any]]) -> Predictions:
+def as_predictions(columns: Mapping[str, NDArray[Any]]) -> PredictionRows:
     """Several classes get their log probabilities as scores, which differ from the model's by a constant in a row."""
     score, probability = columns["score"], columns.get("probability")
     if "class_probabilities" in columns:
         score = np.log(np.maximum(np.array(columns["class_probabilities"].tolist()), 1e-300))
-    return Predictions(
+    return PredictionRows(
         **{name: columns[name].astype(np.intp) for name in ("repeat", "fold", "sample", "subject")},
         sample_id=columns["sample_id"],
         is_case=columns.get("is_case", NO_CALLS),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from panelhouse.analysis.metrics import curves
-from panelhouse.analysis.metrics.results import AddedValue, Estimate, Metrics, Predictions, of_the_call
+from panelhouse.analysis.metrics.results import AddedValue, Estimate, Metrics, PredictionRows, of_the_call
 from panelhouse.analysis.metrics.several_classes import ClassConfusion, ClassMetrics, ClassRoc
 from panelhouse.analysis.metrics.survival import RiskCalibration, SurvivalCurves
 from panelhouse.errors import WarehouseError
@@ -109,7 +109,7 @@ class EstimateWriter:
         return calibration.brier_score
 
 
-def _prediction_columns(predictions: Predictions, classes: tuple[str, ...]) -> dict[str, Any]:
+def _prediction_columns(predictions: PredictionRows, classes: tuple[str, ...]) -> dict[str, Any]:
     columns = vars(predictions) | dict(predictions.details)
     if predictions.score.ndim > 1:
         columns["score"], columns["probability"] = of_the_call(predictions.score, predictions.details, classes)

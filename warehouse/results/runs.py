@@ -129,6 +129,11 @@ def by_column(records: Sequence[Any]) -> dict[str, list[Any]]:
     return {name: [getattr(record, name) for record in records] for name in names}
 
 
+def gene_symbols(features: Sequence[str], genes: Mapping[str, Sequence[str]]) -> list[str | None]:
+    """The column `gene_symbol` of these features."""
+    return [", ".join(genes.get(feature, ())) or None for feature in features]
+
+
 def check_seed(seed: int | None) -> None:
     if seed is not None and not 0 <= seed < 2**31:
         raise WarehouseError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed}.")

@@ -14,7 +14,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from panelhouse.analysis.metrics import calibration
 from panelhouse.analysis.metrics.intervals import Z, auc_score_interval, auc_variance, proportion_interval
-from panelhouse.analysis.metrics.results import Predictions
+from panelhouse.analysis.metrics.results import PredictionRows
 from panelhouse.analysis.metrics.survival import harrell
 from panelhouse.analysis.vocabulary import Protocol
 
@@ -25,7 +25,7 @@ def repeated(seed, n=80):
     risk, sample = random.normal(size=n), np.tile(np.arange(n), 2)
     due, seen = np.ceil(6 * random.exponential(np.exp(-risk))), random.integers(1, 20, n)
     score = np.round(risk[sample] + random.normal(size=2 * n) / 2, 1)
-    return Predictions(
+    return PredictionRows(
         repeat=np.repeat([0, 1], n),
         fold=random.integers(0, 3, 2 * n),
         sample=sample,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from panelhouse.analysis.arrays import Bools, is_numeric
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.metrics import numbers, several_classes, survival, two_classes
-from panelhouse.analysis.metrics.results import Measures, Predictions
+from panelhouse.analysis.metrics.results import Measures, PredictionRows
 from panelhouse.analysis.vocabulary import Metric, OutcomeKind, Protocol
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Row, Rows
@@ -87,7 +87,7 @@ def _lines(scope: Scope, estimate: Row, query: str) -> Rows:
     ]
 
 
-def _measurer(scope: Scope, estimate: Row) -> Callable[[Predictions], Measures]:
+def _measurer(scope: Scope, estimate: Row) -> Callable[[PredictionRows], Measures]:
     protocol = Protocol(estimate["protocol"])
     match estimate["outcome"]:
         case OutcomeKind.TWO_CLASSES:
@@ -99,7 +99,7 @@ def _measurer(scope: Scope, estimate: Row) -> Callable[[Predictions], Measures]:
     return partial(several_classes.measure, protocol=protocol, classes=classes_of(scope, estimate))
 
 
-def _measured(own: Predictions, measure: Callable[[Predictions], Measures]) -> Row:
+def _measured(own: PredictionRows, measure: Callable[[PredictionRows], Measures]) -> Row:
     """A group that is too small or too uniform to measure has only its count."""
     samples = [own.sample[own.is_case], own.sample[~own.is_case]] if len(own.is_case) else [own.sample]
     line: Row = {"counted": " / ".join(f"{len(np.unique(each)):,}" for each in samples)}
