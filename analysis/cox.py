@@ -63,7 +63,7 @@ class RiskSets:
         hazard = _times(self.weights, np.exp(np.minimum(scores, 0.0)))
         at_risk = self._sum_at_risk(hazard)
         steps = _times(self.event_weights, 1 / at_risk)
-        exposure = _between(steps, np.zeros_like(self.n_passed), self.n_passed)
+        exposure = _running_sums(steps)[self.n_passed]
         exposure[self.events] -= _between(_times(self.gone, steps), self.tie_start, self.tie_end)
         log_likelihood = self.observed @ scores - self.event_weights @ np.log(at_risk)
         return Evaluation(log_likelihood, hazard, hazard * exposure, at_risk)
@@ -75,14 +75,20 @@ class RiskSets:
 
     def _sum_at_risk(self, values: Floats) -> Floats:
         tied = _between(values[self.events], self.tie_start, self.tie_end)
-        return np.cumsum(values[self.order], axis=0)[self.n_at_risk - 1] - _times(self.gone, tied)
+        return values[self.order].cumsum(axis=0)[self.n_at_risk - 1] - _times(self.gone, tied)
 
 
 def _between(values: Floats, start: Ints, end: Ints) -> Floats:
     """The sums of the rows from each `start` up to its `end`."""
-    totals = np.zeros((len(values) + 1, *values.shape[1:]))
-    np.cumsum(values, axis=0, out=totals[1:])
+    totals = _running_sums(values)
     return totals[end] - totals[start]
+
+
+def _running_sums(values: Floats) -> Floats:
+    """From that of no rows on."""
+    totals = np.zeros((len(values) + 1, *values.shape[1:]))
+    values.cumsum(axis=0, out=totals[1:])
+    return totals
 
 
 def _times(by_row: Floats, values: Floats) -> Floats:
@@ -90,4 +96,6 @@ def _times(by_row: Floats, values: Floats) -> Floats:
 
 
 def _products(left: Floats, right: Floats) -> Floats:
-    return np.moveaxis(left, 0, -1) @ np.moveaxis(right, 0, -2)
+    """Summed over the first axis, for each pair of entries on the last."""
+    others = range(1, left.ndim - 1)
+    return left.transpose(*others, -1, 0) @ right.transpose(*others, 0, -1)

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from panelhouse.analysis.arrays import Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 
 
 @njit(cache=True, nogil=True)
@@ -71,3 +71,19 @@ def deal_subjects(order: Ints, counts: Ints, folds: int) -> Ints:
                 sizes[best] += counts[subject, group]
             fold_of[repeat, subject] = best
     return fold_of
+
+
+@njit(cache=True, nogil=True)
+def fill_training_sets(order: Ints, counts: Ints, wanted: Ints) -> Bools:
+    """Splits by subjects: each in turn is taken if there is still room for its samples in every group."""
+    is_taken = np.zeros(order.shape, np.bool_)
+    for split in range(len(order)):
+        room = wanted.copy()
+        for subject in order[split]:
+            fits = True
+            for group in range(len(room)):
+                fits &= counts[subject, group] <= room[group]
+            for group in range(len(room)):
+                room[group] -= fits * counts[subject, group]
+            is_taken[split, subject] = fits
+    return is_taken

@@ -2,14 +2,23 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import expit
 
 from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.cox import RiskSets
 
 _NEWTON_STEPS = 100
+
+
+class Expansion(NamedTuple):
+    """Minus the log likelihood, the log likelihood's gradient, and minus its second derivatives."""
+
+    loss: float
+    gradient: Floats
+    information: Floats
 
 
 @dataclass(frozen=True)
@@ -30,10 +39,10 @@ class Likelihood(ABC):
     def slopes(self, scores: Floats) -> tuple[Floats, Floats]:
         """The log likelihood's gradient in the scores, and for each sample its curvature or a bound on that."""
 
-    def information(self, scores: Floats, design: Floats) -> Floats:
-        """Of the coefficients of `design`, which is samples by scores by terms."""
-        terms = design[:, 0]
-        return (terms.T * self.slopes(scores)[1]) @ terms
+    def expansion(self, scores: Floats, design: Floats) -> Expansion:
+        """In the coefficients of `design`, which is samples by scores by terms."""
+        terms, (gradient, curvature) = design[:, 0], self.slopes(scores)
+        return Expansion(self.loss(scores), gradient[:, 0] @ terms, (terms.T * curvature) @ terms)
 
     def in_own_unit(self, weights: Floats, intercepts: Floats) -> tuple[Floats, Floats]:
         """A linear model of the scores, as one of the outcome."""
@@ -48,19 +57,22 @@ class Likelihood(ABC):
         """The coefficients of `design`, under normal priors of precision `ridge`, by Newton's method."""
         ridge = np.maximum(ridge, 1e-8)
 
-        def objective(coefficients: Floats) -> float:
-            return self.loss(offsets + design @ coefficients) + float(ridge @ coefficients**2) / 2
+        def penalised(coefficients: Floats) -> Expansion:
+            loss, gradient, information = self.expansion(offsets + design @ coefficients, design)
+            pull = ridge * coefficients
+            return Expansion(loss + pull @ coefficients / 2, gradient - pull, information + prior)
 
-        found = np.zeros(design.shape[2])
+        prior, found = np.diag(ridge), np.zeros(design.shape[2])
+        here = penalised(found)
         for _ in range(_NEWTON_STEPS):
-            scores, before = offsets + design @ found, objective(found)
-            gradient = np.tensordot(self.slopes(scores)[0], design) - ridge * found
-            step = np.linalg.solve(self.information(scores, design) + np.diag(ridge), gradient)
-            if gradient @ step < 1e-10:
+            step = np.linalg.solve(here.information, here.gradient)
+            if here.gradient @ step < 1e-10:
                 return found + step
-            while objective(found + step) > before and gradient @ step > 1e-10:
+            there = penalised(found + step)
+            while there.loss > here.loss and here.gradient @ step > 1e-10:
                 step /= 2
-            found = found + step
+                there = penalised(found + step)
+            found, here = found + step, there
         return found
 
 
@@ -105,17 +117,20 @@ class Multinomial(Likelihood):
         return self.is_member.shape[1]
 
     def loss(self, scores: Floats) -> float:
-        return float(-self.weights @ log_softmax(scores, axis=1)[self.is_member])
+        return float(-self.weights @ _log_shares(scores)[self.is_member])
 
     def slopes(self, scores: Floats) -> tuple[Floats, Floats]:
-        shares = softmax(scores, axis=1)
+        shares = np.exp(_log_shares(scores))
         # By Gershgorin's theorem, no eigenvalue of diag(p) - pp' exceeds 2 max p(1 - p).
         return self.weights[:, None] * (self.is_member - shares), 2 * self.weights * (shares * (1 - shares)).max(axis=1)
 
-    def information(self, scores: Floats, design: Floats) -> Floats:
-        shares = softmax(scores, axis=1)[:, :, None]
-        centred = design - (shares * design).sum(axis=1, keepdims=True)
-        return np.tensordot(self.weights[:, None, None] * shares * centred, centred, axes=([0, 1], [0, 1]))
+    def expansion(self, scores: Floats, design: Floats) -> Expansion:
+        logarithms = _log_shares(scores)
+        shares, n_terms = np.exp(logarithms), design.shape[2]
+        centred = (design - shares[:, None] @ design).reshape(-1, n_terms)
+        gradient = (self.weights[:, None] * self.is_member).ravel() @ centred
+        information = (centred.T * (self.weights[:, None] * shares).ravel()) @ centred
+        return Expansion(float(-self.weights @ logarithms[self.is_member]), gradient, information)
 
 
 @dataclass(frozen=True)
@@ -134,5 +149,13 @@ class Partial(Likelihood):
         expected = self.sets.at(scores[:, 0]).expected
         return (self.sets.observed - expected)[:, None], expected
 
-    def information(self, scores: Floats, design: Floats) -> Floats:
-        return self.sets.information(self.sets.at(scores[:, 0]), design[:, 0])
+    def expansion(self, scores: Floats, design: Floats) -> Expansion:
+        terms, found = design[:, 0], self.sets.at(scores[:, 0])
+        gradient = (self.sets.observed - found.expected) @ terms
+        return Expansion(-float(found.log_likelihood), gradient, self.sets.information(found, terms))
+
+
+def _log_shares(scores: Floats) -> Floats:
+    """As `scipy.special.log_softmax`, whose checks take longer than a small fit."""
+    lowered = scores - scores.max(axis=1, keepdims=True)
+    return lowered - np.log(np.exp(lowered).sum(axis=1, keepdims=True))

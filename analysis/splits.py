@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Ints
+from panelhouse.analysis.blocks import split_batches
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError, joined
 from panelhouse.analysis.vocabulary import Protocol
@@ -41,7 +42,7 @@ def stratified_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int = 0)
     folds = min(folds, *cohort.count_subjects())
     _check_count(cohort, repeats, folds)
     codes, counts = _group_counts(cohort)
-    order = _shuffled_subjects(len(counts), repeats, seed)
+    order = _shuffled_subjects(len(counts), repeats, seeded(seed))
     # Large subjects are placed first, while every fold still has room for them.
     order = np.take_along_axis(order, np.argsort(-counts.sum(axis=1)[order], axis=1, kind="stable"), axis=1)
     fold_of, each = deal_subjects(order, counts, int(folds)), np.arange(repeats)
@@ -63,6 +64,8 @@ def random_splits(
 
     Where subjects have several samples, a training set is the subjects that fit within those counts.
     """
+    from panelhouse.analysis.kernels import fill_training_sets
+
     cohort.require(3, "A random split")
     _check_count(cohort, splits, 1)
     codes, counts = _group_counts(cohort)
@@ -74,20 +77,17 @@ def random_splits(
             f"Cannot train on {asked}: {cohort.name} has {joined(totals)}. "
             f"Choose a training count from 2 to {totals.min() - 1}."
         )
-    order = _shuffled_subjects(len(counts), splits, seed)
-    room = np.repeat(wanted[:, None], splits, axis=1)
-    is_taken, each = np.empty(order.shape, dtype=bool), np.arange(splits)
-    for subject in np.ascontiguousarray(order.T):
-        needed = counts.T.take(subject, axis=1)
-        fits = (needed <= room).all(axis=0)
-        room -= needed * fits
-        is_taken[each, subject] = fits
-    if (wanted[:, None] - room < 2).any():
-        raise AnalysisError(
-            f"The subjects of {cohort.name} have too many samples each to fill a training set of {asked}. "
-            "Choose a larger training count."
-        )
-    return Splits(Protocol.HOLDOUT, np.ascontiguousarray(is_taken[:, codes]), each, np.zeros_like(each))
+    is_train, generator = np.empty((splits, len(cohort)), dtype=bool), seeded(seed)
+    for batch in split_batches(splits, len(cohort)):
+        order = _shuffled_subjects(len(counts), len(is_train[batch]), generator)
+        is_taken = fill_training_sets(order, counts, np.array(wanted, dtype=np.intp))
+        if (is_taken @ counts < 2).any():
+            raise AnalysisError(
+                f"The subjects of {cohort.name} have too many samples each to fill a training set of {asked}. "
+                "Choose a larger training count."
+            )
+        is_train[batch] = is_taken[:, codes]
+    return Splits(Protocol.HOLDOUT, is_train, np.arange(splits), np.zeros(splits, np.intp))
 
 
 def _group_counts(cohort: Cohort) -> tuple[Ints, Ints]:
@@ -101,8 +101,8 @@ def _group_counts(cohort: Cohort) -> tuple[Ints, Ints]:
     return codes, counts
 
 
-def _shuffled_subjects(n_subjects: int, times: int, seed: int) -> Ints:
-    return seeded(seed).random((times, n_subjects)).argsort(axis=1)
+def _shuffled_subjects(n_subjects: int, times: int, generator: np.random.Generator) -> Ints:
+    return generator.random((times, n_subjects)).argsort(axis=1)
 
 
 def seeded(seed: int, *stream: int) -> np.random.Generator:

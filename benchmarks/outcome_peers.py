@@ -1,19 +1,17 @@
 """`auto` beside glmnet's five-marker lasso on real times, numbers and classes: `python -m benchmarks.outcome_peers`.
 
-Both get the same values and the same three repeats of five folds. Seconds are the processor's; those of glmnet's
-whole path are scaled up from one fold. It needs R with glmnet.
+Both get the same values, the same three repeats of five folds and the same cores. It needs R with glmnet.
 """
 
-import subprocess
-import tempfile
-import time
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.families import FOLDER
+from benchmarks.glmnet import lasso_in_folds
+from benchmarks.harness import timed
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.estimates.nested import cross_validate
 from panelhouse.analysis.estimates.selection import Procedure
@@ -46,42 +44,30 @@ def cohorts() -> Iterator[tuple[str, Cohort]]:
             outcome = SeveralClasses.from_columns({"class_name": table["outcome"]})
         subjects = table["subject"].to_numpy(str) if "subject" in table else None
         ids, features = table["sample_id"].to_numpy(str), values.columns.to_numpy(str)
-        name, matrix = f"{row.family} {row.cohort}", np.ascontiguousarray(values)
+        name, matrix = f"{row.family} {row.cohort}", np.asfortranarray(values)
         yield FAMILIES[row.kind], Cohort(name, ids, features, matrix, outcome, subjects=subjects)
 
 
-def glmnet(family: str, cohort: Cohort, splits: Splits) -> tuple[float, float, float]:
-    """The main metric, and the seconds with the whole path and with one that stops."""
-    with tempfile.TemporaryDirectory() as name:
-        folder, script = Path(name), Path(__file__).with_name("glmnet_folds.R")
-        cohort.values.tofile(folder / "values.bin")
-        outcome = pd.DataFrame(cohort.outcome.columns())
-        if family == "multinomial":  # as numbers, since R sorts names in another order
-            outcome["class_name"] = cohort.outcome.groups
-        outcome.astype(float).to_csv(folder / "outcome.csv", index=False)
-        np.savetxt(folder / "folds.csv", splits.is_train, fmt="%d", delimiter=",")
-        whole, stopped = map(float, subprocess.check_output(["Rscript", script, folder, family]).split())
-        scores = np.loadtxt(folder / "scores.csv", delimiter=",", ndmin=2)
+def glmnet(cohort: Cohort, splits: Splits) -> tuple[float, float]:
+    """The main metric, and the seconds."""
+    seconds, by_fold = lasso_in_folds(cohort, splits.is_train)
     answers = []
-    by_fold = np.split(scores, np.cumsum((~splits.is_train).sum(axis=1))[:-1])
     for own, is_train, repeat, fold in zip(by_fold, splits.is_train, splits.repeat, splits.fold, strict=True):
         link = cohort.outcome.rows(is_train).link(np.zeros((is_train.sum(), 1)), np.ones(is_train.sum()))
         answers.append(Answer(repeat, fold, np.flatnonzero(~is_train), link.read(own.squeeze())))
     estimate = summarise(cohort, answers, Protocol.NESTED, classifier="glmnet", is_corrected=False)
-    return estimate.metrics[cohort.outcome.main_metric], whole, stopped
+    return estimate.metrics[cohort.outcome.main_metric], seconds
 
 
 def main() -> None:
     procedure, rows = Procedure(make_method("auto")), []
     for family, cohort in cohorts():
         splits = stratified_folds(cohort, folds=5, repeats=3)
-        started = time.process_time()
-        [(estimate, _)] = cross_validate(cohort, splits, [procedure])
-        seconds = time.process_time() - started
+        seconds, [(estimate, _)] = timed(partial(cross_validate, cohort, splits, [procedure]), repeats=3)
         value, low, high = estimate.metrics.with_interval(cohort.outcome.main_metric)
-        peer, whole, stopped = glmnet(family, cohort, splits)
-        rows.append((family, cohort.name, value, low, high, peer, seconds, whole, stopped))
-    names = ["family", "cohort", "auto", "low", "high", "glmnet", "seconds", "whole path", "stopped path"]
+        peer, peer_seconds = glmnet(cohort, splits)
+        rows.append((family, cohort.name, value, low, high, peer, seconds, peer_seconds, peer_seconds / seconds))
+    names = ["family", "cohort", "auto", "low", "high", "glmnet", "seconds", "its seconds", "ratio"]
     table = pd.DataFrame(rows, columns=names)
     print(table.round(3).to_string(index=False))
     print(table.drop(columns=["cohort", "low", "high"]).groupby("family").mean().round(3).to_string())

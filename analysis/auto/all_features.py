@@ -36,7 +36,6 @@ def ridge_sums(train: Candidates, test_rows: Ints) -> tuple[Floats, Floats]:
     both = train.in_rows(np.concatenate([train.part.rows, test_rows])).matrix
     sums = np.zeros((both.n_samples, duals.shape[1]))
     for block, by_feature in both.blocks():
-        by_feature -= by_feature[:, :1].copy()
         sums += by_feature.T @ (by_feature[:, :n_train] @ duals / spreads[block, None] ** 2)
     sums -= sums[:n_train].mean(axis=0)
     return sums[:n_train], sums[n_train:]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numba import njit
 
-from panelhouse.analysis.arrays import Columns, Floats
+from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.auto.damping import Damped
 from panelhouse.analysis.auto.effects import MarkerEffects, effects_of
 from panelhouse.analysis.auto.regression import Regression
@@ -41,30 +42,70 @@ class Discriminant:
     def kept_correlation(self) -> float:
         return self.regression.size / (self.regression.size + PRIOR_SAMPLES)
 
-    def covariances(self, panel: Columns) -> Floats:
-        """Responses by markers by markers: of the residuals of these of its markers."""
-        regression, chosen = self.regression, self.damped.values[panel]
-        on_nuisance, slopes = chosen @ regression.nuisance.T, regression.contrasts @ chosen.T
-        products = (chosen * regression.weights) @ chosen.T - on_nuisance @ on_nuisance.T
-        explained = (regression.precisions[:, None] * slopes)[:, :, None] * slopes[:, None, :]
-        return (products - explained) / regression.freedom
-
-    def weights_and_scores(self, panel: Columns) -> tuple[Floats, Floats]:
+    def weights_and_scores(self, panel: Ints) -> tuple[Floats, Floats]:
         """The scores are those of all samples, held-out ones too. In training they have mean 0 and variance 1."""
-        units, diagonal = np.sqrt(self.noise[:, panel]), np.arange(len(panel))
-        correlations = self.kept_correlation * self.covariances(panel) / (units[:, :, None] * units[:, None, :])
-        correlations[:, diagonal, diagonal] = 1.0
+        chosen = self.damped.values[panel]
+        correlations, units = self._correlations(chosen, panel)
         weights = np.linalg.solve(correlations, (self.believed[:, panel] / units)[:, :, None])[:, :, 0] / units
-        largest = np.abs(weights * self.damped.spreads[panel]).max(axis=1, keepdims=True)
-        weights /= np.where(largest > 0, largest, 1.0)
-        scores, shares = weights @ self.damped.values[panel], self.regression.weights[:, None] / self.regression.size
-        scores -= scores @ shares
-        spreads = np.sqrt(scores**2 @ shares)
-        spreads[spreads <= 1e-9] = np.inf
-        return weights / spreads, scores / spreads
+        return weights, _standard_scores(weights, chosen, self.damped.spreads[panel], self.regression.weights)
 
-    def expected_separations(self, panel: Columns) -> Floats:
+    def expected_separations(self, panel: Ints) -> Floats:
         """The believed slope of each score, in its residual standard deviations."""
-        weights, _ = self.weights_and_scores(panel)
-        variances = np.einsum("ra,rab,rb->r", weights, self.covariances(panel), weights)
+        weights, scores = self.weights_and_scores(panel)
+        variances = effects_of(self.regression, scores).variance.diagonal()
         return np.asarray((weights * self.believed[:, panel]).sum(axis=1) / np.sqrt(np.maximum(variances, 1e-9)))
+
+    def _correlations(self, chosen: Floats, panel: Ints) -> tuple[Floats, Floats]:
+        levelled, regression = chosen - chosen[:, :1], self.regression
+        products = (levelled * regression.weights) @ levelled.T
+        share = self.kept_correlation / regression.freedom
+        effects = self.effects
+        return _correlations(products, panel, effects.on_nuisance, effects.slope, regression.precisions, self.noise, share)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _correlations(
+    products: Floats, panel: Ints, on_nuisance: Floats, slopes: Floats, precisions: Floats, noise: Floats, share: float
+) -> tuple[Floats, Floats]:
+    """For each response, `share` times the products of the markers' residuals, in the units that it also returns."""
+    size = len(panel)
+    correlations, units = np.ones((len(slopes), size, size)), np.empty((len(slopes), size))
+    for response in range(len(slopes)):
+        for row, one in enumerate(panel):
+            units[response, row] = np.sqrt(noise[response, one])
+            for column in range(row):
+                other = panel[column]
+                rest = products[row, column] - precisions[response] * slopes[response, one] * slopes[response, other]
+                for term in range(len(on_nuisance)):
+                    rest -= on_nuisance[term, one] * on_nuisance[term, other]
+                correlation = share * rest / (units[response, row] * units[response, column])
+                correlations[response, row, column] = correlations[response, column, row] = correlation
+    return correlations, units
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
+def _standard_scores(weights: Floats, chosen: Floats, spreads: Floats, sample_weights: Floats) -> Floats:
+    """It scales `weights` to match."""
+    n_markers, n_samples = chosen.shape
+    scores = np.zeros((len(weights), n_samples))
+    for response in range(len(weights)):
+        own, largest = scores[response], 0.0
+        for marker in range(n_markers):
+            weight = weights[response, marker]
+            largest = max(largest, abs(weight * spreads[marker]))
+            for sample in range(n_samples):
+                own[sample] += weight * chosen[marker, sample]
+        size = total = squares = 0.0
+        for sample in range(n_samples):
+            size += sample_weights[sample]
+            total += sample_weights[sample] * own[sample]
+        for sample in range(n_samples):
+            own[sample] -= total / size
+            squares += sample_weights[sample] * own[sample] ** 2
+        spread = np.sqrt(squares / size)
+        factor = 1 / spread if spread > 1e-9 * largest else 0.0
+        for sample in range(n_samples):
+            own[sample] *= factor
+        for marker in range(n_markers):
+            weights[response, marker] *= factor
+    return scores

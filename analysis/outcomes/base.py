@@ -103,5 +103,6 @@ class Outcome(ABC):
 
     def count_subjects(self, subjects: Ints) -> tuple[int, ...]:
         """How many subjects have a sample in each group."""
-        groups = self.groups
-        return tuple(len(np.unique(subjects[groups == group])) for group in range(len(self.group_names)))
+        is_in_group = np.zeros((len(self.group_names), subjects.max(initial=0) + 1), dtype=bool)
+        is_in_group[self.groups, subjects] = True
+        return tuple(is_in_group.sum(axis=1).tolist())

@@ -106,7 +106,7 @@ def set_aside_in(assay: Assay, split: int, recipe: Recipe, forced: Ints) -> tupl
     is_doubtful = ~assay.is_finite | is_constant(assay.offered.rows(train.rows[:_GLANCE]), recipe)
     is_doubtful[forced] = False
     doubtful = np.flatnonzero(is_doubtful)
-    blocks = column_blocks(len(train.rows), len(doubtful))
+    blocks = slices(len(doubtful), _VALUES_PER_FIT // len(train.rows) + 1)
     reasons = np.concatenate(
         [np.empty(0, str), *(set_aside_reasons(train.columns(doubtful[b]), recipe) for b in blocks)]
     )

@@ -4,6 +4,7 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints, column_blocks, moments
 from panelhouse.analysis.blocks import means_in_splits, split_batches
+from panelhouse.analysis.tasks import single_threaded
 
 CORRELATION = -0.2
 ASSAY_Z = 3.0
@@ -11,6 +12,7 @@ FEATURE_Z = 2.58
 FEW = 3
 
 
+@single_threaded()
 def assay_loses_dim_values(values: Floats, is_train: Bools) -> Bools:
     """For each split: whether, in its training samples, the dimmer features clearly have more gaps."""
     is_low = np.zeros(len(is_train), dtype=bool)
@@ -24,12 +26,13 @@ def assay_loses_dim_values(values: Floats, is_train: Bools) -> Bools:
     return is_low
 
 
+@single_threaded()
 def features_lose_dim_values(values: Floats, groups: Ints) -> Bools:
     """For each column: whether its gaps gather in a group whose measured values are lower, or too few to tell."""
     is_gap, is_low = np.isnan(values), np.zeros(values.shape[1], dtype=bool)
     if not is_gap.any():
         return is_low
-    is_member = groups == np.unique(groups)[:, None]
+    is_member = groups == np.flatnonzero(np.bincount(groups))[:, None]
     counts = is_member.astype(np.float64) @ is_gap.astype(np.float64)
     total = counts.sum(axis=0)
     share = total / len(values)

@@ -54,6 +54,8 @@ def _is_sparse(train: Samples, recipe: Recipe) -> Bools:
     if recipe.max_missing is None:
         return np.asarray(is_gap.sum(axis=0) > MAX_MISSING_OF_ALL * len(train) + 1e-9)
     assert isinstance(train, Cohort)
-    groups = train.outcome.groups
-    least = np.min([is_gap[groups == group].mean(axis=0) for group in np.unique(groups)], axis=0)
+    groups, by_feature = train.outcome.groups, is_gap.T
+    sizes = np.bincount(groups)
+    shares = [np.count_nonzero(by_feature & (groups == group), axis=1) / sizes[group] for group in np.flatnonzero(sizes)]
+    least = np.min(shares, axis=0)
     return np.asarray((least > recipe.max_missing + 1e-9) | (least == 1))

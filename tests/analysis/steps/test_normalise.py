@@ -128,3 +128,10 @@ def test_centred_data_keep_a_disease_that_makes_up_their_whole_profile():
     cohort = synthetic(60, 200, markers=20, effect=2.0)
     values = fit_pipeline(cohort, recipe=MEDIAN)[1].values
     assert values[cohort.is_case, :20].mean() - values[~cohort.is_case, :20].mean() == pytest.approx(1.9, abs=0.2)
+
+
+def test_a_profile_that_is_only_the_training_samples_noise_tilts_no_new_sample():
+    cohort = synthetic(60, 8000, effect=2.0)
+    pipeline, _ = fit_pipeline(cohort.rows(np.arange(30)), [0, 1], MEDIAN)
+    new = cohort.rows(np.arange(30, 60))
+    np.testing.assert_allclose(pipeline.apply(new), new.values[:, :2], atol=0.1)
