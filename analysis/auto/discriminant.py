@@ -60,7 +60,9 @@ class Discriminant:
         products = (levelled * regression.weights) @ levelled.T
         share = self.kept_correlation / regression.freedom
         effects = self.effects
-        return _correlations(products, panel, effects.on_nuisance, effects.slope, regression.precisions, self.noise, share)
+        return _correlations(
+            products, panel, effects.on_nuisance, effects.slope, regression.precisions, self.noise, share
+        )
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -1,12 +1,15 @@
 """A fixed panel, refitted on parts of one cohort. Every step is relearned in every split."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib import import_module
 
 import numpy as np
 
 from panelhouse.analysis.arrays import Columns, Ints
+from panelhouse.analysis.blocks import slices
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
+from panelhouse.analysis.estimates.batches import Keep, batches_of, joined_batches
 from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.results import Estimate, Scores
 from panelhouse.analysis.models.classifiers import (
@@ -21,7 +24,6 @@ from panelhouse.analysis.models.thresholds import midpoints
 from panelhouse.analysis.splits import Splits
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.pipeline import NO_STEPS, in_splits, needed_columns
-from panelhouse.analysis.svm.splits import split_scores
 from panelhouse.analysis.tasks import run_tasks
 from panelhouse.analysis.vocabulary import Aim, OwnClassifier
 
@@ -48,8 +50,12 @@ def refit(
     classifier: Classifier = OwnClassifier.SVM,
     recipe: Recipe = CORRECTED,
     seed: int = 0,
+    keep: Keep | None = None,
 ) -> Estimate:
-    """The estimate of a fixed panel over splits from `leave_one_out`, `random_splits` or `stratified_folds`."""
+    """The estimate of a fixed panel over splits from `leave_one_out`, `random_splits` or `stratified_folds`.
+
+    With `keep`, many repeats are run in batches, and only the first batch's predictions stay in memory.
+    """
     require_measured(cohort, panel)
     recipe.check(cohort)
     recipe = for_classifier(recipe, classifier)
@@ -57,6 +63,7 @@ def refit(
     seeds = seeds_by_repeat(classifier, splits.repeat.max() + 1, seed)
     work = _Work(cohort.columns(needed), places, splits, classifier, recipe, seeds)
     if is_named(classifier, OwnClassifier.SVM) and cohort.has_two_classes and recipe.cut in (None, Cut(Aim.OWN)):
+        import_module("panelhouse.analysis.svm.splits")
         task = _solve_together
         size = max(1, _VALUES_PER_TASK // max(len(cohort) * len(panel), len(cohort) ** 2 // 30))
     else:
@@ -64,18 +71,27 @@ def refit(
         task, size = _fit_in_turn, _FITS_PER_TASK
     if len(needed) > len(panel):  # a task reads the whole assay once for all its splits
         size = max(size, min(_FITS_PER_READING, len(splits.fold) // 16))
-    blocks = [slice(start, start + size) for start in range(0, len(splits.fold), size)]
-    answers = run_tasks(task, work, blocks, stage=f"Validating ({splits.protocol})")
-    return summarise(
-        cohort,
-        [answer for block in answers for answer in block],
-        splits.protocol,
-        classifier=classifier_name(classifier),
-        is_corrected=recipe.corrects(cohort),
-    )
+    batches = batches_of(splits) if keep else [splits]
+
+    def run(number: int, batch: Splits) -> Estimate:
+        part = f", part {number} of {len(batches)}" if len(batches) > 1 else ""
+        blocks, stage = slices(len(batch.fold), size), f"Validating ({splits.protocol}{part})"
+        done = run_tasks(task, replace(work, splits=batch), blocks, stage=stage)
+        # Metrics take repeats to be numbered from 0.
+        first = batch.repeat[0] * len(seeds[0])
+        answers = [answer._replace(repeat=answer.repeat - first) for block in done for answer in block]
+        name, is_corrected = classifier_name(classifier), recipe.corrects(cohort)
+        found = summarise(cohort, answers, splits.protocol, classifier=name, is_corrected=is_corrected)
+        assert found.predictions is not None
+        return replace(found, predictions=replace(found.predictions, repeat=found.predictions.repeat + first))
+
+    estimates = (run(number, batch) for number, batch in enumerate(batches, 1))
+    return joined_batches(estimates, [len(batch.fold) for batch in batches], keep) if keep else next(estimates)
 
 
 def _solve_together(work: _Work, block: slice) -> list[Answer]:
+    from panelhouse.analysis.svm.splits import split_scores
+
     is_train = work.splits.is_train[block]
     values = in_splits(work.cohort, work.panel, is_train, work.recipe)
     split, rows = np.nonzero(~is_train)

@@ -10,6 +10,7 @@ from panelhouse.analysis import progress
 from panelhouse.analysis.arrays import Texts
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.estimates.batches import Keep
 from panelhouse.analysis.estimates.confounding import confounding
 from panelhouse.analysis.estimates.notes import Aside, Skipped
 from panelhouse.analysis.estimates.refit import refit
@@ -66,6 +67,7 @@ class Protocols:
     case_share: float | None = None
     reference_samples: Sequence[str] = ()
     seed: int = 0
+    keep: Keep | None = None
 
 
 class Diagnosed(NamedTuple):
@@ -166,8 +168,8 @@ class _Work:
         trial, own = self.trial, self.trial.own
 
         def estimate(cohort: Cohort, splits: Splits) -> Estimate:
-            seed = self.protocols.seed
-            return refit(cohort, trial.panel, splits, classifier=classifier, recipe=trial.own_recipe, seed=seed)
+            seed, keep, recipe = self.protocols.seed, self.protocols.keep, trial.own_recipe
+            return refit(cohort, trial.panel, splits, classifier=classifier, recipe=recipe, seed=seed, keep=keep)
 
         estimates = [estimate(own, splits)]
         strata = own.stratum_names() if splits.protocol == Protocol.LOOCV else ()

@@ -153,6 +153,7 @@ class Estimate:
     """One classifier under one protocol. `search` has one metric and no predictions, confusion or curve.
 
     `is_uncalibrated` marks every metric but the AUC: the markers' levels have shifted since training.
+    `kept_predictions` find those of later batches of repeats, which are no longer in memory.
     """
 
     protocol: Protocol
@@ -175,6 +176,7 @@ class Estimate:
     outcome: OutcomeKind = OutcomeKind.TWO_CLASSES
     horizon: float | None = None
     groups: tuple[str, ...] = ()
+    kept_predictions: tuple[object, ...] = ()
 
 
 @dataclass(frozen=True)

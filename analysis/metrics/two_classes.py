@@ -35,7 +35,7 @@ COMPLEMENTS = {Metric.PPV: Metric.FDR, Metric.NPV: Metric.FOR}
 
 def measure(predictions: PredictionRows, protocol: Protocol) -> Measures:
     """The metrics, the curve and the confusion matrix."""
-    return replace(without_confusion(predictions, protocol), confusion=_confusion(_cells(predictions)[1]))
+    return replace(without_confusion(predictions, protocol), confusion=confusion_of(_cells(predictions)[1].mean(axis=0)))
 
 
 def without_confusion(
@@ -80,8 +80,9 @@ def mean_of(independent: Floats) -> tuple[float, float, float]:
     return mean, mean - below / len(values), mean + above / len(values)
 
 
-def _confusion(counts: Ints) -> Confusion:
-    tn, fp, fn, tp = counts.mean(axis=0).tolist()
+def confusion_of(mean_counts: Floats) -> Confusion:
+    """From the cells in their order."""
+    tn, fp, fn, tp = mean_counts.tolist()
     hits, false_alarms = round(tp), round(fp)
     p_value = fisher_p_value(hits, hits + round(fn), false_alarms + round(tn), hits + false_alarms)
     return Confusion(tp, fp, fn, tn, p_value)

@@ -56,6 +56,8 @@ def _is_sparse(train: Samples, recipe: Recipe) -> Bools:
     assert isinstance(train, Cohort)
     groups, by_feature = train.outcome.groups, is_gap.T
     sizes = np.bincount(groups)
-    shares = [np.count_nonzero(by_feature & (groups == group), axis=1) / sizes[group] for group in np.flatnonzero(sizes)]
+    shares = [
+        np.count_nonzero(by_feature & (groups == group), axis=1) / sizes[group] for group in np.flatnonzero(sizes)
+    ]
     least = np.min(shares, axis=0)
     return np.asarray((least > recipe.max_missing + 1e-9) | (least == 1))

@@ -73,7 +73,7 @@ def validate(store: Store, options: ValidateOptions) -> Result:
             trials.append(set_up(job, definition, on, keep_shared=options.keep_shared, untrained=conflicts))
             notes.append(run.notes)
             run.notes = []
-        protocols = [_protocols(options, trial, is_all) for trial in trials]
+        protocols = [replace(_protocols(options, trial, is_all), keep=writer.keep) for trial in trials]
         contenders = [Contender(each, definition.frozen_classifier(each)) for each in classifiers]
         validations = [run_protocols(trial, contenders, each) for trial, each in zip(trials, protocols, strict=True)]
         _add_next_cohort(job, writer, trials, validations)

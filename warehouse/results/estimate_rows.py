@@ -61,6 +61,8 @@ class EstimateWriter:
                 row |= {"n_cases": predictions.is_case[once].sum(), "n_controls": (~predictions.is_case[once]).sum()}
             if with_predictions:
                 self.run.add("predictions", _prediction_columns(predictions, estimate.groups), estimate_id=number)
+                for rows in estimate.kept_predictions:
+                    self.run.add_kept(rows, estimate_id=number)
         if estimate.confusion is not None:
             row |= asdict(estimate.confusion)
             if row["n_cases"] and row["n_controls"]:
@@ -71,6 +73,11 @@ class EstimateWriter:
         self.run.add("estimates", estimate_id=number, panel=self.panel, notes=notes, **row)
         if estimate.added_value:
             self._add_gain(estimate, estimate.added_value, number)
+
+    def keep(self, batch: Estimate) -> object:
+        """Move the predictions of a batch of repeats out of memory."""
+        assert batch.predictions is not None
+        return self.run.keep("predictions", _prediction_columns(batch.predictions, batch.groups))
 
     def _add_gain(self, estimate: Estimate, added: AddedValue, number: int) -> None:
         """The two models are estimates of their own, but a transfer's `predictions` are the panel's alone."""

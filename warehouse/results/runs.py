@@ -15,6 +15,7 @@ import pyarrow as pa
 from panelhouse.analysis.notes import Note
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.builds import add_new_models
+from panelhouse.results.spill import Kept, Spill
 from panelhouse.rows import checksum, column, insert, now
 from panelhouse.schema import TABLES
 from panelhouse.schema.typed_rows import typed_rows
@@ -45,6 +46,8 @@ class Run:
         self.notes: list[Note] = []
         self._started_at, self._clock = now(), time.perf_counter()
         self._tables: dict[str, list[pa.Table]] = defaultdict(list)
+        self._spill = Spill()
+        self._kept: list[tuple[Kept, dict[str, Any]]] = []
 
     @property
     def messages(self) -> list[str]:
@@ -72,6 +75,14 @@ class Run:
             raise TypeError("A run numbers its own rows when it is stored. Leave run_id out.")
         if rows.num_rows:
             self._tables[table].append(rows)
+
+    def keep(self, table: str, columns: Mapping[str, Any]) -> Kept:
+        """Put rows on disk. They join the run through `add_kept`."""
+        return self._spill.put(table, typed_rows(TABLES[f"ph_history.{table}"], columns, {}))
+
+    def add_kept(self, rows: object, **constants: Any) -> None:
+        assert isinstance(rows, Kept)
+        self._kept.append((rows, constants))
 
     def count(self, table: str) -> int:
         return sum(part.num_rows for part in self._tables.get(table, ()))
@@ -108,6 +119,8 @@ class Run:
         for table, parts in (self._tables | {"run_notes": [self._note_rows()]}).items():
             rows = pa.concat_tables(parts, promote_options="default")
             insert(connection, f"ph_history.{table}", rows, run_id=run_id)
+        for kept, constants in self._kept:
+            insert(connection, f"ph_history.{kept.table}", self._spill.get(kept), run_id=run_id, **constants)
         if self.count("models"):
             add_new_models(connection)
         return int(run_id)

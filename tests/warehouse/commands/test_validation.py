@@ -7,6 +7,7 @@ from sklearn.svm import SVC
 
 from panelhouse import WarehouseError
 from panelhouse.analysis import PanelClassifier
+from panelhouse.analysis.estimates import batches
 from tests.warehouse.synthetic import GENES, LABELS, OF_PANELS, PLANTED, cohort_frame, rows
 
 
@@ -154,3 +155,23 @@ def test_the_default_resampling_suits_a_large_cohort(built):
     built.validate("p")
     fits = "select protocol, count(distinct (repeat, fold)) from predictions group by all"
     assert dict(rows(built, fits)) == {"kfold": 100, "holdout": 200}
+
+
+@pytest.mark.parametrize(("protocol", "count"), [("holdout", {"splits": 120}), ("kfold", {"repeats": 5, "folds": 3})])
+def test_repeats_in_batches_store_the_same_predictions_and_metrics(built, monkeypatch, protocol, count):
+    built.panel_add("p", PLANTED, cohort="first", classifier="SVM")
+
+    def run():
+        [estimate] = built.validate("p", protocols=protocol, **count).estimates
+        stored = rows(built, "select repeat, fold, sample_id, round(score, 6) from predictions order by all")
+        confusion = rows(built, "select true_positives, false_positives, n_samples from estimates")
+        return estimate.metrics, stored, confusion[0]
+
+    metrics, stored, confusion = run()
+    monkeypatch.setattr(batches, "CELLS_PER_BATCH", 1)
+    in_batches, stored_in_batches, confusion_in_batches = run()
+    assert stored_in_batches == stored
+    assert confusion_in_batches == pytest.approx(confusion)
+    for name in ("auc", "accuracy", "sensitivity"):
+        assert in_batches[name].value == pytest.approx(metrics[name].value)
+        assert in_batches[name].ci_low == pytest.approx(metrics[name].ci_low, abs=0.02)

@@ -1,0 +1,47 @@
+"""Rows that wait in a temporary file until their run is stored."""
+
+import os
+import tempfile
+from dataclasses import dataclass
+from typing import IO
+
+import pyarrow as pa
+
+from panelhouse.errors import WarehouseError
+
+
+@dataclass(frozen=True)
+class Kept:
+    table: str
+    start: int
+
+
+class Spill:
+    """The file has no name, so it goes with the process however that ends."""
+
+    def __init__(self) -> None:
+        self._file: IO[bytes] | None = None
+
+    def put(self, table: str, rows: pa.Table) -> Kept:
+        try:
+            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115 (it outlives this call)
+            start = self._file.seek(0, os.SEEK_END)
+            with pa.ipc.new_stream(
+                self._file, rows.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")
+            ) as stream:
+                stream.write_table(rows)
+        except OSError as error:
+            raise WarehouseError(
+                f"The {table} cannot wait in {tempfile.gettempdir()}: {error.strerror or error}. "
+                "Set TMPDIR to a folder with room, or ask for fewer splits."
+            ) from None
+        return Kept(table, start)
+
+    def get(self, kept: Kept) -> pa.Table:
+        assert self._file is not None
+        self._file.seek(kept.start)
+        return pa.ipc.open_stream(self._file).read_all()
+
+    def __del__(self) -> None:
+        if self._file is not None:
+            self._file.close()
