@@ -60,7 +60,7 @@ class Likelihood(ABC):
         def penalised(coefficients: Floats) -> Expansion:
             loss, gradient, information = self.expansion(offsets + design @ coefficients, design)
             pull = ridge * coefficients
-            return Expansion(loss + pull @ coefficients / 2, gradient - pull, information + prior)
+            return Expansion(loss + float(pull @ coefficients) / 2, gradient - pull, information + prior)
 
         prior, found = np.diag(ridge), np.zeros(design.shape[2])
         here = penalised(found)

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Ints
-from panelhouse.analysis.blocks import slices
+from panelhouse.analysis.arrays import Ints, slices
 from panelhouse.analysis.metrics.results import Estimate, Metrics
 from panelhouse.analysis.metrics.two_classes import confusion_of
 from panelhouse.analysis.splits import Splits

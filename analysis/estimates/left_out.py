@@ -13,13 +13,17 @@ from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.tasks import run_tasks
 from panelhouse.analysis.vocabulary import Remedy
 
+_MOST_VALUES_SIDE_BY_SIDE = 20_000_000
+"""Each stratum's task copies the values, so larger cohorts take theirs in turn."""
+
 
 def leave_one_cohort_out(pooled: Cohort, procedure: Procedure) -> list[Transfer]:
     """For each stratum (each cohort of `pool_cohorts`): select and train on the others, and transfer to it.
 
     Each estimate's `stratum` names the part that was left out. Its subjects are left out of training too.
     """
-    return run_tasks(_leave_out, (pooled, procedure), strata_to_leave_out(pooled), stage="Leaving each cohort out")
+    strata, n_jobs = strata_to_leave_out(pooled), 1 if pooled.values.size > _MOST_VALUES_SIDE_BY_SIDE else None
+    return run_tasks(_leave_out, (pooled, procedure), strata, stage="Leaving each cohort out", n_jobs=n_jobs)
 
 
 def strata_to_leave_out(pooled: Cohort) -> list[str]:

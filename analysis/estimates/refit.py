@@ -5,8 +5,7 @@ from importlib import import_module
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Columns, Ints
-from panelhouse.analysis.blocks import slices
+from panelhouse.analysis.arrays import Columns, Ints, slices
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.estimates.batches import Keep, batches_of, joined_batches

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.linear_model import enet_path
 
-from panelhouse.analysis.arrays import Floats, Ints
+from panelhouse.analysis.arrays import Floats, Ints, column_blocks
 from panelhouse.analysis.likelihoods import Likelihood
 
 _MOST_ROUNDS = 200
@@ -35,8 +35,8 @@ class Solver:
         self.size = float(likelihood.weights.sum())
         shares = likelihood.weights / self.size
         self.centres = shares @ values
-        deviations = values - self.centres
-        spreads = np.sqrt(shares @ np.square(deviations, out=deviations))
+        blocks = column_blocks(*values.shape)
+        spreads = np.sqrt(np.concatenate([shares @ (values[:, block] - self.centres[block]) ** 2 for block in blocks]))
         self.factors = 1 / np.where(spreads > 1e-12 * np.abs(self.centres), spreads, np.inf)
         self._free = np.column_stack([np.ones(len(values)), self._inputs(self.forced), nuisance - shares @ nuisance])
         self._free_coefficients = np.zeros((self._free.shape[1], likelihood.n_scores))

@@ -35,7 +35,9 @@ COMPLEMENTS = {Metric.PPV: Metric.FDR, Metric.NPV: Metric.FOR}
 
 def measure(predictions: PredictionRows, protocol: Protocol) -> Measures:
     """The metrics, the curve and the confusion matrix."""
-    return replace(without_confusion(predictions, protocol), confusion=confusion_of(_cells(predictions)[1].mean(axis=0)))
+    return replace(
+        without_confusion(predictions, protocol), confusion=confusion_of(_cells(predictions)[1].mean(axis=0))
+    )
 
 
 def without_confusion(

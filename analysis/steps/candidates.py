@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints, Texts, column_blocks, slices
+from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints, Texts, slices
 from panelhouse.analysis.blocks import LazyMatrix
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.steps.assay import Assay, Part
