@@ -83,7 +83,7 @@ def _last_coefficient(likelihood: Likelihood, terms: Floats, offset: Floats, sub
     design = terms[:, None]
     found = likelihood.maximise(design, np.zeros(terms.shape[1]), offset[:, None])
     scores = offset[:, None] + design @ found
-    sensitivity = np.linalg.pinv(likelihood.information(scores, design))[-1]
+    sensitivity = np.linalg.pinv(likelihood.expansion(scores, design).information)[-1]
     influence = np.bincount(subject, likelihood.slopes(scores)[0][:, 0] * (terms @ sensitivity))
     margin = Z * float(np.sqrt(influence @ influence * len(influence) / max(len(influence) - 1, 1)))
     return float(found[-1]), float(found[-1]) - margin, float(found[-1]) + margin
