@@ -1,6 +1,6 @@
 """How each feature differs between cases and controls: limma's linear model, and what describes it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -67,66 +67,59 @@ def differential(cohort: Cohort, *, recipe: Recipe = CORRECTED) -> Differential:
     Gaps are left out, and a subject's samples of one class are averaged. Subjects that give both classes are
     paired. For counts, the prior variance follows the feature's level.
     """
-    from panelhouse.analysis.two_samples import describe_classes  # numba
-
     cohort.require(2, "A differential test")
     found = observations_of(cohort, recipe)
     if not cohort.has_two_classes:
         return _of_other_outcome(found)
+    from panelhouse.analysis.two_samples import describe_classes  # numba
+
     is_case = found.cohort.is_case
     n_cases, n_controls, case_mean, control_mean, auc = describe_classes(found.cohort.values, is_case)
     fits, n_pairs, correlation = _fit(found, np.column_stack([found.adjusters, is_case]))
     _require_tested(cohort, fits.coefficient * fits.variance)
     has_trend = cohort.scale == Scale.COUNTS
     level = np.nansum([n_cases * case_mean, n_controls * control_mean], axis=0) / np.maximum(n_cases + n_controls, 1)
-    variance, freedom = moderate(fits.variance, fits.freedom, level if has_trend else None)
-    se = np.sqrt(fits.unscaled * np.where(variance > 0, variance, np.nan))
-    difference, t = fits.coefficient, fits.coefficient / se
-    p_value = 2 * stdtr(freedom, -np.abs(t))
-    fdr = false_discovery_rates(p_value)
-    freedoms, which = np.unique(freedom, return_inverse=True)
-    reach = se * stdtrit(freedoms, 0.975)[which]
-    counts = (int(each.sum()) for each in (~np.isnan(t), (fdr < FDR_LEVEL) & (t > 0), (fdr < FDR_LEVEL) & (t < 0)))
-    n_tested, n_higher, n_lower = counts
-    return Differential(
-        cohort.feature_ids,
-        n_cases.astype(np.intp),
-        n_controls.astype(np.intp),
-        case_mean,
-        control_mean,
-        difference,
-        se,
-        difference - reach,
-        difference + reach,
-        t,
-        auc,
-        p_value,
-        fdr,
-        DifferentialResult(
-            cohort.name, n_tested, n_higher, n_lower, found.adjusted_for, n_pairs, correlation, has_trend
-        ),
+    tested = _tested(found, *_moderated(fits, level if has_trend else None), has_trend=has_trend)
+    return replace(
+        tested,
+        n_cases=n_cases.astype(np.intp),
+        n_controls=n_controls.astype(np.intp),
+        case_mean=case_mean,
+        control_mean=control_mean,
+        auc=auc,
+        result=replace(tested.result, n_pairs=n_pairs, correlation=correlation),
     )
 
 
 def _of_other_outcome(found: Observations) -> Differential:
     cohort, outcome = found.cohort, found.cohort.outcome
-    has_trend = isinstance(outcome, Number) and cohort.scale == Scale.COUNTS
     if isinstance(outcome, Number):
         fits = least_squares(cohort.values, np.column_stack([found.adjusters, outcome.outcome_value]))
         _require_tested(cohort, fits.coefficient * fits.variance)
-        variance, freedom = moderate(fits.variance, fits.freedom, moments(cohort.values)[1] if has_trend else None)
-        effect, se = fits.coefficient, np.sqrt(fits.unscaled * np.where(variance > 0, variance, np.nan))
-    else:
-        effects = outcome.effect_sizes(cohort.values, found.adjusters)
-        _require_tested(cohort, effects.size)
-        effect, se, freedom = effects.size, np.sqrt(effects.variance), np.full(len(effects.size), np.inf)
-    t, none = effect / se, np.full(len(effect), np.nan)
+        has_trend = cohort.scale == Scale.COUNTS
+        return _tested(found, *_moderated(fits, moments(cohort.values)[1] if has_trend else None), has_trend=has_trend)
+    effects = outcome.effect_sizes(cohort.values, found.adjusters)
+    _require_tested(cohort, effects.size)
+    return _tested(found, effects.size, np.sqrt(effects.variance), np.full(len(effects.size), np.inf), has_trend=False)
+
+
+def _moderated(fits: Fits, trend_on: Floats | None) -> tuple[Floats, Floats, Floats]:
+    """The coefficients, their standard errors and their degrees of freedom."""
+    variance, freedom = moderate(fits.variance, fits.freedom, trend_on)
+    return fits.coefficient, np.sqrt(fits.unscaled * np.where(variance > 0, variance, np.nan)), freedom
+
+
+def _tested(found: Observations, effect: Floats, se: Floats, freedom: Floats, *, has_trend: bool) -> Differential:
+    """Without what describes two classes."""
+    cohort, t, none = found.cohort, effect / se, np.full(len(effect), np.nan)
     p_value = 2 * stdtr(freedom, -np.abs(t))
-    fdr, reach = false_discovery_rates(p_value), se * stdtrit(freedom, 0.975)
+    fdr = false_discovery_rates(p_value)
+    freedoms, which = np.unique(freedom, return_inverse=True)
+    reach = se * stdtrit(freedoms, 0.975)[which]
     n_higher, n_lower = (int(np.sum((fdr < FDR_LEVEL) & side)) for side in (t > 0, t < 0))
     n_tested = int(np.sum(~np.isnan(t)))
     result = DifferentialResult(
-        cohort.name, n_tested, n_higher, n_lower, found.adjusted_for, 0, None, has_trend, outcome.name
+        cohort.name, n_tested, n_higher, n_lower, found.adjusted_for, 0, None, has_trend, cohort.outcome.name
     )
     limits = effect - reach, effect + reach
     return Differential(cohort.feature_ids, none, none, none, none, effect, se, *limits, t, none, p_value, fdr, result)

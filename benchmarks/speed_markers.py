@@ -71,8 +71,13 @@ def _differential(cohort: Cohort, share_missing: float) -> Comparison:
     return Comparison(work, seconds, "limma (no AUC)", peer_seconds, 2, bool(np.allclose(ours.t, theirs, rtol=1e-5)))
 
 
+def _by_feature(cohort: Cohort) -> Cohort:
+    """With its values laid out as the warehouse's are."""
+    return cohort.with_values(np.asfortranarray(cohort.values))
+
+
 def measure() -> Iterator[Comparison]:
-    for n_samples, share_missing in ((90, 0.0), (90, 0.1), (500, 0.0)):
-        cohort = synthetic(n_samples, 20_000, markers=200, effect=0.8, covariates=True)
-        yield _differential(cohort, share_missing)
-    yield _meta([synthetic(90, 20_000, markers=200, effect=0.3 * seed, seed=seed) for seed in range(5)])
+    for shape, gaps in (((90, 20_000), 0.0), ((90, 20_000), 0.1), ((500, 20_000), 0.0), ((5_000, 3_000), 0.02)):
+        yield _differential(_by_feature(synthetic(*shape, markers=200, effect=0.8, covariates=True)), gaps)
+    for shape in ((90, 20_000), (2_000, 3_000)):
+        yield _meta([_by_feature(synthetic(*shape, markers=200, effect=0.3 * seed, seed=seed)) for seed in range(5)])

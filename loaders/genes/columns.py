@@ -63,8 +63,9 @@ def cell_names(cell: str, kind: str) -> list[tuple[str, str]]:
         found = ([(name, own) for name in pattern.findall(cell)] for own, pattern in _NAMES_IN_TEXT.items())
         return next(filter(None, found), [])
     if kind == "description":
-        bracketed = _BRACKETED_SYMBOL.search(cell)
-        return [(bracketed[1], "symbol")] if bracketed else [(cell.strip(), "name")] * bool(split_names(cell))
+        if bracketed := _BRACKETED_SYMBOL.search(cell):
+            return [(bracketed[1], "symbol")]
+        return [(cell.strip(), "name")] if split_names(cell) else []
     if kind == "entrez":
         return [(name.removesuffix(".0"), kind) for name in split_names(cell) if is_whole_number(name)]
     if kind == "any":

@@ -189,7 +189,8 @@ def _from_plain(grid: Grid) -> tuple[list[str], list[str]]:
         is_numbers = all(is_whole_number(cell) for cell in columns[chosen[0]] if cell)
         rows = [[row[at] for at in (chosen[:1] if is_numbers else chosen)] for row in rows]
     names = [name for row in rows for cell in row for name in _plain_names(cell)]
-    return names, [f"Left out as titles: {listed([' '.join(row).strip() for row in titles])}."] * bool(titles)
+    left_out = [" ".join(row).strip() for row in titles]
+    return names, [f"Left out as titles: {listed(left_out)}."] if left_out else []
 
 
 def _plain_names(cell: str) -> list[str]:

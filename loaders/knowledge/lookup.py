@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from panelhouse.loaders.download import fetch, is_url, refuse_web_page
+from panelhouse.loaders.download import fetch, is_url
 from panelhouse.loaders.files import Progress
 from panelhouse.loaders.genes.columns import is_whole_number
 from panelhouse.loaders.genes.resolver import shipped_resolver
@@ -12,7 +12,7 @@ from panelhouse.loaders.genes.resolver import shipped_resolver
 def local_file(source: str | Path, progress: Progress | None) -> tuple[Path, str | None]:
     """The file to read, downloaded if need be, and its address if it was."""
     if is_url(source):
-        return fetch(str(source), check=refuse_web_page, progress=progress), str(source)
+        return fetch(str(source), progress=progress), str(source)
     return Path(source), None
 
 

@@ -79,9 +79,9 @@ def _sif_edges(path: Path) -> pa.Table | None:
     targets = [cell for cells in head for cell in cells[2:]]
     if not (head and all(is_relation) and 2 * sum(map(is_gene, targets)) > len(targets)):
         return None
-    if any(_END_HEADER.fullmatch(header_key(cell)) for cell in head[0]) or any(
-        "." in cell for cell in targets if cell[0].isdigit()
-    ):
+    has_header = any(_END_HEADER.fullmatch(header_key(cell)) for cell in head[0])
+    has_scores = any("." in cell for cell in targets if cell[0].isdigit())
+    if has_header or has_scores:
         return None
     lines = map(_sif_cells, read_text(path).splitlines())
     pairs = [(cells[0], target) for cells in lines for target in cells[2:]]

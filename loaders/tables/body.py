@@ -28,17 +28,13 @@ def table_body(grid: Grid) -> tuple[Grid, list[str]]:
     top = int(np.argmax(~is_remark & (2 * counts > usual)))
     notes = []
     if top:
-        notes.append(
-            f"Row {grid.cells.lines[grid.rows[top]]} of {grid.name} is the header; those above it were left out."
-        )
+        notes.append(f"Row {grid.line(top)} of {grid.name} is the header; those above it were left out.")
     if remarks := int(is_remark[top:].sum()):
         notes.append(f"Rows of {grid.name} that start with # or ! and are remarks, left out: {remarks:,}.")
     below = top + np.flatnonzero(~is_remark[top:])
     grid, counts = grid.part(below), counts[below]
     if (end := _end(grid, counts, [first[row] for row in below])) < len(below):
-        notes.append(
-            f"{grid.name} has notes or totals from row {grid.cells.lines[grid.rows[end]]} on, which were left out."
-        )
+        notes.append(f"{grid.name} has notes or totals from row {grid.line(end)} on, which were left out.")
     return without_empty(grid.part(slice(end))), notes
 
 
@@ -56,8 +52,7 @@ def refuse_ragged(grid: Grid, *, short_too: bool) -> None:
         else:
             remedy = "Give every gap its own empty cell, as a spreadsheet does when it saves the file."
         raise LoadError(
-            f"{grid.name}, row {grid.cells.lines[grid.rows[row]]} has {lengths[row]} cells, but the header has "
-            f"{lengths[0]}. {remedy}"
+            f"{grid.name}, row {grid.line(row)} has {lengths[row]} cells, but the header has {lengths[0]}. {remedy}"
         )
 
 

@@ -79,10 +79,15 @@ class Grid:
     def column(self, position: int) -> list[str]:
         return self.transposed().row(position)
 
+    def line(self, row: int) -> int:
+        """The number by which the user knows a row. The grid is not transposed."""
+        return int(self.cells.lines[self.rows[row]])
+
     def place(self, row: int, column: int) -> str:
         """Where a cell is in the file, for a message."""
-        line, field = (self.columns[column], self.rows[row])[:: 1 if self.is_transposed else -1]
-        return f"row {self.cells.lines[line]}, column {field + 1}"
+        if self.is_transposed:
+            return self.transposed().place(column, row)
+        return f"row {self.line(row)}, column {self.columns[column] + 1}"
 
     def _of(self, array: NDArray) -> NDArray:
         first, second = (self.columns, self.rows) if self.is_transposed else (self.rows, self.columns)

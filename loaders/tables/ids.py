@@ -39,7 +39,7 @@ def with_ids_first(grid: Grid) -> Grid:
     for at in edge_positions(len(headers)):
         if is_feature_id_header(headers[at]):
             column = body.part(columns=[at])
-            is_entrez = "entrez" in header_kinds(headers[at]) and _are_whole(column)
+            is_entrez = "entrez" in header_kinds(headers[at]) and are_whole(column)
             if is_entrez or _are_distinct_words(column):
                 return grid.part(columns=[at, *range(at), *range(at + 1, len(headers))])
     return grid
@@ -48,7 +48,7 @@ def with_ids_first(grid: Grid) -> Grid:
 def _row_number_columns(body: Grid, headers: list[str]) -> int:
     """How many columns before the ids only number the rows. Each round trip through R or pandas adds one."""
     count = 0
-    while count < min(len(headers) - 2, 5) and is_unnamed(headers[count]) and _are_whole(body.part(columns=[count])):
+    while count < min(len(headers) - 2, 5) and is_unnamed(headers[count]) and are_whole(body.part(columns=[count])):
         count += 1
     if not count or id_header(headers[count]) == IdHeader.SAMPLE:
         return count
@@ -70,7 +70,7 @@ def lacks_feature_ids(grid: Grid, samples: Collection[str]) -> bool:
 def refuse_values_as_ids(column: Grid, header: str) -> None:
     """Without feature ids, the first sample would give its values as such. A spectrum's axis is in order."""
     numbers = column.numbers.ravel()
-    if np.isnan(numbers).all() or _are_whole(column) or (column.kinds == TEXT).any():
+    if np.isnan(numbers).all() or are_whole(column) or (column.kinds == TEXT).any():
         return
     steps = np.diff(numbers)
     if not (id_header(header) or is_annotation_header(header) or (steps > 0).all() or (steps < 0).all()):
@@ -180,7 +180,7 @@ def _are_distinct(cells: list[str]) -> bool:
     return len(distinct := set(cells)) == len(cells) and "" not in distinct
 
 
-def _are_whole(column: Grid) -> bool:
+def are_whole(column: Grid) -> bool:
     numbers = column.numbers
     return bool(numbers.size and (numbers == np.rint(numbers)).all())
 

@@ -4,12 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.tables.body import refuse_ragged
 from panelhouse.loaders.tables.grid import Grid
-from panelhouse.loaders.tables.ids import counts_up
+from panelhouse.loaders.tables.ids import are_whole, counts_up
 from panelhouse.loaders.tables.runs import run_name
 from panelhouse.loaders.tables.sheets import Sheet, text_sheet
 from panelhouse.loaders.tables.vocabulary import (
@@ -43,10 +41,9 @@ def keyed_sheet(
     """
     refuse_ragged(grid, short_too=False)
     finder = _Finder(ids, other_names or {})
-    if _overlap(finder.find(grid.row(0)[1:])) > _overlap(finder.find(grid.column(0)[1:])):
-        across = _overlap(finder.find(grid.row(0)[1:]))
-        if across > max(_overlap(finder.find(cells[1:])) for cells in grid.transposed().text_rows()):
-            grid = grid.transposed()
+    across, down = (_overlap(finder.find(cells[1:])) for cells in (grid.row(0), grid.column(0)))
+    if across > down and across > max(_overlap(finder.find(cells[1:])) for cells in grid.transposed().text_rows()):
+        grid = grid.transposed()
     sheet, notes = text_sheet(grid, has_quantities=what == "sample"), []
     counters = _row_numbers(grid) if what == "sample" else []
     found = [[] if at in counters else finder.find(cells) for at, cells in enumerate(sheet.columns)]
@@ -112,8 +109,7 @@ def _row_numbers(grid: Grid) -> list[int]:
     counters = []
     for at in [at for at, header in enumerate(headers) if is_row_number_header(header)]:
         column = body.part(columns=[at])
-        is_whole = bool(column.numbers.size) and bool((column.numbers == np.rint(column.numbers)).all())
-        if counts_up(column) or (is_whole and has_ids and is_unnamed(headers[at])):
+        if counts_up(column) or (are_whole(column) and has_ids and is_unnamed(headers[at])):
             counters.append(at)
     return counters
 

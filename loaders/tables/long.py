@@ -35,7 +35,7 @@ class Pivot:
     def __init__(self, table: Headed, samples: Sequence[str], features: Sequence[str]) -> None:
         for what, ids in (("sample", samples), ("feature", features)):
             if "" in ids:
-                line = table.grid.cells.lines[table.body.rows[ids.index("")]]
+                line = table.body.line(ids.index(""))
                 raise LoadError(f"{table.name}, row {line} names no {what}. Fill it in, or remove the row.")
         self.table = table
         self.sample_ids, self._samples = _coded(samples)
@@ -105,7 +105,7 @@ class Pivot:
     def _repeat(self, row: int) -> LoadError:
         sample, feature = self.sample_ids[self._samples[row]], self.feature_ids[self._features[row]]
         return LoadError(
-            f"{self.table.name}, row {self.table.grid.cells.lines[self.table.body.rows[row]]} gives '{sample}' a "
+            f"{self.table.name}, row {self.table.body.line(row)} gives '{sample}' a "
             f"second value of '{feature}'. If these are replicates, give --repeated mean. If another column tells the "
             "samples apart, as a visit does, join it on: --long SAMPLE+VISIT,FEATURE,VALUE."
         )

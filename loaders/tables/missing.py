@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from panelhouse.loaders.codes import coded_texts, find_codes, number_in, unknown_note, without_codes
 from panelhouse.loaders.errors import LoadError
@@ -15,6 +17,7 @@ from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.sheets import Facts
 
 _LOW = "=low"
+_CELLS_AT_ONCE = 1 << 17
 # Where a code fills this much of a marker, the marker's worth depends on what the code means.
 _TELLING_SHARE, _TELLING_CELLS = 0.1, 5
 
@@ -42,15 +45,16 @@ class Missing:
         """Make gaps of the cells that hold one of the words. `grid` is not transposed."""
         if not self.words:
             return
-        is_word = np.isin(grid.kinds, (TEXT, BELOW, MISSING))
-        marks: dict[str, int | None] = {}
-        for row in np.flatnonzero(is_word.any(axis=1)).tolist():
-            cells = grid.part([row], np.flatnonzero(is_word[row]))
-            for column, text in zip(cells.columns, cells.row(0), strict=True):
-                if text not in marks:
-                    marks[text] = self._kind_of(text)
-                if kind := marks[text]:
-                    grid.cells.kinds[cells.rows[0], column] = kind
+        kind_of = cache(self._kind_of)
+        step = 1 + _CELLS_AT_ONCE // max(1, grid.shape[1])
+        for start in range(0, grid.shape[0], step):
+            some = grid.part(slice(start, start + step))
+            is_word = _are_words(some.kinds)
+            some = some.part(np.flatnonzero(is_word.any(axis=1)), np.flatnonzero(is_word.any(axis=0)))
+            texts = some.text_rows()
+            for row, column in np.argwhere(_are_words(some.kinds)).tolist():
+                if kind := kind_of(texts[row][column]):
+                    grid.cells.kinds[some.rows[row], some.columns[column]] = kind
 
     def in_values(self, matrix: Matrix, *, ask: bool) -> Matrix:
         """The matrix with gaps in place of numeric codes."""
@@ -78,6 +82,10 @@ class Missing:
 
     def _kind_of(self, text: str) -> int | None:
         return next((BELOW if low else MISSING for word, low in self.words.items() if is_match(text, word)), None)
+
+
+def _are_words(kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    return (kinds == TEXT) | (kinds == BELOW) | (kinds == MISSING)
 
 
 def _ask_if_telling(matrix: Matrix, code: float) -> None:

@@ -38,10 +38,8 @@ def read_overrides(path: Path) -> pa.Table:
         cells = [(row, key, value) for key, column in pairs for row, value in enumerate(column) if value]
     values: dict[tuple[str, str], str | None] = {}
     for row, key, cell in cells:
-        place, value = (
-            f"{path}, row {grid.cells.lines[grid.rows[row + 1]]}",
-            None if cell in NO_VALUE else cell,
-        )
+        place = f"{path}, row {grid.line(row + 1)}"
+        value = None if cell in NO_VALUE else cell
         if not ids[row] or not attribute_key(key):
             raise LoadError(f"{place}: the value '{cell}' lacks its sample id or its key. Fill it in.")
         if values.setdefault((ids[row], attribute_key(key)), value) != value:

@@ -96,5 +96,5 @@ def _without_local_marks(row: Grid, cells: list[str]) -> list[str]:
 
 def facts_table(facts: Facts, ids: Collection[str], schema: pa.Schema) -> pa.Table:
     """One row for each id and key that has a value."""
-    rows = [(id_, key, values[id_]) for id_ in ids for key, values in facts.items() if id_ in values] if facts else []
+    rows = [(id_, key, values[id_]) for id_ in ids for key, values in facts.items() if id_ in values]
     return text_table(rows, schema)

@@ -3,8 +3,12 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from panelhouse.loaders.choices import Quantity
 
+_LARGEST_LOGARITHM = 100
 # In the order of preference: counts can be normalised here, within each fold.
 _UNITS = {
     r"(raw|read|expected|est)?[ _.]?counts?|(num)?reads|raw": Quantity.COUNTS,
@@ -72,6 +76,11 @@ def without_unit(name: str, glob: str) -> str:
 
 def quantity_of(glob: str) -> Quantity | None:
     return list(_UNITS.values())[_rank(glob)]
+
+
+def intensity_or_logarithm(values: NDArray[np.float64]) -> Quantity:
+    """For a format that writes either."""
+    return Quantity.INTENSITY if (values > _LARGEST_LOGARITHM).any() else Quantity.LOGARITHM
 
 
 def _rank(glob: str) -> int:

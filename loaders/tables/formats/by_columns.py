@@ -126,11 +126,9 @@ class ByColumns(Format):
             quantity=quantity,
             zero_is_gap=self.zero_is_gap and quantity is Quantity.INTENSITY,
         )
-        return (
-            matrix.noting(f"Other columns of numbers, left out ({len(unused):,}): {listed(unused, 4)}.")
-            if unused
-            else matrix
-        )
+        if unused:
+            return matrix.noting(f"Other columns of numbers, left out ({len(unused):,}): {listed(unused, 4)}.")
+        return matrix
 
     def controls(self, table: Headed, ids: Sequence[str]) -> frozenset[str]:
         found = set(filter(re.compile(NOT_OF_THE_SAMPLE).fullmatch, ids))

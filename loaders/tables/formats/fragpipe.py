@@ -9,11 +9,11 @@ from panelhouse.loaders.tables.formats.by_columns import NOT_OF_THE_SAMPLE, ByCo
 from panelhouse.loaders.tables.headed import Headed
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.request import Request
+from panelhouse.loaders.tables.units import intensity_or_logarithm
 
 _REFERENCE = ("ReferenceIntensity",)
 _REFERENCE_CHANNEL = re.compile(r"(?i)Ref(Int|DInt)[ ._]")
 _QUANTITY = r"(Max.?LFQ.)?((Total|Unique|Razor).)?(Intensity|Spectral.Count)"
-_LARGEST_LOGARITHM = 100
 
 
 class FragPipe(ByColumns):
@@ -51,8 +51,7 @@ class FragPipe(ByColumns):
         references = [header for header in table.headers if _REFERENCE_CHANNEL.match(header)]
         matrix = self.read_the_rest(table, request, without=references)
         # TMT-Integrator writes log2 unless it is told not to.
-        is_linear = (matrix.values > _LARGEST_LOGARITHM).any()
-        return replace(matrix, quantity=Quantity.INTENSITY if is_linear else Quantity.LOGARITHM)
+        return replace(matrix, quantity=intensity_or_logarithm(matrix.values))
 
     def feature_ids(self, table: Headed) -> list[str]:
         """Where a database's header is not UniProt's, as a contaminant's may not be, the whole of it is the id."""

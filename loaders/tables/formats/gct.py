@@ -1,7 +1,7 @@
 """The Broad Institute's GCT, versions 1.2 and 1.3."""
 
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -35,9 +35,8 @@ class Gct(ByColumns):
 
     def read(self, file: TableFile, request: Request) -> Matrix:
         start = next((row for row, cell in enumerate(file.first_column) if cell in _VERSIONS), file.grid.shape[0])
-        sizes = " ".join(
-            cell for row in file.grid.part(slice(start + 1, start + 2)).text_rows() for cell in row
-        ).split()
+        second_line = file.grid.part(slice(start + 1, start + 2)).text_rows()
+        sizes = " ".join(chain(*second_line)).split()
         if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
             raise LoadError(f"{file.name} does not start with GCT's version and then the size of its matrix.")
         height, width, n_descriptors, n_facts = (*map(int, sizes), 1, 0)[:4]
@@ -53,9 +52,8 @@ class Gct(ByColumns):
                 f"{len(columns):,}. Correct its second line."
             )
         if request.columns:
-            columns = list(
-                compress(columns, named_by("--columns", request.columns, [headers[at] for at in columns], file.name))
-            )
+            is_named = named_by("--columns", request.columns, [headers[at] for at in columns], file.name)
+            columns = list(compress(columns, is_named))
         table = Headed(grid.part([0, *range(1 + n_facts, grid.shape[0])]), names=[*self.ids, *headers[1:]])
         matrix = self.matrix_of(table, {at: headers[at] for at in columns}, None)
         matrix.values[matrix.values == float(_NULL)] = np.nan

@@ -46,9 +46,8 @@ class HtSeq(ByColumns):
         own = sample_of_file(file.path, r"([._-]?(htseq|counts?))*")
         samples = dict(zip(columns, numbered("sample", len(columns)) if len(columns) > 1 else [own], strict=True))
         names = [*self.ids, *(samples.get(at, "gene_name") for at in range(1, grid.shape[1]))]
-        return replace(self.matrix_of(Headed.above(grid, names), samples, Quantity.COUNTS), other_names={}).noting(
-            *notes
-        )
+        matrix = self.matrix_of(Headed.above(grid, names), samples, Quantity.COUNTS)
+        return replace(matrix, other_names={}).noting(*notes)
 
 
 def read_joined(file: TableFile, request: Request) -> Matrix:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from panelhouse.loaders.choices import FormatName, Quantity
+from panelhouse.loaders.choices import FormatName
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.files import CutOffError
 from panelhouse.loaders.tables.body import refuse_ragged
@@ -17,13 +17,13 @@ from panelhouse.loaders.tables.numbers import block_values, refuse_text
 from panelhouse.loaders.tables.repeats import told_apart, with_runs_apart
 from panelhouse.loaders.tables.request import Request
 from panelhouse.loaders.tables.sheets import Facts, Sheet, text_sheet
+from panelhouse.loaders.tables.units import intensity_or_logarithm
 
 _TABLE = "^TABLE_BEGIN"
 _SEQ_ID = re.compile(r"(?:seq\.)?(\d{4,5})[-.](\d{1,3})(?:_\d+)?")
 _GENES = {"EntrezGeneID": "entrez", "UniProt": "uniprot", "EntrezGeneSymbol": "symbol"}
 _DESCRIBED = {"Target": "target", "Dilution": "dilution", "ColCheck": QC, "eLOD": "lod"}
 _KEYS = {"plateid": PLATE, "rowcheck": QC, "sampletype": SAMPLE_TYPE}
-_LARGEST_LOGARITHM = 100
 
 
 class SomaScan(Format):
@@ -67,7 +67,7 @@ class SomaScan(Format):
             tuple(control_sample_notes(facts)),
             feature_facts=Sheet(file.name, list(described), list(described.values())).facts(ids),
             controls=frozenset(id_ for id_, kind, organism in kinds if _is_control(kind, organism)),
-            quantity=Quantity.INTENSITY if (values > _LARGEST_LOGARITHM).any() else Quantity.LOGARITHM,
+            quantity=intensity_or_logarithm(values),
         )
         return with_runs_apart(matrix, names)
 

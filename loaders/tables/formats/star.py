@@ -52,9 +52,8 @@ class Star(ByColumns):
         else:
             raise LoadError(f"{file.name} has neither a header row nor STAR's four columns. Add a header row.")
         is_gene = [not id_.startswith("N_") for id_ in table.cells(*self.ids)]
-        reads = np.nansum(
-            block_values(table.body.part(columns=list(map(table.need, _STRANDS[1:]))), are_whole=True)[is_gene], axis=0
-        )
+        stranded = table.body.part(columns=list(map(table.need, _STRANDS[1:])))
+        reads = np.nansum(block_values(stranded, are_whole=True)[is_gene], axis=0)
         strand = _STRANDS[1 + reads.argmax()] if reads.max() > _STRANDED_SHARE * reads.sum() else _STRANDS[0]
         column = value_column(table, request, strand)
         sample = sample_of_file(file.path, r"[._-]?(ReadsPerGene\.out|rna_seq\.augmented_star_gene_counts)?")
