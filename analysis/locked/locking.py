@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from panelhouse.analysis.arrays import Columns, is_numeric
-from panelhouse.analysis.classifiers.base import LinearClassifier
 from panelhouse.analysis.classifiers.catalogue import CLASSIFIERS, make_classifier
 from panelhouse.analysis.cohort import BATCH, Cohort
 from panelhouse.analysis.errors import AnalysisError, RefusalError
@@ -89,6 +88,8 @@ def _covariates(train: Cohort, recipe: Recipe, keys: Mapping[str, str]) -> Itera
 
 def _require_lockable(name: str) -> None:
     def is_linear(name: str) -> bool:
+        from panelhouse.analysis.classifiers.base import LinearClassifier  # scikit-learn
+
         return name in CLASSIFIERS and isinstance(make_classifier(name), LinearClassifier)
 
     own = [OwnClassifier.SVM, *OF_METHODS]

@@ -8,6 +8,7 @@ from panelhouse import Warehouse
 from panelhouse.cli import app
 from panelhouse.loaders.tables.formats import FORMATS
 from scripts.write_reference import commands
+from tests.warehouse.synthetic import LABELS
 
 
 def test_a_query_prints_its_rows(built, cli):
@@ -43,6 +44,20 @@ for arguments in (["--help"], ["describe", "first"], ["sql", "from gene_expressi
 print(sorted({{"pandas", "numba", "sklearn", "dbt", "sqlalchemy", "scipy", "pyarrow"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("[]\n")
+
+
+def test_the_default_path_imports_neither_dbt_nor_scikit_learn(built, tmp_path):
+    script = f"""
+import sys
+from panelhouse import Warehouse
+warehouse = Warehouse({str(built.path)!r}, quiet=True)
+warehouse.define("third", dataset="first", **{LABELS!r})
+warehouse.select("third", name="p", repeats=1)
+warehouse.validate("p", splits=20)
+warehouse.export("p", output={str(tmp_path / "p.json")!r})
+print(sorted({{"dbt", "sklearn", "scipy.stats", "statsmodels"}} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
 
 
 @pytest.mark.parametrize(("name", "command"), [*commands(typer.main.get_command(app))])

@@ -42,13 +42,10 @@ def load_geo(store: Store, options: LoadGeoOptions) -> list[Loaded]:
             with_home(options.source), platform=_path(options.platform), counts=_path(options.counts), progress=listener
         )
     stem = options.name or datasets[0].accession or Path(options.source).name.partition(".")[0]
+    names = [f"{stem}-{dataset.platform}" for dataset in datasets] if len(datasets) > 1 else [stem]
     with store.writing_values(create=True) as connection:
-        return [
-            save_dataset(
-                connection, f"{stem}-{dataset.platform}" if len(datasets) > 1 else stem, dataset, options.replace
-            )
-            for dataset in datasets
-        ]
+        # Each is let go of once it is saved, since the commit copies the values once more.
+        return [save_dataset(connection, name, datasets.pop(0), options.replace) for name in names]
 
 
 def load_table(store: Store, options: LoadTableOptions) -> Loaded:
@@ -85,7 +82,9 @@ def load_table(store: Store, options: LoadTableOptions) -> Loaded:
     if options.dry_run:
         return Previewed("dataset", options.name, False, _size(dataset), dataset.notes, *corner_of(dataset))
     with store.writing_values(create=True) as connection:
-        return save_dataset(connection, options.name, dataset, options.replace)
+        loaded = save_dataset(connection, options.name, dataset, options.replace)
+        del dataset  # the commit copies the values once more
+    return loaded
 
 
 def with_home(source: File) -> str:

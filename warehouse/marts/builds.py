@@ -63,8 +63,10 @@ def update_marts(store: Store) -> None:
             keep_users_tables(store, connection)
             _drop_models(connection)
             connection.execute("create schema if not exists ph_staging")
+        # Scoring reads whole cohorts, so it goes before their fitted values take up memory until the commit.
+        models = ["int_model_scores", *model_files()]
         try:
-            Runner(connection, model_files(), is_incremental=is_incremental).run()
+            Runner(connection, models, is_incremental=is_incremental).run()
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             raise WarehouseError(f"Could not build the marts of {store.path}: {error}. {_REMEDY}") from error
         _finish(connection)

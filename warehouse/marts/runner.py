@@ -19,19 +19,19 @@ _OPENING_WITH = re.compile(r"(?:\s|--.*\n)*with\b")
 
 
 class Runner:
-    """Makes each of the models in `selected` once, after those of them that it reads.
+    """Makes each of the models in `selected` once, in that order but after those of them that it reads.
 
     An incremental run finds every model there, and only adds to the tables. Any other run finds none.
     """
 
     def __init__(self, connection: Connection, selected: Iterable[str], *, is_incremental: bool) -> None:
         self._connection = connection
-        self._pending = set(selected)
+        self._pending = list(dict.fromkeys(selected))
         self._is_incremental = is_incremental
 
     def run(self) -> None:
-        for name, model in model_settings().items():
-            if model.materialized == Materialized.INCREMENTAL or not self._is_incremental:
+        for name in self._pending.copy():
+            if model_settings()[name].materialized == Materialized.INCREMENTAL or not self._is_incremental:
                 self._make(name)
 
     def relation(self, name: str) -> Relation:

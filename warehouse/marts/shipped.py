@@ -18,7 +18,7 @@ _IMPORT = re.compile(r"^ *(?:from (panelhouse[\w.]*) import (\([^)]*\)|.*)|impor
 
 @cache
 def model_files() -> dict[str, Path]:
-    return {path.stem: path for path in (PROJECT / "models").rglob("*") if path.suffix in (".sql", ".py")}
+    return {path.stem: path for path in sorted((PROJECT / "models").rglob("*")) if path.suffix in (".sql", ".py")}
 
 
 def mart_names() -> list[str]:

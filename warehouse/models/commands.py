@@ -100,7 +100,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
 
 
 def _train(job: Job, panel: str, classifier: str | None, threshold: str | None = None) -> LockedModel:
-    from panelhouse.models.training import train  # scikit-learn, which a model file can do without
+    from panelhouse.models.training import train  # the estimates, which a model file can do without
 
     return train(job, panel, classifier, threshold)
 

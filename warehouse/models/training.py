@@ -56,6 +56,7 @@ def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -
             ),
         )
     add_model(job.run, model, training.cohort.name)
+    job.cohorts.clear()  # storing the model reads them again, to score them
     return model
 
 

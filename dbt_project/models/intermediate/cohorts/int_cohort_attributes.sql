@@ -21,7 +21,9 @@ feature_cells as (
         generate_subscripts(measured, 1) as sample_position,
         nullif(unnest(measured), '-inf') as measured
     from {{ ref('stg_dataset_features') }}
-    where feature_position in (select used.feature_position from used)
+    where
+        dataset in (select used.dataset from used)
+        and feature_position in (select used.feature_position from used)
 ),
 
 -- A key can name an override, an attribute, a column that was loaded as a feature, or the sample's id.
