@@ -3,7 +3,7 @@
 Its penalty is the number of standardised features. Like `auto`, it scores by the markers' part alone.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.auto.regression import Regression
-from panelhouse.analysis.blocks import LazyMatrix
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.formulas import Linear
 from panelhouse.analysis.models.plain import OwnModel
@@ -31,12 +30,30 @@ _MOST_KEPT = 40_000_000
 
 def ridge_sums(train: Candidates, test_rows: Ints) -> tuple[Floats, Floats]:
     """The fitted sums for the training samples and for other rows of their cohort, each samples by responses."""
-    n_train = len(train.part.rows)
-    duals, spreads = _duals(train.matrix, Regression.of(predictors_of(train.facts)))
-    both = train.in_rows(np.concatenate([train.part.rows, test_rows])).matrix
-    sums = np.zeros((both.n_samples, duals.shape[1]))
-    for block, by_feature in both.blocks():
-        sums += by_feature.T @ (by_feature[:, :n_train] @ duals / spreads[block, None] ** 2)
+    n_train, regression = len(train.part.rows), Regression.of(predictors_of(train.facts))
+    root, nuisance = np.sqrt(regression.weights), regression.nuisance
+    basis = nuisance / regression.weights
+    values = train.in_rows(np.concatenate([train.part.rows, test_rows])).matrix
+
+    def standardised() -> Iterator[Singles]:
+        return (_standardise(block, nuisance, basis, regression.weights) for _, block in values.blocks())
+
+    times_products = _products(standardised, values.n_samples, values.n_features, is_exact=n_train <= _LARGEST_EXACT)
+
+    def sums_of(duals: Floats) -> Floats:
+        """Of all samples, where each feature's weight is its product with `duals`, given the covariates and sites."""
+        weighted = root[:, None] * duals
+        return times_products(weighted - nuisance.T @ (basis @ weighted))
+
+    def normal_equations(duals: Floats) -> Floats:
+        sums = sums_of(duals)[:n_train]
+        return root[:, None] * (sums - basis.T @ (nuisance @ sums)) + values.n_features * duals
+
+    targets = (root * regression.residuals).T
+    if n_train <= _LARGEST_EXACT:
+        sums = sums_of(np.linalg.solve(normal_equations(np.eye(n_train)), targets))
+    else:
+        sums = sums_of(_conjugate_gradients(normal_equations, targets))
     sums -= sums[:n_train].mean(axis=0)
     return sums[:n_train], sums[n_train:]
 
@@ -55,73 +72,65 @@ class SumsAsScores(OwnModel):
         return self
 
 
-def _duals(values: LazyMatrix, regression: Regression) -> tuple[Floats, Floats]:
-    """Samples by responses, and the spreads. A feature's weight is its product with those, over its variance."""
-    root, basis = np.sqrt(regression.weights), regression.nuisance / regression.weights
-    spreads, targets = np.empty(values.n_features), (root * regression.residuals).T
-
-    def standardised() -> Iterator[Singles]:
-        for block, by_feature in values.blocks():
-            yield _standardise(by_feature, regression.nuisance, basis, root, regression.size, spreads[block])
-
-    if values.n_samples <= _LARGEST_EXACT:
-        products = values.n_features * np.eye(values.n_samples)
-        for block in standardised():
+def _products(
+    blocks: Callable[[], Iterator[Singles]], n_samples: int, n_features: int, *, is_exact: bool
+) -> Callable[[Floats], Floats]:
+    """Multiplication by Z'Z, where Z has the `blocks`, of columns that have a number for each of the first samples."""
+    if is_exact:
+        products = np.zeros((n_samples, n_samples))
+        for block in blocks():
             products += block.T @ block
-        solved = np.linalg.solve(products, targets)
-    elif values.n_samples * values.n_features <= _MOST_KEPT:
-        kept = list(standardised())
-        solved = _conjugate_gradients(lambda: kept, values.n_features, targets)
-    else:
-        solved = _conjugate_gradients(standardised, values.n_features, targets)
-    solved *= root[:, None]
-    return solved - regression.nuisance.T @ (basis @ solved), spreads
+        return lambda columns: products[:, : len(columns)] @ columns
+    kept = list(blocks()) if n_samples * n_features <= _MOST_KEPT else None
+
+    def multiply(columns: Floats) -> Floats:
+        singles, total = columns.astype(np.float32), np.zeros((n_samples, columns.shape[1]))
+        for block in kept or blocks():
+            total += block.T @ (block[:, : len(singles)] @ singles)
+        return total
+
+    return multiply
 
 
-def _conjugate_gradients(blocks: Callable[[], Iterable[Singles]], penalty: int, targets: Floats) -> Floats:
-    """Solves (Z'Z + penalty) x = targets, for all responses in each pass over the blocks of Z."""
+def _conjugate_gradients(multiply: Callable[[Floats], Floats], targets: Floats) -> Floats:
+    """For all responses at once, which share each pass over the features."""
     solved, residuals, directions = np.zeros_like(targets), targets.copy(), targets.copy()
     lengths = (residuals**2).sum(axis=0)
     enough = _TOLERANCE**2 * lengths
-    while True:
-        singles, moved = directions.astype(np.float32), penalty * directions
-        for block in blocks():
-            moved += block.T @ (block @ singles)
+    for _ in range(len(targets)):
+        moved = multiply(directions)
         steps = lengths / np.maximum((directions * moved).sum(axis=0), 1e-300)
         solved += steps * directions
         residuals -= steps * moved
         before, lengths = lengths, (residuals**2).sum(axis=0)
         if not (lengths > enough).any():
-            return solved
+            break
         directions = residuals + lengths / np.maximum(before, 1e-300) * directions
+    return solved
 
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-def _standardise(
-    by_feature: Floats, nuisance: Floats, basis: Floats, root: Floats, size: float, spreads: Floats
-) -> Singles:
-    """Each feature without the covariates and sites, weighted and over its spread, which it writes."""
+def _standardise(by_feature: Floats, nuisance: Floats, basis: Floats, weights: Floats) -> Singles:
+    """By the mean of the first samples, which have `weights`, and by their spread given the covariates and sites."""
     n_features, n_samples = by_feature.shape
-    standard, on_nuisance = np.empty((n_features, n_samples), np.float32), np.empty(len(nuisance))
+    n_train, size = len(weights), weights.sum()
+    standard, rest = np.empty((n_features, n_samples), np.float32), np.empty(n_train)
     for feature in range(n_features):
-        own, first = by_feature[feature], by_feature[feature, 0]
-        for sample in range(n_samples):
-            own[sample] -= first
-        for term in range(len(nuisance)):
+        own, total, squares = by_feature[feature], 0.0, 0.0
+        for sample in range(n_train):
+            total += weights[sample] * (own[sample] - own[0])
+        mean = own[0] + total / size
+        for sample in range(n_train):
+            rest[sample] = own[sample] - mean
+        for term in range(1, len(nuisance)):  # the first is the constant
             total = 0.0
-            for sample in range(n_samples):
-                total += nuisance[term, sample] * own[sample]
-            on_nuisance[term] = total
-        for term in range(len(nuisance)):
-            share = on_nuisance[term]
-            for sample in range(n_samples):
-                own[sample] -= share * basis[term, sample]
-        squares = 0.0
+            for sample in range(n_train):
+                total += nuisance[term, sample] * (own[sample] - mean)
+            for sample in range(n_train):
+                rest[sample] -= total * basis[term, sample]
+        for sample in range(n_train):
+            squares += weights[sample] * rest[sample] ** 2
+        factor = np.sqrt(size / squares) if squares > size * (1e-40 + 1e-28 * mean**2) else 0.0
         for sample in range(n_samples):
-            own[sample] *= root[sample]
-            squares += own[sample] ** 2
-        spreads[feature] = np.sqrt(squares / size) if squares > 1e-40 * size else np.inf
-        factor = 1 / spreads[feature]
-        for sample in range(n_samples):
-            standard[feature, sample] = own[sample] * factor
+            standard[feature, sample] = (own[sample] - mean) * factor
     return standard

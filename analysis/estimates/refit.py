@@ -5,6 +5,7 @@ from importlib import import_module
 
 import numpy as np
 
+from panelhouse.analysis import progress
 from panelhouse.analysis.arrays import Columns, Ints, slices
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
@@ -71,11 +72,11 @@ def refit(
     if len(needed) > len(panel):  # a task reads the whole assay once for all its splits
         size = max(size, min(_FITS_PER_READING, len(splits.fold) // 16))
     batches = batches_of(splits) if keep else [splits]
+    tasks, stage = [slices(len(batch.fold), size) for batch in batches], f"Validating ({splits.protocol})"
 
     def run(number: int, batch: Splits) -> Estimate:
-        part = f", part {number} of {len(batches)}" if len(batches) > 1 else ""
-        blocks, stage = slices(len(batch.fold), size), f"Validating ({splits.protocol}{part})"
-        done = run_tasks(task, replace(work, splits=batch), blocks, stage=stage)
+        with progress.part(stage, sum(map(len, tasks[:number])), sum(map(len, tasks))):
+            done = run_tasks(task, replace(work, splits=batch), tasks[number], stage=stage)
         # Metrics take repeats to be numbered from 0.
         first = batch.repeat[0] * len(seeds[0])
         answers = [answer._replace(repeat=answer.repeat - first) for block in done for answer in block]
@@ -84,7 +85,7 @@ def refit(
         assert found.predictions is not None
         return replace(found, predictions=replace(found.predictions, repeat=found.predictions.repeat + first))
 
-    estimates = (run(number, batch) for number, batch in enumerate(batches, 1))
+    estimates = (run(number, batch) for number, batch in enumerate(batches))
     return joined_batches(estimates, [len(batch.fold) for batch in batches], keep) if keep else next(estimates)
 
 

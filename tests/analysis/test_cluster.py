@@ -7,15 +7,23 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from panelhouse.analysis import progress
 from panelhouse.analysis.errors import AnalysisError
+from panelhouse.analysis.estimates.nested import nested
 from panelhouse.analysis.estimates.permutation import permutation_test
+from panelhouse.analysis.estimates.refit import refit
+from panelhouse.analysis.splits import stratified_folds
+from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.tasks import run_tasks, running_on, task_slots
+from panelhouse.analysis.vocabulary import Imputation, Normalisation
 from tests.analysis.cohorts import by, synthetic
+from tests.analysis.frozen_outcomes import cohort_of
+from tests.analysis.steps.test_normalise import intensities
 
 distributed = pytest.importorskip("distributed")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -57,6 +65,24 @@ def test_a_scheduler_without_workers_is_named(address, monkeypatch):
     monkeypatch.setattr("panelhouse.analysis.cluster.WORKER_WAIT_SECONDS", 0.2)
     with pytest.raises(AnalysisError, match="has no workers"), running_on(scheduler=address):
         pass
+
+
+def test_the_default_selection_and_refits_of_each_outcome_equal_local_ones(address):
+    two = intensities(80, 300, covariates=True)
+    two.values[::7, ::5] = np.nan
+    others = [replace(two, outcome=cohort_of(family).outcome) for family in ("cox", "gaussian", "multinomial")]
+    procedure = by(recipe=Recipe(normalise=Normalisation.MEDIAN, impute=Imputation.AUTO))
+
+    def answers(cohort):
+        found, folds = nested(cohort, procedure, repeats=1), stratified_folds(cohort, folds=5, repeats=3)
+        again = refit(cohort, [0, 5], folds, classifier="auto", recipe=procedure.recipe)
+        return np.r_[found.estimate.predictions.score.ravel(), found.sizes.value, again.predictions.score.ravel()]
+
+    with running_on(threads=1):
+        local = [answers(cohort) for cohort in (two, *others)]
+    with worker(address), running_on(scheduler=address):
+        for cohort, expected in zip((two, *others), local, strict=True):
+            np.testing.assert_array_equal(answers(cohort), expected)
 
 
 def test_results_equal_local_ones_even_if_a_worker_is_killed(address, monkeypatch):
