@@ -36,6 +36,9 @@ class Spans:
     def __len__(self) -> int:
         return len(self.ends)
 
+    def first(self, count: int) -> "Spans":
+        return Spans(self.data, self.starts[:count], self.ends[:count])
+
     def numbers(self, is_wanted: NDArray[np.bool_]) -> NDArray[np.float64]:
         """The wanted cells as numbers, and NaN for the others. `pa.ArrowInvalid` if a wanted one is no number."""
         # What is null is not parsed.

@@ -23,7 +23,8 @@ _FORMS = (
     (r"\d{1,3}((,\d{3})+|(['\x{2019}\pZ]\d{3})+)(\.\d+)?", NUMBER, r"[,'\x{2019}\pZ]"),
     (r"\d{1,3}([.'\x{2019}\pZ]\d{3})+(,\d+)?", DECIMAL_COMMA, r"[.'\x{2019}\pZ]"),
 )
-_ZERO, _POINT, _MINUS, _PLUS = b"0.-+"
+_ZERO, _POINT, _COMMA, _MINUS, _PLUS = b"0.,-+"
+_TRIED_FIRST = 500
 
 
 def classify(cells: Spans) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
@@ -38,14 +39,18 @@ def classify(cells: Spans) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
     starts_number = (first - _ZERO < 10) | (first == _MINUS) | (first == _PLUS) | (first == _POINT)
     is_plain = is_filled & starts_number & (last - _ZERO < 10)
     try:
-        values = cells.numbers(is_plain)
+        cells.first(_TRIED_FIRST).numbers(is_plain[:_TRIED_FIRST])  # A cast that fails in most cells is slow.
+        values, kinds = cells.numbers(is_plain), is_plain * np.uint8(NUMBER)
     except pa.ArrowInvalid:
-        is_plain = _matches(cells.texts_at(np.arange(len(cells))), r"-?\d+(\.\d+)?")
-        values = cells.numbers(is_plain)
-    kinds = is_plain * np.uint8(NUMBER)
-    thirds = np.flatnonzero(is_plain & (data.take(ends - 4, mode="clip") == _POINT))
+        texts = cells.texts_at(np.arange(len(cells)))
+        is_plain = _matches(texts, r"-?(\d+(\.\d+)?|(0|[1-9]\d*),\d+)")
+        values = Spans(np.where(data == _COMMA, np.uint8(_POINT), data), starts, ends).numbers(is_plain)
+        kinds = is_plain * np.where(flags_of(pc.match_substring(texts, ",")), np.uint8(DECIMAL_COMMA), np.uint8(NUMBER))
+    marks = data.take(ends - 4, mode="clip")
+    thirds = np.flatnonzero(is_plain & ((marks == _POINT) | (marks == _COMMA)))
     sizes = np.abs(values[thirds])
-    kinds[thirds[(ends[thirds] - starts[thirds] > 4) & (sizes >= 1) & (sizes < 1000)]] = POINT_OR_GROUP
+    thirds = thirds[(ends[thirds] - starts[thirds] > 4) & (sizes >= 1) & (sizes < 1000)]
+    kinds[thirds] = np.where(marks[thirds] == _POINT, POINT_OR_GROUP, COMMA_OR_GROUP)
     others = np.flatnonzero(is_filled & ~is_plain)
     if others.size:
         distinct = cells.texts_at(others).dictionary_encode()

@@ -25,7 +25,7 @@ def block_values(
     Each row of `block` is one feature, unless `features` numbers the feature of each cell. With `are_whole`, the
     format writes no decimals, so 1.234 has been rewritten with a separator of thousands.
     """
-    values, kinds = _finite_numbers(block), block.kinds
+    values, kinds = _as_written(block), block.kinds
     highest = kinds.max(initial=EMPTY)
     grouped = None
     if highest > NUMBER:
@@ -39,7 +39,6 @@ def block_values(
     if grouped is not None:
         np.multiply(values, 1000, out=values, where=grouped)
         np.rint(values, out=values, where=grouped)
-    np.copyto(values, -np.inf, where=kinds == BELOW)
     return values
 
 
@@ -72,13 +71,15 @@ def refuse_text(
     )
 
 
-def _finite_numbers(block: Grid) -> NDArray[np.float64]:
+def _as_written(block: Grid) -> NDArray[np.float64]:
+    """With every mark read as a decimal one."""
     values = np.empty(block.shape)
 
     def copy(rows: slice) -> None:
-        part = values[rows]
-        part[:] = block.part(rows).numbers
+        part, cells = values[rows], block.part(rows)
+        part[:] = cells.numbers
         np.copyto(part, np.nan, where=np.isinf(part))
+        np.copyto(part, -np.inf, where=cells.kinds == BELOW)
 
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         list(threads.map(copy, _parts(values)))

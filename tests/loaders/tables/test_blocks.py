@@ -18,7 +18,9 @@ import pytest
 
 from panelhouse.loaders import files, limits
 from panelhouse.loaders.errors import LoadError
+from panelhouse.loaders.spans import Spans
 from panelhouse.loaders.tables import frames, read_table, rows
+from panelhouse.loaders.tables.cells import _classify_by_form, classify
 from panelhouse.loaders.tables.sources import open_cells
 from tests.loaders.tables.test_mutated_tables import mutated
 
@@ -100,6 +102,19 @@ def test_a_damaged_table_gives_the_same_result_or_message_in_blocks(write, small
         line_by_line = outcome(path)
         small_blocks(seeded.choice([150, 900]))
         assert outcome(path) == line_by_line
+
+
+@pytest.mark.parametrize("marks", [".", ",", ".,"])
+def test_the_quick_reading_of_plain_numbers_agrees_with_the_table_of_forms(marks):
+    seeded = random.Random(marks)
+
+    def number():
+        whole, decimals = seeded.randrange(10 ** seeded.randrange(6)), f"{seeded.random():.{seeded.randrange(6)}f}"[1:]
+        return f"{seeded.choice(['', '-'])}{whole}{decimals.replace('.', seeded.choice(marks))}"
+
+    texts = [number() for _ in range(3000)]
+    quick, by_form = classify(Spans.of(texts)), _classify_by_form(pa.array(texts))
+    np.testing.assert_array_equal(quick, by_form)
 
 
 def long_file(last_cell="1.5", header="gene,S1,S2,S3"):
