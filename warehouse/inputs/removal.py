@@ -83,11 +83,8 @@ def remove(store: Store, options: RemoveOptions) -> Removal:
             [last_run] = column(connection, "select max(run_id) from runs")
             insert(connection, "ph_raw.panel_removals", panel=name, last_run_id=last_run)
         if kind == names.Kind.META:
-            from panelhouse.results.runs import Run  # too heavy for `define`, which clears a cohort
-
-            removal = Run(options.command, {"name": name})
-            removal.inputs[kind, name] = names.version_of(connection, kind, name)
-            removal.write(connection)
+            # Its other tables stay, and `runs` still has its name and cohorts.
+            delete(connection, "ph_history.meta_analyses", meta=name)
     return Removal(plan.targets, plan.n_runs, is_done=True)
 
 

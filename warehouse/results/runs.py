@@ -88,8 +88,10 @@ class Run:
         return sum(part.num_rows for part in self._tables.get(table, ()))
 
     def earlier(self, connection: Connection) -> int | None:
-        """The id of a run with the same arguments and inputs that no later run has superseded."""
-        [run_id] = column(connection, "select max(run_id) from runs where fingerprint = ?", self.fingerprint)
+        """The id of a run with the same arguments and inputs that is neither superseded nor removed."""
+        is_kept = "(kind != 'meta' or run_id in (select run_id from ph_history.meta_analyses))"
+        query = f"select max(run_id) from runs where fingerprint = ? and {is_kept}"
+        [run_id] = column(connection, query, self.fingerprint)
         if run_id is None:
             return None
         n_superseded = " + ".join(

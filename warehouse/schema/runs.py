@@ -22,10 +22,7 @@ table(
     "ph_history.run_inputs",
     "One row per run and input that its results depend on.",
     run_id=RUN,
-    kind=(
-        TEXT,
-        "cohort, pool, panel, network, gene names for the HGNC table, or meta-analysis if the run removed one.",
-    ),
+    kind=(TEXT, "cohort, pool, panel, network, or gene names for the HGNC table."),
     name=(TEXT, "The input's name."),
     checksum=(TEXT, "Its checksum when the run read it."),
 )

@@ -9,12 +9,6 @@ from panelhouse.schema.declaration import TABLES, DeclaredTable, Parent
 
 _WRITTEN = re.compile(r"((?:^--.*\n)+)create view (\S+) as\n([^;]+);", re.MULTILINE)
 _COLUMN_COMMENT = re.compile(r"^-- `(\w+)`: (.+)$", re.MULTILINE)
-_REMOVALS = {
-    "panel": """select 1 from ph_raw.panel_removals as removals
-        where removals.panel = stored.panel and removals.last_run_id >= stored.run_id""",
-    "meta": """select 1 from ph_history.run_inputs as removals
-        where removals.kind = 'meta-analysis' and removals.name = stored.meta and removals.run_id > stored.run_id""",
-}
 
 
 class View(NamedTuple):
@@ -46,7 +40,14 @@ def views() -> Iterator[View]:
 
 
 def _latest(table: DeclaredTable) -> str:
-    is_kept = next((f"where not exists ({query})" for key, query in _REMOVALS.items() if key in table.columns), "")
+    is_kept = (
+        """where not exists (
+            select 1 from ph_raw.panel_removals as removals
+            where removals.panel = stored.panel and removals.last_run_id >= stored.run_id
+        )"""
+        if "panel" in table.columns
+        else ""
+    )
     # An upgraded table has its new columns last, but its view has them in their declared places.
     columns = ", ".join(f'stored."{name}"' for name in table.columns)
     return f"""select {columns}, runs.is_stale
