@@ -17,7 +17,7 @@ from panelhouse.analysis.vocabulary import Scale, ValueKind
 from panelhouse.commands.auditing import candidate_attributes
 from panelhouse.commands.job import Job
 from panelhouse.commands.quality_actions import actions_for, file_stem
-from panelhouse.display import Block, Picture, Shown
+from panelhouse.display import Block, Picture, Shown, Table
 from panelhouse.errors import WarehouseError
 from panelhouse.inputs.keys import Keys
 from panelhouse.inputs.restating import Restated
@@ -29,21 +29,26 @@ from panelhouse.report.quality_page import read_quality_page
 from panelhouse.results.quality_rows import add_review
 from panelhouse.rows import column
 from panelhouse.shell import command_line
-from panelhouse.store import Store
+from panelhouse.store import Connection, Store
 
 Attributes = Mapping[str, NDArray[Any]]
 
 _MOST_DIAGNOSES = 7
+_MOST_ATTRIBUTES = 4
 
 
 @dataclass(frozen=True)
 class Quality(Shown):
-    """What `qc` found, the page at `path` that shows it, and the command lines that act on it."""
+    """What `qc` found, the page at `path` that shows it, and the command lines that act on it.
+
+    `explained` has the attributes that explain most of the first components.
+    """
 
     run_id: int
     messages: tuple[str, ...]
     path: Path
     commands: tuple[str, ...]
+    explained: Table
     _warehouse: Path | None = field(default=None, repr=False)
 
     def pictures(self) -> Iterable[Picture]:
@@ -52,7 +57,12 @@ class Quality(Shown):
         return of_runs(self._warehouse, self.run_id)
 
     def blocks(self) -> Iterable[Block]:
-        yield "\n".join(self.messages)
+        answer, *others = self.messages
+        yield answer
+        if self.explained.rows:
+            yield self.explained
+        tabled = tuple(f"'{attribute}' explains " for attribute, *_ in self.explained.rows)
+        yield "\n".join(message for message in others if not message.startswith(tabled))
         yield f"Wrote {self.path}. The table sample_quality has each sample."
         if self.commands:
             yield "\n  ".join(["Next:", *self.commands])
@@ -80,9 +90,22 @@ def qc(store: Store, options: QcOptions) -> Quality:
             [messages] = column(connection, "select messages from runs where run_id = ?", run_id)
             query = "select arguments from quality_actions where run_id = ? order by position"
             actions = column(connection, query, run_id)
+            explained = _explained(connection, run_id)
         draft.write_text(page.html(), encoding="utf-8")
     commands = tuple(command_line(*arguments, warehouse=store.path) for arguments in actions)
-    return Quality(run_id, tuple(messages), path, commands, store.path)
+    return Quality(run_id, tuple(messages), path, commands, explained, store.path)
+
+
+def _explained(connection: Connection, run_id: int) -> Table:
+    query = """select attribute, list(share_explained order by component) from ph_history.component_attributes
+        where run_id = ? and position <= ? group by attribute, position order by position"""
+    rows = [
+        (attribute, *(None if share is None else f"{share:z.0%}" for share in shares))
+        for attribute, shares in connection.execute(query, [run_id, _MOST_ATTRIBUTES]).fetchall()
+    ]
+    query = "select share_of_variance from ph_history.principal_components where run_id = ? order by component"
+    headings = [f"PC{number} ({share:.0%})" for number, share in enumerate(column(connection, query, run_id), 1)]
+    return Table(["explained by", *headings], rows)
 
 
 def _run(job: Job, options: QcOptions) -> int:

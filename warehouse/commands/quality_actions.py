@@ -67,8 +67,9 @@ def actions_for(
         actions.append(Action("Test each feature.", ["differential", name]))
     if min(cohort.count_subjects()) >= _LEAST_TO_SELECT:
         selecting = ["select", name, "--name", _unused(name, "panel", taken)]
-        if "stratum" in changes:
-            reason = f"Select a panel, and test the selection on each '{changes['stratum']}' that it has not seen."
+        if "stratum" in changes or (cohort.strata is not None and _can_be_left_out(cohort, cohort.strata)):
+            stratum = changes.get("stratum") or definition.options["stratum"]
+            reason = f"Select a panel, and test the selection on each '{stratum}' that it has not seen."
             actions.append(Action(reason, [*selecting, "--leave-out-strata"]))
         else:
             actions.append(Action("Select a panel.", selecting))
@@ -105,15 +106,18 @@ def _adjustment(
 def _stratum(
     cohort: Cohort, key: str | None, definition: Restated, attributes: Mapping[str, NDArray[Any]]
 ) -> dict[str, str]:
-    """The attribute, if it makes a few groups of which two could each be analysed."""
-    if definition.options["stratum"] or key is None:
+    if definition.options["stratum"] or key in (None, definition.outcome_key, definition.options["time"]):
         return {}
-    column, groups = attributes[key], cohort.outcome.groups
-    is_outcome = key in (definition.outcome_key, definition.options["time"])
-    if is_outcome or is_numeric(column) or len(set(column)) > _MOST_STRATA:
-        return {}
+    return {"stratum": key} if key and _can_be_left_out(cohort, attributes[key]) else {}
+
+
+def _can_be_left_out(cohort: Cohort, column: NDArray[Any]) -> bool:
+    """Whether it makes a few groups of which two could each be analysed."""
+    if is_numeric(column) or len(set(column)) > _MOST_STRATA:
+        return False
+    groups = cohort.outcome.groups
     counts = [np.bincount(groups[column == level], minlength=groups.max() + 1) for level in set(column) - {""}]
-    return {"stratum": key} if sum(each.min() >= _LEAST_TO_SELECT for each in counts) > 1 else {}
+    return bool(sum(each.min() >= _LEAST_TO_SELECT for each in counts) > 1)
 
 
 def _suspects(cohort: Cohort, found: Review) -> list[str]:

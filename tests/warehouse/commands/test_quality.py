@@ -25,6 +25,9 @@ def test_the_table_equals_scikit_learns_components(built, tmp_path):
     assert np.abs(stored) == pytest.approx(np.c_[logs.median(axis=1), np.zeros(48), np.abs(PCA(3).fit_transform(logs))])
     assert found.messages[0].startswith("The outcome, 'diagnosis', is the largest")
     assert "components:first" in built.figures()
+    query = "select share_explained from component_attributes where attribute = 'diagnosis' and component = 1"
+    assert found.explained.rows[0][:2] == ("diagnosis", f"{rows(built, query)[0][0]:.0%}")
+    assert "--leave-out-strata" in found.commands[-1]
 
 
 def test_the_page_shows_a_plate_an_outlier_and_a_swap_and_its_commands_work(built, tmp_path, monkeypatch):
