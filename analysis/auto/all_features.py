@@ -51,7 +51,7 @@ def ridge_sums(train: Candidates, test_rows: Ints) -> tuple[Floats, Floats]:
 
     targets = (root * regression.residuals).T
     if n_train <= _LARGEST_EXACT:
-        sums = sums_of(np.linalg.solve(normal_equations(np.eye(n_train)), targets))
+        sums = sums_of(np.asarray(np.linalg.solve(normal_equations(np.eye(n_train)), targets)))
     else:
         sums = sums_of(_conjugate_gradients(normal_equations, targets))
     sums -= sums[:n_train].mean(axis=0)
