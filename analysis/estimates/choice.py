@@ -6,10 +6,13 @@ resampled by subject; the best panel is chosen on those who are drawn, and score
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
+from numba import njit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
+from panelhouse.analysis.blocks import split_batches
 from panelhouse.analysis.estimates.notes import Ranged
 from panelhouse.analysis.metrics.intervals import resampled_auc_interval
 from panelhouse.analysis.splits import seeded
@@ -28,6 +31,24 @@ class Tried:
     score: Floats
 
 
+class Ranked(NamedTuple):
+    """The same predictions in the order of their models and scores, with each one's person as a number."""
+
+    model: Ints
+    score: Floats
+    is_case: Bools
+    person: Ints
+
+    @classmethod
+    def of(cls, tried: Tried, person: Ints) -> Self:
+        order = np.lexsort([tried.score, tried.model])
+        return cls(tried.model[order].astype(np.intp), tried.score[order], tried.is_case[order], person[order])
+
+    def aucs(self, weights: Floats) -> Floats:
+        """For each row of `weights`, which has a column for each person, the mean AUC of the models that have one."""
+        return _weighted_aucs(*self, np.array(weights.T, dtype=np.float64, order="C"))
+
+
 @dataclass(frozen=True)
 class Choice:
     """`best` is the position of the panel with the highest AUC, which is `apparent`."""
@@ -43,12 +64,14 @@ def best_of(
     """None if the samples are too few to leave out both classes. A sample that `subjects` lacks is its own."""
     owners = [[subjects.get(sample, sample) for sample in each.sample_id.tolist()] for each in tried]
     people = np.unique(np.concatenate(owners))
-    drawn = seeded(seed, 2).multinomial(len(people), np.full(len(people), 1 / len(people)), size=DRAWS)
-    weights = np.vstack([np.ones(len(people)), drawn, drawn == 0])
-    aucs = np.array(
-        [weighted_aucs(each, weights, np.searchsorted(people, own)) for each, own in zip(tried, owners, strict=True)]
-    )
-    apparent, inside, outside = aucs[:, 0], aucs[:, 1 : DRAWS + 1], aucs[:, DRAWS + 1 :]
+    ranked = [Ranked.of(each, np.searchsorted(people, own)) for each, own in zip(tried, owners, strict=True)]
+    apparent = np.array([each.aucs(np.ones((1, len(people))))[0] for each in ranked])
+    inside, outside = np.empty((2, len(tried), DRAWS))
+    generator, chances = seeded(seed, 2), np.full(len(people), 1 / len(people))
+    for some in split_batches(DRAWS, 4 * len(people)):
+        drawn = generator.multinomial(len(people), chances, size=len(range(DRAWS)[some]))
+        both = np.array([each.aucs(np.vstack([drawn, drawn == 0])) for each in ranked])
+        inside[:, some], outside[:, some] = np.hsplit(both, 2)
     of_chosen = outside[np.nan_to_num(inside).argmax(axis=0), np.arange(DRAWS)]
     of_chosen = of_chosen[~np.isnan(of_chosen)]
     if len(of_chosen) < DRAWS / 2:
@@ -64,19 +87,28 @@ def best_of(
     return Choice(best, float(apparent[best]), (value, low, high))
 
 
-def weighted_aucs(tried: Tried, weights: Floats, person: Ints) -> Floats:
-    """For each row of `weights`, which has a column for each person, the mean AUC of the models that have one."""
-    total, count = np.zeros(len(weights)), np.zeros(len(weights))
-    order = np.argsort(tried.score, kind="stable")
-    for model in np.unique(tried.model):
-        rows = order[tried.model[order] == model]
-        cases, controls = rows[tried.is_case[rows]], rows[~tried.is_case[rows]]
-        below = np.pad(weights[:, person[controls]].cumsum(axis=1), ((0, 0), (1, 0)))
-        lower = np.searchsorted(tried.score[controls], tried.score[cases], "left")
-        upper = np.searchsorted(tried.score[controls], tried.score[cases], "right")
-        of_cases = weights[:, person[cases]]
-        wins = (of_cases * (below[:, lower] + below[:, upper])).sum(axis=1) / 2
-        pairs = of_cases.sum(axis=1) * below[:, -1]
-        total += wins / np.maximum(pairs, 1)
-        count += pairs > 0
-    return total / np.where(count > 0, count, np.nan)
+@njit(cache=True, nogil=True)
+def _weighted_aucs(model: Ints, score: Floats, is_case: Bools, person: Ints, weights: Floats) -> Floats:
+    """`weights` is people by draws. A case wins against the controls below it, and half against those that it ties."""
+    n_draws, last = weights.shape[1], len(score) - 1
+    total, count = np.zeros(n_draws), np.zeros(n_draws)
+    wins, cases, below = np.zeros(n_draws), np.zeros(n_draws), np.zeros(n_draws)
+    tied_cases, tied_controls = np.zeros(n_draws), np.zeros(n_draws)
+    for row in range(len(score)):
+        tied = tied_cases if is_case[row] else tied_controls
+        for draw in range(n_draws):
+            tied[draw] += weights[person[row], draw]
+        ends_model = row == last or model[row + 1] != model[row]
+        for draw in range(n_draws if ends_model or score[row + 1] != score[row] else 0):
+            wins[draw] += tied_cases[draw] * (below[draw] + tied_controls[draw] / 2)
+            cases[draw] += tied_cases[draw]
+            below[draw] += tied_controls[draw]
+            tied_cases[draw] = tied_controls[draw] = 0.0
+        for draw in range(n_draws if ends_model else 0):
+            if cases[draw] * below[draw] > 0:
+                total[draw] += wins[draw] / (cases[draw] * below[draw])
+                count[draw] += 1
+            wins[draw] = cases[draw] = below[draw] = 0.0
+    for draw in range(n_draws):
+        total[draw] = total[draw] / count[draw] if count[draw] else np.nan
+    return total

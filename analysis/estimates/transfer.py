@@ -22,7 +22,14 @@ from panelhouse.analysis.estimates.summary import Answer, summarise
 from panelhouse.analysis.metrics.intervals import proportion_interval
 from panelhouse.analysis.metrics.results import Estimate
 from panelhouse.analysis.models.classifiers import Classifier, classifier_name, load_classifier, seeds_by_repeat
-from panelhouse.analysis.models.model import Model, fit_model, for_classifier, may_be_blank, require_measured
+from panelhouse.analysis.models.model import (
+    Model,
+    finish_model,
+    for_classifier,
+    may_be_blank,
+    prepare_panel,
+    require_measured,
+)
 from panelhouse.analysis.models.references import reference_offsets
 from panelhouse.analysis.models.shift import (
     Shift,
@@ -33,7 +40,7 @@ from panelhouse.analysis.models.shift import (
 )
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
-from panelhouse.analysis.steps.pipeline import fit_pipeline
+from panelhouse.analysis.steps.pipeline import Pipeline, fit_pipeline
 from panelhouse.analysis.steps.set_aside import is_usable
 from panelhouse.analysis.tasks import run_tasks
 from panelhouse.analysis.vocabulary import Align, Alignment, Metric, OutcomeKind, OwnClassifier, Protocol
@@ -41,9 +48,13 @@ from panelhouse.analysis.vocabulary import Align, Alignment, Metric, OutcomeKind
 
 @dataclass(frozen=True)
 class Trained:
-    """A panel's model on all of `train`, once for each seed of a classifier with a random part."""
+    """A panel's model on all of `train`, once for each seed of a classifier with a random part.
+
+    The models share their pipeline, and `prepared` is `train` after it.
+    """
 
     train: Cohort
+    prepared: Cohort
     panel: Columns
     recipe: Recipe
     classifier: str
@@ -111,8 +122,9 @@ def train_on(
     """Fit the models that `transfer` and `other_diagnoses` apply."""
     load_classifier(classifier)
     [seeds] = seeds_by_repeat(classifier, 1, seed)
-    models = run_tasks(_fit_seed, (train, panel, classifier, recipe), seeds, stage="Training", local=True)
-    return Trained(train, panel, recipe, classifier_name(classifier), models)
+    pipeline, prepared = prepare_panel(train, panel, classifier, recipe)
+    models = run_tasks(_fit_seed, (pipeline, prepared, classifier, recipe), seeds, stage="Training", local=True)
+    return Trained(train, prepared, panel, recipe, classifier_name(classifier), models)
 
 
 def transfer(
@@ -143,7 +155,8 @@ def transfer(
     require_measured(test, panel, is_exempt)
     is_reference = _find_references(test, reference_samples)
     scored = test.rows(~is_reference) if is_reference.any() else test
-    trained_on, corrected = first.pipeline.with_gaps(train), first.pipeline.with_gaps(test)
+    test_markers = first.pipeline.markers(test)
+    trained_on, corrected = first.pipeline.with_gaps(train), first.on_markers().pipeline.with_gaps(test_markers)
     training = distribution_by_outcome(trained_on, train)
     if train.has_two_classes:
         shift = panel_shift(trained_on, train.is_case, corrected, case_share=float(test.is_case.mean()))
@@ -152,10 +165,10 @@ def transfer(
 
     def estimate(models: Sequence[Model], notes: tuple[Note, ...], alignment: Alignment | None = None) -> Estimate:
         rows = np.flatnonzero(~is_reference) if alignment else np.arange(len(test))
-        samples = scored if alignment else test
+        markers = models[0].pipeline.markers(scored) if alignment == Alignment.PAPER else test_markers.rows(rows)
         found = summarise(
             test,
-            [Answer(repeat, 0, rows, model.predict(samples)) for repeat, model in enumerate(models)],
+            [Answer(repeat, 0, rows, model.on_markers().predict(markers)) for repeat, model in enumerate(models)],
             Protocol.TRANSFER if alignment is None else Protocol.TRANSFER_ALIGNED,
             classifier=trained.classifier,
             is_corrected=trained.recipe.corrects(train),
@@ -191,7 +204,8 @@ def other_diagnoses(trained: Trained, others: Cohort, diagnoses: Texts) -> Other
     """Score samples that are neither case nor control, one diagnosis each. Their outcome is not read."""
     require_matched(trained.train, others)
     require_measured(others, trained.panel, may_be_blank(trained.train.columns(trained.panel)))
-    called = np.mean([model.predict(others).predicted_case for model in trained.models], axis=0)
+    markers = trained.models[0].pipeline.markers(others)
+    called = np.mean([model.on_markers().predict(markers).predicted_case for model in trained.models], axis=0)
     names, group, counts = np.unique(diagnoses, return_inverse=True, return_counts=True)
     shares = np.bincount(group, called) / counts
     subjects = [len(np.unique(others.subject_codes()[group == index])) for index in range(len(names))]
@@ -199,9 +213,8 @@ def other_diagnoses(trained: Trained, others: Cohort, diagnoses: Texts) -> Other
     return OtherDiagnoses(names, counts, shares, *np.transpose(intervals))
 
 
-def _fit_seed(work: tuple[Cohort, Columns, Classifier, Recipe], seed: int) -> Model:
-    train, panel, classifier, recipe = work
-    return fit_model(train, panel, classifier=classifier, recipe=recipe, seed=seed)
+def _fit_seed(work: tuple[Pipeline, Cohort, Classifier, Recipe], seed: int) -> Model:
+    return finish_model(*work, seed)
 
 
 def _unlabelled_case_share(trained: Trained, test: Samples) -> float:

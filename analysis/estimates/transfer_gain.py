@@ -8,7 +8,6 @@ from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.estimates.added_value import PanelScores, added_value, predict_from, shared_covariates
 from panelhouse.analysis.estimates.summary import Answer
 from panelhouse.analysis.estimates.transfer import Trained, Transfer
-from panelhouse.analysis.models.model import for_classifier
 
 
 def with_added_value(moved: Transfer, trained: Trained, test: Cohort, seed: int) -> Transfer:
@@ -20,11 +19,11 @@ def with_added_value(moved: Transfer, trained: Trained, test: Cohort, seed: int)
     names = shared_covariates(train, scored)
     if not names:
         return moved
-    recipe = for_classifier(trained.recipe, trained.models[0].classifier)
-    markers = recipe.left_to_model(train.columns(trained.panel).with_values(trained.models[0].pipeline.apply(train)))
     together = []
     for repeat, model in enumerate(trained.models):
-        scores = PanelScores(model.training_scores(markers, seed), predictions.score[predictions.repeat == repeat])
+        scores = PanelScores(
+            model.training_scores(trained.prepared, seed), predictions.score[predictions.repeat == repeat]
+        )
         together.append(Answer(repeat, 0, rows, predict_from(names, train, scored, scores)))
     alone = [Answer(0, 0, np.asarray(rows), predict_from(names, train, scored))]
     frozen = replace(moved.frozen, added_value=added_value(test, moved.frozen, names, alone, together))

@@ -73,11 +73,15 @@ def fit_model(
     seed: int = 0,
 ) -> Model:
     """Learn the steps and the classifier for the columns `panel` from all of `train`."""
+    return finish_model(*prepare_panel(train, panel, classifier, recipe), classifier, recipe, seed)
+
+
+def prepare_panel(train: Cohort, panel: Columns, classifier: Classifier, recipe: Recipe) -> tuple[Pipeline, Cohort]:
+    """The steps of such a model, and the training samples after them."""
     require_measured(train, panel)
     train.require(2, "Training a model")
     recipe.check(train)
-    pipeline, markers = fit_pipeline(train, panel, for_classifier(recipe, classifier))
-    return finish_model(pipeline, markers, classifier, recipe, seed)
+    return fit_pipeline(train, panel, for_classifier(recipe, classifier))
 
 
 def for_classifier(recipe: Recipe, classifier: Classifier) -> Recipe:

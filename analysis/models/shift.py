@@ -8,11 +8,15 @@ from scipy.special import stdtr
 from panelhouse.analysis.arrays import Bools, Floats, Ints, moments
 from panelhouse.analysis.cohort import Cohort, require_matched
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
-from panelhouse.analysis.steps.pipeline import fit_pipeline
+from panelhouse.analysis.steps.pipeline import fit_steps, steps_for, through
 
 MIN_SIZE = 0.75
 FALSE_ALARMS = 0.01
 MIN_SHARE = 0.1
+
+_VALUES_PER_BLOCK = 1_000_000
+_LEAST_WIDTH = round(1 / MIN_SHARE)
+"""From this many markers on, their number does not change the test of each."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +141,14 @@ def panel_shift(train: Floats, is_case: Bools, test: Floats, *, case_share: floa
 def cohort_shift(train: Cohort, test: Cohort, *, recipe: Recipe = CORRECTED) -> Shift:
     """`detect_shift` for every matched column of two labelled cohorts, after the steps learned from `train`."""
     require_matched(train, test)
-    pipeline, _ = fit_pipeline(train, recipe=recipe)
-    training = distribution_by_outcome(pipeline.with_gaps(train), train)
     case_share = float(test.is_case.mean()) if train.has_two_classes and test.has_two_classes else None
-    return detect_shift(training, pipeline.with_gaps(test), case_share=case_share)
+    of_assay, (*of_markers, _impute) = steps_for(train, recipe)
+    assay_steps, train = fit_steps(of_assay, train, recipe)
+    test, shifts = through(assay_steps, test), []
+    n_blocks = min(train.values.size // _VALUES_PER_BLOCK, len(train.feature_ids) // _LEAST_WIDTH) or 1
+    for block in np.array_split(np.arange(len(train.feature_ids)), n_blocks):
+        steps, corrected = fit_steps(of_markers, train.columns(block), recipe)
+        training = distribution_by_outcome(corrected.values, train.columns([]))
+        shifts.append(detect_shift(training, through(steps, test.columns(block)).values, case_share=case_share))
+    sizes, p_values, are_shifted = zip(*((each.size, each.p_value, each.is_shifted) for each in shifts), strict=True)
+    return Shift(np.concatenate(sizes), np.concatenate(p_values), np.concatenate(are_shifted))

@@ -96,7 +96,7 @@ def review(
 
     `attributes` are numbers or categories, with the outcome under `outcome_key`.
     """
-    normalised, _ = whole_assay_done(cohort, recipe)
+    normalised = whole_assay_done(cohort, recipe)
     is_used = is_usable(cohort, recipe)
     components = principal_components(normalised.values, np.flatnonzero(is_used), standardise=standardise)
     if not len(components.shares):

@@ -12,7 +12,7 @@ from panelhouse.analysis.kernels import gather
 from panelhouse.analysis.steps.base import Recipe, SplitStep, Step
 from panelhouse.analysis.steps.detection import assay_loses_dim_values
 from panelhouse.analysis.steps.pipeline import fit_in_splits, fit_steps, steps_for, through
-from panelhouse.analysis.vocabulary import Imputation, Normalisation
+from panelhouse.analysis.vocabulary import Imputation
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,7 @@ class Assay:
         """A split's training samples after the steps for the whole assay, and the recipe of the other steps."""
         if self.loses_dim_values[split]:
             recipe = replace(recipe, impute=Imputation.LOW)
-        added = tuple(kind for kind in recipe.added if not kind.needs_whole_assay)
-        rest, rows = replace(recipe, normalise=Normalisation.NONE, added=added), np.flatnonzero(self.is_train[split])
+        rest, rows = recipe.without_assay_steps(), np.flatnonzero(self.is_train[split])
         if rest == recipe:
             return Part(self.offered, rows), rest
         if self.fitted is not None:

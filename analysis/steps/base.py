@@ -48,6 +48,11 @@ class Recipe:
         """Whether there is anything to regress out."""
         return bool(self.covariates_of(samples))
 
+    def without_assay_steps(self) -> Self:
+        """For values that have been through them."""
+        added = tuple(kind for kind in self.added if not kind.needs_whole_assay)
+        return replace(self, normalise=Normalisation.NONE, added=added)
+
     def left_to_model(self, train: Cohort) -> Cohort:
         """The training samples with only the covariates that no step has dealt with."""
         return train if self.covariates and self.in_model else replace(train, covariates={})

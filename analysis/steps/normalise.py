@@ -12,7 +12,7 @@ from panelhouse.analysis.notes import Note
 from panelhouse.analysis.parameters import PerFeature
 from panelhouse.analysis.steps.base import Recipe, SplitStep, Step
 from panelhouse.analysis.steps.scale import zero_counts
-from panelhouse.analysis.steps.tilt import FREE_TILT, are_steady, fits_on, tilts
+from panelhouse.analysis.steps.tilt import FREE_TILT, are_steady, slopes_on, tilts
 from panelhouse.analysis.vocabulary import Normalisation, Scale
 
 ENOUGH_SHARED = 30
@@ -65,7 +65,7 @@ class Normalise(Step):
 
     def apply_to(self, samples: Samples, columns: Columns) -> Floats:
         reference, columns = np.where(self.is_used > 0, self.reference, np.nan), np.asarray(columns, dtype=np.intp)
-        tilt = tilts(fits_on(reference[None], samples.values).slopes[0]) if self.is_tilted else np.zeros(len(samples))
+        tilt = tilts(slopes_on(reference[None], samples.values).slopes[0]) if self.is_tilted else np.zeros(len(samples))
         shift = self._shift(samples, columns, *_offsets(samples.values, reference, tilt, self.n_needed))
         return shift(samples.values[:, columns], np.arange(len(samples)), np.arange(len(columns)))
 
@@ -160,9 +160,9 @@ def _tilted(cohort: Cohort, is_train: Bools, references: Floats, recipe: Recipe)
     """Whether each split's step takes tilts out, and those of all samples. Size factors have none."""
     if _takes_size_factors(cohort, recipe):
         return np.zeros(len(is_train), dtype=bool), np.zeros(is_train.shape)
-    fits = fits_on(references, cohort.values)
-    is_steady = are_steady(fits, cohort, is_train)
-    return is_steady, tilts(fits.slopes) * is_steady[:, None]
+    found = slopes_on(references, cohort.values)
+    is_steady = are_steady(found, cohort, is_train)
+    return is_steady, tilts(found.slopes) * is_steady[:, None]
 
 
 def enough_shared(n_used: int) -> int:

@@ -15,7 +15,7 @@ from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.steps.base import CORRECTED, Recipe, SplitStep, Step
 from panelhouse.analysis.steps.impute import Impute, filled_in_splits, settled
 from panelhouse.analysis.steps.scale import Rescale
-from panelhouse.analysis.vocabulary import Imputation, Normalisation
+from panelhouse.analysis.vocabulary import Imputation
 
 Kind = TypeVar("Kind", bound=Step)
 
@@ -80,11 +80,9 @@ def fit_pipeline(train: Cohort, columns: Columns | None = None, recipe: Recipe =
     return Pipeline(assay_steps, kept, marker_steps), recipe.left_to_model(train)
 
 
-def whole_assay_done(cohort: Cohort, recipe: Recipe) -> tuple[Cohort, Recipe]:
-    """The cohort after the steps for the whole assay, and the recipe of the rest, which can go block by block."""
-    _, done = fit_steps(steps_for(cohort, recipe)[0], cohort, recipe)
-    added = tuple(kind for kind in recipe.added if not kind.needs_whole_assay)
-    return done, replace(recipe, normalise=Normalisation.NONE, added=added)
+def whole_assay_done(cohort: Cohort, recipe: Recipe) -> Cohort:
+    """The cohort after the steps for the whole assay."""
+    return fit_steps(steps_for(cohort, recipe)[0], cohort, recipe)[1]
 
 
 def in_splits(cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -> Floats:

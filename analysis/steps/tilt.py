@@ -18,7 +18,7 @@ STEADY = 0.1
 """The profile is the platform's if the slopes of training samples scatter, and new ones' fall short, by no more."""
 
 
-class Fits(NamedTuple):
+class Slopes(NamedTuple):
     """References by samples: the least-squares slope over the features that both have, or 1 if there is none.
 
     `noise` is the variance of the residuals over that of the reference.
@@ -29,7 +29,7 @@ class Fits(NamedTuple):
 
 
 @single_threaded()
-def fits_on(references: Floats, values: Floats) -> Fits:
+def slopes_on(references: Floats, values: Floats) -> Slopes:
     is_used = np.isfinite(references)
     levels = np.where(is_used, references, 0.0)
     levels -= levels.sum(axis=1, keepdims=True) / np.maximum(is_used.sum(axis=1, keepdims=True), 1)
@@ -52,7 +52,7 @@ def fits_on(references: Floats, values: Floats) -> Fits:
     has_slope = (count > 1) & (spread > 1e-9 * count**2)
     spread = np.where(has_slope, spread, np.inf)
     slopes = (count * products - total * sums) / spread
-    return Fits(np.where(has_slope, slopes, 1.0), (count * own_squares - sums**2) / spread - slopes**2)
+    return Slopes(np.where(has_slope, slopes, 1.0), (count * own_squares - sums**2) / spread - slopes**2)
 
 
 def tilts(slopes: Floats) -> Floats:
@@ -60,13 +60,13 @@ def tilts(slopes: Floats) -> Floats:
     return slopes - np.clip(slopes, 1 - FREE_TILT, 1 + FREE_TILT)
 
 
-def are_steady(fits: Fits, cohort: Cohort, is_train: Bools) -> Bools:
+def are_steady(found: Slopes, cohort: Cohort, is_train: Bools) -> Bools:
     """For each split. Where the reference is mostly disease, the slopes scatter.
 
     Where it is mostly the training samples' own noise, as in centred data, theirs are near 1 and any other's is less.
     """
-    slopes, n_train = fits.slopes, is_train.sum(axis=1)
-    share_of_noise = np.where(is_train, fits.noise, 0.0).sum(axis=1) / n_train / np.maximum(n_train - 1, 1)
+    slopes, n_train = found.slopes, is_train.sum(axis=1)
+    share_of_noise = np.where(is_train, found.noise, 0.0).sum(axis=1) / n_train / np.maximum(n_train - 1, 1)
     parts = [cohort.strata == name for name in cohort.stratum_names()] if cohort.is_pooled else [True]
     squares = np.zeros(len(is_train))
     for part in parts:

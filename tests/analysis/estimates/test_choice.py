@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from panelhouse.analysis.estimates.choice import Tried, best_of, weighted_aucs
+from panelhouse.analysis.estimates.choice import Ranked, Tried, best_of
 from panelhouse.analysis.metrics.intervals import resampled_auc_interval
 from panelhouse.analysis.vocabulary import Protocol
 
@@ -23,7 +23,7 @@ def test_weighted_aucs_equal_scikit_learns():
     expected = [
         np.mean([roc_auc_score(IS_CASE[f], panel.score[f], sample_weight=w[f]) for f in folds]) for w in weights
     ]
-    np.testing.assert_allclose(weighted_aucs(panel, weights, np.arange(40)), expected)
+    np.testing.assert_allclose(Ranked.of(panel, np.arange(40)).aucs(weights), expected)
 
 
 def test_the_best_of_ten_on_noise_comes_back_to_chance():
