@@ -142,6 +142,16 @@ class Metric(StrEnum):
     CORRELATION = "correlation"
 
 
+class Form(StrEnum):
+    """What a coefficient of an equation multiplies."""
+
+    CONSTANT = "constant"
+    VALUE = "value"
+    ASINH = "asinh"
+    ABSOLUTE_ASINH = "absolute asinh"
+    COVARIATE = "covariate"
+
+
 class Test(StrEnum):
     """What a panel is tested against."""
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -12,18 +11,9 @@ from panelhouse.analysis.formulas import Arcsinh, Formula, Linear
 from panelhouse.analysis.links import Hazard, Softmax
 from panelhouse.analysis.models.model import Model
 from panelhouse.analysis.steps.correct import Correct
+from panelhouse.analysis.vocabulary import Form
 
 INTERCEPT = "(intercept)"
-
-
-class Form(StrEnum):
-    """What a coefficient multiplies."""
-
-    CONSTANT = "constant"
-    VALUE = "value"
-    ASINH = "asinh"
-    ABSOLUTE_ASINH = "absolute asinh"
-    COVARIATE = "covariate"
 
 
 @dataclass(frozen=True)

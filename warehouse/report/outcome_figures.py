@@ -77,7 +77,7 @@ def classes(rows: Rows) -> Figure:
     looks = zip(cells, cycle(canvas.PALETTE), cycle(canvas.DASHES))
     styles: dict[str, dict[str, Any]] = {name: {"color": colour, "linestyle": dashes} for name, colour, dashes in looks}
     key = {plain(name, 26): styles[name] for name in curves}
-    figure, (left, right) = canvas.sheet(rows, 2, height=2.3, gap=1.0, below=0.8, key=key)
+    figure, (left, right) = canvas.sheet(rows, 2, height=2.3, gap=1.3, below=0.95, key=key)
     left.set(xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity", xlim=_UNIT, ylim=_UNIT)
     left.set_title(say.marked("ROC", rows[0]))
     left.set_aspect("equal", anchor="W")
@@ -89,10 +89,10 @@ def classes(rows: Rows) -> Figure:
     right.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.6)
     for (true, called), count in np.ndenumerate(counts):
         right.text(called + 0.5, true + 0.5, say.count(count), ha="center", va="center", size=min(8, 50 / len(cells)))
-    labels, middles = [plain(name, 14) for name in cells], np.arange(len(cells)) + 0.5
+    labels, middles = [plain(name, 18) for name in cells], np.arange(len(cells)) + 0.5
     right.set_xticks(middles, labels, rotation=30, ha="right")
     right.set_yticks(middles, labels)
-    right.set(title="True class by call", ylim=(len(cells), 0))
+    right.set(title="Confusion matrix", xlabel="Called", ylabel="True class", ylim=(len(cells), 0))
     return figure
 
 

@@ -147,6 +147,10 @@ class Scope:
 
 
 def read_scope(connection: Connection, study: str | None, attributes: Sequence[str] = ()) -> Scope:
+    # Nearly every view leads to these, and planning them again for each query took longer than all else. A temporary
+    # table of the same name stands in until the transaction ends.
+    for view in ("runs", "panels", "panel_members", "estimates", "metrics", "cohort_summaries", "samples"):
+        connection.execute(f"create temporary table {view} as from {view}")
     panels = records(connection, "from panels order by run_id")
     cohorts = column(connection, "select cohort from cohort_summaries order by cohort")
     found = None

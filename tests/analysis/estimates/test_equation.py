@@ -5,9 +5,10 @@ import pytest
 
 from panelhouse.analysis.estimates.selection import Procedure, select
 from panelhouse.analysis.methods import make_method
-from panelhouse.analysis.models.equation import Form, equation_of
+from panelhouse.analysis.models.equation import equation_of
 from panelhouse.analysis.models.model import fit_model
 from panelhouse.analysis.steps import Recipe
+from panelhouse.analysis.vocabulary import Form
 from tests.analysis.cohorts import synthetic
 from tests.analysis.frozen_outcomes import cohort_of
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from panelhouse.analysis.vocabulary import OutcomeKind
+from panelhouse.analysis.vocabulary import OutcomeKind, Protocol
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Rows, grouped
 from panelhouse.report.outcome_words import METRICS
@@ -49,6 +49,7 @@ _INTERVALS = {
     "Delta": "the delta method for R squared and the mean absolute error",
     "Fisher's z": "Fisher's z for a correlation",
 }
+_RESAMPLED = (Protocol.NESTED, Protocol.KFOLD)
 _WIDENED = (
     "Under resampling their variance was multiplied by up to 2, and by up to 4 for a nested estimate's upper limit, "
     "since each subject also helps to train the models."
@@ -82,7 +83,7 @@ order by all""",
             Column("Protocol", say.protocol, "key"),
             say.text_column("Method", "ci_method"),
             Column(
-                "Metrics", lambda row: "; ".join(METRICS[name] for name in row["metrics"] if name in METRICS), "text"
+                "Metrics", lambda row: "; ".join(METRICS[name] for name in row["metrics"] if name in METRICS), "wide"
             ),
         ],
     )
@@ -107,6 +108,6 @@ def _paragraphs(estimates: Rows, with_calibration: Rows, intervals: Rows) -> lis
     used = "".join(f"{row['ci_method']}, " for row in intervals)
     sources = dict.fromkeys(source for method, source in _INTERVALS.items() if method in used)
     limits = [f"The 95% intervals counted subjects, not samples or repeats. They followed {'; '.join(sources)}."]
-    if "widened" in used:
+    if "widened" in used or any(row["protocol"] in _RESAMPLED for row in estimates):
         limits.append(_WIDENED)
     return [" ".join(measures), " ".join(limits)] if sources else [" ".join(measures)]

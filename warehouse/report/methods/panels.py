@@ -68,7 +68,8 @@ order by run_id""",
 
 
 def paragraphs(estimates: Rows, panels: Rows) -> list[str]:
-    return list(filter(None, [" ".join(map(_panel, panels)), " ".join(_models(panels, estimates))]))
+    """One for each panel, and one for their models."""
+    return list(filter(None, [*map(_panel, panels), " ".join(_models(panels, estimates))]))
 
 
 def _panel(panel: Row) -> str:

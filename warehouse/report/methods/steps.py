@@ -5,7 +5,6 @@ from functools import partial
 
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Exhibit, Passage, Rows, grouped
-from panelhouse.report.methods.unrecorded_steps import unrecorded_steps
 from panelhouse.report.scope import Scope
 
 OF_A_PANEL = "step in ('set aside', 'threshold')"
@@ -29,8 +28,18 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
 from models left join steps using (run_id)
 order by all""",
         template="paragraphs",
-        arrange=partial(_paragraphs, unrecorded_steps(scope)),
+        arrange=partial(_paragraphs, _unrecorded(scope)),
     )
+
+
+def _unrecorded(scope: Scope) -> Rows:
+    recorded = grouped(scope.rows("select distinct run_id from run_steps"), "run_id")
+    older = [row for row in scope.estimates if row["run_id"] not in recorded]
+    if not older:
+        return []
+    from panelhouse.report.methods.unrecorded_steps import unrecorded_steps
+
+    return unrecorded_steps(scope, older)
 
 
 def _paragraphs(unrecorded: Rows, models: Rows) -> list[str]:
@@ -38,7 +47,7 @@ def _paragraphs(unrecorded: Rows, models: Rows) -> list[str]:
     told = [row | {"text": " ".join(row["sentences"])} for row in [*models, *unrecorded] if row["sentences"]]
     alike = grouped(told, "text")
     said = [text if len(alike) == 1 else f"For {_models(own)}: {text}" for text, own in alike.items()]
-    return [*said, "Whatever a step learned came from the training samples alone."] if said else []
+    return [f"{text} All that these steps learned came from training samples." for text in said]
 
 
 def _models(rows: Rows) -> str:

@@ -8,7 +8,7 @@ from panelhouse.report.exhibits import Rows
 from panelhouse.report.scope import Scope
 
 
-def unrecorded_steps(scope: Scope) -> Rows:
+def unrecorded_steps(scope: Scope, estimates: Rows) -> Rows:
     """Each panel, classifier and cohort that such a run trained, with its sentences."""
     definitions = scope.rows(
         """select cohort, scale, reference, batch_key,
@@ -19,13 +19,12 @@ def unrecorded_steps(scope: Scope) -> Rows:
     )
     cohorts = {row["cohort"]: row for row in definitions}
     panels = {panel["panel"]: panel for panel in scope.panels}
-    recorded = {row["run_id"] for row in scope.rows("select distinct run_id from run_steps")}
     found = []
-    for estimate in scope.estimates:
+    for estimate in estimates:
         panel, name = panels[estimate["panel"]], estimate["train_cohort"]
         pooled = [panel["cohort"], *(panel["pooled_with"] or ())]
         parts = [cohorts.get(part) for part in (pooled if name == "+".join(pooled) else [name])]
-        if estimate["run_id"] in recorded or estimate["classifier"] in WITH_COVARIATES or not all(parts):
+        if estimate["classifier"] in WITH_COVARIATES or not all(parts):
             continue
         first, *others = filter(None, parts)
         removed = sorted(set(first["covariates"]).intersection(*(other["covariates"] for other in others)))

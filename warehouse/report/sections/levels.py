@@ -58,6 +58,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
                 *([say.interval_column(_EFFECTS[kind], "effect", "effect", ".2f")] if kind in _EFFECTS else []),
                 Column(_DIRECTIONS[kind], lambda row: Cell(row["direction"], is_strong=row["is_reversed"]), "text"),
                 Column("Missing", lambda row: say.number(row["share_missing"] or None, ".0%")),
+                say.CAUTIONS,
             ],
             arrange=partial(_with_directions, kind, groups),
             under="panel",
@@ -88,7 +89,8 @@ def _query(scope: Scope, kind: OutcomeKind, groups: Sequence[str], features: Seq
   where {among("feature_id", features)}
   group by cohort, feature_id
 )
-select panel, feature_id, gene_symbol, summaries.*
+select panel, feature_id, gene_symbol, summaries.*,
+  (panel, cohort) in (select (panel, chosen_on) from panel_choosers) as is_optimistic
 from measured join summaries using (cohort, measured_as)
 where {scope.of_panels}
 order by {in_order("panel", scope.names)}, position, is_own desc, cohort, measured_as"""

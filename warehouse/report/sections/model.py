@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from panelhouse.analysis.models.equation import Form
+from panelhouse.analysis.vocabulary import Form
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Row, Rows, grouped
 from panelhouse.report.outcome_words import SCORES
@@ -74,7 +74,7 @@ def _steps(panels: Rows) -> Rows:
             "Scale": row["scale"].replace("none", "as loaded") + floored,
             "Normalised": row["normalising"] or row["normalise"],
             "Imputed": f"{row['share_missing']:.1%} are gaps. {filling}" if row["share_missing"] else "no gaps",
-            "Set aside": f"Of {row['n_candidates']:,} features, {'; '.join(row['set_aside'] or ['none'])}",
+            "Set aside": f"{'; '.join(row['set_aside'] or ['none'])} (of {row['n_candidates']:,} features)",
         }
         alike.setdefault((row["cohort"], tuple(steps.items())), []).append(row)
     return [

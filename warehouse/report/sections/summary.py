@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from panelhouse.analysis.estimates.confounding import CONFOUNDED_AUC
 from panelhouse.analysis.outcomes import OUTCOMES
 from panelhouse.analysis.vocabulary import Metric, OutcomeKind, Protocol, Provenance
 from panelhouse.report import origins
@@ -174,6 +173,8 @@ def _verdict(row: Row) -> str:
         said += [_quoted(metric, row) for metric in _BESIDE[row["outcome"]]]
     adds = (row["gain_low"] or 0) > 0 and not row["is_confounded"]
     if row["is_confounded"]:
+        from panelhouse.analysis.estimates.confounding import CONFOUNDED_AUC
+
         reach = "" if alone is None or alone < CONFOUNDED_AUC else f" ({main} {alone:.2f})"
         facts = "Covariates alone" if reach else "Covariates or technical facts"
         said.append(f"{facts} predict the outcome{reach}, so this is no evidence for or against the panel.")
