@@ -8,6 +8,7 @@ from panelhouse.report.exhibits import Exhibit
 from panelhouse.report.methods import data, measures, panels, protocols, single_markers, software, steps
 from panelhouse.report.scope import Scope
 from panelhouse.report.sections import (
+    bands,
     calibration,
     chance,
     classifiers,
@@ -61,7 +62,7 @@ SECTIONS = (
     ),
     Section("Curves", _one_after_another(curves.exhibits, outcomes.figures)),
     Section("Calibration and subgroups", _one_after_another(calibration.exhibits, subgroups.exhibits)),
-    Section("Markers", markers.exhibits),
+    Section("Markers", _one_after_another(markers.exhibits, bands.exhibits)),
     Section("Strata", strata.exhibits),
     Section("Classifiers and signatures", classifiers.exhibits),
     Section("Against chance", chance.exhibits),
