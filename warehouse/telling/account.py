@@ -152,7 +152,8 @@ def _in_a_sentence(estimates: Sequence[StoredEstimate]) -> str:
     place = "a new cohort" if lead.protocol == Protocol.NEXT_COHORT else lead.cohort
     opening = f"Panel {lead.panel} in {place}, by {lead.protocol}: {name}"
     same = lead.run_id, lead.protocol, lead.cohort, lead.stratum
-    rivals = [e.metrics[metric] for e in estimates if (e.run_id, e.protocol, e.cohort, e.stratum) == same]
+    alike = [each for each in estimates if (each.run_id, each.protocol, each.cohort, each.stratum) == same]
+    rivals = [each.metrics[metric] for each in alike if metric in each.metrics]
     if len(rivals) > 1:
         values = sorted(each.value for each in rivals)
         said = f"{opening} {values[0]:.2f} to {values[-1]:.2f} over {len(rivals)} classifiers"

@@ -10,7 +10,10 @@ from scipy.special import expit
 from typer.testing import CliRunner
 
 from panelhouse import Warehouse
+from panelhouse.analysis.notes import Note
 from panelhouse.cli import app
+from panelhouse.telling import account
+from panelhouse.wording import word
 from tests.warehouse.synthetic import GENES, LABELS, PLANTED, cohort_frame
 
 pytestmark = pytest.mark.xdist_group("terminal")
@@ -99,7 +102,7 @@ def test_a_notebook_shows_each_results_own_figures(store, tmp_path):
     study = tmp_path / "s.toml"
     study.write_text('[[differential]]\ncohort = "second"')
     expected = [
-        (panel, ["curves of <b> on second", "Strip plots"]),
+        (panel, ["curves of <b> on second", "APOE"]),
         (moved, ["curves of <b> on first"]),
         (store.qc("first", output=tmp_path / "qc.html"), ["first components", "grid of attributes"]),
         (store.differential("first"), ["effect in first"]),
@@ -118,3 +121,9 @@ def test_a_notebook_shows_each_results_own_figures(store, tmp_path):
     store.select("second", name="<b>", repeats=1, max_size=1)
     assert not pictures(panel)
     assert "<table>" in panel._repr_html_()
+
+
+def test_the_kinds_that_have_a_place_are_those_of_real_notes():
+    known = {object.__new__(note).kind for note in word.registry if issubclass(note, Note)}
+    lists = [each for each in vars(account).values() if isinstance(each, tuple) and each is not account._REFITS]
+    assert {account._SUMMARY, *(kind for each in lists for kind in each)} <= known
