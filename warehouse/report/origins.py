@@ -3,9 +3,15 @@
 from panelhouse.analysis.methods import METHODS, Method
 from panelhouse.analysis.methods.auto import Auto
 from panelhouse.report.exhibits import Row
+from panelhouse.report.wording import joined
 
 # The default method has changed since.
 _IN_FORMAT_1 = {Auto.name: "by the default method of release 0.1.0, whose model is a shrunken linear discriminant"}
+
+
+def cohorts(panel: Row) -> str:
+    """Those that it is trained on."""
+    return joined([panel["cohort"], *(panel["pooled_with"] or ())])
 
 
 def description(panel: Row) -> str:

@@ -90,7 +90,13 @@ def interval(low: float | None, high: float | None, form: str = ".2f") -> str:
 def with_range(value: float | None, low: float | None, high: float | None) -> Cell:
     """In whatever unit, to as many decimals as the width of the range calls for."""
     width = 0 if low is None or high is None else high - low
-    form = f",.{max(0, 1 - math.floor(math.log10(width / 4)))}f" if 1e-5 < width < 1e9 else ".4g"
+    if all(each is None or (4 * each) % 1 == 0 for each in (value, low, high)):  # quartiles of whole numbers
+        form = ",.10g"
+    elif 1e-5 < width < 1e9:
+        n_digits = 3 if width >= 1 else 2
+        form = f",.{max(0, n_digits - 1 - math.floor(math.log10(width)))}f"
+    else:
+        form = ".4g"
     return Cell(number(value, form), interval(low, high, form))
 
 

@@ -1,5 +1,6 @@
 """The parts of the report that reporting guidelines ask for."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +10,8 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from panelhouse.errors import WarehouseError
 from panelhouse.report.checklist import STARD, TRIPOD
+from panelhouse.report.predictions import appraised, predictions_query
+from panelhouse.report.scope import read_scope
 from panelhouse.report.sections import outcomes
 from panelhouse.report.wording import without_folders
 from tests.warehouse.report.pages import COHORT, STRATUM, drawn_texts, exhibit, table, words
@@ -75,6 +78,20 @@ def test_calibration_equals_statsmodels(full, page):
     line = _under(table(page, "Calibration."), "auto")[0]
     expected = [slope, intercept, brier_score_loss(is_case, found.probability), 0.25]
     assert [_first_number(cell) for cell in line[2:6]] == pytest.approx(expected, abs=0.0051)
+
+
+def test_repeats_of_a_specimen_are_one_subject_in_what_the_report_works_out(changeable):
+    with duckdb.connect(changeable.path) as connection:
+        connection.execute(
+            """insert into ph_history.sample_matches by name
+            select run_id, 'first' as other_cohort, 'c1-000' as sample_id,
+                unnest(['c1-001', 'c1-002']) as other_sample_id, 1 as correlation
+            from audits where cohort = 'first' and other_cohort is null"""
+        )
+        scope = read_scope(connection, None)
+        [nested] = [row for row in appraised(scope) if row["panel"] == "auto"]
+        columns = scope.columns(predictions_query([nested]))
+    assert np.bincount(columns["subject"]).tolist() == [3] + [1] * 45
 
 
 def test_subgroups_equal_scikit_learns(full, page):

@@ -1,6 +1,8 @@
 """What the report says, against what the warehouse holds."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -19,6 +21,12 @@ def _sections(page):
 
 def test_every_section_with_results_is_there(page):
     assert _sections(page) == [*(section.title for section in SECTIONS), "Checklists"]
+
+
+def test_the_report_starts_without_the_libraries_that_fit_models():
+    code = "import sys, panelhouse.report.commands; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert {"dbt", "numba", "pandas", "scipy.stats", "sklearn", "statsmodels"}.isdisjoint(loaded)
 
 
 def test_every_exhibit_shows_sql_that_runs(full, page):
@@ -144,6 +152,9 @@ def test_a_pooled_panel_is_reported_with_each_cohort_left_out(built, tmp_path):
     page = read(built.report(output=tmp_path / "report.html"))
     assert "1 marker, selected on first and second" in words(card(page, "both"))
     assert "Nested cross-validation in first+second" in words(card(page, "both"))
+    assert [line[-5] for line in table(page, "levels and direction")[1:]] == ["first", "second"]
+    assert table(page, "What was done")[0] == ["first and second, for both"]
+    assert "by a panel that was selected without it" in words(page.select("section")[-2])
     assert [line[:2] for line in table(page, "Estimates by stratum")[1:]] == [
         ["first", "24 / 24"],
         ["second", "24 / 24"],

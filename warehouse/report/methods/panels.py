@@ -73,7 +73,7 @@ def paragraphs(estimates: Rows, panels: Rows) -> list[str]:
 
 
 def _panel(panel: Row) -> str:
-    method, cohorts = panel["method"], say.joined([panel["cohort"], *(panel["pooled_with"] or ())])
+    method, cohorts = panel["method"], origins.cohorts(panel)
     subject = f"The panel {panel['panel']} ({say.counted(panel['n_markers'], 'marker')}) was"
     if method in _DERIVED:
         return " ".join([f"{subject} {_DERIVED[method]}, and trained on {cohorts}.", *panel["sentences"]])

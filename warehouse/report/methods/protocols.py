@@ -22,6 +22,7 @@ _PROTOCOLS = {
     "the arcsine scale, with a half-Cauchy prior of scale 0.1 on the standard deviation between cohorts. The range "
     "for a new cohort is the 95% posterior predictive interval.",
 }
+_LEFT_OUT = "Each pooled cohort or stratum was also predicted, frozen, by a panel that was selected without it."
 _BY_SUBJECT = "Within a cohort, a subject's samples stayed on one side of every split."
 _ALIGNMENTS = {
     Alignment.LEVELS: "For an aligned transfer (levels), the test cohort's levels were first aligned without its "
@@ -53,7 +54,8 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
     yield Passage(
         "Validation",
         "",
-        f"""select distinct protocol, alignment, parameters, n_repeats
+        f"""select distinct protocol, alignment, protocol = 'transfer' and stratum is not null as is_left_out,
+  parameters, n_repeats
 from (from estimates where {scope.of_results}) join (select run_id, parameters from runs) using (run_id)
 left join (
   select run_id, estimate_id, max(repeat) + 1 as n_repeats from predictions where protocol = 'holdout' group by all
@@ -69,6 +71,8 @@ def _paragraphs(compared: set[str], estimates: Rows) -> list[str]:
     used = grouped(estimates, "protocol")
     said = [sentence.format(**_settings(used[name])) for name, sentence in _PROTOCOLS.items() if name in used]
     said += [_ALIGNMENTS[alignment] for alignment in grouped(estimates, "alignment") if alignment]
+    if any(row["is_left_out"] for row in estimates):
+        said.append(_LEFT_OUT)
     if used.keys() & {Protocol.NESTED, Protocol.HOLDOUT, Protocol.KFOLD}:
         said.append(_BY_SUBJECT)
     tests = " ".join(sentence for kind, sentence in _COMPARISONS.items() if kind in compared)

@@ -21,6 +21,7 @@ _FORK, _RIGHT = 4.85, 5.1
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
+    """An excluded sample has the reason of the cohort that came nearest to taking it. Filters apply by name."""
     for page, ending, splits in pages(_splits(scope), 8):
         cohorts = [cohort for split in splits for cohort in split]
         numbered = ", ".join(f"({n}, {literal(cohort)})" for n, split in enumerate(splits, 1) for cohort in split)
@@ -35,7 +36,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
   qualify row_number() over (
     partition by split, sample_id
     order by exclusion_code is not null, exclusion_code = '{SampleExclusion.FILTERED_OUT}',
-      exclusion_code = '{SampleExclusion.OTHER_LABEL}', cohort
+      exclusion_code = '{SampleExclusion.OTHER_LABEL}', exclusion_reason desc, cohort
   ) = 1
 )
 select split, dataset, exclusion_reason, if(exclusion_reason is null, cohort, null) as cohort, count(*) as n_samples,

@@ -1,4 +1,4 @@
-"""The markers' levels and direction, in each panel's own cohort and in those that it was validated on."""
+"""The markers' levels and direction, in each panel's own cohorts and in those that it was validated on."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -77,6 +77,9 @@ def _query(scope: Scope, kind: OutcomeKind, groups: Sequence[str], features: Seq
   select panel, position, feature_id, gene_symbol, feature_matches.cohort, matched_feature_id, false
   from feature_matches join panel_members using (panel, feature_id)
   where feature_matches.cohort != panel_members.cohort and not feature_matches.is_stale
+  union
+  select panel, position, feature_id, gene_symbol, unnest(pooled_with), feature_id, false
+  from panel_members join (select panel, pooled_with from panels) using (panel)
 ), people as (
   select samples.*, {GROUP} as group_name,
     row_number() over (partition by cohort, coalesce(subject, sample_id) order by sample_id) = 1 as is_first

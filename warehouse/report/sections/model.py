@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from panelhouse.analysis.vocabulary import Form
+from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Column, Exhibit, Listing, Passage, Row, Rows, grouped
 from panelhouse.report.outcome_words import SCORES
@@ -40,8 +41,16 @@ def preparation(scope: Scope) -> Iterator[Exhibit]:
     yield Listing(
         PREPARATION,
         "Shares are of the candidate features' values in the included samples. The methods describe each step.",
-        f"""select panel, cohort, scale, normalise, n_candidates,
-  1 - n_values / (n_candidates * n_samples) as share_missing, share_floored,
+        f"""with sizes as (
+  select cohort, n_candidates * n_included as n_cells, sum(n_values) as n_values, any_value(share_floored) as floored
+  from cohort_features join cohort_summaries using (cohort) join cohort_scales using (cohort)
+  where exclusion_reason is null group by all
+), shares as (
+  select panel, 1 - sum(n_values) / sum(n_cells) as share_missing, weighted_avg(floored, n_cells) as share_floored
+  from (select panel, unnest([cohort] || coalesce(pooled_with, [])) as cohort from panels) join sizes using (cohort)
+  group by panel
+)
+select panel, cohort, pooled_with, scale, normalise, n_candidates, share_missing, share_floored,
   (select list(n || ' ' || reason order by reason) from (
      select reason, count(*) as n from set_aside_features as aside where aside.panel = panels.panel group by reason
   )) as set_aside,
@@ -49,13 +58,10 @@ def preparation(scope: Scope) -> Iterator[Exhibit]:
   (select min(sentence) from run_steps where run_steps.run_id = panels.run_id and step in ('normalise', 'quantile'))
     as normalising,
   impute, is_stale
-from panels
+from panels join shares using (panel)
 join (select cohort, n_candidates from cohort_summaries) using (cohort)
-join (select cohort, scale, normalise, share_floored from cohort_scales) using (cohort)
+join (select cohort, scale, normalise from cohort_scales) using (cohort)
 join (select cohort, impute from ph_raw.cohort_definitions) using (cohort)
-join (select cohort, count(*) as n_samples from samples where exclusion_reason is null group by cohort) using (cohort)
-join (select cohort, sum(n_values) as n_values from cohort_features where exclusion_reason is null group by cohort)
-  using (cohort)
 where {scope.of_panels}
 order by {in_order("panel", scope.names)}""",
         columns=[say.text_column("Step", "step"), Column("What", lambda row: row["what"], "wide"), say.CAUTIONS],
@@ -76,7 +82,7 @@ def _steps(panels: Rows) -> Rows:
             "Imputed": f"{row['share_missing']:.1%} are gaps. {filling}" if row["share_missing"] else "no gaps",
             "Set aside": f"{'; '.join(row['set_aside'] or ['none'])} (of {row['n_candidates']:,} features)",
         }
-        alike.setdefault((row["cohort"], tuple(steps.items())), []).append(row)
+        alike.setdefault((origins.cohorts(row), tuple(steps.items())), []).append(row)
     return [
         own[0] | {"heading": f"{cohort}, for {say.joined(row['panel'] for row in own)}", "step": step, "what": what}
         for (cohort, said), own in alike.items()

@@ -54,8 +54,8 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
     featured = scope.featured()
     yield Listing(
         "Estimates",
-        "With the classifier, and 95% intervals. PPV and NPV hold at each cohort's own share of cases; the false "
-        "discovery and false omission rates are their complements.",
+        "With the classifier, and 95% intervals or for the next cohort the range to expect there. PPV and NPV hold at "
+        "each cohort's own share of cases; the false discovery and false omission rates are their complements.",
         query(featured, (Metric.AUC, *_OF_CALLS)),
         columns=[
             say.COHORT,
@@ -63,6 +63,7 @@ order by {in_order("panel", (row["panel"] for row in estimates))},
             *map(say.metric_column, (Metric.AUC, *_OF_CALLS)),
             say.CAUTIONS,
         ],
+        arrange=lambda rows: list(map(_without_empty_predictive_values, rows)),
         under="panel",
     )
     yield Listing(
@@ -142,6 +143,12 @@ order by {in_order("panel", scope.names)}, cohort, diagnosis""",
             say.CAUTIONS,
         ],
     )
+
+
+def _without_empty_predictive_values(row: Row) -> Row:
+    """In a cohort of one class they are 0 and 1, whatever the panel does."""
+    has_both = row["sensitivity"] is not None and row["specificity"] is not None
+    return row if has_both else row | {name: None for name in row if name.startswith((Metric.PPV, Metric.NPV))}
 
 
 def _size(row: Row) -> str:

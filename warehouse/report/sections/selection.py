@@ -33,8 +33,12 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
         yield _path(panel, parts[panel["panel"]], is_extra=index >= 6)
     ranked = grouped(scope.rows("select distinct panel from feature_scores"), "panel")
     searches = grouped(
-        (each | {"measure": origins.ranking_measure(each)} for each in scope.panels if each["panel"] in ranked),
-        *("cohort", "pool", "measure"),
+        (
+            each | {"measure": origins.ranking_measure(each), "cohorts": origins.cohorts(each)}
+            for each in scope.panels
+            if each["panel"] in ranked
+        ),
+        *("cohorts", "pool", "measure"),
     )
     # The two SVM searches rank the same candidates alike, so one ranking serves both.
     for index, panels in enumerate(searches.values()):
@@ -145,7 +149,7 @@ def _steps(axes: Axes, steps: Rows) -> None:
 
 def _ranking(panel: Row, *, is_extra: bool) -> Chart:
     name = panel["panel"]
-    source = panel["cohort"] + (f", pool {panel['pool']}" if panel["pool"] else "")
+    source = origins.cohorts(panel) + (f", pool {panel['pool']}" if panel["pool"] else "")
     return Chart(
         f"The best single features in {source}",
         f"At most {_TOP} of the candidates for {name}, with their places. Tied features share a place.",
