@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from typing import Self, TypeVar
 
 import numpy as np
@@ -38,11 +37,6 @@ class Pipeline:
     def with_gaps(self, samples: Samples) -> Floats:
         """The values after every step but the last."""
         return through(self.marker_steps[:-1], self.markers(samples)).values
-
-    def before(self, kind: type[Step], samples: Samples) -> Floats:
-        """The values that the marker step of this kind receives; without one, those of `with_gaps`."""
-        earlier = takewhile(lambda step: not isinstance(step, kind), self.marker_steps[:-1])
-        return through(list(earlier), self.markers(samples)).values
 
     def apply(self, samples: Samples) -> Floats:
         """What a selector or classifier receives."""

@@ -141,9 +141,12 @@ def _drop_models(connection: Connection) -> None:
 
 def _drop_leftovers(connection: Connection) -> None:
     """An earlier release's models, and the tables in which dbt stages a Python model outside its transaction."""
+    from panelhouse.marts.settings import Materialized, model_settings
+
+    stored = [name for name, model in model_settings().items() if model.materialized != Materialized.EPHEMERAL]
     for schema, name, kind in _relations(connection):
         model, is_staged, _ = name.partition("__dbt_")
-        is_retired = schema == "ph_staging" and name.startswith(("stg_", "int_")) and name not in model_files()
+        is_retired = schema == "ph_staging" and name.startswith(("stg_", "int_")) and name not in stored
         if name.isidentifier() and (is_retired or (is_staged and model in model_files())):
             connection.execute(f"drop {kind} {schema}.{name}")
 

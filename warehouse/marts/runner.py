@@ -2,9 +2,8 @@
 
 import re
 import runpy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
@@ -103,7 +102,7 @@ class Runner:
 class _PythonContext:
     """What dbt passes to a Python model."""
 
-    ref: Any
+    ref: Callable[[str], Relation]
     this: str
     is_incremental: bool
 
