@@ -32,7 +32,6 @@ def real(shared, tmp_path_factory):
     return warehouse
 
 
-@pytest.mark.slow
 def test_corrected_values_agree_with_r(real, shared):
     reference = pd.read_csv(shared / "reference/rlm_gse29676_subset.csv").rename(columns={"age": "age_slope"})
     mart = real.sql("from expression join samples using (cohort, sample_id) where cohort = 'paper'")

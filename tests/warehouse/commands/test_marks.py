@@ -44,7 +44,6 @@ def built(_file, tmp_path):
     return Warehouse(shutil.copy(_file, tmp_path), quiet=True)
 
 
-@pytest.mark.slow
 def test_copies_in_a_small_assay_are_left_out_of_a_transfer_or_marked(built):
     built.panel_add("p", PLANTED, cohort="first", selected_on="first")
     built.validate("p", on="overlap", protocols=["transfer", "loocv"])

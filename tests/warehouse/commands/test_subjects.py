@@ -71,13 +71,11 @@ def same(_file, tmp_path):
     return Warehouse(shutil.copy(_file, tmp_path), quiet=True)
 
 
-@pytest.mark.slow
 def test_people_of_another_dataset_are_left_out_of_a_transfer_by_their_ids(same):
     same.validate("p", on="b", protocols="transfer")
     assert rows(same, "select n_cases, n_controls, is_optimistic from estimates") == [(0, 24, False)]
 
 
-@pytest.mark.slow
 def test_without_ids_the_same_people_are_no_test_and_are_not_pooled(same):
     with pytest.raises(WarehouseError, match="none is left"):
         same.validate("p", on="c", protocols="transfer")

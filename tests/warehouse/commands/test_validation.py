@@ -144,7 +144,6 @@ def test_an_auto_panel_transfers_with_the_model_of_its_search(built):
     np.testing.assert_allclose(built.predictions("p").probability, expected, atol=1e-9)
 
 
-@pytest.mark.slow
 def test_the_default_resampling_suits_a_large_cohort(built):
     generator = np.random.default_rng(0)
     frame = pd.DataFrame(generator.normal(9, 1, (5000, 3)), columns=["APOE", "CLU", "TNF"])

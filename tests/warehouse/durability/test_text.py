@@ -58,7 +58,6 @@ def odd(_built_file, tmp_path_factory):
     return warehouse
 
 
-@pytest.mark.slow
 def test_ids_keys_and_values_reach_the_marts_as_text(odd):
     def stored(column, table, kind):
         return {spaced(text) for (text,) in rows(odd, f"select {column} from {table} where {kind} = ?", NAME)}

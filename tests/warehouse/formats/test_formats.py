@@ -10,10 +10,12 @@ import numpy as np
 import pytest
 
 from panelhouse import Warehouse, WarehouseError
+from panelhouse.marts.builds import update_marts
 from panelhouse.schema.creation import create_file
 from panelhouse.schema.format import FORMAT_VERSION
 from tests.warehouse.durability.holders import run_and_die
 from tests.warehouse.formats.freeze import thawed
+from tests.warehouse.marts.catalogue import everything
 from tests.warehouse.synthetic import GENES, cohort_frame, rows
 
 # Each column is read in full, and compared by its number of distinct values.
@@ -35,14 +37,22 @@ def read_all(path, **environment):
 
 @pytest.fixture(scope="module", params=range(1, FORMAT_VERSION + 1))
 def continued(request, tmp_path_factory):
-    """A frozen warehouse after a full rebuild and a new run, with what some tables held before."""
+    """A frozen warehouse after a new run, which rebuilds its marts, with what some tables held before."""
     warehouse = thawed(request.param, tmp_path_factory.mktemp("format"))
     with duckdb.connect(warehouse.path) as own:
         own.execute("create view on_a_table_that_grows as select * from ph_raw.warehouse_format")
     before = {table: rows(warehouse, f"from {table} order by all") for table in ("runs", "metrics", "predictions")}
-    warehouse.build(full_refresh=True)
     warehouse.select("second", name="new", method="svmfs", max_size=2, nested=False)
     return warehouse, before
+
+
+def test_dbt_replaces_the_first_releases_marts_as_a_command_does(tmp_path):
+    for name in ("ours", "theirs"):
+        (tmp_path / name).mkdir()
+    ours, theirs = thawed(1, tmp_path / "ours"), thawed(1, tmp_path / "theirs")
+    update_marts(ours)
+    theirs.build()
+    assert everything(ours) == everything(theirs)
 
 
 def test_a_frozen_file_reads_back(continued):

@@ -175,7 +175,6 @@ def test_a_killed_upgrade_is_there_whole_or_not_at_all_and_the_next_command_succ
     assert described_columns(old.path) == after
 
 
-@pytest.mark.slow
 def test_a_read_only_old_file_answers_queries_on_results_and_marts_and_stays_as_it_is(old, monkeypatch):
     run_and_die(old.path, "create table in_the_log as select 1")
     expression = as_it_is(old.path, "select count(*) from expression")

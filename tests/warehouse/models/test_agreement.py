@@ -18,7 +18,6 @@ from tests.warehouse.synthetic import rows
 pytestmark = pytest.mark.xdist_group("models")
 
 NEW = {"linear": untidy_frame, "paper": untidy_frame, "logs": log_frame, "counts": count_frame}
-SLOW = pytest.mark.slow
 ANSWERS = ["score", "predicted_case"]
 
 
@@ -36,10 +35,9 @@ def transferred(warehouse, panel, cohort, classifier=None):
 @pytest.mark.parametrize(
     ("panel", "classifier"),
     [
-        *(("linear", name) for name in ("SVM", "auto")),
-        *(pytest.param("linear", name, marks=SLOW) for name in ("Logistic", "SimpleLogistic", "SMO", "PAM")),
-        pytest.param("paper", "SVM", marks=SLOW),
-        pytest.param("logs", "auto", marks=SLOW),
+        *(("linear", name) for name in ("SVM", "auto", "Logistic", "SimpleLogistic", "SMO", "PAM")),
+        ("paper", "SVM"),
+        ("logs", "auto"),
         ("counts", "SVM"),
     ],
 )
@@ -128,7 +126,6 @@ def test_sql_gives_no_score_on_another_scale(trained):
     assert rows(trained, query)[0][:2] == (54, 0)
 
 
-@pytest.mark.slow
 def test_predictions_are_appended_and_go_stale_with_their_cohort(trained, tmp_path):
     file, frame = tmp_path / "new.csv", untidy_frame(2)
     for part in (frame[:2], frame[1:4]):

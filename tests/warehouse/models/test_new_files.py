@@ -109,7 +109,6 @@ def test_logarithms_and_counts_are_asked_for_as_in_training(trained):
     assert trained.sql("from runs where kind = 'predict'").empty
 
 
-@pytest.mark.slow
 def test_a_whole_assay_of_logarithms_is_recognised_even_for_a_dim_marker(trained):
     frame = count_frame(1)
     frame.loc[:, "APOE":] += 1
@@ -146,7 +145,6 @@ def test_logarithms_of_dim_markers_get_a_warning():
     assert not fits_as_logarithms(training, new, 2**new)
 
 
-@pytest.mark.slow
 def test_logarithms_of_dim_markers_get_no_calls(built, tmp_path):
     generator, is_case = np.random.default_rng(0), np.arange(60) < 30
     frame = pd.DataFrame(generator.lognormal(1.4 + 0.8 * is_case[:, None], 0.4, (60, 2)), columns=["APOE", "CLU"])

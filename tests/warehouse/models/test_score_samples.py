@@ -158,7 +158,6 @@ def test_sql_does_not_guess_whether_a_comma_groups_thousands(trained):
 
 
 @pytest.mark.parametrize("client", ["", "PANELHOUSE_OLD_DUCKDB"])
-@pytest.mark.slow
 def test_a_plain_client_scores_a_table_whatever_it_is_called_and_reads(trained, client):
     if client and client not in os.environ:
         pytest.skip(f"{client} names no folder with DuckDB 1.2")

@@ -35,7 +35,6 @@ def test_a_rerun_from_another_folder_writes_nothing(finished, study):
     assert finished.path.read_bytes() == before
 
 
-@pytest.mark.slow
 def test_adding_cohorts_runs_only_what_they_add_with_one_build(finished, study, monkeypatch):
     calls, finish = [], builds._finish
     monkeypatch.setattr(builds, "_finish", lambda connection: calls.append(1) or finish(connection))
@@ -67,7 +66,6 @@ def test_an_interrupted_study_resumes(finished, study, monkeypatch):
     assert [step.split()[0] for step in finished.run(path).done] == ["validate", "validate"]
 
 
-@pytest.mark.slow
 def test_a_changed_file_replaces_the_studys_own_dataset(finished, study, tmp_path):
     path = study()
     cohort_frame(5).to_csv(tmp_path / "first.csv", index=False)
