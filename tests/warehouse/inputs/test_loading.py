@@ -103,7 +103,7 @@ def test_remove_says_what_depends_and_keeps_results(built):
     with pytest.raises(WarehouseError, match="--kind"):
         built.remove("first")
     plan = built.remove("first", kind="dataset")
-    assert (plan.is_done, plan.targets[1], plan.n_runs) == (False, ("cohort", "first"), 1)
+    assert (plan.is_done, plan.targets[1], plan.n_runs) == (False, ("cohort", "first"), 2)  # with the audit
     assert not built.panel("p").is_stale
 
     built.remove("first", kind="dataset", confirm=True)
