@@ -62,6 +62,21 @@ def test_sql_and_the_analysis_layer_see_the_same_values_on_every_scale(built, mo
         assert ("EGF" in cohort.feature_ids) == (name in ("log2", "floor-log2"))
 
 
+def test_included_samples_are_read_feature_by_feature_and_not_copied(built):
+    frame = cohort_frame(3).sample(frac=1, random_state=0)
+    frame["age"] = frame.age.mask(np.arange(54) % 9 == 0)
+    built.load_table(frame, name="mixed")
+    built.define("mixed", **LABELS)
+    with reading_marts(built) as connection:
+        stored = read_cohort(connection, "mixed")
+    assert stored.included.values is stored.included_values
+    assert stored.included.values.T.flags.c_contiguous
+    assert len(stored.included) < stored.is_labelled.sum() < len(stored.whole)
+    logarithms = np.log2(frame.set_index("sample_id")[GENES])
+    for cohort in (stored.included, stored.whole, stored.measured(stored.is_labelled)):
+        np.testing.assert_allclose(cohort.values, logarithms.loc[cohort.sample_ids, cohort.feature_ids])
+
+
 @pytest.mark.parametrize("update", [update_marts, lambda built: built.dbt("run", "-q", "-s", "+pool_genes")])
 def test_a_users_table_with_a_marts_name_is_renamed_and_not_replaced(built, monkeypatch, update):
     own = """drop view pool_genes; create table "Pool_Genes" as select 1 as a; comment on table pool_genes is 'Mine';
