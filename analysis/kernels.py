@@ -17,6 +17,11 @@ def gather(by_feature: Floats, columns: Ints, rows: Ints) -> Floats:
     return block
 
 
+def start_numba() -> None:
+    """Its first call of any loop sets up the compiler, even where the loop is cached."""
+    gather(np.zeros((1, 1)), np.zeros(1, np.intp), np.zeros(1, np.intp))
+
+
 @njit(nogil=True)
 def middle_of(values: Floats, count: int, lower: int, upper: int) -> float:
     """The mean of the values of two equal or adjacent ranks, among the first `count`. It reorders them."""

@@ -1,5 +1,6 @@
 """A fixed panel, refitted on parts of one cohort. Every step is relearned in every split."""
 
+import math
 from dataclasses import dataclass, replace
 from importlib import import_module
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from panelhouse.analysis import progress
 from panelhouse.analysis.arrays import Columns, Ints, slices
+from panelhouse.analysis.blocks import split_batches
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
 from panelhouse.analysis.estimates.batches import Keep, batches_of, joined_batches
@@ -29,7 +31,8 @@ from panelhouse.analysis.vocabulary import Aim, OwnClassifier
 
 _VALUES_PER_TASK = 100_000
 _FITS_PER_TASK = 10
-_FITS_PER_READING = 128
+_FITS_PER_READING = 64
+_LEAST_READINGS = 4
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,8 @@ def refit(
         load_classifier(classifier)
         task, size = _fit_in_turn, _FITS_PER_TASK
     if len(needed) > len(panel):  # a task reads the whole assay once for all its splits
-        size = max(size, min(_FITS_PER_READING, len(splits.fold) // 16))
+        readings = max(len(split_batches(len(splits.fold), len(needed))), _LEAST_READINGS)
+        size = min(math.ceil(len(splits.fold) / readings), _FITS_PER_READING)
     batches = batches_of(splits) if keep else [splits]
     tasks, stage = [slices(len(batch.fold), size) for batch in batches], f"Validating ({splits.protocol})"
 

@@ -36,7 +36,9 @@ def slopes_on(references: Floats, values: Floats) -> Slopes:
     levels *= is_used
     powers = np.vstack([is_used, levels, levels**2])
     of_levels = np.repeat(powers.sum(axis=1, keepdims=True), len(values), axis=1)
-    of_values = np.zeros((2 * len(references), len(values)))
+    # Where all references use the same features, one row gives the sums for all.
+    summed = powers[len(references) - 1 if (is_used == is_used[0]).all() else 0 : 2 * len(references)]
+    of_values = np.zeros((len(summed), len(values)))
     own_squares = np.zeros(len(values))
     for block in column_blocks(*values.shape):
         part = values[:, block].T
@@ -44,10 +46,10 @@ def slopes_on(references: Floats, values: Floats) -> Slopes:
         if not is_known.all():
             of_levels -= powers[:, block] @ (~is_known).astype(np.float64)
             part = np.where(is_known, part, 0.0)
-        of_values += powers[: len(of_values), block] @ part
+        of_values += summed[:, block] @ part
         own_squares += np.einsum("fs,fs->s", part, part)
     count, total, squares = np.split(of_levels, 3)
-    sums, products = np.split(of_values, 2)
+    sums, products = np.split(of_values, [-len(references)])
     spread = count * squares - total**2
     has_slope = (count > 1) & (spread > 1e-9 * count**2)
     spread = np.where(has_slope, spread, np.inf)

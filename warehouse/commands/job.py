@@ -1,7 +1,9 @@
 """The three phases of an analysis: read the inputs, compute with the file closed, store the results."""
 
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
 
 import numpy as np
 
@@ -9,8 +11,9 @@ from panelhouse import names
 from panelhouse.analysis import progress
 from panelhouse.analysis.arrays import Ints
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.kernels import start_numba
 from panelhouse.analysis.overlap import Matches
-from panelhouse.analysis.tasks import running_on
+from panelhouse.analysis.tasks import running_on, worker_count
 from panelhouse.commands.auditing import audit_cohorts, stored_matches
 from panelhouse.commands.same_subjects import read_same_subjects
 from panelhouse.errors import WarehouseError
@@ -38,7 +41,7 @@ class Job:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with reading_marts(self.store) as connection:
+        with _loading_meanwhile(), reading_marts(self.store) as connection:
             self.store.require_writable(connection)
             yield connection
 
@@ -81,6 +84,20 @@ class Job:
             self._matches[other, cohort] = pairs.reversed()
             self._matches[cohort, other] = pairs
         return self._matches[cohort, other]
+
+
+@contextmanager
+def _loading_meanwhile() -> Iterator[None]:
+    """While DuckDB works, load what analyses need next. In a new process that takes most of a second."""
+
+    def load() -> None:
+        start_numba()
+        import_module("pandas")  # by Arrow, for the results' rows
+        worker_count()
+
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(load)
+        yield
 
 
 def pool_features(connection: Connection, pool: str, cohort: str) -> set[str]:
