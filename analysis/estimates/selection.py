@@ -17,7 +17,7 @@ from panelhouse.analysis.models.thresholds import check_cut
 from panelhouse.analysis.steps.assay import Assay
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.candidates import Candidates, set_aside_in
-from panelhouse.analysis.steps.pipeline import Pipeline, fit_steps, steps_for
+from panelhouse.analysis.steps.pipeline import Pipeline, fit_steps, kinds_of
 from panelhouse.analysis.steps.set_aside import is_constant
 from panelhouse.analysis.vocabulary import Normalisation, Protocol
 
@@ -84,7 +84,7 @@ class Selection:
         """The panel's model, and its training samples after the steps."""
         recipe = for_classifier(self.candidates.recipe, self.classifier)
         train = self.candidates.before_marker_steps(self.search.panel)
-        steps, markers = fit_steps(steps_for(train, recipe)[1], train, recipe)
+        steps, markers = fit_steps(kinds_of(train, recipe)[1], train, recipe)
         pipeline, markers = Pipeline(self.candidates.part.steps, self.panel, steps), recipe.left_to_model(markers)
         return finish_model(pipeline, markers, self.classifier, recipe, seed), markers
 

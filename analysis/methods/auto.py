@@ -44,14 +44,19 @@ class Auto(Method):
         import_module("panelhouse.analysis.auto.search")
 
     def for_folds(self) -> Self:
-        return _InFolds(max_size=self.max_size)  # type: ignore[return-value]
+        return _InFolds(max_size=self.max_size) if type(self) is Auto else self  # type: ignore[return-value]
 
     def search(self, candidates: Cohort, forced: Sequence[int], seed: int) -> Search:
         from panelhouse.analysis.steps.candidates import Candidates
 
-        return self.search_blockwise(Candidates.of(candidates), forced, seed)
+        return self._described(Candidates.of(candidates), forced, seed)
 
     def search_blockwise(self, candidates: Candidates, forced: Sequence[int], seed: int) -> Search:
+        if type(self).search is not Auto.search:  # a subclass with a search of its own
+            return super().search_blockwise(candidates, forced, seed)
+        return self._described(candidates, forced, seed)
+
+    def _described(self, candidates: Candidates, forced: Sequence[int], seed: int) -> Search:
         """A step's score is the expected AUC or, for other outcomes, the expected correlation with their responses."""
         found, has_two_classes = self._found(candidates, forced, seed), candidates.facts.has_two_classes
         scores = found.expected_aucs() if has_two_classes else found.expected_correlations()

@@ -11,7 +11,7 @@ from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.kernels import gather
 from panelhouse.analysis.steps.base import Recipe, SplitStep, Step
 from panelhouse.analysis.steps.detection import assay_loses_dim_values
-from panelhouse.analysis.steps.pipeline import fit_in_splits, fit_steps, steps_for, through
+from panelhouse.analysis.steps.pipeline import fit_in_splits, fit_steps, kinds_of, through
 from panelhouse.analysis.vocabulary import Imputation
 
 
@@ -64,18 +64,24 @@ class Assay:
         loses_dim_values = np.zeros(len(is_train), dtype=bool)
         if recipe.impute == Imputation.AUTO and not is_finite.all():
             loses_dim_values = assay_loses_dim_values(cohort.values, is_train)
-        fitted = fit_in_splits(steps_for(cohort, recipe)[0], cohort, columns, is_train, recipe)
+        fitted = fit_in_splits(kinds_of(cohort, replace(recipe, added=()))[0], cohort, columns, is_train, recipe)
         return cls(cohort, columns, offered, is_finite, is_train, fitted, loses_dim_values)
 
     def training(self, split: int, recipe: Recipe) -> tuple[Part, Recipe]:
-        """A split's training samples after the steps for the whole assay, and the recipe of the other steps."""
+        """A split's training samples after the steps for the whole assay, and the recipe of the other steps.
+
+        That recipe keeps only the added steps that apply to these samples.
+        """
+        rows = np.flatnonzero(self.is_train[split])
+        if recipe.added:
+            recipe = recipe.for_cohort(self.cohort.rows(rows))
         if self.loses_dim_values[split]:
             recipe = replace(recipe, impute=Imputation.LOW)
-        rest, rows = recipe.without_assay_steps(), np.flatnonzero(self.is_train[split])
+        rest = recipe.without_assay_steps()
         if rest == recipe:
             return Part(self.offered, rows), rest
-        if self.fitted is not None:
+        if self.fitted is not None and rest.added == recipe.added:
             return Part(self.offered, rows, (self.fitted[split].step,), self.fitted[split]), rest
         train = self.cohort.rows(rows)
-        steps, _ = fit_steps(steps_for(train, recipe)[0], train, recipe, [])
+        steps, _ = fit_steps(kinds_of(train, recipe)[0], train, recipe, [])
         return Part(through(steps, self.cohort).columns(self.columns), rows, steps), rest

@@ -48,6 +48,10 @@ class Recipe:
         """Whether there is anything to regress out."""
         return bool(self.covariates_of(samples))
 
+    def for_cohort(self, train: Cohort) -> Self:
+        """With only the added steps that apply to these training samples, which have all their features."""
+        return replace(self, added=tuple(kind for kind in self.added if kind.applies(train, self)))
+
     def without_assay_steps(self) -> Self:
         """For values that have been through them."""
         added = tuple(kind for kind in self.added if not kind.needs_whole_assay)

@@ -9,9 +9,10 @@ import numpy as np
 from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints, Texts, slices
 from panelhouse.analysis.blocks import LazyMatrix
 from panelhouse.analysis.cohort import Cohort
+from panelhouse.analysis.steps import STEPS
 from panelhouse.analysis.steps.assay import Assay, Part
 from panelhouse.analysis.steps.base import UNCORRECTED, Recipe, Step
-from panelhouse.analysis.steps.pipeline import fit_steps, steps_for, through
+from panelhouse.analysis.steps.pipeline import fit_steps, kinds_of, through
 from panelhouse.analysis.steps.set_aside import is_constant, set_aside_reasons
 
 _GLANCE = 4
@@ -34,8 +35,9 @@ class Candidates:
     @classmethod
     def fit(cls, train: Part, places: Ints, is_finite: Bools, recipe: Recipe) -> Self:
         """`is_finite` says which of them have neither a gap nor the logarithm of a zero in any sample."""
-        kinds = steps_for(train.facts, recipe)[1]
-        is_changed = ~is_finite | any(kind.changes_finite_values for kind in kinds)
+        kinds = kinds_of(train.facts, recipe)[1]
+        may_have_new_gaps = any(type(step) not in STEPS.built_in for step in train.steps)
+        is_changed = ~is_finite | (may_have_new_gaps or any(kind.changes_finite_values for kind in kinds))
         changed = places[is_changed]
         # A step from outside the package is not relied on to learn of each feature apart.
         width = len(places) if recipe.added else _VALUES_PER_FIT // len(train.rows) + 1

@@ -67,7 +67,8 @@ class Normalise(Step):
         reference, columns = np.where(self.is_used > 0, self.reference, np.nan), np.asarray(columns, dtype=np.intp)
         tilt = tilts(slopes_on(reference[None], samples.values).slopes[0]) if self.is_tilted else np.zeros(len(samples))
         shift = self._shift(samples, columns, *_offsets(samples.values, reference, tilt, self.n_needed))
-        return shift(samples.values[:, columns], np.arange(len(samples)), np.arange(len(columns)))
+        block = samples.values[:, columns].astype(np.float64, copy=False)
+        return shift(block, np.arange(len(samples)), np.arange(len(columns)))
 
     @property
     def n_needed(self) -> int:

@@ -95,9 +95,13 @@ def in_splits(cohort: Cohort, panel: Columns, is_train: Bools, recipe: Recipe) -
 
 def steps_for(train: Cohort, recipe: Recipe) -> tuple[list[type[Step]], list[type[Step]]]:
     """The kinds of step that are fitted to this cohort: those for the whole assay, and the others."""
-    built_in = [kind for kind in STEPS.built_in if kind not in (Rescale, Impute)]
-    in_order: list[type[Step]] = [*built_in, *recipe.added, Impute]
-    kinds = [kind for kind in in_order if kind.applies(train, recipe)]
+    return kinds_of(train, recipe.for_cohort(train))
+
+
+def kinds_of(train: Cohort, recipe: Recipe) -> tuple[list[type[Step]], list[type[Step]]]:
+    """The same where the recipe's added steps are known to apply, so that `train` needs no features."""
+    built_in = [kind for kind in STEPS.built_in if kind not in (Rescale, Impute) and kind.applies(train, recipe)]
+    kinds: list[type[Step]] = [*built_in, *recipe.added, Impute]
     return [kind for kind in kinds if kind.needs_whole_assay], [kind for kind in kinds if not kind.needs_whole_assay]
 
 
