@@ -1,11 +1,13 @@
 """Many repeats as one estimate, in the memory of a few."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Ints, slices
+from panelhouse.analysis.arrays import Ints
 from panelhouse.analysis.metrics.results import Estimate, Metrics
 from panelhouse.analysis.metrics.two_classes import confusion_of
 from panelhouse.analysis.splits import Splits
@@ -21,13 +23,15 @@ _LEAST_RANDOM_SPLITS = 50
 
 
 def batches_of(splits: Splits) -> list[Splits]:
-    """Each has whole repeats."""
+    """Each has whole repeats, and about as many as the others: a short last one would have poor limits and curves."""
     n_splits, n_samples = splits.is_train.shape
     least = _LEAST_RANDOM_SPLITS if splits.protocol == Protocol.HOLDOUT else 2
-    size = max(CELLS_PER_BATCH // n_samples, least) * (splits.fold.max() + 1)
-    return [
-        Splits(splits.protocol, splits.is_train[b], splits.repeat[b], splits.fold[b]) for b in slices(n_splits, size)
-    ]
+    n_folds = splits.fold.max() + 1
+    n_repeats, size = n_splits // n_folds, max(CELLS_PER_BATCH // n_samples, least)
+    n_batches = max(min(math.ceil(n_repeats / size), n_repeats // least), 1)
+    ends = np.arange(n_batches + 1) * n_repeats // n_batches * n_folds
+    blocks = [slice(start, end) for start, end in pairwise(ends)]
+    return [Splits(splits.protocol, splits.is_train[b], splits.repeat[b], splits.fold[b]) for b in blocks]
 
 
 def joined_batches(estimates: Iterator[Estimate], sizes: Sequence[int], keep: Keep) -> Estimate:
