@@ -17,7 +17,7 @@ INTERCEPT = "(intercept)"
 
 
 @dataclass(frozen=True)
-class Term:
+class EquationTerm:
     """The asinh is taken of (value - `centre`) * `factor`."""
 
     term: str
@@ -31,7 +31,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Equation:
-    terms: list[Term]
+    terms: list[EquationTerm]
     threshold: float | None = None
     is_tie_a_case: bool = False
     is_log_odds: bool = False
@@ -70,26 +70,28 @@ def _by_class(formula: Linear | Arcsinh) -> dict[str | None, Linear | Arcsinh]:
     return formulas
 
 
-def _linear(formula: Linear, feature_ids: Sequence[str], correction: Correct | None) -> list[Term]:
+def _linear(formula: Linear, feature_ids: Sequence[str], correction: Correct | None) -> list[EquationTerm]:
     """Standardising and correcting are linear too, so they fold into the coefficients."""
     slopes = formula.weights * formula.factors
     intercept = np.asarray(formula.intercept).item() - slopes @ formula.centres
-    terms = [Term(name, Form.VALUE, slope, name) for name, slope in zip(feature_ids, slopes.tolist(), strict=True)]
+    terms = [
+        EquationTerm(name, Form.VALUE, slope, name) for name, slope in zip(feature_ids, slopes.tolist(), strict=True)
+    ]
     if correction is not None:
         for covariate, slope in zip(correction.design.terms, (slopes @ correction.slopes).tolist(), strict=True):
             intercept += slope * covariate.centre
             if correction.uses_batches and covariate.covariate == BATCH:  # a new sample's batch takes the mean
                 intercept -= slope * covariate.mean
             else:
-                terms.append(Term(covariate.name, Form.COVARIATE, -slope))
-    return [Term(INTERCEPT, Form.CONSTANT, float(intercept)), *terms]
+                terms.append(EquationTerm(covariate.name, Form.COVARIATE, -slope))
+    return [EquationTerm(INTERCEPT, Form.CONSTANT, float(intercept)), *terms]
 
 
-def _arcsinh(formula: Arcsinh, feature_ids: Sequence[str]) -> list[Term]:
-    terms = [Term(INTERCEPT, Form.CONSTANT, np.asarray(formula.intercept).item())]
+def _arcsinh(formula: Arcsinh, feature_ids: Sequence[str]) -> list[EquationTerm]:
+    terms = [EquationTerm(INTERCEPT, Form.CONSTANT, np.asarray(formula.intercept).item())]
     for index, name in enumerate(feature_ids):
         scaling = name, float(formula.centres[index]), float(formula.factors[index])
-        terms.append(Term(name, Form.ASINH, float(formula.weights[index]), *scaling))
+        terms.append(EquationTerm(name, Form.ASINH, float(formula.weights[index]), *scaling))
         if formula.band_weights[index]:
-            terms.append(Term(f"|{name}|", Form.ABSOLUTE_ASINH, float(formula.band_weights[index]), *scaling))
+            terms.append(EquationTerm(f"|{name}|", Form.ABSOLUTE_ASINH, float(formula.band_weights[index]), *scaling))
     return terms

@@ -36,7 +36,7 @@ _SAMPLE = pa.struct(
 _SCHEMA = pa.schema({"scores_version": pa.string(), "samples": pa.list_(_SAMPLE)})
 
 
-class Candidates(NamedTuple):
+class MatchableFeatures(NamedTuple):
     """The position and the genes of each feature that may be a marker."""
 
     columns: dict[str, int]
@@ -72,10 +72,10 @@ def model_scores(pairs: Relation, models: Relation, relations: CohortRelations, 
     return pa.Table.from_pylist(rows, _SCHEMA)
 
 
-def _candidates(features: Relation, genes: Relation) -> Candidates:
+def _candidates(features: Relation, genes: Relation) -> MatchableFeatures:
     positions = features.filter("exclusion_code is null").select("feature_id, feature_position").fetchall()
     symbols = genes.aggregate("feature_id, list(gene_symbol)").fetchall()
-    return Candidates(dict(positions), {feature: tuple(own) for feature, own in symbols})
+    return MatchableFeatures(dict(positions), {feature: tuple(own) for feature, own in symbols})
 
 
 def _as_read(model: LockedModel, samples: SampleRows, values: Floats, used: list[int], groups: list[Group]) -> Samples:

@@ -121,7 +121,7 @@ STARD = (
 
 
 @dataclass(frozen=True)
-class Answer:
+class ItemAnswer:
     """`places` are the numbers of sections, each with a title in it. `left` is what they do not answer."""
 
     item: Item
@@ -129,7 +129,7 @@ class Answer:
     left: str
 
 
-def answers(titles: Sequence[Collection[str]]) -> dict[str, list[Answer]]:
+def answers(titles: Sequence[Collection[str]]) -> dict[str, list[ItemAnswer]]:
     """By guideline, given the titles of each section and its exhibits. STARD is for tests that call a class."""
     sections: dict[str, int] = {}
     for number, own in enumerate(titles, 1):
@@ -145,8 +145,8 @@ def answers(titles: Sequence[Collection[str]]) -> dict[str, list[Answer]]:
     return {name: [_answer(item, sections) for item in items] for name, items in guidelines.items()}
 
 
-def _answer(item: Item, sections: Mapping[str, int]) -> Answer:
+def _answer(item: Item, sections: Mapping[str, int]) -> ItemAnswer:
     places = [(sections[place], place) for place in item.places if place in sections]
     if places:
-        return Answer(item, places, f"The authors add {item.rest}." if item.rest else "")
-    return Answer(item, [], f"Not in this report: {item.remedy}." if item.remedy else "The authors' to write.")
+        return ItemAnswer(item, places, f"The authors add {item.rest}." if item.rest else "")
+    return ItemAnswer(item, [], f"Not in this report: {item.remedy}." if item.remedy else "The authors' to write.")

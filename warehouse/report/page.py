@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from panelhouse.display import printable
 from panelhouse.report import canvas, wording
-from panelhouse.report.checklist import Answer, answers
+from panelhouse.report.checklist import ItemAnswer, answers
 from panelhouse.report.exhibits import Chart, Exhibit, Listing, Passage, Row, Rows
 from panelhouse.report.references import cited_in
 from panelhouse.report.scope import Scope
@@ -21,7 +21,7 @@ from panelhouse.rows import now
 
 
 @dataclass(frozen=True)
-class Part:
+class PageSection:
     """A section with the rows of the exhibits that it shows, and the exhibits that it only names."""
 
     section: Section
@@ -33,17 +33,17 @@ class Part:
 class Page:
     file_name: str
     study: Row | None
-    parts: Sequence[Part]
+    parts: Sequence[PageSection]
     title: str = "Biomarker panel report"
 
-    def references(self, part: Part) -> list[str]:
+    def references(self, part: PageSection) -> list[str]:
         """The sources that a section of paragraphs cites."""
         if not part.section.has_references:
             return []
         passages = [(each, rows) for each, rows in part.shown if isinstance(each, Passage)]
         return cited_in(text for each, rows in passages for text in each.arrange(rows))
 
-    def checklists(self) -> dict[str, list[Answer]]:
+    def checklists(self) -> dict[str, list[ItemAnswer]]:
         return answers([[part.section.title, *(each.title for each, _ in part.shown)] for part in self.parts])
 
     def html(self) -> str:
@@ -68,7 +68,7 @@ def read_page(scope: Scope, file_name: str, sections: Sequence[Section] = SECTIO
         read = [(each, _rows(scope, each)) for each in exhibits if not each.is_extra]
         shown = [(each, rows) for each, rows in read if rows]
         if shown:
-            parts.append(Part(section, shown, [each for each in exhibits if each.is_extra]))
+            parts.append(PageSection(section, shown, [each for each in exhibits if each.is_extra]))
     return Page(file_name, scope.study, parts)
 
 
