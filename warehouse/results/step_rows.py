@@ -1,10 +1,13 @@
 """What a run did to the values, as rows that the methods text is made from."""
 
+import numpy as np
+
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.errors import joined
 from panelhouse.analysis.observations import steps_before_models
 from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.steps.correct import covariate_names
+from panelhouse.analysis.steps.impute import Impute
 from panelhouse.analysis.steps.pipeline import sentences
 from panelhouse.analysis.steps.scale import Rescale
 from panelhouse.analysis.steps.set_aside import sentence
@@ -25,9 +28,13 @@ def add_steps(run: Run, train: Cohort, recipe: Recipe, *, has_set_aside: bool = 
 
 
 def add_observation_steps(run: Run, cohort: Cohort, recipe: Recipe) -> None:
-    """The steps before the linear models of `differential` and `meta`."""
+    """The steps before the linear models of `differential` and `meta`, which have no training samples."""
     taken = [Rescale.name, *(kind.name for kind in steps_before_models(cohort, recipe))]
-    _add(run, cohort, [(name, text) for name, text in sentences(cohort, recipe).items() if name in taken])
+    said = [(name, text) for name, text in sentences(cohort, recipe).items() if name in taken]
+    said = [(name, text.replace("the training samples'", "the cohort's")) for name, text in said]
+    if Impute.name not in taken and np.isnan(cohort.values).any():
+        said.append((Impute.name, "Gaps were left out, feature by feature."))
+    _add(run, cohort, said)
 
 
 def _add(run: Run, train: Cohort, said: list[tuple[str, str]]) -> None:

@@ -13,10 +13,14 @@ class StoredMetric:
     ci_high: float | None
 
     def __str__(self) -> str:
+        return self.text(".2f")
+
+    def text(self, form: str) -> str:
+        """`form` is a format specification for each number."""
         if self.ci_low is None or self.ci_high is None:
-            return f"{self.value:.2f}"
+            return f"{self.value:{form}}"
         between = " to " if self.ci_low < 0 else "-"
-        return f"{self.value:.2f} ({self.ci_low:.2f}{between}{self.ci_high:.2f})"
+        return f"{self.value:{form}} ({self.ci_low:{form}}{between}{self.ci_high:{form}})"
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from panelhouse.analysis.vocabulary import WITH_COVARIATES, Protocol
+from panelhouse.analysis.vocabulary import WITH_COVARIATES, Metric, Protocol
 from panelhouse.display import Table
-from panelhouse.results.stored import StoredEstimate
+from panelhouse.results.stored import StoredEstimate, StoredMetric
 
 Estimates = Sequence[StoredEstimate]
 
 MARKS = {
     "optimistic": "these samples helped to choose the panel. Do not report it as accuracy.",
     "confounded": "covariates or a technical fact predict the label in this cohort.",
-    "uncalibrated": "levels have shifted since training, so the frozen threshold does not hold.",
+    "uncalibrated": "levels have shifted since training, so cuts and predicted values do not hold.",
     "stale": "an input has changed since. Run the command again.",
 }
 CHANCE = {"c_index": 0.5, "r2": 0.0, "auc": 0.5, "balanced_accuracy": 0.5, "accuracy": None}
@@ -53,9 +53,16 @@ def table_of(estimates: Estimates, pools: Iterable[Sequence[str]] = (), *, is_fu
     }
     columns = {name: cells for name, cells in keys.items() if name == "protocol" or len(set(cells)) > 1}
     for name in _metrics(estimates, is_full=is_full, are_rivals="classifier" in columns):
-        columns[name] = [e.metrics.get(name) for e in estimates]
+        columns[name] = [_cell(name, e.metrics.get(name)) for e in estimates]
     columns[""] = [", ".join(marks_of(e)) for e in estimates]
     return Table.of_columns(columns)
+
+
+def _cell(name: str, metric: StoredMetric | None) -> str | None:
+    """An error has the unit of the outcome, so a small one keeps three digits."""
+    if metric is None:
+        return None
+    return metric.text(".3g") if name == Metric.MAE and metric.value < 1 else str(metric)
 
 
 def _place(estimate: StoredEstimate, pooled: set[str]) -> str:

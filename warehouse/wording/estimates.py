@@ -68,7 +68,7 @@ def _nested(note: notes.NestedResult) -> str:
         headline += f", {_further(note.others, note.horizon)}"
     elif not isnan(note.balanced_accuracy):
         headline += f", balanced accuracy {note.balanced_accuracy:.0%}"
-    if note.gain and (note.beats_chance or note.gain.is_shown):
+    if note.gain and (note.beats_chance or _lifts_above_chance(note.gain)):
         headline += f". {word(note.gain).removesuffix('.')}"
     if note.uncorrected is not None:
         headline += f". Without correction it is {note.uncorrected:.2f}, but that may be owed to the covariates"
@@ -117,7 +117,7 @@ def _transfer(note: notes.TransferResult) -> str:
     calls = f"balanced accuracy {note.balanced_accuracy:.0%}" if is_balanced else f"accuracy {note.accuracy:.0%}"
     beats_chance = _beats_chance(Metric.AUC, note.auc)
     said = [f"{origin}: AUC {with_interval(note.auc)}; {calls if beats_chance else _NOT_SHOWN}."]
-    if note.gain and (beats_chance or note.gain.is_shown):
+    if note.gain and (beats_chance or _lifts_above_chance(note.gain)):
         said.append(word(note.gain))
     if note.aligned_accuracy:
         accuracy, low, high = note.aligned_accuracy
@@ -139,6 +139,11 @@ def _beats_chance(metric: Metric, result: notes.Ranged) -> bool:
     return chance is None or not result[1] <= chance
 
 
+def _lifts_above_chance(gain: notes.Gain) -> bool:
+    """Covariates can do worse than chance, and to make up for that is no gain."""
+    return gain.is_shown and gain.alone + gain.gain[1] > (CHANCE[gain.metric] or 0)
+
+
 @word.register
 def _outcome_transfer(note: OutcomeTransferResult) -> str:
     origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
@@ -147,7 +152,7 @@ def _outcome_transfer(note: OutcomeTransferResult) -> str:
     if not _beats_chance(note.metric, note.result) and not (note.metric == Metric.R2 and note.has_shifted):
         measured[1] = _NOT_SHOWN
     said = [f"{origin}: {'; '.join(filter(None, measured))}."]
-    if note.gain:
+    if note.gain and (measured[1] != _NOT_SHOWN or _lifts_above_chance(note.gain)):
         said.append(word(note.gain))
     said = [with_caution(" ".join(said), note.is_optimistic)]
     if note.has_shifted:

@@ -107,7 +107,7 @@ def _scale_shift(note: ScaleShift) -> str:
     return (
         f"{note.n_shifted:,} of {note.n_features:,} features sit at other levels in {note.subject} than in "
         f"{note.cohort}, by a median of {note.median_size:.1f} standard deviations. "
-        "A threshold learned in one will not hold in the other; the AUC may."
+        "Cuts and predicted levels from one will not hold in the other; the order of the scores may."
     )
 
 

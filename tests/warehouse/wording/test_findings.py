@@ -84,6 +84,6 @@ def test_the_findings_of_a_pair_are_worded():
         (
             FindingKind.SCALE_SHIFT,
             "200 of 200 features sit at other levels in second than in synthetic, by a median of 3.0 standard "
-            "deviations. A threshold learned in one will not hold in the other; the AUC may.",
+            "deviations. Cuts and predicted levels from one will not hold in the other; the order of the scores may.",
         ),
     ]

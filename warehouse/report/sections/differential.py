@@ -50,8 +50,8 @@ def _tests(analysis: Row) -> str:
     terms = say.joined(["the class", *analysis["adjusted_for"]])
     said = [
         f"Each feature of {analysis['cohort']} was tested by least squares on {terms}, with limma's moderated t "
-        "(Smyth 2004) and the false discovery rates of Benjamini and Hochberg (1995). A subject's samples of one "
-        "class were averaged."
+        "(Smyth 2004) and the false discovery rates of Benjamini and Hochberg (1995). Any repeated samples of a "
+        "subject in one class were averaged."
     ]
     if analysis["correlation"] is not None:
         said.append(f"Subjects with both classes had a consensus correlation of {analysis['correlation']:.2f}.")

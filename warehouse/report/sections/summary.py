@@ -172,6 +172,8 @@ def _verdict(row: Row) -> str:
     elif not row["is_confounded"]:
         said += [_quoted(metric, row) for metric in _BESIDE[row["outcome"]]]
     adds = (row["gain_low"] or 0) > 0 and not row["is_confounded"]
+    if adds and low is not None and low <= chance:  # to make up for covariates that do worse than chance is no gain
+        adds = alone + row["gain_low"] > chance
     if row["is_confounded"]:
         from panelhouse.analysis.estimates.confounding import CONFOUNDED_AUC
 
