@@ -159,7 +159,12 @@ def transfer(
     trained_on, corrected = first.pipeline.with_gaps(train), first.on_markers().pipeline.with_gaps(test_markers)
     training = distribution_by_outcome(trained_on, train)
     if train.has_two_classes:
-        shift = panel_shift(trained_on, train.is_case, corrected, case_share=float(test.is_case.mean()))
+        share = float(test.is_case.mean())
+        shift = panel_shift(trained_on, train.is_case, corrected, case_share=share)
+        if np.isnan(corrected).any() and not shift.is_detected:
+            # A lab that loses its low values keeps the mean of the rest, but the model scores the filled ones.
+            filled = first.pipeline.apply(train), first.on_markers().pipeline.apply(test_markers)
+            shift = replace(shift, is_joint=panel_shift(filled[0], train.is_case, filled[1], case_share=share).is_joint)
     else:
         shift = detect_shift(training, corrected)
 

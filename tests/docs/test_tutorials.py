@@ -39,6 +39,8 @@ def test_a_workbook_goes_to_a_report_and_a_calibrated_model(shared, tmp_path):
         assert claim in printed
     assert re.search("^  (panelhouse define .*)", printed, re.MULTILINE)[1] in page
     assert printed.count("the label follows age") == 1
+    assert printed.count("confounded, uncalibrated") == 3
+    assert "¶" not in (tmp_path / "report.html").read_text(encoding="utf-8")
 
     warehouse = run_python("tutorial.md")["warehouse"]
     five = warehouse.panel("five")

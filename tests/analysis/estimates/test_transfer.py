@@ -154,3 +154,13 @@ def test_few_references_leave_a_lab_without_a_shift_nearly_as_it_was():
         )
         losses.append(result.frozen.metrics["balanced_accuracy"] - result.aligned.metrics["balanced_accuracy"])
     assert np.mean(losses) < 0.02
+
+
+@pytest.mark.parametrize(("impute", "is_shifted"), [("low", True), ("median", False)])
+def test_gaps_that_are_filled_low_shift_the_scores(impute, is_shifted):
+    train, test = pair()
+    is_gap = np.random.default_rng(0).random(test.values.shape) < 0.5
+    test = replace(test, values=np.where(is_gap, np.nan, test.values))
+    result = transferred(train, test, PANEL, align="none", recipe=replace(UNCORRECTED, impute=impute))
+    assert not result.shift.is_shifted.any()
+    assert result.frozen.is_uncalibrated == is_shifted
