@@ -83,3 +83,12 @@ main()
     arguments = ["load", "table", "APP.csv", "--name", "d", "--markers", "AP*", "--dry-run"]
     printed = subprocess.check_output([sys.executable, "-c", script, *arguments], cwd=tmp_path, text=True)
     assert "2 samples, 2 features" in printed
+
+
+def test_compiled_code_with_no_folder_to_go_to_is_explained():
+    # numba finds no folder for a function without a file either, and unlike permissions that holds for root.
+    script = "import numba, panelhouse.cli as cli; cli.app = lambda **_: numba.njit(lambda: 0, cache=True); cli.main()"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert done.returncode == 1
+    assert "Set NUMBA_CACHE_DIR" in done.stderr
+    assert "Traceback" not in done.stderr

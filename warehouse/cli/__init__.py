@@ -33,5 +33,12 @@ def main() -> None:
         sys.exit(1)
     except (OSError, duckdb.IOException) as error:
         sys.exit(f"Error: {printable(str(error))}. Check the path, its permissions and the free disk space.")
+    except RuntimeError as error:
+        if "no locator available" not in str(error):  # numba has no exception of its own for this
+            raise
+        sys.exit(
+            "Error: Compiled code cannot be kept beside panelhouse or in your home folder, which are both read-only. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write to."
+        )
     finally:
         gc.freeze()  # or else Python spends up to half a second on collecting what it has imported
