@@ -6,23 +6,28 @@ from panelhouse.analysis.arrays import Bools, Texts
 from panelhouse.analysis.cohort import Cohort, Samples
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.scale import zero_counts
-from panelhouse.analysis.vocabulary import Normalisation, Scale, SetAside
+from panelhouse.analysis.vocabulary import Normalisation, OutcomeKind, Scale, SetAside
 
 MAX_MISSING_OF_ALL = 0.2
+_GROUPS: dict[str, str] = {
+    OutcomeKind.NUMBER: "each half by the outcome",
+    OutcomeKind.TIME_TO_EVENT: "each group (the earliest events, and the rest)",
+}
 
 
-def described(reason: str, recipe: Recipe) -> str:
+def described(reason: str, train: Cohort, recipe: Recipe) -> str:
     """A `SetAside` in words."""
     if reason == SetAside.CONSTANT:
         return "constant"
     if recipe.max_missing is None:
         return f"missing in over {MAX_MISSING_OF_ALL:.0%} of samples"
-    return f"missing in over {100 * recipe.max_missing:.3g}% of the samples of each class"
+    group = _GROUPS.get(train.outcome.name, "each class")
+    return f"missing in over {100 * recipe.max_missing:.3g}% of the samples of {group}"
 
 
-def sentence(recipe: Recipe) -> str:
+def sentence(train: Cohort, recipe: Recipe) -> str:
     """For the methods text."""
-    return f"Features that were constant or {described(SetAside.SPARSE, recipe)} were set aside."
+    return f"Features that were constant or {described(SetAside.SPARSE, train, recipe)} were set aside."
 
 
 def set_aside_reasons(train: Samples, recipe: Recipe = CORRECTED) -> Texts:

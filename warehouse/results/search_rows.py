@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def add_search(run: Run, cohort: Cohort, procedure: Procedure, selection: Selection) -> None:
     """Whatever the search has of scores, steps and an exact solution."""
     ids, search = selection.candidates.feature_ids, selection.search
-    reasons = [described(reason, procedure.recipe) for reason in selection.set_aside_reasons]
+    reasons = [described(reason, cohort, procedure.recipe) for reason in selection.set_aside_reasons]
     run.add("set_aside_features", {"feature_id": cohort.feature_ids[selection.set_aside], "reason": reasons})
     if search.feature_scores is not None:
         run.add("feature_scores", {"feature_id": ids, procedure.method.feature_score: search.feature_scores})

@@ -17,7 +17,7 @@ from panelhouse.results.runs import Run
 def add_steps(run: Run, train: Cohort, recipe: Recipe, *, has_set_aside: bool = False) -> None:
     said = list(sentences(train, recipe).items())
     if has_set_aside:
-        said.insert(1, ("set aside", sentence(recipe)))
+        said.insert(1, ("set aside", sentence(train, recipe)))
     if recipe.in_model and recipe.corrects(train):
         given = joined(covariate_names(train, recipe))
         adjusted = f"The markers' effects were estimated given {given}, and the score is the markers' part alone."
