@@ -34,21 +34,34 @@ def from_file_to_report(write: Writer, samples: int, features: int) -> Iterator[
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         database = folder / "panelhouse.duckdb"
-        steps = [
-            ["load", "table", *write(folder, samples, features), "--name", "c"],
+        table, *sheet = write(folder, samples, features)
+        to_report = [
+            ["load", "table", table, *sheet, "--name", "c"],
             ["define", "c", *cohorts.DEFINE],
             ["select", "c", "--name", "p"],
             ["validate", "p"],
             ["report", "--output", folder / "report.html"],
         ]
-        for step in steps:
+        others = [
+            ["qc", "c", "--output", folder / "qc.html"],
+            ["differential", "c"],
+            ["export", "p", "--output", folder / "p.json"],
+            ["predict", folder / "p.json", table, "--output", folder / "scores.csv"],
+            ["build", "--full-refresh"],
+        ]
+
+        def run(step: list[object]) -> Comparison:
             done = panelhouse(database, *step)
-            finished.append(done)
             note = memory_note(done.peak_mb, samples * features)
-            yield Comparison(f"`{step[0]}`, {size}", done.seconds, peak_mb=done.peak_mb, note=note)
+            return Comparison(f"`{step[0]}`, {size}", done.seconds, peak_mb=done.peak_mb, note=note)
+
+        for step in to_report:
+            finished.append(run(step))
+            yield finished[-1]
+        seconds, peak_mb = sum(done.seconds for done in finished), max(done.peak_mb for done in finished)
         note = f"The warehouse takes {database.stat().st_size / 1e6:,.0f} MB."
-    seconds, peak_mb = sum(done.seconds for done in finished), max(done.peak_mb for done in finished)
-    yield Comparison(f"From file to report, {size}", seconds, "ten minutes", LIMIT_SECONDS, 1, None, peak_mb, note)
+        yield Comparison(f"From file to report, {size}", seconds, "ten minutes", LIMIT_SECONDS, 1, None, peak_mb, note)
+        yield from map(run, others)
 
 
 def write_proteins(folder: Path, samples: int, features: int) -> list[object]:
