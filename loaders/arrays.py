@@ -1,7 +1,9 @@
 """Arrow arrays to and from buffers, because pyarrow's conversions import pandas, which is slower than most loads."""
 
 from collections.abc import Sequence
-from typing import cast
+from itertools import chain
+from types import NoneType
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +30,28 @@ def number_array(numbers: NDArray, is_known: NDArray[np.bool_] | None = None) ->
     data = bits(numbers) if numbers.dtype == bool else pa.py_buffer(numbers)
     validity = None if is_known is None else bits(is_known)
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), numbers.size, [validity, data])
+
+
+def array_of(values: Any) -> pa.Array:
+    """As `pa.array(values, from_pandas=True)`, to which it leaves all but texts, numbers, flags and lists of them."""
+    if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biuf":
+        return number_array(np.ascontiguousarray(values), ~np.isnan(values) if values.dtype.kind == "f" else None)
+    items = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    kinds = set(map(type, items))
+
+    def are_all(*allowed: type) -> bool:
+        return all(issubclass(kind, (*allowed, NoneType)) for kind in kinds)
+
+    if are_all(str):
+        return text_array(items)
+    if are_all(bool, np.bool_) or (are_all(int, float, np.number) and bool not in kinds):
+        numbers = np.array([False if item is None else item for item in items])
+        if numbers.dtype != object:
+            return number_array(numbers, np.array([item is not None and item == item for item in items]))
+    if kinds <= {list, tuple}:
+        offsets = number_array(np.cumsum([0, *map(len, items)], dtype=np.int32))
+        return pa.ListArray.from_arrays(offsets, array_of(list(chain.from_iterable(items))))
+    return pa.array(values, from_pandas=True)
 
 
 def numbers_of(array: pa.Array) -> NDArray:

@@ -29,7 +29,7 @@ class Floor(Step):
 
     @classmethod
     def sentence(cls, train: Cohort, recipe: Recipe) -> str | None:
-        if not np.isneginf(train.values).any():
+        if np.fmin.reduce(train.values, axis=None, initial=0.0) > -np.inf:
             return None
         return "Zeros and negative values were set to half of the feature's smallest positive training value."
 

@@ -51,7 +51,7 @@ class Impute(Step):
 
     @classmethod
     def sentence(cls, train: Cohort, recipe: Recipe) -> str | None:
-        return _SENTENCES[settled(train, recipe).impute] if np.isnan(train.values).any() else None
+        return _SENTENCES[settled(train, recipe).impute] if np.isnan(train.values.max(initial=0.0)) else None
 
     @classmethod
     def in_splits(cls, values: Floats, markers: Cohort, is_train: Bools, recipe: Recipe) -> Floats:

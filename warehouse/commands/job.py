@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from importlib import import_module
 
 import numpy as np
 
@@ -88,11 +87,10 @@ class Job:
 
 @contextmanager
 def _loading_meanwhile() -> Iterator[None]:
-    """While DuckDB works, load what analyses need next. In a new process that takes most of a second."""
+    """While DuckDB works, load what analyses need next. In a new process that takes a third of a second."""
 
     def load() -> None:
         start_numba()
-        import_module("pandas")  # by Arrow, for the results' rows
         worker_count()
 
     with ThreadPoolExecutor(1) as beside:

@@ -186,8 +186,11 @@ def _outcome(facts: dict[str, Any], samples: dict[str, list[Any]]) -> Outcome:
 
 def read_genes(connection: Connection, cohort: str) -> dict[str, tuple[str, ...]]:
     """The genes of each feature that has any."""
-    query = "select feature_id, list(gene_symbol order by gene_symbol) from cohort_genes where cohort = ? group by 1"
-    return {feature: tuple(genes) for feature, genes in connection.execute(query, [cohort]).fetchall()}
+    query = "select feature_id, gene_symbol from cohort_genes where cohort = ? order by gene_symbol"
+    pairs, genes = connection.sql(query, params=[cohort]).to_arrow_table().to_pydict(), dict[str, tuple[str, ...]]()
+    for feature, gene in zip(pairs["feature_id"], pairs["gene_symbol"], strict=True):
+        genes[feature] = (*genes.get(feature, ()), gene)
+    return genes
 
 
 def _read_candidates(connection: Connection, version: str) -> tuple[Texts, list[int]]:

@@ -69,7 +69,7 @@ def model_limits(models: Relation) -> pa.Table:
         model = from_stored(document)
         is_in_sql = model is not None and all(type(step) in _STEPS_IN_SQL for step in model.steps)
         rows.append({"run_id": run_id, **(_limits(model) if model and is_in_sql else {}), **patterns})
-    return pa.Table.from_pylist(rows, _SCHEMA)
+    return pa.Table.from_pylist(rows, _SCHEMA) if rows else pa.Table.from_batches([], _SCHEMA)
 
 
 def _limits(model: LockedModel) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def model_scores(pairs: Relation, models: Relation, relations: CohortRelations, 
                     found = _on_scale_of(model, found)
                 scored = _sample_rows(model, found, samples.is_included)
             rows.append({"scores_version": scores_version, "samples": scored})
-    return pa.Table.from_pylist(rows, _SCHEMA)
+    return pa.Table.from_pylist(rows, _SCHEMA) if rows else pa.Table.from_batches([], _SCHEMA)
 
 
 def _candidates(features: Relation, genes: Relation) -> MatchableFeatures:

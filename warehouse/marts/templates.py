@@ -9,9 +9,14 @@ from typing import Any
 import jinja2
 
 from panelhouse.marts.settings import variables
-from panelhouse.marts.shipped import macro_files, model_files
+from panelhouse.marts.shipped import PROJECT, macro_files, model_files
 
-_JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+_JINJA = jinja2.Environment(
+    undefined=jinja2.StrictUndefined,
+    extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
+    loader=jinja2.FileSystemLoader(PROJECT),
+    bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="panelhouse_%s.cache"),
+)
 _SOURCE_SCHEMAS = {"raw": "ph_raw", "loaded": "main", "results": "main"}
 _REQUIRED: Any = object()
 
@@ -55,7 +60,7 @@ def _macro_homes() -> dict[str, Path]:
 
 @cache
 def _template(path: Path) -> jinja2.Template:
-    return _JINJA.from_string(path.read_text(encoding="utf-8"))
+    return _JINJA.get_template(path.relative_to(PROJECT).as_posix())
 
 
 def _variable(name: str, default: Any = _REQUIRED) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from panelhouse.loaders.arrays import array_of
 from panelhouse.schema.declaration import DeclaredTable, Type
 
 # Arrow would also cast a number to text, or a flag to a number. We cast only within one of these families.
@@ -40,7 +41,7 @@ def _typed(table: DeclaredTable, name: str, values: Any) -> pa.Array:
     try:
         if isinstance(values, str):
             raise TypeError("one text is given in place of a column")
-        return _cast(pa.array(values, from_pandas=True), declared)
+        return _cast(array_of(values), declared)
     except (pa.ArrowException, TypeError, OverflowError) as error:
         raise TypeError(f"{table.qualified_name}.{name} is declared as {declared.sql}, but {error}.") from error
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -58,7 +59,7 @@ PLACES = {
 def interrupted(warehouse, *arguments, ready="stdout"):
     command = [sys.executable, *arguments, "--db", warehouse.path]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, preexec_fn=_take_interrupts, **pipes) as process:
+    with _taking_interrupts(), subprocess.Popen(command, text=True, **pipes) as process:
         try:
             assert getattr(process, ready).readline().startswith("Waiting for")
             time.sleep(0.3)
@@ -68,9 +69,14 @@ def interrupted(warehouse, *arguments, ready="stdout"):
             process.kill()
 
 
-def _take_interrupts():
+@contextmanager
+def _taking_interrupts():
     """A test run in the background would pass on that it ignores them."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @pytest.mark.parametrize("place", PLACES)
