@@ -34,22 +34,22 @@ def slopes_on(references: Floats, values: Floats) -> Slopes:
     levels = np.where(is_used, references, 0.0)
     levels -= levels.sum(axis=1, keepdims=True) / np.maximum(is_used.sum(axis=1, keepdims=True), 1)
     levels *= is_used
-    powers = np.vstack([is_used, levels, levels**2])
-    of_levels = np.repeat(powers.sum(axis=1, keepdims=True), len(values), axis=1)
+    of_levels = [is_used.sum(axis=1), levels.sum(axis=1), np.einsum("rf,rf->r", levels, levels)]
+    count, total, squares = (np.repeat(each[:, None], len(values), axis=1).astype(np.float64) for each in of_levels)
     # Where all references use the same features, one row gives the sums for all.
-    summed = powers[len(references) - 1 if (is_used == is_used[0]).all() else 0 : 2 * len(references)]
-    of_values = np.zeros((len(summed), len(values)))
-    own_squares = np.zeros(len(values))
+    used = (is_used[:1] if (is_used == is_used[0]).all() else is_used).astype(np.float64)
+    sums, products, own_squares = np.zeros((len(used), len(values))), np.zeros_like(total), np.zeros(len(values))
     for block in column_blocks(*values.shape):
-        part = values[:, block].T
+        part, own_levels = values[:, block].T, levels[:, block]
         is_known = np.isfinite(part)
         if not is_known.all():
-            of_levels -= powers[:, block] @ (~is_known).astype(np.float64)
-            part = np.where(is_known, part, 0.0)
-        of_values += summed[:, block] @ part
+            part, is_gap = np.where(is_known, part, 0.0), (~is_known).astype(np.float64)
+            count -= used[:, block] @ is_gap
+            total -= own_levels @ is_gap
+            squares -= own_levels**2 @ is_gap
+        sums += used[:, block] @ part
+        products += own_levels @ part
         own_squares += np.einsum("fs,fs->s", part, part)
-    count, total, squares = np.split(of_levels, 3)
-    sums, products = np.split(of_values, [-len(references)])
     spread = count * squares - total**2
     has_slope = (count > 1) & (spread > 1e-9 * count**2)
     spread = np.where(has_slope, spread, np.inf)

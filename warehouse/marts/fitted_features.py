@@ -1,6 +1,5 @@
 """The pipeline's steps, fitted on all included samples of each cohort, as rows of the marts' Python models."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -9,20 +8,19 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from panelhouse.analysis.arrays import Floats, Ints
+from panelhouse.analysis.arrays import Floats, Ints, column_blocks
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.correction import learn_design
 from panelhouse.analysis.steps import Recipe
 from panelhouse.analysis.steps.correct import Correct
 from panelhouse.analysis.steps.floor import Floor
-from panelhouse.analysis.steps.pipeline import steps_for
+from panelhouse.analysis.steps.pipeline import fit_in_splits, steps_for
 from panelhouse.analysis.steps.scale import Rescale
 from panelhouse.analysis.vocabulary import Normalisation, Reference, Scale
 from panelhouse.loaders.arrays import number_array, text_array
 from panelhouse.marts.relations import CohortRelations, read_samples, where
 
 _VALUES_PER_BLOCK = 1_000_000
-_VALUES_PER_PASS = 4_000_000
 # DuckDB copies 2,048 rows at a time, however long their lists are.
 _SAMPLES_PER_PART = 500
 _NUMBERS = pa.list_(pa.float64())
@@ -113,12 +111,11 @@ def _measured_floors(measured: Cohort, recipe: Recipe) -> Floats:
 
 
 def _normalise_in_place(cohort: Cohort, recipe: Recipe) -> None:
-    """A fitted step treats each sample by itself, so it can take a few at a time."""
-    n_passes = math.ceil(cohort.values.size / _VALUES_PER_PASS)
-    for kind in steps_for(cohort, recipe)[0]:
-        step = kind.fit(cohort, recipe)
-        for rows in np.array_split(np.arange(len(cohort)), min(n_passes, len(cohort))):
-            cohort.values[rows[0] : rows[-1] + 1] = step.apply(cohort.rows(rows))
+    rows, columns = np.arange(len(cohort)), np.arange(len(cohort.feature_ids))
+    everyone = np.ones((1, len(cohort)), dtype=bool)
+    for fitted in fit_in_splits(steps_for(cohort, recipe)[0], cohort, columns, everyone, recipe) or ():
+        for block in column_blocks(*cohort.values.shape):
+            cohort.values[:, block] = fitted.adjust(cohort.values[:, block], rows, columns[block])
 
 
 def _correction(cohort: Cohort, recipe: Recipe) -> dict[str, pa.Array]:

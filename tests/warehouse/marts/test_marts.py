@@ -37,7 +37,6 @@ def test_the_correction_agrees_with_statsmodels(built):
 def test_sql_and_the_analysis_layer_see_the_same_values_on_every_scale(built, monkeypatch):
     monkeypatch.setattr(fitted_features, "_SAMPLES_PER_PART", 20)
     monkeypatch.setattr(fitted_features, "_VALUES_PER_BLOCK", 300)
-    monkeypatch.setattr(fitted_features, "_VALUES_PER_PASS", 5_000)
     monkeypatch.setattr(relations, "_VALUES_PER_BATCH", 300)
     generator = np.random.default_rng(0)
     frame = cohort_frame(3)
