@@ -22,6 +22,7 @@ from benchmarks.processes import Finished, memory_note, panelhouse
 from panelhouse.cli import app
 
 FIRST_RELEASE = "77f5536"
+ROUNDS = 3
 LABELS = shlex.join(cohorts.DEFINE)
 FIRST_ANALYSIS = [
     "load table first.csv --name a",
@@ -95,22 +96,28 @@ def measure() -> Iterator[Comparison]:
 
 
 def beside_first_release(folder: Path, samples: int, features: int) -> Iterator[Comparison]:
-    """Each release first runs on a small file, which compiles its loops."""
+    """Each release first runs on a small file, which compiles its loops. Its quickest round counts."""
     earlier = os.environ | {"PYTHONPATH": str(check_out(FIRST_RELEASE, folder / "release"))}
 
     def analyse(database: str, **options: object) -> list[Finished]:
         return [panelhouse(database, *shlex.split(line), cwd=folder, **options) for line in FIRST_ANALYSIS]
 
-    for round_, size in enumerate([(60, 300), (samples, features)]):
+    rounds = []
+    for number, size in enumerate([(60, 300), *[(samples, features)] * ROUNDS]):
         cohorts.write_csv(cohorts.frame(*size), folder / "first.csv")
-        ours, theirs = analyse(f"ours{round_}.duckdb"), analyse(f"theirs{round_}.duckdb", env=earlier)
+        rounds.append((analyse(f"ours{number}.duckdb"), analyse(f"theirs{number}.duckdb", env=earlier)))
+    ours, theirs = (min(runs, key=_total_seconds) for runs in zip(*rounds[1:], strict=True))
     where = f"in a new warehouse, synthetic {samples} x {features:,}"
     for line, own, peer in zip(FIRST_ANALYSIS, ours, theirs, strict=True):
         work, note = f"`{line.split()[0]}` {where}", memory_note(own.peak_mb, samples * features)
         yield Comparison(work, own.seconds, "release 0.1.0", peer.seconds, peak_mb=own.peak_mb, note=note)
-    seconds, peer_seconds = (sum(done.seconds for done in runs) for runs in (ours, theirs))
+    seconds, peer_seconds = _total_seconds(ours), _total_seconds(theirs)
     peak_mb = max(done.peak_mb for done in ours)
     yield Comparison(f"All five {where}", seconds, "release 0.1.0", peer_seconds, target=3, peak_mb=peak_mb)
+
+
+def _total_seconds(runs: list[Finished]) -> float:
+    return sum(done.seconds for done in runs)
 
 
 def check_out(commit: str, folder: Path) -> Path:

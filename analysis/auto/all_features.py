@@ -21,7 +21,7 @@ from panelhouse.analysis.training import by_site, linked_fields, predictors_of, 
 
 Singles = NDArray[np.float32]
 
-_LARGEST_EXACT = 1000
+_LARGEST_EXACT = 500
 """With more samples, conjugate gradients are quicker than the samples' products."""
 _TOLERANCE = 1e-2
 _MOST_KEPT = 40_000_000

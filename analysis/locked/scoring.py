@@ -73,7 +73,8 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
         require_same_units(samples.name, locked, markers[is_judged], corrected[is_judged])
 
     scored = score_each(locked, samples)
-    shifted, doubts = find_shift(locked, samples.rows(~np.isnan(scored.score)))
+    is_scored = ~np.isnan(scored.score)
+    shifted, doubts = find_shift(locked, samples if is_scored.all() else samples.rows(is_scored))
     scored = replace(scored, notes=(*pipeline.notes(samples), *doubts))
     return _after_shift(locked, scored, shifted) if shifted else scored
 

@@ -110,7 +110,7 @@ def as_samples(
         covariates, problems = _read_covariates(connection, model, keys)
     used = sorted({index for group in groups for index in group})
     library_sizes = dataset.library_sizes()
-    values = Rescale(scale).in_place(dataset.values[used].T.copy(), library_sizes)
+    values = Rescale(scale).in_place(dataset.values[used].T, library_sizes)
     found = Samples(
         name,
         np.array(dataset.sample_ids),
