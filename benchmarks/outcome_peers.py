@@ -48,6 +48,22 @@ def cohorts() -> Iterator[tuple[str, Cohort]]:
         yield FAMILIES[row.kind], Cohort(name, ids, features, matrix, outcome, subjects=subjects)
 
 
+def synthetic(samples: int = 200, features: int = 20_000) -> Iterator[tuple[str, Cohort]]:
+    """Of a whole assay's size, which none of the real ones has. The outcome follows the first five features."""
+    generator = np.random.default_rng(0)
+    values = generator.standard_normal((features, samples)).T
+    severity = values[:, :5].sum(axis=1) / 2 + generator.normal(0, 0.5, samples)
+    columns = {
+        "time": generator.exponential(np.exp(-severity)),
+        "is_case": generator.random(samples) < 0.7,
+        "outcome_value": severity,
+        "class_name": np.array(["early", "middle", "late"])[3 * severity.argsort().argsort() // samples],
+    }
+    ids, feature_ids = np.arange(samples).astype(str), np.arange(features).astype(str)
+    for family, kind in zip(FAMILIES.values(), (TimeToEvent, Number, SeveralClasses), strict=True):
+        yield f"{family}, synthetic", Cohort("synthetic", ids, feature_ids, values, kind.from_columns(columns))
+
+
 def glmnet(cohort: Cohort, splits: Splits) -> tuple[float, float]:
     """The main metric, and the seconds."""
     seconds, by_fold = lasso_in_folds(cohort, splits.is_train)
@@ -61,7 +77,7 @@ def glmnet(cohort: Cohort, splits: Splits) -> tuple[float, float]:
 
 def main() -> None:
     procedure, rows = Procedure(make_method("auto")), []
-    for family, cohort in cohorts():
+    for family, cohort in [*cohorts(), *synthetic()]:
         splits = stratified_folds(cohort, folds=5, repeats=3)
         seconds, [(estimate, _)] = timed(partial(cross_validate, cohort, splits, [procedure]), repeats=3)
         value, low, high = estimate.metrics.with_interval(cohort.outcome.main_metric)

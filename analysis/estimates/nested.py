@@ -125,7 +125,8 @@ def cross_validate(
         for split in range(n_splits)
     ]
     assay = assay_for(cohort, procedures[0], splits.is_train)
-    done = run_tasks(_run_fold, (assay, splits), items, stage="Nested cross-validation")
+    n_jobs = 1 if assay.offered.values.size < procedures[0].method.least_values_for_threads else None
+    done = run_tasks(_run_fold, (assay, splits), items, stage="Nested cross-validation", n_jobs=n_jobs)
     results = []
     for position, procedure in enumerate(procedures):
         folds = done[position * n_splits : (position + 1) * n_splits]

@@ -33,6 +33,7 @@ class Auto(Method):
     ranking_measure = "Weight of evidence"
     outcomes = tuple(OutcomeKind)
     takes_covariates = True
+    least_values_for_threads = 80_000
 
     max_size: int = 5
 

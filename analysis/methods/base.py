@@ -53,6 +53,7 @@ class Method(ABC):
     `description` completes "The panel was selected ...". `classifier` is the default for its panels, and `metric`
     is what its search maximises, if any. `path_measure` and `ranking_measure` label its scores in the report.
     A method that `takes_covariates` gets uncorrected values, with the covariates and batches to allow for.
+    Folds with fewer than `least_values_for_threads` run in turn, since threads would only wait for the interpreter.
     """
 
     name: ClassVar[str]
@@ -64,6 +65,7 @@ class Method(ABC):
     path_measure: ClassVar[str] = "Score of the search"
     ranking_measure: ClassVar[str] = "The method's score"
     takes_covariates: ClassVar[bool] = False
+    least_values_for_threads: ClassVar[int] = 0
 
     max_size: int | None = None
 
