@@ -9,12 +9,12 @@ from typing import Any
 import jinja2
 
 from panelhouse.marts.settings import variables
-from panelhouse.marts.shipped import PROJECT, macro_files, model_files
+from panelhouse.marts.shipped import macro_files, model_files
 
 _JINJA = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
-    loader=jinja2.FileSystemLoader(PROJECT),
+    loader=jinja2.FunctionLoader(lambda path: Path(path).read_text(encoding="utf-8")),
     bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="panelhouse_%s.cache"),
 )
 _SOURCE_SCHEMAS = {"raw": "ph_raw", "loaded": "main", "results": "main"}
@@ -60,7 +60,7 @@ def _macro_homes() -> dict[str, Path]:
 
 @cache
 def _template(path: Path) -> jinja2.Template:
-    return _JINJA.get_template(path.relative_to(PROJECT).as_posix())
+    return _JINJA.get_template(str(path))
 
 
 def _variable(name: str, default: Any = _REQUIRED) -> Any:

@@ -13,10 +13,11 @@ class StoredMetric:
     ci_high: float | None
 
     def __str__(self) -> str:
-        return self.text(".2f")
+        return format(self)
 
-    def text(self, form: str) -> str:
-        """`form` is a format specification for each number."""
+    def __format__(self, form: str) -> str:
+        """`form` applies to each number."""
+        form = form or ".2f"
         if self.ci_low is None or self.ci_high is None:
             return f"{self.value:{form}}"
         between = " to " if self.ci_low < 0 else "-"

@@ -62,7 +62,7 @@ def _cell(name: str, metric: StoredMetric | None) -> str | None:
     """An error has the unit of the outcome, so a small one keeps three digits."""
     if metric is None:
         return None
-    return metric.text(".3g") if name == Metric.MAE and metric.value < 1 else str(metric)
+    return f"{metric:.3g}" if name == Metric.MAE and metric.value < 1 else str(metric)
 
 
 def _place(estimate: StoredEstimate, pooled: set[str]) -> str:
