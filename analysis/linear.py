@@ -33,9 +33,8 @@ def least_squares(values: Floats, design: Floats, rearranged: Callable[[Floats],
 
     `rearranged` makes the design's rows from those of some columns.
     """
-    parts = [values[:, block] for block in column_blocks(max(len(values), design.shape[1] ** 2), values.shape[1])] or [
-        values
-    ]
+    blocks = column_blocks(max(len(values), design.shape[1] ** 2), values.shape[1])
+    parts = [values[:, block] for block in blocks] or [values]
     with single_threaded():
         shared = _CrossProducts(design), rearranged
     return Fits(*np.hstack(run_tasks(_fit_block, shared, parts, stage="Fitting features", local=True)))

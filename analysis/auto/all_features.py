@@ -38,7 +38,8 @@ def ridge_sums(train: Candidates, test_rows: Ints) -> tuple[Floats, Floats]:
     def standardised() -> Iterator[Singles]:
         return (_standardise(block, nuisance, basis, regression.weights) for _, block in values.blocks())
 
-    times_products = _products(standardised, values.n_samples, values.n_features, is_exact=n_train <= _LARGEST_EXACT)
+    is_exact = n_train <= _LARGEST_EXACT
+    times_products = _products(standardised, values.n_samples, values.n_features, is_exact=is_exact)
 
     def sums_of(duals: Floats) -> Floats:
         """Of all samples, where each feature's weight is its product with `duals`, given the covariates and sites."""
@@ -50,7 +51,7 @@ def ridge_sums(train: Candidates, test_rows: Ints) -> tuple[Floats, Floats]:
         return root[:, None] * (sums - basis.T @ (nuisance @ sums)) + values.n_features * duals
 
     targets = (root * regression.residuals).T
-    if n_train <= _LARGEST_EXACT:
+    if is_exact:
         sums = sums_of(np.asarray(np.linalg.solve(normal_equations(np.eye(n_train)), targets)))
     else:
         sums = sums_of(_conjugate_gradients(normal_equations, targets))

@@ -84,7 +84,7 @@ def added_value(
     test = wald(gain, influence, null=0.0, lowest=-bound, highest=bound)
     high = test.ci_high
     if not estimate.protocol.is_frozen:
-        # A panel that the folds missed has no weight in their models, whose paired difference then hardly varies.
+        # Where the folds find no useful panel, their models give it no weight, and the difference hardly varies.
         high = max(high, combined.metrics.with_interval(outcome.main_metric)[2] - alone_value)
     return AddedValue(
         tuple(names), outcome.main_metric, covariates_only, combined, gain, test.ci_low, high, test.p_value

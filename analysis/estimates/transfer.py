@@ -163,8 +163,9 @@ def transfer(
         shift = panel_shift(trained_on, train.is_case, corrected, case_share=share)
         if np.isnan(corrected).any() and not shift.is_detected:
             # A lab that loses its low values keeps the mean of the rest, but the model scores the filled ones.
-            filled = first.pipeline.apply(train), first.on_markers().pipeline.apply(test_markers)
-            shift = replace(shift, is_joint=panel_shift(filled[0], train.is_case, filled[1], case_share=share).is_joint)
+            filled = first.on_markers().pipeline.apply(test_markers)
+            of_filled = panel_shift(trained.prepared.values, train.is_case, filled, case_share=share)
+            shift = replace(shift, is_joint=of_filled.is_joint)
     else:
         shift = detect_shift(training, corrected)
 

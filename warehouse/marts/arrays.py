@@ -187,7 +187,8 @@ def _outcome(facts: dict[str, Any], samples: dict[str, list[Any]]) -> Outcome:
 def read_genes(connection: Connection, cohort: str) -> dict[str, tuple[str, ...]]:
     """The genes of each feature that has any."""
     query = "select feature_id, gene_symbol from cohort_genes where cohort = ? order by gene_symbol"
-    pairs, genes = connection.sql(query, params=[cohort]).to_arrow_table().to_pydict(), dict[str, tuple[str, ...]]()
+    pairs = connection.sql(query, params=[cohort]).to_arrow_table().to_pydict()
+    genes: dict[str, tuple[str, ...]] = {}
     for feature, gene in zip(pairs["feature_id"], pairs["gene_symbol"], strict=True):
         genes[feature] = (*genes.get(feature, ()), gene)
     return genes

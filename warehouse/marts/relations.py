@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from duckdb import ColumnExpression, ConstantExpression
 from duckdb import DuckDBPyRelation as Relation
 from numpy.typing import ArrayLike, NDArray
 
 from panelhouse.analysis.outcomes import Outcome, TwoClasses
+from panelhouse.loaders.arrays import numbers_of
 
 _VALUES_PER_BATCH = 500_000
 
@@ -92,20 +92,10 @@ def read_values(stored: Relation, feature_positions: ArrayLike, *groups: ArrayLi
     width = max(1, *(each.max(initial=0) for each in columns))
     rows = stored.filter(f"feature_position between {wanted.min()} and {wanted.max()}")
     for batch in rows.select("feature_position, measured").to_arrow_reader(max(1, _VALUES_PER_BATCH // width)):
-        places = row_of[_as_numpy(batch["feature_position"], np.int32)]
-        block = _as_numpy(batch["measured"].flatten(), np.float64).reshape(len(places), -1)
+        places = row_of[numbers_of(batch["feature_position"])]
+        block = numbers_of(batch["measured"].flatten()).reshape(len(places), -1)
         if (places < 0).any():
             places, block = places[places >= 0], block[places >= 0]
         for values, each in zip(arrays, columns, strict=True):
             values[places] = block.take(each, axis=1)
     return [values.T for values in arrays]
-
-
-def _as_numpy(array: pa.Array, dtype: type) -> NDArray[Any]:
-    """With NaN for null. Arrow's own `to_numpy` imports pandas."""
-    validity, data = array.buffers()
-    own = slice(array.offset, array.offset + len(array))
-    values: NDArray[Any] = np.frombuffer(data, dtype, own.stop)[own]
-    if not array.null_count:
-        return values
-    return np.where(np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[own], values, np.nan)

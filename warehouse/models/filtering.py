@@ -14,14 +14,14 @@ from panelhouse.inputs.keys import Keys
 from panelhouse.loaders.records import Dataset
 from panelhouse.marts.preview import Preview
 from panelhouse.rows import column, insert
-from panelhouse.schema.migration import migrate
+from panelhouse.schema.migration import create_for_loading
 
 _FILE = "file"
 
 
 def filtered(dataset: Dataset, where: Sequence[str]) -> Dataset:
     with duckdb.connect() as connection:
-        migrate(connection)
+        create_for_loading(connection)
         save_dataset(connection, _FILE, dataset, replace=False)
         keys = Keys(connection, _FILE, set(), remedy="Give it in the file, or with --samples.")
         insert(connection, "ph_raw.cohort_definitions", cohort=_FILE, dataset=_FILE, covariate_keys=[])
