@@ -24,7 +24,7 @@ class NoPanelError(AnalysisError):
     """These samples give no panel. A resampling loop may catch this and go on to the next fold."""
 
 
-def joined(items: Iterable[object]) -> str:
+def joined(items: Iterable[object], last_by: str = "and") -> str:
     """The items as `a, b and c`."""
     *others, last = [str(item) for item in items] or [""]
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {last_by} {last}" if others else last

@@ -36,7 +36,9 @@ def measured(area: str) -> Iterator[Comparison]:
 
 def row(found: Comparison) -> str:
     ratio = found.peer_seconds and found.peer_seconds / found.seconds
-    target = "" if found.target is None else f"{found.target:.3g}x" + " **missed**" * (ratio < found.target)
+    target = "" if found.target is None else f"{found.target:.3g}x"
+    if found.target is not None and ratio < found.target:
+        target += " **missed**"
     cells = [
         found.work,
         f"{found.seconds:.3g}" if found.seconds < 1000 else f"{found.seconds:,.0f}",

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from panelhouse.analysis import errors
 from panelhouse.analysis.vocabulary import Metric, OwnClassifier, Protocol
 from panelhouse.report.exhibits import Cell, Column, Row, Rows
 from panelhouse.report.outcome_words import METRICS
@@ -100,18 +101,14 @@ def with_range(value: float | None, low: float | None, high: float | None) -> Ce
     return Cell(number(value, form), interval(low, high, form))
 
 
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
-
-
 def were(noun: str, names: Sequence[str]) -> str:
     """The start of a sentence about one or several things."""
     return f"The {noun}s {joined(names)} were" if len(names) > 1 else f"The {noun} {names[0]} was"
 
 
 def joined(names: Iterable[object], last_by: str = "and") -> str:
-    *others, last = [str(name) for name in dict.fromkeys(names)] or [""]
-    return f"{', '.join(others)} {last_by} {last}" if others else last
+    """Each name once."""
+    return errors.joined(dict.fromkeys(names), last_by)
 
 
 def without_folders(message: str) -> str:

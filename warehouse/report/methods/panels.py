@@ -11,6 +11,7 @@ from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Exhibit, Passage, Row, Rows, grouped
 from panelhouse.report.methods.steps import OF_A_PANEL
 from panelhouse.report.scope import Scope
+from panelhouse.telling.phrases import counted
 
 _MOST_CLASSIFIERS = 5
 _DERIVED = {
@@ -74,14 +75,14 @@ def paragraphs(estimates: Rows, panels: Rows) -> list[str]:
 
 def _panel(panel: Row) -> str:
     method, cohorts = panel["method"], origins.cohorts(panel)
-    subject = f"The panel {panel['panel']} ({say.counted(panel['n_markers'], 'marker')}) was"
+    subject = f"The panel {panel['panel']} ({counted(panel['n_markers'], 'marker')}) was"
     if method in _DERIVED:
         return " ".join([f"{subject} {_DERIVED[method]}, and trained on {cohorts}.", *panel["sentences"]])
     given = json.loads(panel["parameters"])
     most = given.get("max_size") or (Auto.max_size if method == Auto.name else None)
     limits = {
         f"from the pool {panel['pool']}": panel["pool"],
-        f"with at most {say.counted(most or 0, 'marker')}": most,
+        f"with at most {counted(most or 0, 'marker')}": most,
         f"with {say.joined(given.get('force') or ())} forced in": given.get("force"),
     }
     how = ", ".join([origins.description(panel), *(words for words, applies in limits.items() if applies)])

@@ -7,6 +7,7 @@ from panelhouse.report.exhibits import Cell, Column, Exhibit, Listing
 from panelhouse.report.outcome_words import GROUP
 from panelhouse.report.scope import Scope, among, in_order
 from panelhouse.report.sections import attributes, flow
+from panelhouse.telling.phrases import counted
 
 _MOST_LABELS = 8
 
@@ -44,4 +45,4 @@ order by {order}, is_case desc, class""",
 
 def _labels(labels: list[str]) -> str:
     """So many that they name samples are only counted."""
-    return ", ".join(labels) if len(labels) <= _MOST_LABELS else say.counted(len(labels), "label")
+    return ", ".join(labels) if len(labels) <= _MOST_LABELS else counted(len(labels), "label")

@@ -9,6 +9,7 @@ from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Cell, Column, Exhibit, Listing, Passage, Row, Rows, grouped
 from panelhouse.report.scope import Scope, among, confounded, in_order, spread, these
+from panelhouse.telling.phrases import counted
 
 _ORIGINS = {
     Provenance.GIVEN: "entered by name and trained on {cohort}; {chosen}",
@@ -124,7 +125,7 @@ def _card(rows: Rows) -> Card:
     panel = rows[0]
     cohorts = say.joined([panel["own_cohort"], *(panel["pooled_with"] or ())])
     chosen_on = say.joined(panel["chosen_on"])
-    origin = f"{say.counted(len(panel['members']), 'marker')}, " + _ORIGINS.get(panel["method"], _SELECTED).format(
+    origin = f"{counted(len(panel['members']), 'marker')}, " + _ORIGINS.get(panel["method"], _SELECTED).format(
         how=origins.description(panel),
         cohort=cohorts,
         parent=panel["parent"],
