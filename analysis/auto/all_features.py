@@ -35,8 +35,10 @@ def ridge_sums(train: Candidates, test_rows: Ints) -> tuple[Floats, Floats]:
     basis = nuisance / regression.weights
     values = train.in_rows(np.concatenate([train.part.rows, test_rows])).matrix
 
-    def standardised() -> Iterator[Singles]:
-        return (_standardise(block, nuisance, basis, regression.weights) for _, block in values.blocks())
+    def standardised(room: Singles | None) -> Iterator[Singles]:
+        for columns, block in values.blocks():
+            standard = np.empty(block.shape, np.float32) if room is None else room[columns]
+            yield _standardise(block, nuisance, basis, regression.weights, standard)
 
     is_exact = n_train <= _LARGEST_EXACT
     times_products = _products(standardised, values.n_samples, values.n_features, is_exact=is_exact)
@@ -46,15 +48,18 @@ def ridge_sums(train: Candidates, test_rows: Ints) -> tuple[Floats, Floats]:
         weighted = root[:, None] * duals
         return times_products(weighted - nuisance.T @ (basis @ weighted))
 
-    def normal_equations(duals: Floats) -> Floats:
-        sums = sums_of(duals)[:n_train]
-        return root[:, None] * (sums - basis.T @ (nuisance @ sums)) + values.n_features * duals
+    def normal_equations(duals: Floats) -> tuple[Floats, Floats]:
+        """Their left side, and the sums that it was made from."""
+        sums = sums_of(duals)
+        given_nuisance = sums[:n_train] - basis.T @ (nuisance @ sums[:n_train])
+        return root[:, None] * given_nuisance + values.n_features * duals, sums
 
     targets = (root * regression.residuals).T
     if is_exact:
-        sums = sums_of(np.asarray(np.linalg.solve(normal_equations(np.eye(n_train)), targets)))
+        left_side, sums_by_dual = normal_equations(np.eye(n_train))
+        sums = sums_by_dual @ np.linalg.solve(left_side, targets)
     else:
-        sums = sums_of(_conjugate_gradients(normal_equations, targets))
+        sums = _conjugate_gradients(normal_equations, targets)
     sums -= sums[:n_train].mean(axis=0)
     return sums[:n_train], sums[n_train:]
 
@@ -74,48 +79,56 @@ class SumsAsScores(OwnModel):
 
 
 def _products(
-    blocks: Callable[[], Iterator[Singles]], n_samples: int, n_features: int, *, is_exact: bool
+    blocks: Callable[[Singles | None], Iterator[Singles]], n_samples: int, n_features: int, *, is_exact: bool
 ) -> Callable[[Floats], Floats]:
     """Multiplication by Z'Z, where Z has the `blocks`, of columns that have a number for each of the first samples."""
     if is_exact:
         products = np.zeros((n_samples, n_samples))
-        for block in blocks():
+        for block in blocks(None):
             products += block.T @ block
         return lambda columns: products[:, : len(columns)] @ columns
-    kept = list(blocks()) if n_samples * n_features <= _MOST_KEPT else None
+    # The system hands out one large array far sooner than many small ones.
+    room = np.empty((n_features, n_samples), np.float32) if n_samples * n_features <= _MOST_KEPT else None
+    kept: list[Singles] = []
+
+    def each_block() -> Iterator[Singles]:
+        for block in blocks(room):
+            if room is not None:
+                kept.append(block)
+            yield block
 
     def multiply(columns: Floats) -> Floats:
         singles, total = columns.astype(np.float32), np.zeros((n_samples, columns.shape[1]))
-        for block in kept or blocks():
+        for block in kept or each_block():
             total += block.T @ (block[:, : len(singles)] @ singles)
         return total
 
     return multiply
 
 
-def _conjugate_gradients(multiply: Callable[[Floats], Floats], targets: Floats) -> Floats:
-    """For all responses at once, which share each pass over the features."""
-    solved, residuals, directions = np.zeros_like(targets), targets.copy(), targets.copy()
+def _conjugate_gradients(equations: Callable[[Floats], tuple[Floats, Floats]], targets: Floats) -> Floats:
+    """The solution's sums, which are linear in it. All responses share each pass over the features."""
+    residuals, directions, sums_by_step = targets.copy(), targets.copy(), []
     lengths = (residuals**2).sum(axis=0)
     enough = _TOLERANCE**2 * lengths
     for _ in range(len(targets)):
-        moved = multiply(directions)
+        moved, sums = equations(directions)
         steps = lengths / np.maximum((directions * moved).sum(axis=0), 1e-300)
-        solved += steps * directions
+        sums_by_step.append(steps * sums)
         residuals -= steps * moved
         before, lengths = lengths, (residuals**2).sum(axis=0)
         if not (lengths > enough).any():
             break
         directions = residuals + lengths / np.maximum(before, 1e-300) * directions
-    return solved
+    return np.asarray(np.sum(sums_by_step, axis=0))
 
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-def _standardise(by_feature: Floats, nuisance: Floats, basis: Floats, weights: Floats) -> Singles:
+def _standardise(by_feature: Floats, nuisance: Floats, basis: Floats, weights: Floats, standard: Singles) -> Singles:
     """By the mean of the first samples, which have `weights`, and by their spread given the covariates and sites."""
     n_features, n_samples = by_feature.shape
     n_train, size = len(weights), weights.sum()
-    standard, rest = np.empty((n_features, n_samples), np.float32), np.empty(n_train)
+    rest = np.empty(n_train)
     for feature in range(n_features):
         own, total, squares = by_feature[feature], 0.0, 0.0
         for sample in range(n_train):

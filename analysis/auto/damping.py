@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 from panelhouse.analysis.arrays import Floats, Ints
+from panelhouse.analysis.kernels import gather
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Damped:
     @classmethod
     def of(cls, by_feature: Floats, train: Ints) -> Self:
         """Learned from the samples `train`. It overwrites `by_feature`."""
-        ordered = by_feature.take(train, axis=1, mode="clip")  # which spares a check of each index
+        ordered = gather(by_feature, np.arange(len(by_feature)), train)
         ordered.sort(axis=1)
         centres, spreads, n_lowest = _standardise(by_feature, ordered)
         np.arcsinh(by_feature, out=by_feature)

@@ -9,6 +9,7 @@ from numba import njit
 
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.auto.regression import Regression
+from panelhouse.analysis.auto.sums import levelled_sums
 from panelhouse.analysis.blocks import LazyMatrix
 
 
@@ -51,9 +52,7 @@ def effects_under(regressions: Sequence[Regression], values: LazyMatrix) -> list
     weights = np.array([regression.weights for regression in regressions])
     products, squares = np.empty((len(rows), values.n_features)), np.empty((len(weights), values.n_features))
     for block, by_feature in values.blocks():
-        by_feature -= by_feature[:, :1].copy()  # so that a marker loses no digits to its level
-        products[:, block] = rows @ by_feature.T
-        squares[:, block] = weights @ np.square(by_feature, out=by_feature).T
+        products[:, block], squares[:, block] = levelled_sums(by_feature, rows, weights)
     effects, start = [], 0
     for regression, own_squares in zip(regressions, squares, strict=True):
         effects.append(MarkerEffects.of(regression, products[start : start + len(regression.rows)], own_squares))
@@ -63,9 +62,8 @@ def effects_under(regressions: Sequence[Regression], values: LazyMatrix) -> list
 
 def effects_of(regression: Regression, by_feature: Floats) -> MarkerEffects:
     """Of a few markers."""
-    levelled = by_feature - by_feature[:, :1]
-    products = regression.rows @ levelled.T
-    return MarkerEffects.of(regression, products, np.square(levelled, out=levelled) @ regression.weights)
+    products, [squares] = levelled_sums(np.ascontiguousarray(by_feature), regression.rows, regression.weights[None])
+    return MarkerEffects.of(regression, products, squares)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

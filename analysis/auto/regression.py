@@ -92,7 +92,8 @@ class Regression:
     @cached_property
     def rows(self) -> Floats:
         """All that multiplies the values, in the order in which `MarkerEffects.of` takes the products."""
-        return np.concatenate([self.contrasts, self.nuisance, self.site_means, *self.site_contrasts])
+        rows = np.concatenate([self.contrasts, self.nuisance, self.site_means, *self.site_contrasts])
+        return np.ascontiguousarray(rows)
 
 
 def _orthonormal(covariates: Floats, in_sites: Bools, weights: Floats, size: float) -> Floats:

@@ -48,24 +48,21 @@ def median_differences(values: Floats, references: Floats, needed: Ints) -> Floa
 def _of_samples(shared: tuple[Floats, _References], rows: slice) -> Floats:
     values, references = shared
     samples = _by_sample(values[rows].T)
-    medians, scratch = np.empty((len(samples), len(references.levels))), np.empty(samples.shape[1])
-    for sample, found in zip(samples, medians, strict=True):
-        low, high = _middle_window(scratch[: _finite_differences(sample, references.centre, scratch)])
-        if not _medians(sample, low, high, *references, found):
-            _medians(sample, -np.inf, np.inf, *references, found)
-    return medians
+    lows, highs = _middle_windows(_balanced_differences(samples, references.centre))
+    return _medians(samples, lows, highs, references)
 
 
-def _middle_window(differences: Floats) -> tuple[float, float]:
-    """A range that nearly always holds the median of every split, whose rank moves by less than the root of n."""
-    middle, room = len(differences) // 2, int(len(differences) ** 0.5 / 2) + 4
+def _middle_windows(differences: Floats) -> tuple[Floats, Floats]:
+    """Ranges that nearly always hold the median of every split, whose rank moves by less than the root of n."""
+    n_samples, n_features = differences.shape
+    middle, room = n_features // 2, int(n_features**0.5 / 2) + 4
     if middle <= room:
-        return -np.inf, np.inf
+        return np.full(n_samples, -np.inf), np.full(n_samples, np.inf)
     differences.partition(middle - room)
-    upper = differences[middle - room :]
-    low = upper[0]
+    upper = differences[:, middle - room :]
+    lows = upper[:, 0].copy()
     upper.partition(2 * room)
-    return low, upper[2 * room]
+    return lows, upper[:, 2 * room].copy()
 
 
 @njit(cache=True, nogil=True)
@@ -80,29 +77,32 @@ def _by_sample(by_feature: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def _finite_differences(sample: Floats, centre: Floats, differences: Floats) -> int:
-    """Writes them, and returns their number."""
-    count = np.uintp(0)
-    for feature in range(len(sample)):
-        difference = sample[feature] - centre[feature]
-        differences[count] = difference
-        count += np.uintp(abs(difference) < np.inf)
-    return int(count)
+def _balanced_differences(samples: Floats, centre: Floats) -> Floats:
+    """Gaps go to either end in turn, so that every sample has its median in the middle."""
+    differences = np.empty(samples.shape)
+    for row in range(len(samples)):
+        end = np.inf
+        for feature in range(len(centre)):
+            difference = samples[row, feature] - centre[feature]
+            is_known = abs(difference) < np.inf
+            differences[row, feature] = difference if is_known else end
+            end = end if is_known else -end
+    return differences
 
 
 @njit(cache=True, nogil=True)
-def _medians(
-    sample: Floats,
-    low: float,
-    high: float,
-    references: Floats,
-    centre: Floats,
-    levels: Floats,
-    reach: Floats,
-    needed: Ints,
-    medians: Floats,
-) -> bool:
+def _medians(samples: Floats, lows: Floats, highs: Floats, references: _References) -> Floats:
+    medians = np.empty((len(samples), len(references.levels)))
+    for row in range(len(samples)):
+        if not _in_window(samples[row], lows[row], highs[row], references, medians[row]):
+            _in_window(samples[row], -np.inf, np.inf, references, medians[row])
+    return medians
+
+
+@njit(nogil=True)
+def _in_window(sample: Floats, low: float, high: float, shared: _References, medians: Floats) -> bool:
     """Writes one sample's median in each split. Returns whether all lay in the window."""
+    references, centre, levels, reach, needed = shared
     unsure, n_unsure, n_below, n_above = np.empty(len(sample), np.uintp), 0, 0, 0
     for feature in range(len(sample)):  # without a branch, here and below
         is_known = (abs(sample[feature]) < np.inf) & (reach[feature] > 0)

@@ -11,6 +11,7 @@ from panelhouse.analysis.auto.effects import effects_under
 from panelhouse.analysis.auto.regression import Predictors, Regression
 from panelhouse.analysis.auto.search import Path
 from panelhouse.analysis.auto.shrinkage import retained_share
+from panelhouse.analysis.auto.sums import levelled_sums
 from panelhouse.analysis.blocks import LazyMatrix
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.outcomes import TwoClasses
@@ -79,3 +80,14 @@ def test_all_features_together_are_a_ridge_regression_on_standardised_values(lim
     cohort = Cohort("c", np.arange(80).astype(str), np.arange(2000).astype(str), values, TwoClasses(is_case))
     sums = all_features.ridge_sums(Candidates.of(cohort).in_rows(train), test)
     np.testing.assert_allclose(np.concatenate(sums)[:, 0], expected, atol=tolerance * expected.std())
+
+
+@pytest.mark.parametrize(("n_markers", "n_samples", "n_rows"), [(1, 3, 1), (4, 1024, 2), (7, 1025, 3), (9, 2500, 12)])
+def test_sums_in_tiles_equal_plain_products(n_markers, n_samples, n_rows):
+    generator = np.random.default_rng(n_samples)
+    markers = 1e6 + generator.normal(size=(n_markers, n_samples))
+    rows, weights = generator.normal(size=(n_rows, n_samples)), generator.random((n_rows + 1, n_samples))
+    products, squares = levelled_sums(markers, rows, weights)
+    levelled = markers - markers[:, :1]
+    np.testing.assert_allclose(products, rows @ levelled.T, rtol=1e-11, atol=1e-11)
+    np.testing.assert_allclose(squares, weights @ (levelled**2).T, rtol=1e-12)
