@@ -35,6 +35,11 @@ def column(connection: Connection, query: str, *parameters: object) -> list[Any]
     return [row[0] for row in connection.execute(query, parameters).fetchall()]
 
 
+def columns(connection: Connection, query: str, *parameters: object) -> dict[str, list[Any]]:
+    """The columns of a query, by name. For thousands of rows this is far quicker than `records`."""
+    return dict(connection.sql(query, params=parameters).to_arrow_table().to_pydict())
+
+
 def records(connection: Connection, query: str, *parameters: object) -> list[dict[str, Any]]:
     """The rows of a query, by column name."""
     names = [description[0] for description in connection.execute(query, parameters).description]

@@ -31,6 +31,7 @@ _LOCKED = re.compile(r"Could not set lock|already open in|used by another proces
 _HOLDER = re.compile(r"(?:held|open) in\s+(.+?\(PID \d+\))", re.DOTALL)
 _OTHER_KIND = re.compile(r"not a valid DuckDB|in-memory database|Extension |Is a directory")
 _SCHEMAS = ("ph_raw", "ph_history", "ph_staging")
+_NO_BAR = "set enable_progress_bar = false"
 
 
 class HeldHereError(WarehouseError):
@@ -64,6 +65,16 @@ def _can_join(path: Path) -> bool:
     return False
 
 
+def _state_of(path: Path) -> list[tuple[int, ...]]:
+    """What any change to the file or its log would change."""
+    states: list[tuple[int, ...]] = []
+    for file in (path, Path(f"{path}.wal")):
+        with suppress(OSError):
+            status = file.stat()
+            states.append((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return states
+
+
 @contextmanager
 def _closing(connection: Connection) -> Iterator[Connection]:
     """At Ctrl-C, DuckDB waits for its worker threads unless they are told to stop, then raises an error of its own."""
@@ -92,6 +103,7 @@ class Store:
         """Name the file, which the first load creates. `quiet` silences progress and waiting messages."""
         self.path = Path(path or os.environ.get("PANELHOUSE_DB") or DEFAULT_PATH).expanduser().resolve()
         self.terminal = Terminal(quiet=quiet)
+        self._accepted: object = None
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -114,8 +126,10 @@ class Store:
         with self.holding(create=create) as held:
             held.execute("set checkpoint_threshold = '1KB'")
             try:
-                with self.writing() as connection:
+                with _closing(held.cursor()) as connection:
+                    connection.execute(f"{_NO_BAR}; begin")
                     yield connection
+                    connection.commit()
             finally:
                 with suppress(duckdb.FatalException):
                     held.execute("reset checkpoint_threshold")
@@ -152,8 +166,7 @@ class Store:
     def open_for_writing(self) -> Connection:
         """A writable connection, which the caller closes."""
         with self._turn():
-            with self._checked() as connection:
-                is_old = not is_current(connection)
+            is_old = self._needs_upgrade()
             self._require_permission()
             if is_old:
                 self._upgrade()
@@ -166,6 +179,8 @@ class Store:
 
     def for_queries(self) -> "Store":
         """What `reading` reads: this store, or its temporary copy if the file needs an upgrade and is read-only."""
+        if self._may_write() and self._accepted == _state_of(self.path):
+            return self
         with self._turn(), self._checked() as connection:
             is_writable = self._may_write() and not self._is_read_only_here(connection)
             if is_writable or is_current(connection):
@@ -189,6 +204,7 @@ class Store:
     def _open_for_reading(self) -> Connection:
         connection = self._checked()
         if is_current(connection):
+            self._accepted = _state_of(self.path)
             return connection
         connection.close()
         store = self.for_queries()
@@ -197,10 +213,17 @@ class Store:
         self._upgrade()
         return self._checked()
 
+    def _needs_upgrade(self) -> bool:
+        """Opening takes longer than most queries, so a file that is as it was last read gets no second look."""
+        if self._accepted == _state_of(self.path):
+            return False
+        with self._checked() as connection:
+            return not is_current(connection)
+
     def _writable(self) -> Connection:
         try:
             return self._connect(read_only=False)
-        except duckdb.ConnectionException as error:
+        except (duckdb.ConnectionException, duckdb.ResourceInUseException) as error:
             raise HeldHereError(self.path) from error
 
     def _upgrade(self) -> None:
@@ -304,5 +327,5 @@ class Store:
                     told = True
                 time.sleep(0.1)
             else:
-                connection.execute("set autoinstall_known_extensions = false; set enable_progress_bar = false")
+                connection.execute(f"set autoinstall_known_extensions = false; {_NO_BAR}")
                 return connection

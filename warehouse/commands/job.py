@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from panelhouse.errors import WarehouseError
 from panelhouse.marts.arrays import Stored, read_cohort
 from panelhouse.marts.builds import reading_marts
 from panelhouse.options.declaration import Options
-from panelhouse.results.runs import Run, save
+from panelhouse.results.runs import Run, save, saved
 from panelhouse.rows import column
 from panelhouse.store import Connection, Store
 from panelhouse.wording import naming_remedies
@@ -74,6 +74,9 @@ class Job:
 
     def save(self) -> int:
         return save(self.store, *self._audits, self.run)
+
+    def saved(self) -> AbstractContextManager[tuple[int, Connection]]:
+        return saved(self.store, *self._audits, self.run)
 
     def matches(self, cohort: str, other: str) -> Matches:
         """The pairs of samples that are one specimen or one donor. It takes an audit, unless one is stored."""

@@ -27,7 +27,7 @@ from panelhouse.options.panels import SelectOptions
 from panelhouse.results.equation_rows import add_equation
 from panelhouse.results.estimate_rows import EstimateWriter
 from panelhouse.results.objects import Panel
-from panelhouse.results.reading import panel as read_back
+from panelhouse.results.reading import read_panel
 from panelhouse.results.search_rows import add_search, add_test
 from panelhouse.results.step_rows import add_steps
 from panelhouse.store import Store
@@ -64,7 +64,7 @@ def select(store: Store, options: SelectOptions) -> Panel:
         job.use(connection, "cohort", options.cohort, *options.pooled_with)
         job.use(connection, "pool", options.pool)
         if job.read_or_reuse(connection):
-            return read_back(store, options.name)
+            return read_panel(connection, options.name)
         allowed = pool_features(connection, options.pool, options.cohort) if options.pool else None
         forced = find_features(connection, job.cohorts[options.cohort], options.force, job.run.notes)
 
@@ -111,8 +111,8 @@ def select(store: Store, options: SelectOptions) -> Panel:
         ranking_measure=method.ranking_measure,
     )
     add_choice(job, options.name, method.classifier, cohort, cohorts, found.estimates)
-    job.save()
-    return read_back(store, options.name)
+    with job.saved() as (_, connection):
+        return read_panel(connection, options.name)
 
 
 def _add_equation(writer: EstimateWriter, cohort: Cohort, selection: Selection) -> None:

@@ -18,7 +18,7 @@ from panelhouse.analysis.vocabulary import Imputation, Normalisation, Reference,
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.exclusions import SampleExclusion
 from panelhouse.marts.relations import read_values, where
-from panelhouse.rows import records
+from panelhouse.rows import columns, records
 from panelhouse.store import Connection
 
 
@@ -113,7 +113,7 @@ def read_cohort(connection: Connection, name: str) -> Stored:
             f"See 'panelhouse describe {name} --kind cohort', and define it again."
         )
     facts = usable[0]
-    rows = records(
+    samples = columns(
         connection,
         """select *, is_case is not null or outcome_value is not null or class_name is not null as is_labelled
         from samples where cohort = ? and label is not null
@@ -123,7 +123,6 @@ def read_cohort(connection: Connection, name: str) -> Stored:
         SampleExclusion.OTHER_LABEL,
         [SampleExclusion.NO_VALUES.value, SampleExclusion.NO_TIME.value],
     )
-    samples = {key: [row[key] for row in rows] for key in rows[0]}
     ids = samples["sample_id"]
     positions = np.array(samples["sample_position"])
     is_included = np.array([code is None for code in samples["exclusion_code"]])

@@ -50,8 +50,11 @@ def build(store: Store, options: BuildOptions | None = None) -> list[str]:
 
 def update_marts(store: Store) -> None:
     """What `build` does, in one transaction and without dbt."""
-    if _is_up_to_date(store):
-        return
+    if not _is_up_to_date(store):
+        _run_models(store)
+
+
+def _run_models(store: Store) -> None:
     from panelhouse.marts.runner import Runner
 
     with store.writing_values() as connection:
@@ -92,7 +95,7 @@ def reading_marts(store: Store) -> Iterator[Connection]:
             wanted = names.versions(connection, "cohort")
         if wanted == built_for:
             raise WarehouseError(f"The marts of {store.path} stay out of date. {_REMEDY}")
-        update_marts(store.for_queries())
+        _run_models(store.for_queries())
         built_for = wanted
 
 
@@ -171,6 +174,8 @@ def _has_outdated(connection: Connection) -> bool:
 
 
 def _has_unscored_models(connection: Connection) -> bool:
+    if not column(connection, "select run_id from ph_history.models limit 1"):
+        return False
     query = """select run_id from ph_staging.stg_models
         where run_id not in (select run_id from ph_staging.int_model_limits) or run_id in (
             select run_id from ph_staging.int_model_cohorts anti join ph_staging.int_model_scores using (scores_version)

@@ -97,5 +97,6 @@ def read_values(stored: Relation, feature_positions: ArrayLike, *groups: ArrayLi
         if (places < 0).any():
             places, block = places[places >= 0], block[places >= 0]
         for values, each in zip(arrays, columns, strict=True):
-            values[places] = block.take(each, axis=1)
+            is_everyone = np.array_equal(each, np.arange(block.shape[1]))
+            values[places] = block if is_everyone else block.take(each, axis=1)
     return [values.T for values in arrays]

@@ -4,7 +4,8 @@ import json
 import platform
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, fields
 from functools import cache
 from importlib.metadata import version
@@ -155,12 +156,28 @@ def check_seed(seed: int | None) -> None:
 
 
 def save(store: Store, *runs: Run) -> int:
-    """Store the runs together, waiting for the file as long as it takes. Returns the last one's id."""
+    """Store the runs together. Returns the last one's id."""
+    with saved(store, *runs) as (run_id, _):
+        return run_id
+
+
+@contextmanager
+def saved(store: Store, *runs: Run) -> Iterator[tuple[int, Connection]]:
+    """The last run's id once all are stored, and the connection, so that reading them back need not open the file."""
+    with ExitStack() as held:
+        connection = _when_free(store, held)
+        connection.begin()
+        run_ids = [run.write(connection) for run in runs]
+        connection.commit()
+        yield run_ids[-1], connection
+
+
+def _when_free(store: Store, held: ExitStack) -> Connection:
+    """Results wait for the file as long as it takes."""
     told = False
     while True:
         try:
-            with store.writing() as connection:
-                return [run.write(connection) for run in runs][-1]
+            return held.enter_context(store.holding())
         except HeldHereError as error:
             if not told:
                 store.terminal.say(f"Waiting to store the results. {error}")
