@@ -32,6 +32,12 @@ _HOLDER = re.compile(r"(?:held|open) in\s+(.+?\(PID \d+\))", re.DOTALL)
 _OTHER_KIND = re.compile(r"not a valid DuckDB|in-memory database|Extension |Is a directory")
 _SCHEMAS = ("ph_raw", "ph_history", "ph_staging")
 _NO_BAR = "set enable_progress_bar = false"
+_FOR_VALUES = {
+    "checkpoint_threshold": "1KB",  # so that they are compressed once, for the file, and not also for the log
+    "write_buffer_row_group_count": "1",
+    "allocator_flush_threshold": "8MB",
+    "allocator_bulk_deallocation_flush_threshold": "16MB",
+}
 
 
 class HeldHereError(WarehouseError):
@@ -96,6 +102,17 @@ def _closing(connection: Connection) -> Iterator[Connection]:
             raise
 
 
+@contextmanager
+def set_for_values(held: Connection) -> Iterator[None]:
+    """Have the database write values out, and give their memory back, as soon as it can."""
+    held.execute(";".join(f"set {name} = '{value}'" for name, value in _FOR_VALUES.items()))
+    try:
+        yield
+    finally:
+        with suppress(duckdb.FatalException):
+            held.execute(";".join(f"reset {name}" for name in _FOR_VALUES))
+
+
 class Store:
     """A warehouse file. It is open only inside `reading` and `writing`."""
 
@@ -122,17 +139,11 @@ class Store:
 
     @contextmanager
     def writing_values(self, *, create: bool = False) -> Iterator[Connection]:
-        """A transaction whose many values are compressed once, for the file, and not also for the log."""
-        with self.holding(create=create) as held:
-            held.execute("set checkpoint_threshold = '1KB'")
-            try:
-                with _closing(held.cursor()) as connection:
-                    connection.execute(f"{_NO_BAR}; begin")
-                    yield connection
-                    connection.commit()
-            finally:
-                with suppress(duckdb.FatalException):
-                    held.execute("reset checkpoint_threshold")
+        """A transaction that stores many values."""
+        with self.holding(create=create) as held, set_for_values(held), _closing(held.cursor()) as connection:
+            connection.execute(f"{_NO_BAR}; begin")
+            yield connection
+            connection.commit()
 
     @contextmanager
     def holding(self, *, create: bool = False) -> Iterator[Connection]:

@@ -11,7 +11,7 @@ from panelhouse.marts.dbt_runs import invoke, keep_users_tables
 from panelhouse.marts.shipped import code_checksum, mart_names, model_files
 from panelhouse.options.outputs import BuildOptions
 from panelhouse.rows import checksum, column
-from panelhouse.store import Connection, Store
+from panelhouse.store import Connection, Store, set_for_values
 
 _REMEDY = "Run 'panelhouse build --full-refresh'."
 
@@ -41,7 +41,9 @@ def build(store: Store, options: BuildOptions | None = None) -> list[str]:
             connection.execute("delete from ph_raw.mart_builds")
         store.terminal.say("Building the marts with dbt.")
         scope = ["--select", "config.materialized:incremental"] if is_incremental else ["--full-refresh"]
-        if failure := invoke(store, connection, ["run", "--log-level", "none", "--no-write-json", *scope]):
+        with set_for_values(connection):
+            failure = invoke(store, connection, ["run", "--log-level", "none", "--no-write-json", *scope])
+        if failure:
             raise WarehouseError(f"dbt could not build the marts of {store.path}: {failure}")
         with store.writing() as after:
             _finish(after)
