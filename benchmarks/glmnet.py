@@ -1,4 +1,4 @@
-"""glmnet's five-marker lasso in given folds. It needs R with glmnet."""
+"""glmnet's lasso in given folds. It needs R with glmnet."""
 
 import subprocess
 import tempfile
@@ -20,8 +20,11 @@ FAMILIES = {
 }
 
 
-def lasso_in_folds(cohort: Cohort, is_train: Bools) -> tuple[float, list[Floats]]:
-    """The seconds on the cores that we use, and each fold's scores of its test samples."""
+def lasso_in_folds(cohort: Cohort, is_train: Bools, penalty: str = "five") -> tuple[float, list[Floats]]:
+    """The seconds on the cores that we use, and each fold's scores of its test samples.
+
+    The `penalty` is that of "five" markers, or "cross-validated".
+    """
     family = FAMILIES[OutcomeKind(cohort.outcome.name)]
     with tempfile.TemporaryDirectory() as name:
         folder, script = Path(name), Path(__file__).with_name("glmnet_folds.R")
@@ -31,6 +34,6 @@ def lasso_in_folds(cohort: Cohort, is_train: Bools) -> tuple[float, list[Floats]
             outcome["class_name"] = cohort.outcome.groups
         outcome.astype(float).to_csv(folder / "outcome.csv", index=False)
         np.savetxt(folder / "folds.csv", is_train, fmt="%d", delimiter=",")
-        seconds = float(subprocess.check_output(["Rscript", script, folder, family, str(worker_count())]))
+        seconds = float(subprocess.check_output(["Rscript", script, folder, family, str(worker_count()), penalty]))
         scores = np.loadtxt(folder / "scores.csv", delimiter=",", ndmin=2)
     return seconds, np.split(scores, np.cumsum((~is_train).sum(axis=1))[:-1])
