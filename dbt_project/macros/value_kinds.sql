@@ -8,6 +8,11 @@
     )
 {%- endmacro %}
 
+{# Over millions of cells this is quicker than an aggregate with a filter. #}
+{% macro count_where(condition) -%}
+    count(case when {{ condition }} then 1 end)
+{%- endmacro %}
+
 {# An aggregate over one feature's cells. #}
 {% macro shape_of_feature() -%}
     struct_pack(
@@ -16,15 +21,15 @@
         level := sum(measured) / count(measured),
         smallest := min(measured),
         largest := max(measured),
-        least_positive := min(measured) filter (where measured > 0),
+        least_positive := min(case when measured > 0 then measured end),
         variation := stddev_pop(size) / nullif(avg(size), 0),
         skew := case when min(measured) < max(measured) then skewness(size) end,
-        n_negative := count(*) filter (where measured < 0),
-        n_zero := count(*) filter (where measured = 0),
-        n_fractions := count(*) filter (where measured != floor(measured)),
-        n_small := count(*) filter (where measured > 0 and measured < 10),
-        n_small_whole := count(*) filter (where measured > 0 and measured < 10 and measured = floor(measured)),
-        n_over_100 := count(*) filter (where measured > 100)
+        n_negative := {{ count_where('measured < 0') }},
+        n_zero := {{ count_where('measured = 0') }},
+        n_fractions := {{ count_where('measured != floor(measured)') }},
+        n_small := {{ count_where('measured > 0 and measured < 10') }},
+        n_small_whole := {{ count_where('measured > 0 and measured < 10 and measured = floor(measured)') }},
+        n_over_100 := {{ count_where('measured > 100') }}
     )
 {%- endmacro %}
 

@@ -35,9 +35,9 @@ summaries as (
     select
         cohort_number,
         feature_position,
-        count(measured) filter (where is_included) as n_values,
-        count(*) filter (where is_included and measured <= 0) as n_not_positive,
-        count(*) filter (where is_included and measured < 1) as n_below_one,
+        {{ count_where('is_included and measured is not null') }} as n_values,
+        {{ count_where('is_included and measured <= 0') }} as n_not_positive,
+        {{ count_where('is_included and measured < 1') }} as n_below_one,
         {{ shape_of_feature() }} as shape
     from {{ finite_cells('cells') }}
     group by cohort_number, feature_position
