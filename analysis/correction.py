@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from panelhouse.analysis.arrays import Floats, is_numeric
+from panelhouse.analysis.arrays import Floats, is_numeric, slices
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.tasks import run_tasks
@@ -135,7 +135,7 @@ def rlm(values: Floats, design_rows: Floats) -> Floats:
     centres = design_rows.mean(axis=0)
     design = np.ascontiguousarray(np.vstack([np.ones(n_samples), (design_rows - centres).T]))
     width = max(1, _VALUES_PER_TASK // n_samples)
-    blocks = [slice(start, start + width) for start in range(0, max(n_features, 1), width)]
+    blocks = slices(max(n_features, 1), width)
     coefficients = np.vstack(run_tasks(fit_block, (values, design), blocks, stage="Correcting", local=True))
     coefficients[:, 0] -= coefficients[:, 1:] @ centres
     return coefficients

@@ -3,6 +3,7 @@
 import atexit
 import shutil
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,9 +15,17 @@ _BLOCK_BYTES = 1 << 24
 
 def temporary_copy(path: Path) -> Path:
     """Call while holding the file. The copy is private, and serves until the file changes or the process ends."""
-    log = Path(f"{path}.wal")
-    states = [file.stat() for file in (path, log) if file.exists()]
-    return _copy(path, log, tuple((state.st_ino, state.st_size, state.st_mtime_ns) for state in states))
+    return _copy(path, Path(f"{path}.wal"), state_of(path))
+
+
+def state_of(path: Path) -> tuple[tuple[int, ...], ...]:
+    """What any change to a warehouse or its log would change."""
+    states = []
+    for file in (path, Path(f"{path}.wal")):
+        with suppress(OSError):
+            status = file.stat()
+            states.append((status.st_ino, status.st_size, status.st_mtime_ns))
+    return tuple(states)
 
 
 @cache

@@ -12,7 +12,7 @@ from typing import Any
 
 import duckdb
 
-from panelhouse.copies import temporary_copy
+from panelhouse.copies import state_of, temporary_copy
 from panelhouse.drafts import discard_drafts
 from panelhouse.errors import WarehouseError
 from panelhouse.loaders.locks import OPENING, descriptor_of
@@ -69,16 +69,6 @@ def _can_join(path: Path) -> bool:
     except duckdb.Error as error:
         return isinstance(error, duckdb.ConnectionException)
     return False
-
-
-def _state_of(path: Path) -> list[tuple[int, ...]]:
-    """What any change to the file or its log would change."""
-    states: list[tuple[int, ...]] = []
-    for file in (path, Path(f"{path}.wal")):
-        with suppress(OSError):
-            status = file.stat()
-            states.append((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    return states
 
 
 @contextmanager
@@ -190,7 +180,7 @@ class Store:
 
     def for_queries(self) -> "Store":
         """What `reading` reads: this store, or its temporary copy if the file needs an upgrade and is read-only."""
-        if self._may_write() and self._accepted == _state_of(self.path):
+        if self._may_write() and self._accepted == state_of(self.path):
             return self
         with self._turn(), self._checked() as connection:
             is_writable = self._may_write() and not self._is_read_only_here(connection)
@@ -215,7 +205,7 @@ class Store:
     def _open_for_reading(self) -> Connection:
         connection = self._checked()
         if is_current(connection):
-            self._accepted = _state_of(self.path)
+            self._accepted = state_of(self.path)
             return connection
         connection.close()
         store = self.for_queries()
@@ -226,7 +216,7 @@ class Store:
 
     def _needs_upgrade(self) -> bool:
         """Opening takes longer than most queries, so a file that is as it was last read gets no second look."""
-        if self._accepted == _state_of(self.path):
+        if self._accepted == state_of(self.path):
             return False
         with self._checked() as connection:
             return not is_current(connection)

@@ -26,7 +26,7 @@ else:
 class Workbench(Store):
     """Each method is also a header of study files, whose steps run in this order.
 
-    Every cohort is defined before anything reads the marts, so dbt runs once.
+    Every cohort is defined before anything reads the marts, so they are built once.
     """
 
     load_hgnc = Command(inputs.LoadHgncOptions, panelhouse.inputs.knowledge.load_hgnc)

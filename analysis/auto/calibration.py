@@ -42,4 +42,4 @@ def calibrate_by_likelihood(likelihood: Likelihood, scores: Floats) -> tuple[flo
     found = likelihood.maximise(np.dstack([scores, constants]), np.append(1.0, np.zeros(width)))
     if found[0] >= LEAST_SLOPE:
         return float(found[0]), found[1:]
-    return LEAST_SLOPE, likelihood.maximise(constants, np.zeros(width))
+    return LEAST_SLOPE, likelihood.best_intercepts(np.zeros_like(scores))

@@ -18,13 +18,12 @@ from panelhouse.analysis.blocks import LazyMatrix
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.analysis.splits import stratified_folds
+from panelhouse.analysis.steps.scale import WHOLE_ASSAY
 from panelhouse.analysis.tasks import single_threaded
 from panelhouse.analysis.training import predictors_of
 
 DRIFT = 2.0
 """Between cohorts, a marker's level is taken to vary by this many times the assay's median residual variance."""
-WHOLE_ASSAY = 100
-"""With fewer candidates, they need not share a unit, and no drift is assumed."""
 SHORTLIST = 200
 FOLDS = 5
 LARGEST_SPREAD = 3.0
@@ -155,6 +154,7 @@ def inner_folds_of_classes(is_case: Bools, subjects: Ints, seed: int) -> Bools:
 
 
 def _drift(variances: Floats) -> float:
+    """The markers of less than a whole assay need not share a unit, and no drift is assumed."""
     totals = variances.sum(axis=0)
     varying = totals if totals.all() else totals[totals > 0]
     return DRIFT * median_in_place(varying) / len(variances) if len(varying) >= WHOLE_ASSAY else 0.0

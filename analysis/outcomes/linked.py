@@ -24,7 +24,7 @@ class Linked(Outcome):
     def blind_scores(self, n_samples: int, *, threshold: float, has_probability: bool) -> Scores:
         likelihood = self.likelihood(np.ones(len(self.target)))
         width = likelihood.n_scores
-        found = likelihood.maximise(np.tile(np.eye(width), (len(self.target), 1, 1)), np.zeros(width))
+        found = likelihood.best_intercepts(np.zeros((len(self.target), width)))
         intercepts = likelihood.in_own_unit(found, found)[1]
         link = self.link(np.tile(intercepts, (len(self.target), 1)), likelihood.weights)
         return link.read(np.tile(intercepts, (n_samples, 1) if width > 1 else n_samples))

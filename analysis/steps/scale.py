@@ -11,6 +11,7 @@ from panelhouse.analysis.steps.base import Recipe, Step
 from panelhouse.analysis.vocabulary import Scale
 
 WHOLE_ASSAY = 100
+"""Fewer features are a targeted panel."""
 
 SENTENCES = {
     Scale.LOG2: "Values were taken to log2.",

@@ -15,6 +15,7 @@ from typing import Any
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.shipped import PROJECT, mart_names
 from panelhouse.rows import column
+from panelhouse.schema.attribute_views import quoted
 from panelhouse.schema.migration import make_room
 from panelhouse.store import Connection, Store
 
@@ -101,16 +102,16 @@ def invoke(store: Store, held: Connection, arguments: Sequence[str], project: Pa
 
     Without a `project` it is the shipped one, which is parsed once for each name of a database.
     """
-    [(name,)] = held.execute("select replace(current_database(), '\"', '\"\"')").fetchall()
+    [(name,)] = held.execute("select current_database()").fetchall()
     settings = project or PROJECT, arguments, None if project else name
     if target_for(store, held) == "warehouse":
         return _run(store, "warehouse", *settings)
     # Attaching the file again would mean letting go of the lock. An alias lasts only while the file is open.
-    held.execute(f'alter database "{name}" set alias to joined')
+    held.execute(f"alter database {quoted(name)} set alias to joined")
     try:
         return _run(store, "joined", *settings)
     finally:
-        held.execute(f'alter database joined set alias to "{name}"')
+        held.execute(f"alter database joined set alias to {quoted(name)}")
 
 
 def _run(store: Store, target: str, project: Path, arguments: Sequence[str], database: str | None = None) -> str | None:

@@ -1,4 +1,4 @@
-"""The values of `exclusion_code`. The marts word each as an `exclusion_reason`, which no code should match."""
+"""The values of a sample's `exclusion_code`. No code should match its wording in `exclusion_reason`."""
 
 from enum import StrEnum
 
@@ -13,10 +13,3 @@ class SampleExclusion(StrEnum):
     NO_TIME = "no_time"
     NO_VALUES = "no_values"
     MISSING_COVARIATE = "missing_covariate"
-
-
-class FeatureExclusion(StrEnum):
-    """Why a feature is never a candidate marker."""
-
-    ARRAY_CONTROL = "array_control"
-    DEFINES_COHORT = "defines_cohort"

@@ -24,13 +24,13 @@ def sync_attribute_views(connection: Connection) -> None:
     views = dict(connection.execute(f"{query} and comment is not null", [SCHEMA]).fetchall())
     datasets = [name for (name,) in connection.execute("select dataset from ph_raw.datasets order by 1").fetchall()]
     for gone in views.keys() - set(datasets):
-        connection.execute(f"drop view {SCHEMA}.{_quoted(views.pop(gone))}")
+        connection.execute(f"drop view {SCHEMA}.{quoted(views.pop(gone))}")
     for dataset in datasets:
         if dataset not in views:
             taken = {name.lower() for name in views.values()}  # DuckDB's names ignore letter case
             names = (dataset if number == 1 else f"{dataset}_{number}" for number in count(1))
             views[dataset] = next(name for name in names if name.lower() not in taken)
-            view = f"{SCHEMA}.{_quoted(views[dataset])}"
+            view = f"{SCHEMA}.{quoted(views[dataset])}"
             connection.execute(f"create view {view} as {_query(connection, dataset)}")
             connection.execute(f"comment on view {view} is {ConstantExpression(dataset)}")
 
@@ -49,7 +49,7 @@ def _query(connection: Connection, dataset: str) -> str:
     ).fetchall()
     columns = [
         f"any_value({'value' if kind == 'varchar' else _VALUE}) filter (key = {ConstantExpression(key)})::{kind} "
-        f"as {_quoted(key)}"
+        f"as {quoted(key)}"
         for key, kind in types
     ]
     return f"""select {", ".join(["sample_id", *columns])}
@@ -58,5 +58,6 @@ def _query(connection: Connection, dataset: str) -> str:
         group by sample_id, samples.sample_position order by samples.sample_position"""
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
+    """As an identifier of SQL."""
     return '"' + name.replace('"', '""') + '"'

@@ -11,7 +11,7 @@ from itertools import count
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-from panelhouse.schema.attribute_views import sync_attribute_views
+from panelhouse.schema.attribute_views import quoted, sync_attribute_views
 from panelhouse.schema.declaration import TABLES, DeclaredTable
 from panelhouse.schema.format import FORMAT_VERSION
 from panelhouse.schema.views import View, views, written_views
@@ -104,8 +104,7 @@ def _qualified(name: str) -> str:
 
 
 def _quoted(qualified_name: str) -> str:
-    parts = qualified_name.replace('"', '""').split(".", 1)
-    return ".".join(f'"{part}"' for part in parts)
+    return ".".join(map(quoted, qualified_name.split(".", 1)))
 
 
 def _drop_our_views(connection: Connection) -> None:

@@ -8,7 +8,7 @@ import pytest
 from panelhouse import Warehouse
 from panelhouse.analysis import correction
 from panelhouse.marts import builds, shipped
-from panelhouse.marts.exclusions import FeatureExclusion, SampleExclusion
+from panelhouse.marts.exclusions import SampleExclusion
 from panelhouse.report import page
 from panelhouse.schema import TABLES
 
@@ -50,14 +50,13 @@ def test_every_result_is_a_source(manifest):
     assert sources == {table.name for table in TABLES.values() if table.schema == "ph_history"}
 
 
-@pytest.mark.parametrize(("model", "codes"), [("samples", SampleExclusion), ("cohort_features", FeatureExclusion)])
-def test_python_knows_the_exclusion_codes_that_dbt_accepts(manifest, model, codes):
+def test_python_knows_the_exclusion_codes_that_dbt_accepts(manifest):
     [accepted] = [
         test["test_metadata"]["kwargs"]["values"]
         for test in nodes(manifest, "test").values()
-        if (test.get("attached_node"), test.get("column_name")) == (f"model.panelhouse.{model}", "exclusion_code")
+        if (test.get("attached_node"), test.get("column_name")) == ("model.panelhouse.samples", "exclusion_code")
     ]
-    assert accepted == list(codes)
+    assert accepted == list(SampleExclusion)
 
 
 def test_marts_are_rebuilt_when_the_python_that_they_call_changes(built, monkeypatch):
