@@ -14,7 +14,9 @@ import httpx
 from panelhouse.loaders import limits
 from panelhouse.loaders.cache import cache_folder
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import CutOffError, Progress, read_chunks, refuse_web_page
+from panelhouse.loaders.files import CutOffError, Progress, is_url, read_chunks, refuse_web_page
+
+__all__ = ["NotFoundError", "cache_path", "fetch", "is_url"]
 
 TIMEOUT_SECONDS = 60.0
 CONNECT_SECONDS = 10.0
@@ -40,11 +42,6 @@ def cache_path(url: str) -> Path:
     """Where the copy of `url` is kept."""
     label = re.sub(r"[^A-Za-z0-9_.-]+", "_", re.split("[/=]", url.rstrip("/"))[-1])[-60:].strip("._")
     return cache_folder() / "downloads" / f"{hashlib.sha256(ascii(url).encode()).hexdigest()[:16]}-{label or 'file'}"
-
-
-def is_url(source: object) -> bool:
-    """Whether `source` is an address and not a path."""
-    return isinstance(source, str) and re.match(r"(?i)(https?|ftp)://", source) is not None
 
 
 def fetch(

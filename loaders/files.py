@@ -6,10 +6,11 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 from isal import igzip, isal_zlib
 
 from panelhouse.loaders import limits
@@ -34,6 +35,11 @@ class CutOffError(LoadError):
         super().__init__(f"{name} is cut off or damaged: {evidence}. Download or copy it again.")
 
 
+def is_url(source: object) -> bool:
+    """Whether `source` is an address and not a path."""
+    return isinstance(source, str) and re.match(r"(?i)(https?|ftp)://", source) is not None
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[io.BufferedReader]:
     try:
@@ -49,6 +55,11 @@ def _opened(path: Path) -> Iterator[io.BufferedReader]:
         raise CutOffError(path, f"it cannot be unpacked ({error})") from None
     except OSError as error:
         raise LoadError(f"{path} cannot be read: {error.strerror}. Check the path and its permissions.") from None
+
+
+def is_packed(path: Path) -> bool:
+    with _opened(path) as file:
+        return file.peek(4).startswith((GZIP_MAGIC, ZIP_MAGIC))
 
 
 def _unpacking(file: io.BufferedReader, path: Path) -> IO[bytes] | igzip.IGzipFile:
@@ -116,6 +127,17 @@ def whole_lines(chunks: Iterable[bytes], name: object) -> Iterator[bytes]:
         yield b"".join(held)
 
 
+def without_windows_line_ends(block: bytes) -> bytes:
+    """The block with a line feed alone where it has a carriage return and a line feed."""
+    if b"\r" not in block:
+        return block
+    # Deleting one byte is ten times as fast as replacing two.
+    shorter = block.replace(b"\r", b"")
+    data = np.frombuffer(block, np.uint8)
+    n_pairs = np.count_nonzero((data[:-1] == ord("\r")) & (data[1:] == ord("\n")))
+    return shorter if n_pairs == len(block) - len(shorter) else block.replace(b"\r\n", b"\n")
+
+
 def gather(blocks: Iterable[bytes], name: object) -> bytes:
     """The blocks joined, if they fit the limit on what is held in memory."""
     content = io.BytesIO()
@@ -143,8 +165,8 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(content: bytes) -> str:
     """Text in the encoding of its byte-order mark, else in UTF-8, else in that of Western Windows."""
-    if content.isascii():
-        return content.decode()
+    with suppress(UnicodeDecodeError):
+        return content.decode("utf-8-sig")
     from bs4.dammit import UnicodeDammit  # It takes longer to import than most tables take to load.
 
     return UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""

@@ -13,13 +13,16 @@ from panelhouse.loaders.arrays import bits, number_array, text_array
 class Spans:
     """Cell `i` is `data[starts[i]:ends[i]]`, and the cells are in order.
 
-    Arrow sees one array over the same bytes: a cell, what lies between it and the next, a cell, and so on.
+    Arrow sees one array over the same bytes: a cell, what lies between it and the next, a cell, and so on. After
+    the last comes one more cell, which is empty.
     """
 
     def __init__(self, data: NDArray[np.uint8], starts: NDArray[np.intp], ends: NDArray[np.intp]) -> None:
         self.data, self.starts, self.ends = data, starts, ends
-        offsets = np.empty(2 * len(ends) + 1, np.int64)
-        offsets[0:-1:2], offsets[1::2], offsets[-1] = starts, ends, len(data)
+        offsets = np.empty(2 * len(ends) + 2, np.int64)
+        offsets[0:-2:2] = starts
+        offsets[1:-2:2] = ends
+        offsets[-2:] = len(data)
         self._buffers = [pa.py_buffer(offsets), pa.py_buffer(data)]
 
     @classmethod
@@ -43,20 +46,19 @@ class Spans:
         """The wanted cells as numbers, and NaN for the others. `pa.ArrowInvalid` if a wanted one is no number."""
         # What is null is not parsed.
         validity = bits(is_wanted.astype("<u2").view(np.bool_))
-        parsed = self._array(pa.large_string(), validity).cast(pa.float64())
+        texts = pa.Array.from_buffers(pa.large_string(), 2 * len(self), [validity, *self._buffers])
+        parsed = texts.cast(pa.float64())
         numbers = np.frombuffer(parsed.buffers()[1], np.float64, len(parsed))[::2].copy()
         numbers[np.flatnonzero(~is_wanted)] = np.nan
         return numbers
 
     def bytes_at(self, positions: NDArray[np.intp]) -> pa.Array:
-        return self._array(pa.large_binary()).take(number_array(2 * positions))
+        cells = pa.Array.from_buffers(pa.large_binary(), 2 * len(self) + 1, [None, *self._buffers])
+        return cells.take(number_array(2 * positions))
 
     def texts_at(self, positions: NDArray[np.intp]) -> pa.Array:
         """Of data that is known to be UTF-8."""
         return self.bytes_at(positions).view(pa.large_string())
-
-    def _array(self, kind: pa.DataType, validity: pa.Buffer | None = None) -> pa.Array:
-        return pa.Array.from_buffers(kind, 2 * len(self), [validity, *self._buffers])
 
 
 def starts_after(ends: NDArray[np.intp]) -> NDArray[np.intp]:

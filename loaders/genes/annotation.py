@@ -54,14 +54,15 @@ def feature_annotation(table: pa.Table, id_column: str) -> tuple[pa.Table, froze
     A feature takes its names from the most reliable column that names a known gene, so a retired Entrez id
     gives way to the symbol beside it. If no column does, all its names are kept for a newer HGNC table.
     """
-    ids = _cells(table, table.column_names.index(id_column))
+    headers = table.column_names
+    ids = _cells(table, headers.index(id_column))
     controls = _controls(table, ids)
     resolver = shipped_resolver()
     names: dict[str, list[tuple[str, str]]] = {feature_id: [] for feature_id in ids}
     settled = {"", *controls}
-    for position, kind in [*_entrez_in_ids(table, ids), *gene_columns(table.column_names)]:
+    for position, kind in [*_entrez_in_ids(table, ids), *gene_columns(headers)]:
         cells = _cells(table, position)
-        chance = _chance_names(cells) if header_key(table.column_names[position]) in _ASSAY_HEADERS else set()
+        chance = _chance_names(cells) if header_key(headers[position]) in _ASSAY_HEADERS else set()
         for feature_id, cell in zip(ids, cells, strict=True):
             if cell and feature_id not in settled and cell not in chance:
                 found = _one_for_each_gene(cell_names(cell, kind))
@@ -87,11 +88,13 @@ def names_from_ids(feature_ids: Sequence[str], *, header: str = "") -> pa.Table:
     as probes or metabolites, a match with an alias is chance, and only exact symbols and accessions count.
     """
     ids = list(filterfalse(_CONTROL_ID.match, feature_ids))
-    if "entrez" in header_kinds(header) and not _are_serial(ids):
+    if _are_serial(ids):
+        return text_table([], FEATURE_NAMES)
+    if "entrez" in header_kinds(header):
         numbers = [(number, number.removesuffix(".0"), "entrez") for number in ids if is_whole_number(number)]
     else:
         numbers = []
-    words = [] if _are_serial(ids) else list(filter(_NOT_NUMBERS.search, ids))
+    words = list(filter(_NOT_NUMBERS.search, ids))
     resolver = shipped_resolver()
     sample = words[:: len(words) // 500 + 1]
     if sum(bool(resolver.match(word, "any").genes) for word in sample) < _LEAST_GENE_SHARE * len(sample):

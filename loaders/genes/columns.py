@@ -17,7 +17,7 @@ _HEADERS = {
 }
 _HEADER_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _HEADERS.items()}
 _NO_LETTERS = re.compile(r"[\W_]+")
-_SEPARATOR = re.compile(r"\s*(?:///|[;|,])\s*")
+_SEPARATOR = re.compile(r"[;|,]|///")
 _BRACKETED_SYMBOL = re.compile(r"\(([A-Z][A-Za-z0-9-]+)\)(?:,? (?:transcript variant|mRNA|nuclear gene).*)?\.?$")
 _NAMES_IN_TEXT = {
     "symbol": re.compile(r"\(([A-Z][A-Za-z0-9-]+)\), (?:transcript variant|mRNA|(?:long )?non-coding|micro|small )"),
@@ -51,7 +51,8 @@ def is_whole_number(name: str) -> bool:
 
 def split_names(cell: str) -> list[str]:
     """The names in a cell such as `DDR1 /// MIR4640`, without the marks for none."""
-    return [name for name in _SEPARATOR.split(cell.strip()) if name.lower() not in _NO_NAME]
+    names = map(str.strip, _SEPARATOR.split(cell))
+    return [name for name in names if name.lower() not in _NO_NAME]
 
 
 def cell_names(cell: str, kind: str) -> list[tuple[str, str]]:

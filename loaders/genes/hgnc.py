@@ -4,7 +4,6 @@ from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet
 
 # Our columns, and their headers in the complete set and in custom downloads.
 HEADERS = {
@@ -25,6 +24,8 @@ SHIPPED = Path(__file__).resolve().parents[1] / "data" / "hgnc.parquet"
 
 
 @cache
-def shipped_hgnc() -> pa.Table:
-    """The table in the package. It has no GenBank accessions."""
-    return pyarrow.parquet.ParquetFile(SHIPPED).read()
+def shipped_hgnc(*columns: str) -> pa.Table:
+    """The table in the package, or only these columns of it. It has no GenBank accessions."""
+    from pyarrow.parquet import ParquetFile
+
+    return ParquetFile(SHIPPED).read(list(dict.fromkeys(columns)) or None)

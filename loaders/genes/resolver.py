@@ -6,11 +6,11 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from panelhouse.loaders.arrays import text_table
 from panelhouse.loaders.genes.columns import cell_names, is_whole_number, split_names
 from panelhouse.loaders.genes.hgnc import shipped_hgnc
+from panelhouse.loaders.genes.index import Index
 
 RESOLUTIONS = pa.schema([(name, pa.string()) for name in ("name", "kind", "gene_symbol", "method", "candidates")])
 
@@ -48,9 +48,9 @@ class Match(NamedTuple):
 _UNRESOLVED = Match((), "unresolved")
 
 
-def resolve(names: pa.Table, hgnc: pa.Table) -> pa.Table:
+def resolve(names: pa.Table, hgnc: pa.Table | None = None) -> pa.Table:
     """One row per distinct (name, kind) and gene; one with no gene, and the reason, for a name without any."""
-    resolver = shipped_resolver() if hgnc.equals(shipped_hgnc()) else Resolver(hgnc)
+    resolver = shipped_resolver() if hgnc is None else Resolver(hgnc)
     rows: list[tuple[str | None, ...]] = []
     for name, kind in dict.fromkeys(zip(names["name"].to_pylist(), names["kind"].to_pylist(), strict=True)):
         genes, method, candidates = resolver.match(name or "", kind)
@@ -61,40 +61,42 @@ def resolve(names: pa.Table, hgnc: pa.Table) -> pa.Table:
 
 def without_unit(name: str) -> str:
     """`IL6` for `IL6 (pg/mL)`."""
-    return _UNIT.sub("", name.strip())
+    name = name.strip()
+    return _UNIT.sub("", name) if "/" in name or "_" in name else name
 
 
 @cache
 def shipped_resolver() -> "Resolver":
     """The resolver over the HGNC table that the package ships."""
-    return Resolver(shipped_hgnc())
+    return Resolver(None)
 
 
 class Resolver:
-    """Looks names up in one HGNC table, indexing each column when it is first needed."""
+    """Looks names up in one HGNC table, or else in the shipped one, indexing each column when it is first needed."""
 
-    def __init__(self, hgnc: pa.Table) -> None:
+    def __init__(self, hgnc: pa.Table | None) -> None:
         self._hgnc = hgnc
-        self._indexes: dict[str, dict[str, tuple[str, ...]]] = {}
+        self._indexes: dict[str, Index] = {}
+
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        """The current symbols, letter for letter."""
+        return frozenset(self._index("symbol").genes)
 
     def match(self, name: str, kind: str) -> Match:
         """`kind` is entrez, ensembl, uniprot, refseq, symbol, name (a gene's full name), assay or any."""
         key = name.strip().upper()
         if kind == "name":
-            return _only(self._index("name").get(key, ()), "name")
+            return _only(self._index("name").get(key), "name")
         if kind == "assay":
             return self._by_spelling(name) or self._by_group(name, "any")
         if kind in ("symbol", "any"):
             return self._by_any(without_unit(name), numbers_are_entrez=kind == "any")
         return self._by_accession(key) or self._by_genbank(key) or self._by_group(key, kind)
 
-    def is_symbol(self, name: str) -> bool:
-        """Whether a name is a current symbol, letter for letter."""
-        return name in self._index("symbol").get(name.upper(), ())
-
     def is_exact(self, name: str) -> bool:
         """Whether a name is a current symbol, letter for letter, or has the form of an accession."""
-        return self.is_symbol(name) or bool(_ACCESSION.fullmatch(name))
+        return name in self.symbols or bool(_ACCESSION.fullmatch(name))
 
     def is_known(self, name: str) -> bool:
         """A quick sign of a gene's name: the start of it is a symbol, hyphens aside, or like an accession."""
@@ -106,7 +108,7 @@ class Resolver:
         if genes := self._index("symbol").get(key):
             # PlGF and CgA are not PLGF and CGA in another case, but abbreviations in their own right.
             is_symbol = name in (key, *genes, key.lower(), key.capitalize())
-            return _only(genes if is_symbol else _union([genes, self._index("alias").get(key, ())]), "symbol")
+            return _only(genes if is_symbol else _union([genes, self._index("alias").get(key)]), "symbol")
         if _DATE.fullmatch(key):
             return Match((), "date")
         if is_whole_number(key):
@@ -124,8 +126,8 @@ class Resolver:
         if not (found := _ACCESSION.fullmatch(key)):
             return None
         column = str(found.lastgroup)
-        genes = self._index(column).get(found[column], ())
-        if not genes and column == "refseq" and self is not shipped_resolver():
+        genes = self._index(column).get(found[column])
+        if not genes and column == "refseq" and self._hgnc is not None:
             # HGNC's own downloads list one transcript of a gene; the shipped table has them all.
             genes = _union(self.match(gene, "symbol").genes for gene in shipped_resolver().match(key, column).genes)
         # Several genes can encode one protein, as the histone genes do.
@@ -149,7 +151,7 @@ class Resolver:
         A current symbol has no priority here: on a cytokine array AR_1 is amphiregulin, not the gene AR.
         """
         readings = {name, _DECORATION.sub("", name), _HOMODIMER.sub(r"\1", _DECORATION.sub("", name))}
-        return _union(self._spellings.get(_spelling(reading.upper()), ()) for reading in readings)
+        return _union(self._spellings.get(_spelling(reading.upper())) for reading in readings)
 
     def _by_group(self, key: str, kind: str) -> Match:
         """A protein group or other list gives all its genes; synonyms, as in CCL18/PARC, the one they share."""
@@ -170,24 +172,17 @@ class Resolver:
             return _UNRESOLVED
         return _only(tuple(sorted(set.intersection(*(set(self._readings(p)) for p in parts)))), "spelling")
 
-    def _index(self, column: str) -> dict[str, tuple[str, ...]]:
+    def _index(self, column: str) -> Index:
         if column not in self._indexes:
-            cells = pc.split_pattern(pc.utf8_upper(self._hgnc[column]), "|").combine_chunks()
-            genes = self._hgnc["symbol"].take(pc.list_parent_indices(cells)).to_pylist()
-            index: dict[str, tuple[str, ...]] = {}
-            for key, gene in zip(cells.flatten().to_pylist(), genes, strict=True):
-                index[key] = _union([index[key], (gene,)]) if key in index else (gene,)
-            self._indexes[column] = index
+            hgnc = shipped_hgnc("symbol", column) if self._hgnc is None else self._hgnc
+            self._indexes[column] = Index.of(hgnc, column)
         return self._indexes[column]
 
     @cached_property
-    def _spellings(self) -> dict[str, tuple[str, ...]]:
-        index: dict[str, tuple[str, ...]] = {}
-        for column in ("symbol", "previous", "alias", "name"):
-            names = self._index(column)
-            for key, genes in zip(_spelling("\n".join(names)).split("\n"), names.values(), strict=False):
-                index[key] = _union([index[key], genes]) if key in index else genes
-        return index
+    def _spellings(self) -> Index:
+        indexes = [self._index(column) for column in ("symbol", "previous", "alias", "name")]
+        names = "\n".join(key.replace("\n", " ") for index in indexes for key in index.keys)
+        return Index(_spelling(names).split("\n"), [gene for index in indexes for gene in index.genes])
 
 
 def _spelling(text: str) -> str:

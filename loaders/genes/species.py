@@ -17,8 +17,7 @@ def species_notes(feature_ids: list[str], names: pa.Table) -> list[str]:
     foreign = [id_ for id_ in ids if _OTHER_ENSEMBL.match(id_)]
     if 2 * len(foreign) > len(ids):
         return [f"The gene ids, such as {foreign[0]}, are another species'. Only human genes are known here."]
-    resolver = shipped_resolver()
-    symbols = [name for name in cells if name.upper() != name.lower() and resolver.is_symbol(name.upper())]
+    symbols = [name for name in cells if name.upper() != name.lower() and name.upper() in shipped_resolver().symbols]
     foreign = [name for name in symbols if _RODENT_SYMBOL.fullmatch(name)]
     if len(foreign) >= 3 and 2 * len(foreign) > len(symbols):
         return [

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from panelhouse.loaders import limits
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import CutOffError, decode, whole_lines
+from panelhouse.loaders.files import CutOffError, decode, whole_lines, without_windows_line_ends
 
 _TAG = re.compile(rb'(?i)"?!(?:series|sample|platform|dataset)_\w+')
 
@@ -15,8 +15,7 @@ def text_blocks(chunks: Iterable[bytes], name: object) -> Iterator[bytes]:
     """Blocks of whole lines, each of which ends with a line feed."""
     for block in whole_lines(chunks, name):
         block = block.removeprefix(BOM_UTF8)
-        if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n") if b"\n" in block else block.replace(b"\r", b"\n")
+        block = without_windows_line_ends(block) if b"\n" in block else block.replace(b"\r", b"\n")
         yield block if block.endswith(b"\n") else block + b"\n"
 
 

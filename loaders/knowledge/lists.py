@@ -199,13 +199,10 @@ def _plain_names(cell: str) -> list[str]:
     for typed in split_names(_MARKUP.sub("", cell.partition(" #")[0])):
         name = typed if "(" in typed else typed.removesuffix(")")
         words = name.split()
-        is_several = len(words) > 1 and not is_gene(name) and 2 * sum(map(_is_symbol, words)) > len(words)
+        n_genes = sum(map(shipped_resolver().is_exact, words))
+        is_several = len(words) > 1 and 2 * n_genes > len(words) and not is_gene(name)
         names += words if is_several else [name]
     return names
-
-
-def _is_symbol(word: str) -> bool:
-    return shipped_resolver().is_exact(word)
 
 
 def _has_gene(cell: str) -> bool:
@@ -214,7 +211,8 @@ def _has_gene(cell: str) -> bool:
 
 def _position(name: str, headers: list[str], key: str) -> int:
     for same in (str.lower, header_key):
-        if same(key) in (keys := [same(header) for header in headers]):
+        keys = list(map(same, headers))
+        if same(key) in keys:
             return keys.index(same(key))
     near = get_close_matches(key, headers, cutoff=0.5)
     raise LoadError(f"{name} has no column '{key}'. It has {listed([*dict.fromkeys(near + headers)], 30)}.")

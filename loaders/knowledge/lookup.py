@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from panelhouse.loaders.download import fetch, is_url
-from panelhouse.loaders.files import Progress
+from panelhouse.loaders.files import Progress, is_url
 from panelhouse.loaders.genes.columns import is_whole_number
 from panelhouse.loaders.genes.resolver import shipped_resolver
 
@@ -12,6 +11,8 @@ from panelhouse.loaders.genes.resolver import shipped_resolver
 def local_file(source: str | Path, progress: Progress | None) -> tuple[Path, str | None]:
     """The file to read, downloaded if need be, and its address if it was."""
     if is_url(source):
+        from panelhouse.loaders.download import fetch  # Local files need no HTTP client.
+
         return fetch(str(source), progress=progress), str(source)
     return Path(source), None
 

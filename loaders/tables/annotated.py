@@ -12,11 +12,11 @@ from panelhouse.loaders.files import source_of
 from panelhouse.loaders.records import Source
 from panelhouse.loaders.tables.frames import read_frame
 from panelhouse.loaders.tables.matrix import Matrix
-from panelhouse.loaders.tables.sheets import Sheet, text_sheet
+from panelhouse.loaders.tables.repeats import repeated_names
+from panelhouse.loaders.tables.sheets import text_sheet
 
 if TYPE_CHECKING:
     from anndata import AnnData
-    from pandas import DataFrame
 
 HDF5_MAGIC = b"\x89HDF"
 
@@ -30,7 +30,10 @@ def read_anndata(source: "Path | AnnData") -> tuple[Matrix, Source]:
     dense = data.to_memory().to_df() if data.isbacked else data.to_df()
     values = np.array(dense.to_numpy(np.float64).T, order="C")
     values[np.isinf(values)] = np.nan
-    samples, features = _sheet(data.obs, name, "sample"), _sheet(data.var, name, "feature")
+    if data.obs.index.has_duplicates:
+        repeated = listed(repeated_names(list(data.obs.index)))
+        raise LoadError(f"{name} has duplicate sample ids: {repeated}. Give each sample an id of its own.")
+    samples, features = (text_sheet(read_frame(frame, name)) for frame in (data.obs, data.var))
     sample_ids = samples.columns[0]
     matrix = Matrix(sample_ids, values, samples.without(0).facts(sample_ids), features)
     if isinstance(source, Path):
@@ -49,10 +52,3 @@ def _read_h5ad(path: Path) -> "AnnData":
         return anndata.read_h5ad(path)
     except Exception as error:  # HDF5 and AnnData raise nearly every type for a file that is not theirs.
         raise LoadError(f"{path} is not an h5ad file that can be read ({str(error)[:120]}). Write it again.") from None
-
-
-def _sheet(frame: "DataFrame", name: str, what: str) -> Sheet:
-    if what == "sample" and frame.index.has_duplicates:
-        repeated = listed(list(frame.index[frame.index.duplicated()].unique()))
-        raise LoadError(f"{name} has duplicate {what} ids: {repeated}. Give each {what} an id of its own.")
-    return text_sheet(read_frame(frame, name))

@@ -1,5 +1,6 @@
 """Finding the table on a sheet, below its titles and above its footnotes."""
 
+from collections.abc import Callable
 from itertools import compress
 
 import numpy as np
@@ -12,20 +13,27 @@ from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.vocabulary import is_summary
 
 
-def table_body(grid: Grid) -> tuple[Grid, list[str]]:
-    """The header row and the rows under it, without empty rows and columns, and notes on what was left out."""
+def table_body(grid: Grid, *, is_row: Callable[[list[str]], bool] | None = None) -> tuple[Grid, list[str]]:
+    """The header row and the rows under it, without empty rows and columns, and notes on what was left out.
+
+    Where a table may lack its header, a first row with gaps looks like a title. `is_row` tells it from one.
+    """
     grid = without_empty(grid)
-    if (has_content := (grid.kinds >= TEXT).any(axis=1)).any():  # A row of dashes is as empty as any.
+    has_content = grid.kinds.max(axis=1) >= TEXT  # A row of dashes is as empty as any.
+    if has_content.any():
         grid = grid.part(np.flatnonzero(has_content))
     counts = count(grid.kinds[:, 1:] != EMPTY, axis=1)
     first = grid.column(0)
     # A header or an id may start with # too, but then its row is as full as the others.
-    is_remark = np.array([cell.startswith(("#", "!")) for cell in first]) & (2 * counts <= np.median(counts))
-    is_remark[[row for row in np.flatnonzero(is_remark) if first[row][1:].isdecimal()]] = False
+    is_remark = np.zeros(len(first), bool)
+    for row in np.flatnonzero(2 * counts <= np.median(counts)).tolist():
+        is_remark[row] = first[row].startswith(("#", "!")) and not first[row][1:].isdecimal()
     if is_remark.all():
         is_remark[:] = False
     usual = np.quantile(counts[~is_remark], 0.9, method="higher")
     top = int(np.argmax(~is_remark & (2 * counts > usual)))
+    while top and is_row and is_row(grid.row(top - 1)):
+        top -= 1
     notes = []
     if top:
         notes.append(f"Row {grid.line(top)} of {grid.name} is the header; those above it were left out.")
@@ -33,7 +41,8 @@ def table_body(grid: Grid) -> tuple[Grid, list[str]]:
         notes.append(f"Rows of {grid.name} that start with # or ! and are remarks, left out: {remarks:,}.")
     below = top + np.flatnonzero(~is_remark[top:])
     grid, counts = grid.part(below), counts[below]
-    if (end := _end(grid, counts, [first[row] for row in below])) < len(below):
+    end = _end(grid, counts, grid.column(0))
+    if end < len(below):
         notes.append(f"{grid.name} has notes or totals from row {grid.line(end)} on, which were left out.")
     return without_empty(grid.part(slice(end))), notes
 
@@ -43,8 +52,9 @@ def refuse_ragged(grid: Grid, *, short_too: bool) -> None:
     lengths = grid.cells.lengths[grid.rows]
     needed = grid.columns[-1] + 1
     long = grid.kinds[:, grid.columns >= lengths[0]].any(axis=1)
-    if (wrong := np.flatnonzero(long if long.any() else (lengths < needed) & short_too)).size:
-        row = wrong[0]
+    is_wrong = long if long.any() else (lengths < needed) & short_too
+    if is_wrong.any():
+        row = int(is_wrong.argmax())
         if long.any():
             remedy = "Put quotes around any cell that contains the separator."
         elif row == len(lengths) - 1:
@@ -67,17 +77,18 @@ def refuse_damaged(grid: Grid) -> None:
 def without_empty(grid: Grid) -> Grid:
     """The rows and columns that have any cell filled."""
     kinds = grid.kinds
-    if not kinds.any():
+    rows, columns = np.flatnonzero(kinds.max(axis=1, initial=EMPTY)), np.flatnonzero(kinds.max(axis=0, initial=EMPTY))
+    if not rows.size:
         raise LoadError(f"{grid.name} is empty. Check that this is the right file.")
-    return grid.part(np.flatnonzero(kinds.any(axis=1)), np.flatnonzero(kinds.any(axis=0)))
+    return grid.part(rows, columns)
 
 
 def _end(grid: Grid, counts: NDArray[np.int32], first: list[str]) -> int:
     """Where footnotes, totals and stray cells begin."""
     end = len(first)
-    if not counts[0]:
+    if not counts.any():
         return end
-    has_numbers = (grid.kinds[1:] >= NUMBER).any()
+    has_numbers = grid.kinds[1:].max(initial=EMPTY) >= NUMBER
     # Stray cells stand apart, and fill less of their rows than any row of the table or have no ids.
     lines = grid.cells.lines[grid.rows]
     for start in np.flatnonzero(np.diff(lines) > 1)[::-1][:20] + 1:

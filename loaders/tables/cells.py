@@ -30,7 +30,8 @@ _TRIED_FIRST = 500
 def classify(cells: Spans) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
     """The kind of each cell, and its value or NaN."""
     data, starts, ends = cells.data, cells.starts, cells.ends
-    is_filled = ends > starts
+    lengths = ends - starts
+    is_filled = lengths > 0
     if not is_filled.any():
         return np.full(len(cells), EMPTY, np.uint8), np.full(len(cells), np.nan)
     # Nearly all cells of a matrix are plain numbers. Their first and last bytes tell them from ids and gaps,
@@ -46,11 +47,7 @@ def classify(cells: Spans) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
         is_plain = _matches(texts, r"-?(\d+(\.\d+)?|(0|[1-9]\d*),\d+)")
         values = Spans(np.where(data == _COMMA, np.uint8(_POINT), data), starts, ends).numbers(is_plain)
         kinds = is_plain * np.where(flags_of(pc.match_substring(texts, ",")), np.uint8(DECIMAL_COMMA), np.uint8(NUMBER))
-    marks = data.take(ends - 4, mode="clip")
-    thirds = np.flatnonzero(is_plain & ((marks == _POINT) | (marks == _COMMA)))
-    sizes = np.abs(values[thirds])
-    thirds = thirds[(ends[thirds] - starts[thirds] > 4) & (sizes >= 1) & (sizes < 1000)]
-    kinds[thirds] = np.where(marks[thirds] == _POINT, POINT_OR_GROUP, COMMA_OR_GROUP)
+    _mark_unsure(kinds, values, data.take(ends - 4, mode="clip"), is_plain & (lengths > 4))
     others = np.flatnonzero(is_filled & ~is_plain)
     if others.size:
         distinct = cells.texts_at(others).dictionary_encode()
@@ -60,9 +57,22 @@ def classify(cells: Spans) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
     return kinds, values
 
 
+def _mark_unsure(
+    kinds: NDArray[np.uint8], values: NDArray[np.float64], fourth_last: NDArray[np.uint8], may_be: NDArray[np.bool_]
+) -> None:
+    """Give their kinds to the numbers from 1 to 999 that have three digits after their mark."""
+    for mark, kind in ((_POINT, POINT_OR_GROUP), (_COMMA, COMMA_OR_GROUP)):
+        is_unsure = may_be & (fourth_last == mark)
+        if is_unsure.any():
+            sizes = np.abs(values)
+            is_unsure &= (sizes >= 1) & (sizes < 1000)
+            np.maximum(kinds, is_unsure * np.uint8(kind), out=kinds)
+
+
 def count(flags: NDArray[np.bool_], axis: int) -> NDArray[np.int32]:
     """How many are true. numpy's own sum takes several times as long, for it adds in 64 bits."""
-    return flags.view(np.uint8).sum(axis=axis, dtype=np.int32)
+    narrowest = np.min_scalar_type(flags.shape[axis])
+    return flags.view(np.uint8).sum(axis=axis, dtype=narrowest).astype(np.int32)
 
 
 def _classify_by_form(cells: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:

@@ -14,7 +14,7 @@ from panelhouse.loaders import files, limits
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.spans import starts_after
 from panelhouse.loaders.tables.grid import Grid
-from panelhouse.loaders.tables.rows import QUOTE, SEPARATOR, Block, Rows, blocks_of, grid_of_blocks, joined
+from panelhouse.loaders.tables.rows import SEPARATOR, Block, Rows, blocks_of, grid_of_blocks, joined, quotes_in
 from panelhouse.loaders.tables.vocabulary import IdHeader, id_header, is_feature_id_header
 
 _SAMPLE_LINES = 60
@@ -69,8 +69,7 @@ class _Lines:
                 text.decode()  # Raises for any other encoding than UTF-8.
             if b"\x00" in text:
                 raise LoadError(f"{self.name} is not a table or text. Save it as CSV, TSV, xlsx or Parquet.")
-            if b"\r" in text:
-                text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            text = files.without_windows_line_ends(text).replace(b"\r", b"\n")
             n_lines += int(np.count_nonzero(np.frombuffer(text, np.uint8) == _LINE_FEED))
             limits.check_shape(self.name, features=n_lines - 1)
             text = text.replace(SEPARATOR.encode(), b" ")
@@ -128,7 +127,7 @@ def _are_one_longer(rows: list[str], header: str) -> bool:
 def _delimiter(lines: Iterable[str]) -> str:
     """The mark that cuts most lines into equally many cells. A tab, if there is only one column."""
     filled = list(islice((line for line in lines if line.strip()), _SAMPLE_LINES))
-    sample = [re.sub(r'"[^"]*"', "x", line) for line in filled if not line.startswith("#")]
+    sample = [_without_quoted(line) for line in filled if not line.startswith("#")]
 
     def agreement(counts: Iterable[int]) -> int:
         return max(Counter(filter(None, counts)).values(), default=0)
@@ -136,7 +135,7 @@ def _delimiter(lines: Iterable[str]) -> str:
     # Names hardly ever contain a tab, so its lines need not agree.
     if 2 * sum("\t" in line for line in sample) > len(sample):
         return "\t"
-    scores = {mark: agreement(line.count(mark) for line in sample) for mark in "\t;,"}
+    scores = {mark: agreement(line.count(mark) for line in sample if mark in line) for mark in "\t;,"}
     # Decimal commas can agree as well as the semicolons between them, so the earlier mark wins a tie.
     best = max(scores, key=scores.__getitem__)
     if scores[best] > 1 or 2 * scores[best] >= len(sample):
@@ -148,10 +147,14 @@ def _delimiter(lines: Iterable[str]) -> str:
     return "\t"
 
 
+def _without_quoted(line: str) -> str:
+    return re.sub(r'"[^"]*"', "x", line) if '"' in line else line
+
+
 def _usual_rows(block: bytes, delimiter: str, first_line: int) -> Rows | None:
     """The block's rows, if `_split_rows` would keep each line and do no more than take the quotes from whole cells."""
     data = np.frombuffer(block, np.uint8)
-    ends, quotes = np.flatnonzero(data == _LINE_FEED), np.flatnonzero(data == QUOTE)
+    ends, quotes = np.flatnonzero(data == _LINE_FEED), quotes_in(block)
     if delimiter == " " or len(quotes) % 2 or _are_among(data[starts_after(ends)], f"{delimiter}\n#`").any():
         return None
     opening, closing = quotes[::2], quotes[1::2]
@@ -160,7 +163,7 @@ def _usual_rows(block: bytes, delimiter: str, first_line: int) -> Rows | None:
     are_in_one_line = np.array_equal(np.searchsorted(ends, opening), np.searchsorted(ends, closing))
     if not (are_in_one_line and _are_among(neighbours, f"{delimiter}\n").all()):
         return None
-    return Rows(ends, first_line + np.arange(len(ends)), delimiter, has_quotes=bool(quotes.size))
+    return Rows.of(block, ends, first_line + np.arange(len(ends)), delimiter, quotes)
 
 
 def _are_among(data: NDArray[np.uint8], characters: str) -> NDArray[np.bool_]:

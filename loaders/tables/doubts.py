@@ -20,6 +20,7 @@ _MOST_STRAYS = 5
 _MOST_LEVELS = 4
 _MOST_NAMES = 5000
 _COLUMNS_AT_ONCE = 100
+_FIRST_ROWS = 30
 
 
 def doubtful_columns(
@@ -45,7 +46,8 @@ def _clinically_named(
     labels = [_spaced(headers[at]) for at in attributes[is_text] if len(headers[at]) > 3]
     near = features if len(features) <= _MOST_NAMES else np.concatenate([features[:_EDGE], features[-_EDGE:]])
     clinical = [at for at in near.tolist() if may_be_clinical(headers[at]) and len(headers[at].split()) <= 3]
-    after_labels = [at for at in near.tolist() if any(label in _spaced(headers[at]) for label in labels)]
+    spaced = {at: _spaced(headers[at]) for at in near.tolist()} if labels else {}
+    after_labels = [at for at, name in spaced.items() if any(label in name for label in labels)]
     # Where most columns are named so, as in a table of scans, they are what was measured.
     return [at for named in (clinical, after_labels) if 2 * len(named) <= len(near) for at in named]
 
@@ -58,18 +60,21 @@ def _stray_codes(block: Grid, headers: list[str], features: NDArray[np.intp]) ->
     """A few columns of small whole numbers or of a few levels, as a coded label has, anywhere among measurements."""
     if len(features) > _MOST_NAMES or block.shape[0] < 8:
         return []
-    parts = np.array_split(features, len(features) // _COLUMNS_AT_ONCE + 1)
+    # The first rows already show that most columns are no codes.
+    top = block.part(slice(_FIRST_ROWS), features).numbers
+    suspects = features[_are_whole(top) | (_count_levels(np.sort(top, axis=0)) <= _MOST_LEVELS)]
+    parts = np.array_split(suspects, len(suspects) // _COLUMNS_AT_ONCE + 1)
     is_whole, is_small, has_levels = np.hstack([_signs_of_codes(block.part(slice(2000), own).numbers) for own in parts])
     few = min(_MOST_STRAYS, len(features) / 4)
     is_code = is_small | (has_levels & (has_levels.sum() <= few))
     if is_whole.sum() > few:  # Among counts, they are rare genes.
         is_code &= ~is_whole
-    return [at for at in features[is_code].tolist() if not _is_surely_feature(headers[at])]
+    return [at for at in suspects[is_code].tolist() if not _is_surely_feature(headers[at])]
 
 
 def _signs_of_codes(values: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Which columns hold whole numbers, which hold small ones, and which have a few levels."""
-    is_whole = (np.isnan(values) | (values == np.rint(values))).all(axis=0) & _varies(values)
+    is_whole = _are_whole(values) & _varies(values)
     is_small = is_whole & (np.fmax.reduce(np.abs(values), axis=0) <= 4) & ((values != 0).sum(axis=0) > 2)
     return np.array([is_whole, is_small, _have_levels(values)])
 
@@ -79,8 +84,17 @@ def _have_levels(values: NDArray[np.float64]) -> NDArray[np.bool_]:
     ordered = np.sort(values, axis=0)
     repeats = ordered[1:] == ordered[:-1]
     is_repeated = np.pad(repeats, ((1, 0), (0, 0))) | np.pad(repeats, ((0, 1), (0, 0)))
-    n_levels = np.isfinite(ordered).sum(axis=0) - repeats.sum(axis=0)
+    n_levels = _count_levels(ordered)
     return np.asarray((n_levels > 1) & (n_levels <= _MOST_LEVELS) & (is_repeated | np.isnan(ordered)).all(axis=0))
+
+
+def _count_levels(ordered: NDArray[np.float64]) -> NDArray[np.intp]:
+    """How many distinct values each sorted column has."""
+    return np.asarray((~np.isnan(ordered)).sum(axis=0) - (ordered[1:] == ordered[:-1]).sum(axis=0))
+
+
+def _are_whole(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.asarray((np.isnan(values) | (values == np.rint(values))).all(axis=0))
 
 
 def _standing_apart(
@@ -118,9 +132,8 @@ def _varies(values: NDArray[np.float64]) -> NDArray[np.bool_]:
 def _traits(block: Grid, headers: list[str], columns: NDArray[np.intp]) -> NDArray[np.bool_]:
     """Which columns hold codes, hold whole numbers, are named in words, and are named without a digit."""
     values = block.part(slice(2000), columns).numbers
-    is_gap = np.isnan(values)
-    is_whole = (is_gap | (values == np.rint(values))).all(axis=0) & ((~is_gap).sum(axis=0) >= 6)
-    is_whole &= _varies(values)
+    n_values = (~np.isnan(values)).sum(axis=0)
+    is_whole = _are_whole(values) & (n_values >= 6) & _varies(values)
     largest = np.fmax.reduce(np.abs(values), axis=0)
     return np.array(
         [

@@ -14,6 +14,7 @@ from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.missing import Missing
 from panelhouse.loaders.tables.repeats import repeated_names
 from panelhouse.loaders.tables.request import Request
+from panelhouse.loaders.tables.sheets import Facts
 
 
 def read_folder(folder: Path, name: str | None, gaps: Missing, request: Request) -> tuple[Matrix, str, list[Source]]:
@@ -67,7 +68,7 @@ def _side_by_side(folder: Path, matrices: list[Matrix], *, absent: float | None)
         first = replace(first, annotation=replace(first.annotation, headers=[""], columns=[ids]))
     else:
         blocks = [matrix.values for matrix in matrices]
-    facts: dict[str, dict[str, str]] = {}
+    facts: Facts = {}
     for matrix in matrices:
         for key, values in matrix.facts.items():
             facts.setdefault(key, {}).update(values)

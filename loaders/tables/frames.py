@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from panelhouse.loaders import limits
 from panelhouse.loaders.arrays import numbers_of
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import read_bytes
-from panelhouse.loaders.locks import read_at
+from panelhouse.loaders.files import is_packed, read_bytes
 from panelhouse.loaders.spans import Spans
 from panelhouse.loaders.tables.cells import NUMBER, classify
 from panelhouse.loaders.tables.grid import Cells, Grid, check_extent, whole
@@ -39,9 +38,8 @@ def is_parquet(start: bytes) -> bool:
 
 
 def read_parquet(path: Path, name: str) -> Grid:
-    is_packed = read_at(path, 0, len(_PARQUET_MAGIC)) != _PARQUET_MAGIC
     try:
-        with pa.BufferReader(read_bytes(path)) if is_packed else pa.OSFile(str(path)) as content:
+        with pa.BufferReader(read_bytes(path)) if is_packed(path) else pa.OSFile(str(path)) as content:
             file = pyarrow.parquet.ParquetFile(
                 content, thrift_string_size_limit=_MOST_IN_FOOTER, thrift_container_size_limit=_MOST_IN_FOOTER
             )
@@ -146,9 +144,10 @@ def _grid(name: str, headers: list[str], columns: Iterable[FrameColumn]) -> Grid
         cell = str(kept[column][row - 1] if column in kept else types[column](numbers[column, row]))
         return cell.removesuffix(".0") if column in types else cell
 
-    def texts(rows: list[int], chosen: list[int]) -> list[str]:
-        if len(chosen) == 1 and isinstance(cells := kept.get(chosen[0]), list):
-            return [cells[row - 1] if row else headers[chosen[0]] for row in rows]
-        return [text(row, column) for row in rows for column in chosen]
+    def texts(rows: NDArray[np.intp], chosen: NDArray[np.intp]) -> list[str]:
+        positions = chosen.tolist()
+        if len(positions) == 1 and isinstance(cells := kept.get(positions[0]), list):
+            return [cells[row - 1] if row else headers[positions[0]] for row in rows.tolist()]
+        return [text(row, column) for row in rows.tolist() for column in positions]
 
     return whole(Cells(name, kinds.T, numbers.T, texts, np.arange(1, height + 1), np.full(height, width)))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,10 +26,26 @@ class Cells:
     name: str
     kinds: NDArray[np.uint8]
     numbers: NDArray[np.float64]
-    texts: Callable[[list[int], list[int]], list[str]]
+    texts: Callable[[NDArray[np.intp], NDArray[np.intp]], list[str]]
     lines: NDArray[np.intp]
     lengths: NDArray[np.intp]
     delimiter: str = ""
+
+    def tidy_texts(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> list[str]:
+        """The names in the first row and column are asked for again and again, and are made once."""
+        if len(columns) == 1 and columns[0] == 0:
+            return _chosen(self._first_column, rows)
+        if len(rows) == 1 and rows[0] == 0:
+            return _chosen(self._first_row, columns)
+        return _tidy(self.texts(rows, columns))
+
+    @cached_property
+    def _first_row(self) -> list[str]:
+        return _tidy(self.texts(np.arange(1), np.arange(self.kinds.shape[1])))
+
+    @cached_property
+    def _first_column(self) -> list[str]:
+        return _tidy(self.texts(np.arange(self.kinds.shape[0]), np.arange(1)))
 
 
 @dataclass(frozen=True)
@@ -66,12 +83,12 @@ class Grid:
         """The cells as text, with each run of white space as one space and none at the ends."""
         if not all(self.shape):
             return [[] for _ in self.rows]
-        rows, columns = self.rows.tolist(), self.columns.tolist()
+        height, width = self.shape
         if self.is_transposed:
-            cells = _tidy(self.cells.texts(columns, rows))
-            return [cells[row :: len(rows)] for row in range(len(rows))]
-        cells = _tidy(self.cells.texts(rows, columns))
-        return [cells[start : start + len(columns)] for start in range(0, len(cells), len(columns))]
+            cells = self.cells.tidy_texts(self.columns, self.rows)
+            return [cells[row::height] for row in range(height)]
+        cells = self.cells.tidy_texts(self.rows, self.columns)
+        return [cells[start : start + width] for start in range(0, len(cells), width)]
 
     def row(self, position: int) -> list[str]:
         return self.part([position]).text_rows()[0]
@@ -104,6 +121,11 @@ def whole(cells: Cells) -> Grid:
 def check_extent(name: str, height: int, width: int) -> None:
     """Refuse a table that is past the limits whichever way round it lies."""
     limits.check_shape(name, samples=min(height, width) - 1, features=max(height, width) - 1)
+
+
+def _chosen(texts: list[str], positions: NDArray[np.intp]) -> list[str]:
+    run = _as_slice(positions)
+    return texts[run] if isinstance(run, slice) else [texts[at] for at in positions.tolist()]
 
 
 def _tidy(cells: list[str]) -> list[str]:

@@ -18,6 +18,7 @@ from panelhouse.loaders.tables.vocabulary import (
     is_fact_name,
     is_feature_id_header,
     is_unnamed,
+    stem_of,
 )
 
 _ENDS_IN_ID = re.compile(r"(?i:(\b|_)(id|no|nr|code|barcode|title))\.?$|[a-z]I[Dd]$")
@@ -63,8 +64,8 @@ def lacks_feature_ids(grid: Grid, samples: Collection[str]) -> bool:
     first, *others = grid.part(slice(50)).column(0)
     if (grid.part([0], slice(1, None)).kinds == TEXT).any() or id_header(first) or is_annotation_header(first):
         return False
-    stem = re.sub(r"\d+", "9", first)
-    return first in samples or ("9" in stem and any(re.sub(r"\d+", "9", other) == stem for other in others))
+    stem = stem_of(first)
+    return first in samples or ("9" in stem and stem in map(stem_of, others))
 
 
 def refuse_values_as_ids(column: Grid, header: str) -> None:
@@ -94,12 +95,12 @@ def feature_id_row(grid: Grid, described: list[int], known: Collection[str]) -> 
         return 0
     rows = [0, *described[:5]]
     top = grid.part(rows, slice(1, None))
-    names = top.text_rows()
-    if any(overlaps := [sum(name in known for name in cells) for cells in names]):
+    overlaps = [sum(name in known for name in cells) for cells in top.text_rows()] if known else []
+    if any(overlaps):
         return rows[overlaps.index(max(overlaps))]
     for at, title in enumerate(grid.part(rows).column(0)):
         is_named = not at or is_feature_id_header(title) or id_header(title)
-        if is_named and _are_distinct(names[at]) and not counts_up(top.part([at])):
+        if is_named and _are_distinct(top.row(at)) and not counts_up(top.part([at])):
             return rows[at]
     return 0
 
@@ -177,7 +178,8 @@ def _may_be_ids(column: Grid, header: str, samples: Collection[str]) -> bool:
 
 
 def _are_distinct(cells: list[str]) -> bool:
-    return len(distinct := set(cells)) == len(cells) and "" not in distinct
+    distinct = set(cells)
+    return len(distinct) == len(cells) and "" not in distinct
 
 
 def are_whole(column: Grid) -> bool:

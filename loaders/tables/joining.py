@@ -1,7 +1,6 @@
 """Which rows of a sheet describe which samples or features."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from panelhouse.loaders.errors import LoadError, listed
@@ -119,7 +118,7 @@ def _by_part(header: str, cells: Sequence[str], ids: Sequence[str]) -> list[str]
     if (is_fact_name(header) and not id_header(header)) or len(set(cells)) < len(cells):
         return []
     pairs = _containing(cells, ids) or [(cell, id_) for id_, cell in _containing(ids, cells)]
-    is_one_to_one = len(pairs) == len(dict(pairs)) == len(Counter(id_ for _, id_ in pairs))
+    is_one_to_one = len(pairs) == len(dict(pairs)) == len({id_ for _, id_ in pairs})
     if not is_one_to_one or len(pairs) < max(2, 0.75 * min(len(cells), len(ids))):
         return []
     id_of = dict(pairs)

@@ -1,6 +1,5 @@
 """Checking a decided layout against the values: samples resemble one another."""
 
-import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,7 @@ from panelhouse.loaders.errors import LoadError, listed
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.request import Request
 from panelhouse.loaders.tables.units import is_unit, parallel_sets, quantity_sets
+from panelhouse.loaders.tables.vocabulary import shape_of, stem_of
 
 Floats = NDArray[np.float64]
 
@@ -19,11 +19,6 @@ _FEATURES, _FEW_FEATURES = 500, 8
 _MOST_SUSPECTS, _LONGEST_RUN = 20, 2000
 _HUGE = 1e100  # Beyond it, squares overflow.
 _FOLD, _DEVIATIONS = 4.0, 6.0
-
-
-def shape_of(name: str) -> str:
-    """A name with 9 for each number and a for each word: `AD_12` and `ctl_3` are both `a_9`."""
-    return re.sub(r"[^\W\d_]+", "a", re.sub(r"\d+", "9", name))
 
 
 def refuse_unlike_columns(matrix: Matrix, request: Request) -> None:
@@ -84,9 +79,11 @@ def _some(values: Floats) -> Floats:
 
 def _oddly_named(names: Sequence[str]) -> list[int]:
     """Names that are no member of a series. Where there is no series, only the two at each end are suspect."""
-    stems = [re.sub(r"\d+", "9", name) for name in names]
-    shapes = list(map(shape_of, names))
-    stem_counts, shape_counts = Counter(stems), Counter(shapes)
+    stems = list(map(stem_of, names))
+    stem_counts = Counter(stems)
+    shape_of_stem = {stem: shape_of(stem) for stem in stem_counts}
+    shapes = [shape_of_stem[stem] for stem in stems]
+    shape_counts = Counter(shapes)
     odd = [
         at
         for at, (stem, shape) in enumerate(zip(stems, shapes, strict=True))

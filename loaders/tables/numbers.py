@@ -1,7 +1,8 @@
 """The values of a block of cells, under the one decimal mark that the block shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from panelhouse.loaders.tables.grid import Cells, Grid
 _CONVINCING_CELLS = 5
 _SAMPLE_ROWS = 200
 _CELLS_PER_PART = 1 << 18
+_TILE_SIDE = 512
 _REMEDY = "Save the file with decimal points and no thousands separators."
 
 
@@ -42,6 +44,11 @@ def block_values(
     return values
 
 
+def column_values(grid: Grid, column: int) -> NDArray[np.float64]:
+    """The values of one column, all of which measure the same thing."""
+    return block_values(grid.part(columns=[column]).transposed())[0]
+
+
 def refuse_text(
     block: Grid,
     feature_ids: Sequence[str],
@@ -51,7 +58,8 @@ def refuse_text(
     may_be_description: bool = False,
 ) -> None:
     """Refuse the first cell of features by samples that is neither a number nor a gap."""
-    if not (is_text := block.kinds == TEXT).any():
+    is_text = block.kinds == TEXT
+    if not is_text.any():
         return
     feature, sample = (int(at) for at in np.unravel_index(is_text.argmax(), is_text.shape))
     text = block.part([feature], [sample]).row(0)[0][:60]
@@ -75,15 +83,23 @@ def _as_written(block: Grid) -> NDArray[np.float64]:
     """With every mark read as a decimal one."""
     values = np.empty(block.shape)
 
-    def copy(rows: slice) -> None:
-        part, cells = values[rows], block.part(rows)
+    def copy(tile: tuple[slice, slice]) -> None:
+        part, cells = values[tile], block.part(*tile)
         part[:] = cells.numbers
-        np.copyto(part, np.nan, where=np.isinf(part))
-        np.copyto(part, -np.inf, where=cells.kinds == BELOW)
+        for is_special, meaning in ((np.isinf(part), np.nan), (cells.kinds == BELOW, -np.inf)):
+            if is_special.any():
+                part[is_special] = meaning
 
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        list(threads.map(copy, _parts(values)))
+        list(threads.map(copy, _tiles(*block.shape)))
     return values
+
+
+def _tiles(height: int, width: int) -> Iterator[tuple[slice, slice]]:
+    """Rectangles as near to square as the block allows, so that each stays in the cache while it is transposed."""
+    down, across = (_CELLS_PER_PART // min(max(other, 1), _TILE_SIDE) for other in (width, height))
+    for top, left in product(range(0, height, down), range(0, width, across)):
+        yield slice(top, top + down), slice(left, left + across)
 
 
 def _parts(values: NDArray[np.float64]) -> list[slice]:

@@ -8,7 +8,7 @@ import numpy as np
 from panelhouse.loaders.choices import Orientation
 from panelhouse.loaders.errors import LoadError
 from panelhouse.loaders.genes.resolver import shipped_resolver
-from panelhouse.loaders.tables.cells import NUMBER, TEXT
+from panelhouse.loaders.tables.cells import EMPTY, NUMBER, TEXT
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.ids import below_banners
 from panelhouse.loaders.tables.likeness import lead_of_columns_as_features
@@ -39,7 +39,7 @@ _CLEAR_LEAD = 0.4
 
 def find_orientation(grid: Grid, request: Request) -> Orientation:
     """Known ids of samples or features decide; without them, the table's names and values, if they are clear."""
-    if not (grid.kinds[1:, 1:] >= NUMBER).any() and not request.features:
+    if grid.kinds[1:, 1:].max(initial=EMPTY) < NUMBER and not request.features:
         return Orientation.ROWS
     header, first = grid.row(0), grid.column(0)
     for known, as_header, as_column in (

@@ -34,8 +34,7 @@ def read_overrides(path: Path) -> pa.Table:
     if keys and "value" in columns:
         cells = list(zip(range(len(ids)), keys, columns["value"], strict=True))
     else:
-        pairs = zip(sheet.headers, sheet.columns, strict=True)
-        cells = [(row, key, value) for key, column in pairs for row, value in enumerate(column) if value]
+        cells = [(row, key, value) for key, column in sheet.items() for row, value in enumerate(column) if value]
     values: dict[tuple[str, str], str | None] = {}
     for row, key, cell in cells:
         place = f"{path}, row {grid.line(row + 1)}"

@@ -14,12 +14,12 @@ from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.headed import Headed
 from panelhouse.loaders.tables.ids import below_banners, with_ids_first
-from panelhouse.loaders.tables.likeness import refuse_unlike_columns, shape_of, without_summary_rows
+from panelhouse.loaders.tables.likeness import refuse_unlike_columns, without_summary_rows
 from panelhouse.loaders.tables.long import find_long, read_long
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.orientation import find_orientation
 from panelhouse.loaders.tables.request import Request
-from panelhouse.loaders.tables.vocabulary import IdHeader, id_header, is_annotation_header
+from panelhouse.loaders.tables.vocabulary import IdHeader, id_header, is_annotation_header, shape_of
 from panelhouse.loaders.tables.wide import split_matrix
 
 
@@ -83,7 +83,8 @@ def _refuse_lost_values(grid: Grid) -> None:
     """A sample sheet has a few numbers under names of their own. More than that are values that were not found."""
     headers, numbers = grid.row(0), grid.part(slice(1, None)).numbers
     numeric = [at for at in np.flatnonzero(np.isfinite(numbers).mean(axis=0) > 0.5).tolist() if at]
-    serial = Counter(shape for at in numeric if "9" in (shape := shape_of(headers[at])))
+    shapes = (shape_of(headers[at]) for at in numeric)
+    serial = Counter(shape for shape in shapes if "9" in shape)
     fractional = (np.nan_to_num(numbers[:, numeric], posinf=0, neginf=0) % 1 > 0).any(axis=0)
     if max(serial.values(), default=0) > 2 or fractional.sum() > max(2, len(headers) / 2):
         raise LoadError(

@@ -76,11 +76,10 @@ def read_table(
     matrix, format_name, origins = _read(source, format, sheet, gaps, request)
     matrix = _without_false_quantity(matrix)
     if matrix.zero_is_gap:
-        is_zero = matrix.values == 0
-        matrix.values[is_zero] = np.nan
-        if is_zero.any():
-            matrix = matrix.noting(f"Zeros, which mean not detected, were loaded as gaps: {is_zero.sum():,}.")
-    matrix = gaps.in_values(matrix if matrix.has_roles else with_named_roles(matrix, request), ask=request.ask)
+        matrix = _without_zeros(matrix)
+    if not matrix.has_roles:
+        matrix = with_named_roles(matrix, request)
+    matrix = gaps.in_values(matrix, ask=request.ask)
     matrix = with_repeats_settled(matrix, request.repeated or Repeated.APART)
     if sample_sheet:
         matrix = with_sample_sheet(matrix, sample_sheet.grid)
@@ -115,7 +114,8 @@ def _read(
     """The matrix, the name of its format, and the files that it came from."""
     if isinstance(source, Path) and source.is_dir():
         return read_folder(source, format, gaps, request)
-    if read_head(source).startswith(HDF5_MAGIC) if isinstance(source, Path) else hasattr(source, "obs_names"):
+    is_anndata = read_head(source).startswith(HDF5_MAGIC) if isinstance(source, Path) else hasattr(source, "obs_names")
+    if is_anndata:
         matrix, origin = read_anndata(source)
         return matrix, None, [origin]
     file = TableFile(source, sheet, gaps)
@@ -136,6 +136,14 @@ def _without_false_quantity(matrix: Matrix) -> Matrix:
         note = f"The values are not the {matrix.quantity} that the format writes; they seem to have been transformed."
         return replace(matrix, quantity=None, zero_is_gap=matrix.zero_is_gap and bool(values.min() >= 0)).noting(note)
     return matrix
+
+
+def _without_zeros(matrix: Matrix) -> Matrix:
+    is_zero = matrix.values == 0
+    if not is_zero.any():
+        return matrix
+    matrix.values[is_zero] = np.nan
+    return matrix.noting(f"Zeros, which mean not detected, were loaded as gaps: {is_zero.sum():,}.")
 
 
 def _as_list(given: Sequence[str]) -> list[str]:

@@ -27,6 +27,8 @@ def told_apart(names: Sequence[str]) -> list[str]:
 
 
 def repeated_names(names: Sequence[str]) -> list[str]:
+    if len(set(names)) == len(names):
+        return []
     return [name for name, count in Counter(names).items() if count > 1]
 
 

@@ -1,6 +1,7 @@
 """Which columns of a table, with its samples in rows, are features, and which are attributes."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -8,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panelhouse.loaders.errors import LoadError, listed
-from panelhouse.loaders.tables.cells import BELOW, NUMBER, TEXT, count
+from panelhouse.loaders.tables.cells import BELOW, EMPTY, NUMBER, TEXT, count
 from panelhouse.loaders.tables.doubts import doubtful_columns
 from panelhouse.loaders.tables.globs import named_by, says_none
 from panelhouse.loaders.tables.grid import Grid
 from panelhouse.loaders.tables.matrix import Matrix
 from panelhouse.loaders.tables.request import Request
 from panelhouse.loaders.tables.sheets import Sheet
-from panelhouse.loaders.tables.vocabulary import is_fact_name
+from panelhouse.loaders.tables.vocabulary import fact_names
 from panelhouse.loaders.tables.workbook import cell_text
 
 # A column of these is a marker with faults to correct, however few of its cells are plain numbers.
@@ -43,8 +44,8 @@ def assign_roles(block: Grid, headers: list[str], request: Request) -> Roles:
     texts, numbers = count(kinds == TEXT, axis=0), count(kinds >= NUMBER, axis=0)
     is_chosen = named_by("--attributes", request.attributes, headers, block.name)
     is_marker = named_by("--markers", request.markers, headers, block.name) & ~is_chosen
-    is_known = np.array([header in request.features for header in headers], bool)
-    is_named = np.array(list(map(is_fact_name, headers)), bool) & ~is_known
+    is_known = _are_among(headers, request.features)
+    is_named = _are_among(headers, fact_names(headers)) & ~is_known
     specific = [glob for glob in request.markers if glob != "*" and not glob.startswith("!")]
     is_named &= ~named_by("--markers", specific, headers, block.name)
     is_text = (texts > numbers) & ~is_known
@@ -53,7 +54,7 @@ def assign_roles(block: Grid, headers: list[str], request: Request) -> Roles:
     is_attribute = is_named | is_chosen | is_text
     if not (numbers[~is_attribute].any() or (kinds[:, ~is_attribute] == BELOW).any()):
         is_attribute = ~is_known  # In a sample sheet, a column of gaps is no feature.
-    is_blank = ~kinds.any(axis=0) & np.array([not header for header in headers], bool)
+    is_blank = (kinds.max(axis=0) == EMPTY) & _are_among(headers, {""})
     is_feature = ~is_attribute & ~is_blank
     notes = []
     if numeric := [headers[at] for at in np.flatnonzero(is_named & ~is_chosen & (numbers > texts))]:
@@ -79,6 +80,12 @@ def assign_roles(block: Grid, headers: list[str], request: Request) -> Roles:
             )
         notes.append(f"Taken as markers, though they stand apart (see --attributes): {listed(names)}.")
     return Roles(features, np.flatnonzero(is_attribute), tuple(notes))
+
+
+def _are_among(headers: list[str], names: Collection[str]) -> NDArray[np.bool_]:
+    if not names:
+        return np.zeros(len(headers), bool)
+    return np.fromiter(map(names.__contains__, headers), bool, len(headers))
 
 
 def is_measured(column: Grid) -> bool:

@@ -48,7 +48,7 @@ class Sheet:
     def facts(self, ids: Sequence[str]) -> Facts:
         """The cells by key and by the id of their row. Rows with an empty id are left out."""
         facts: Facts = {}
-        for position, (header, column) in enumerate(zip(self.headers, self.columns, strict=True), 1):
+        for position, (header, column) in enumerate(self.items(), 1):
             stem = key = attribute_key(header) or f"unnamed {position}"
             while key in facts:
                 key = f"{stem} {int(key.removeprefix(stem) or 1) + 1}"

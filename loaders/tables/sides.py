@@ -1,6 +1,7 @@
 """Sample sheets and feature sheets, joined to a matrix."""
 
 import os
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -96,6 +97,8 @@ def _overruled(names: pa.Table, found: pa.Table, controls: frozenset[str]) -> pa
 def _for_repeats_too(names: pa.Table, repeats: list[tuple[str, str]]) -> pa.Table:
     if not repeats:
         return names
-    pairs = pa.table(list(zip(*repeats, strict=True)), names=["repeat", "feature_id"])
-    copies = pairs.join(names, "feature_id", join_type="inner", use_threads=False).select(["repeat", "name", "kind"])
-    return pa.concat_tables([names, copies.rename_columns(FEATURE_NAMES.names)])
+    of_name = defaultdict(list)
+    for feature_id, name, kind in zip(*names.to_pydict().values(), strict=True):
+        of_name[feature_id].append((name, kind))
+    copies = [(repeat, *found) for repeat, first in repeats for found in of_name[first]]
+    return pa.concat_tables([names, text_table(copies, FEATURE_NAMES)])

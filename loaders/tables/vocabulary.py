@@ -1,6 +1,7 @@
 """What the name of a row or column says about its contents."""
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 
 from panelhouse.loaders.genes.columns import header_key, header_kinds
@@ -29,8 +30,9 @@ _FILLERS = (
 )
 _ALWAYS_WORDS, _ALONE_WORDS = frozenset(_ALWAYS.split()), frozenset(_ALONE.split())
 _KNOWN_WORDS = _ALONE_WORDS | frozenset(_FILLERS.split())
-# A quick test that most names of genes and probes fail: letters with no digit straight after them.
-_HAS_WORD = re.compile(r"(?i)[a-z]{2}(?![a-z]*\d)(?<!_at)|^y$|e4|das\d")
+# A quick test that most names of genes and probes fail: two letters with no digit straight after their word, or e4,
+# das28 or y. It opens with a plain set of characters, which `re` skips to several times as fast as to a choice.
+_HAS_WORD = re.compile(r"[A-Za-z](?i:[a-z](?![a-z]*\d)(?<!_at)|(?<=e)4|(?<=d)as\d|(?<=^y)$)")
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|\d+")
 
 # Ids, row numbers, kidney function (which only its case tells from the gene), and normalising factors.
@@ -72,6 +74,10 @@ _STATISTIC = (
     "pval padj qvalue fdr"
 )
 _STATISTIC_WORDS = frozenset(_STATISTIC.split())
+_LOGARITHM = re.compile(r"(?i)log(2|10)")
+_TEST = re.compile(r"(?i)\b([tpq])[ _.-](test|val)")
+_NUMBER = re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d_]+")
 # Scans, tests and courses of disease. A marker may be called so too, so these are asked about.
 _CLINICAL = (
     "alter edad idade leeftijd "
@@ -107,6 +113,12 @@ def is_fact_name(name: str) -> bool:
     # Both with and without the breaks of camel case: AgeAtVisit, but MoCA.
     readings = (set(_WORD.findall(name.lower())), set(" ".join(_WORD.findall(name)).lower().split()))
     return any(words & _ALWAYS_WORDS or (words & _ALONE_WORDS and words <= _KNOWN_WORDS) for words in readings)
+
+
+def fact_names(names: Iterable[str]) -> set[str]:
+    """Those for which `is_fact_name` holds, among very many that are mostly genes' or probes'."""
+    others = set(names) - shipped_resolver().symbols
+    return {name for name in others if (name[:1] == "_" or _HAS_WORD.search(name)) and is_fact_name(name)}
 
 
 def fact_pattern() -> str:
@@ -163,8 +175,10 @@ def _with_mz_apart(name: str) -> str:
 
 def is_statistic(name: str) -> bool:
     """Whether a name such as `Mean AD` or `t-test` is that of a statistic. A number makes it one of a series."""
-    name = re.sub(r"(?i)log(2|10)", "log ", re.sub(r"(?i)\b([tpq])[ _.-](test|val)", r"\1\2", name))
-    return not re.search(r"\d", name) and not _words(name).isdisjoint(_STATISTIC_WORDS)
+    name = _LOGARITHM.sub("log ", name)
+    if _NUMBER.search(name):
+        return False
+    return not _words(_TEST.sub(r"\1\2", name)).isdisjoint(_STATISTIC_WORDS)
 
 
 def may_be_clinical(name: str) -> bool:
@@ -189,6 +203,16 @@ def _words(name: str) -> set[str]:
 def is_unnamed(header: str) -> bool:
     """Whether a header is empty, or is what R or pandas makes of an empty one."""
     return _UNNAMED.fullmatch(header) is not None
+
+
+def stem_of(name: str) -> str:
+    """A name with 9 for each number, which the names of one series share."""
+    return _NUMBER.sub("9", name)
+
+
+def shape_of(name: str) -> str:
+    """A name with 9 for each number and a for each word: `AD_12` and `ctl_3` are both `a_9`."""
+    return _LETTERS.sub("a", stem_of(name))
 
 
 def attribute_key(header: str) -> str:

@@ -36,7 +36,8 @@ from panelhouse.loaders.tables.vocabulary import (
 
 def split_matrix(grid: Grid, request: Request) -> Matrix:
     """`grid` has a header row of names, perhaps rows that describe the features, and a row for each sample."""
-    if is_nameless := grid.is_transposed and lacks_feature_ids(grid, request.samples):
+    is_nameless = grid.is_transposed and lacks_feature_ids(grid, request.samples)
+    if is_nameless:
         grid = grid.part([0, *range(grid.shape[0])])
     described = 1 + np.flatnonzero(~are_samples(grid, request))
     rows = np.setdiff1d(np.arange(1, grid.shape[0]), described)
@@ -79,13 +80,9 @@ def split_matrix(grid: Grid, request: Request) -> Matrix:
 
     others = [row for row in (0, *described) if row != naming]
     titles = grid.part(others).column(0)
-    is_telling = (grid.part(others, features).kinds == TEXT).any(axis=1)
-    is_telling |= np.array([is_annotation_header(title) for title in titles], bool)
-    annotation = Sheet(
-        grid.name,
-        [headers[0] if grid.is_transposed else "", *compress(titles, is_telling)],
-        [ids, *grid.part(list(compress(others, is_telling)), features).text_rows()],
-    )
+    descriptions = _descriptions(grid.part(others, features), titles)
+    id_title = headers[0] if grid.is_transposed else ""
+    annotation = Sheet(grid.name, [id_title, *descriptions.headers], [ids, *descriptions.columns])
     refuse_bad_ids(grid.part([naming], features).transposed(), ids, "feature", may_repeat=True)
     if is_nameless:
         notes.append(f"The features have no ids, so they are numbered in order from {headers[1]}.")
@@ -98,24 +95,29 @@ def split_matrix(grid: Grid, request: Request) -> Matrix:
     return _in_one_unit(matrix, grid.column(0)) if grid.is_transposed else matrix
 
 
+def _descriptions(rows: Grid, titles: list[str]) -> Sheet:
+    """Of the rows that are no samples, those that hold words or are named as annotation."""
+    is_telling = (rows.kinds == TEXT).any(axis=1)
+    is_telling |= np.array([is_annotation_header(title) for title in titles], bool)
+    return Sheet(rows.name, list(compress(titles, is_telling)), rows.part(np.flatnonzero(is_telling)).text_rows())
+
+
 def are_samples(grid: Grid, request: Request) -> NDArray[np.bool_]:
     """For each row under the header, whether it is a sample, and not symbols, positions, units or statistics."""
     kinds, names = grid.kinds[1:, 1:], grid.column(0)[1:]
     is_number = kinds >= NUMBER
     if not (is_numeric := is_number.any(axis=0)).any():
         return np.ones(len(names), bool)
-    numbers, texts = count(is_number, axis=1), count((kinds == TEXT) & is_numeric, axis=1)
-    is_named = np.array([is_annotation_header(name) for name in names], bool)
+    numbers = count(is_number, axis=1)
+    texts = count((kinds == TEXT) & is_numeric, axis=1)
     if grid.is_transposed:
-        is_counter = [not name and counts_up(grid.part([row], slice(1, None))) for row, name in enumerate(names, 1)]
-        is_named |= np.array([describes_features(name) for name in names], bool) | is_counter
-        is_named |= np.isin(names, ("t", "B", "F", "LR")) & any(name in names for name in ("logFC", "AveExpr"))
         is_text = texts > numbers
+        is_named = _columns_about_features(grid, names)
     else:
-        # These follow the header. Further down, text is a sample that failed or a repeated header, and is refused.
         is_text = (numbers == 0) & (texts > is_numeric.sum() / 2) & ((texts > 2) | [not name for name in names])
-        is_leading = np.logical_and.accumulate(is_text | (is_named & (len(set(names)) == len(names))))
-        is_text, is_named = is_text & is_leading, is_named & is_leading
+        is_named = _leading_rows_about_features(names, is_text)
+        # Further down, text is a sample that failed or a repeated header, and is refused.
+        is_text &= np.logical_and.accumulate(is_text | is_named)
     for row in np.flatnonzero(is_text & ~is_named).tolist():
         is_text[row] = not is_measured(grid.part([row + 1], 1 + np.flatnonzero(is_numeric)).transposed())
     is_summary = np.array([is_statistic(name) for name in names], bool)
@@ -123,6 +125,26 @@ def are_samples(grid: Grid, request: Request) -> NDArray[np.bool_]:
         is_named |= is_summary
     is_sample = ~(is_text | is_named) | np.array([name in request.samples for name in names], bool)
     return _chosen(grid.name, names, is_sample, is_text, request) if grid.is_transposed else is_sample
+
+
+def _columns_about_features(grid: Grid, names: list[str]) -> NDArray[np.bool_]:
+    """Which of the file's columns are named as annotation or as limma's statistics, or only count the rows."""
+    of_limma = ("t", "B", "F", "LR") if "logFC" in names or "AveExpr" in names else ()
+    is_named = [name in of_limma or is_annotation_header(name) or describes_features(name) for name in names]
+    is_counter = [not name and counts_up(grid.part([row], slice(1, None))) for row, name in enumerate(names, 1)]
+    return np.logical_or(is_named, is_counter)
+
+
+def _leading_rows_about_features(names: list[str], is_text: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which rows are named as annotation, down to the first sample. Where names repeat, they are labels."""
+    are_distinct = len(set(names)) == len(names)
+    is_named = np.zeros(len(names), bool)
+    for row, name in enumerate(names):
+        is_annotation = is_annotation_header(name)
+        if not (is_text[row] or (is_annotation and are_distinct)):
+            break
+        is_named[row] = is_annotation
+    return is_named
 
 
 def _chosen(
@@ -149,13 +171,12 @@ def _in_one_unit(matrix: Matrix, names: list[str]) -> Matrix:
             facts["title"] = {id_: id_ for id_ in short.values()}
             other_names = {id_: name for name, id_ in short.items()}
             matrix = replace(matrix, sample_ids=list(short.values()), facts=facts, other_names=other_names)
-            return replace(
-                matrix, quantity=quantity_of(glob) if (matrix.values % 1 == 0).mean() > 0.5 else None
-            ).noting(f"Each sample is there in {len(sets)} units. Took '{glob}'; --columns takes another.")
+            are_whole = (matrix.values % 1 == 0).mean() > 0.5
+            matrix = replace(matrix, quantity=quantity_of(glob) if are_whole else None)
+            return matrix.noting(f"Each sample is there in {len(sets)} units. Took '{glob}'; --columns takes another.")
     return matrix
 
 
 def _limits(annotation: Sheet) -> Facts:
-    columns = zip(annotation.headers, annotation.columns, strict=True)
-    limits = {header.lower(): cells for header, cells in columns if is_detection_limit(header)}
+    limits = {header.lower(): cells for header, cells in annotation.items() if is_detection_limit(header)}
     return Sheet(annotation.name, list(limits), list(limits.values())).facts(annotation.columns[0])

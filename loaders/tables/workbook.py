@@ -52,7 +52,8 @@ def cell_text(value: object) -> str:
 
 def _sheet_named(sheet: str, names: list[str], name: str) -> str:
     alike = (other for other in names if other.strip().casefold() == sheet.strip().casefold())
-    if found := sheet if sheet in names else next(alike, None):
+    found = sheet if sheet in names else next(alike, None)
+    if found:
         return found
     raise LoadError(f"{name} has no sheet '{sheet}'. Its sheets: {', '.join(map(repr, names))}.")
 

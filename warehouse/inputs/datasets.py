@@ -62,7 +62,6 @@ def load_table(store: Store, options: LoadTableOptions) -> Loaded:
     --------
     >>> warehouse.load_table("new.csv", name="plasma", attributes="site").notes
     """
-    from panelhouse.loaders.geo.platforms import as_feature_sheet
     from panelhouse.loaders.tables import read_table
 
     dataset = read_table(
@@ -70,7 +69,7 @@ def load_table(store: Store, options: LoadTableOptions) -> Loaded:
         format=options.format,
         sheet=options.sheet,
         samples=_path(options.samples),
-        features=as_feature_sheet(_path(options.features)),
+        features=_feature_sheet(_path(options.features)),
         attributes=options.attributes,
         columns=options.columns,
         markers=options.markers,
@@ -94,6 +93,15 @@ def with_home(source: File) -> str:
 
 def _path(source: Any) -> Any:
     return Path(with_home(source)) if isinstance(source, str | os.PathLike) else source
+
+
+def _feature_sheet(source: Any) -> Any:
+    """A file may be one of GEO's platforms."""
+    if not isinstance(source, Path):
+        return source
+    from panelhouse.loaders.geo.platforms import as_feature_sheet
+
+    return as_feature_sheet(source)
 
 
 def save_dataset(connection: Connection, name: str, dataset: Dataset, replace: bool) -> Loaded:

@@ -3,9 +3,10 @@
 import pyarrow as pa
 
 from panelhouse.errors import WarehouseError, listed
-from panelhouse.loaders.genes.hgnc import HGNC, shipped_hgnc
+from panelhouse.loaders.arrays import text_table
+from panelhouse.loaders.genes.hgnc import HGNC
 from panelhouse.loaders.genes.resolver import resolve
-from panelhouse.loaders.records import Dataset
+from panelhouse.loaders.records import FEATURE_NAMES, Dataset
 from panelhouse.rows import column, insert
 from panelhouse.store import Connection
 
@@ -15,12 +16,12 @@ _LOW_SHARE = 0.5
 def resolve_names(connection: Connection, names: pa.Table) -> pa.Table:
     """Resolve with the warehouse's HGNC table if one was loaded, else with the shipped one."""
     loaded = connection.sql("from ph_raw.gene_table_rows").to_arrow_table()
-    return resolve(names, loaded.cast(HGNC) if loaded.num_rows else shipped_hgnc())
+    return resolve(names, loaded.cast(HGNC) if loaded.num_rows else None)
 
 
 def resolve_typed(connection: Connection, name: str) -> list[str]:
     """The genes that a name typed by the user means; none if it is no gene's."""
-    rows = resolve_names(connection, pa.table({"name": [name], "kind": ["any"]})).to_pylist()
+    rows = resolve_names(connection, text_table([("", name, "any")], FEATURE_NAMES)).to_pylist()
     if rows[0]["method"] == "ambiguous":
         raise WarehouseError(f"'{name}' could mean {rows[0]['candidates']}. Give one of those, or a feature id.")
     return [row["gene_symbol"] for row in rows if row["gene_symbol"]]

@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import pyarrow as pa
+
 from panelhouse.errors import WarehouseError
 from panelhouse.inputs.datasets import with_home
 from panelhouse.inputs.gene_names import resolution_note, resolve_new_names
 from panelhouse.inputs.slots import Loaded, make_room
+from panelhouse.loaders.arrays import text_array
 from panelhouse.loaders.files import source_of
 from panelhouse.loaders.knowledge.hgnc_downloads import read_hgnc
 from panelhouse.loaders.knowledge.lists import read_gene_list
@@ -44,7 +47,7 @@ def load_genes(store: Store, options: LoadGenesOptions) -> Loaded:
         is_changed = make_room(connection, "gene list", name, content, [genes.source], replace=options.replace)
         if is_changed:
             insert(connection, "ph_raw.gene_lists", gene_list=name, checksum=content, loaded_at=now())
-            insert(connection, "ph_raw.gene_list_names", {"name": genes.names}, gene_list=name)
+            insert(connection, "ph_raw.gene_list_names", pa.table({"name": text_array(genes.names)}), gene_list=name)
             resolve_new_names(connection)
         notes = (*genes.notes, *resolution_note(connection, "gene list", name))
     return Loaded("gene list", name, is_changed, f"{len(genes.names):,} names", notes)

@@ -40,7 +40,8 @@ def make_room(
             f"The {kind} '{name}' exists with other content. Choose another --name, or give --replace "
             "(earlier results are kept, and marked as stale)."
         )
-    clear(connection, kind, name)
+    if present:
+        clear(connection, kind, name)
     for source in sources:
         location = source.location.encode(errors="replace").decode()
         insert(connection, "ph_raw.sources", kind=kind, name=name, location=location, checksum=source.checksum)

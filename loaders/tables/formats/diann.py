@@ -7,7 +7,7 @@ from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import NOT_OF_THE_SAMPLE, ByColumns
 from panelhouse.loaders.tables.formats.reports import read_report
 from panelhouse.loaders.tables.matrix import Matrix
-from panelhouse.loaders.tables.numbers import block_values
+from panelhouse.loaders.tables.numbers import column_values
 from panelhouse.loaders.tables.request import Request
 
 _RUNS = ("Run", "File.Name")
@@ -46,7 +46,7 @@ class DiaNn(ByColumns):
             return self.read_the_rest(table, request)
         for name, cut in _CUTS.items():
             if (at := table.find(name)) is not None:
-                q_values = block_values(table.body.part(columns=[at]).transposed())[0]
+                q_values = column_values(table.body, at)
                 table = table.with_rows(np.flatnonzero(~(q_values > cut)), f"with '{name}' over {cut}")
         values = ("PG.MaxLFQ", "PG.Normalised", "PG.Quantity")
         return read_report(self, table, request, runs=_RUNS, proteins=_GROUPS, values=values)

@@ -72,5 +72,5 @@ class Gct(ByColumns):
 
 def _gene_header(header: str, cells: list[str]) -> str:
     """The Connectivity Map puts `pr_` before a row descriptor, and a `Description` is as often the gene's symbol."""
-    are_symbols = 2 * sum(map(shipped_resolver().is_symbol, cells[:200])) > len(cells[:200])
+    are_symbols = 2 * sum(cell in shipped_resolver().symbols for cell in cells[:200]) > len(cells[:200])
     return "symbol" if are_symbols else header.removeprefix("pr_")

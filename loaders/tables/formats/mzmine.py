@@ -4,7 +4,7 @@ from panelhouse.loaders.choices import FormatName, Quantity
 from panelhouse.loaders.tables.file import TableFile
 from panelhouse.loaders.tables.formats.by_columns import ByColumns
 from panelhouse.loaders.tables.headed import Headed
-from panelhouse.loaders.tables.numbers import block_values
+from panelhouse.loaders.tables.numbers import column_values
 
 _MZ, _TIME = ("row m/z", "mz"), ("row retention time", "rt")
 
@@ -36,8 +36,6 @@ class MzMine(ByColumns):
         return self.has_quantities(file.headers(self.ids, _MZ))
 
     def feature_ids(self, table: Headed) -> list[str]:
-        masses, times = (
-            block_values(table.body.part(columns=[table.need(*own)]).transposed())[0] for own in (_MZ, _TIME)
-        )
+        masses, times = (column_values(table.body, table.need(*own)) for own in (_MZ, _TIME))
         numbers = [cell.removesuffix(".0") for cell in table.cells(*self.ids[:2])]
         return [f"{n}/{mz:.4f}mz/{time:.2f}min".lstrip("/") for n, mz, time in zip(numbers, masses, times, strict=True)]

@@ -47,7 +47,7 @@ class Perseus(ByColumns):
         for first, *rest in file.grid.part(marked).text_rows():
             [(key, cell)] = _ANNOTATION_ROW.findall(first)
             rows[key] = [cell, *rest]
-        types = rows.pop("Type", None) or [each[1] if (each := _TYPED_HEADER.match(h)) else _MAIN for h in headers]
+        types = rows.pop("Type", None) or list(map(_type_of, headers))
         rows.pop("Description", None)
         is_main = np.array(types) == _MAIN
         if request.columns:
@@ -65,6 +65,11 @@ class Perseus(ByColumns):
         matrix = self.matrix_of(table, dict(zip(columns, samples, strict=True)), None)
         facts = Sheet(file.name, list(rows), [[cells[at] for at in columns] for cells in rows.values()])
         return replace(matrix, facts=facts.facts(matrix.sample_ids))
+
+
+def _type_of(header: str) -> str:
+    typed = _TYPED_HEADER.match(header)
+    return typed[1] if typed else _MAIN
 
 
 def _without_quantity(header: str) -> str:

@@ -10,7 +10,7 @@ from panelhouse.loaders.knowledge.hgnc_downloads import read_hgnc
 
 
 def resolved(name, kind="any", hgnc=None):
-    rows = resolve(pa.table({"name": [name] * 2, "kind": [kind] * 2}), hgnc or shipped_hgnc()).to_pydict()
+    rows = resolve(pa.table({"name": [name] * 2, "kind": [kind] * 2}), hgnc).to_pydict()
     return rows["gene_symbol"], rows["method"][0]
 
 
@@ -53,7 +53,7 @@ def test_a_name_resolves_or_says_why_not(name, genes, method):
 
 
 def test_an_ambiguous_alias_lists_its_candidates():
-    (row,) = resolve(pa.table({"name": ["ANG-2"], "kind": ["any"]}), shipped_hgnc()).to_pylist()
+    (row,) = resolve(pa.table({"name": ["ANG-2"], "kind": ["any"]})).to_pylist()
     assert row["candidates"] == "ANGPT2, VPS51"
 
 
@@ -66,7 +66,7 @@ def test_the_kind_limits_how_a_name_is_read():
 def test_every_current_symbol_is_itself():
     symbols = shipped_hgnc()["symbol"]
     names = pa.table({"name": symbols, "kind": ["any"] * len(symbols)})
-    assert resolve(names, shipped_hgnc())["gene_symbol"].equals(symbols)
+    assert resolve(names)["gene_symbol"].equals(symbols)
 
 
 @pytest.mark.parametrize(
@@ -133,5 +133,5 @@ def test_genes_that_start_like_controls_are_none():
 
 def test_the_symbols_that_gpl570_lost_to_a_spreadsheet_are_reported(shared):
     names, _ = feature_annotation(pyarrow.csv.read_csv(shared / "data/gse5281/GPL570_probe_to_symbol.csv"), "ID")
-    dates = {row["name"] for row in resolve(names, shipped_hgnc()).to_pylist() if row["method"] == "date"}
+    dates = {row["name"] for row in resolve(names).to_pylist() if row["method"] == "date"}
     assert sum(name in dates for name in names["name"].to_pylist()) == 68

@@ -183,3 +183,9 @@ def test_a_sif_line_has_an_edge_to_each_of_its_targets(write):
 def test_strings_headers_over_symbols_are_any_edge_list(write, link):
     edges = read_network(write(f"protein1\tprotein2\tcombined_score\n{link}\n")).edges
     assert edges.to_pylist() == [{"name_a": "APP", "name_b": "CLU", "score": 0.604}]
+
+
+@pytest.mark.parametrize("title", ["", "Edges of APOE,,\n"])
+def test_a_headerless_network_keeps_a_first_edge_without_a_score(write, title):
+    found = edges(write(f"{title}APOE,APP,\nAPOE,CLU,0.5\nAPP,CLU,0.7\n"))
+    assert found == {("APOE", "APP", None), ("APOE", "CLU", 0.5), ("APP", "CLU", 0.7)}

@@ -94,6 +94,25 @@ def test_a_table_in_blocks_has_the_cells_and_values_that_were_written(write, sma
         np.testing.assert_array_equal(read_table(path).values, values)
 
 
+def test_any_cells_of_a_ragged_table_are_those_written_whether_kept_in_memory_or_not(write, small_blocks):
+    seeded = random.Random(2)
+    table = [
+        [f"word{at}" if column in (0, 70) else str(seeded.randrange(999)) for column in range(seeded.choice([90, 130]))]
+        for at in range(40)
+    ]
+    small_blocks(2000)
+    grid = open_cells(write("\n".join(map(",".join, table)))).grid
+    padded = np.array([row + [""] * (130 - len(row)) for row in table])
+    for columns in ([0], [70, 1], [129], [5, 100, 70], range(130)):
+        chosen = seeded.choices(range(40), k=25)
+        assert grid.part(chosen, list(columns)).text_rows() == padded[np.ix_(chosen, columns)].tolist()
+
+
+@pytest.mark.parametrize("block", [b"a\r\nb\r\n", b"a\rb\r\n", b"a\r\r\n\r", b"a\n", b"\r"])
+def test_only_a_carriage_return_before_a_line_feed_is_dropped(block):
+    assert files.without_windows_line_ends(block) == block.replace(b"\r\n", b"\n")
+
+
 def test_a_damaged_table_gives_the_same_result_or_message_in_blocks(write, small_blocks):
     seeded = random.Random(1)
     for _ in range(50):
@@ -183,9 +202,10 @@ def test_parquet_is_read_a_few_columns_at_a_time_with_each_in_its_own_type(tmp_p
 
 def test_reading_a_table_imports_no_library_that_is_slow_to_import(write, tmp_path):
     pd.read_csv(write(long_file("NA"))).to_parquet(tmp_path / "table.parquet")
+    write(long_file().replace("200_at", "199_at").replace("S3", "S\u00e9"), "repeats.csv")
     code = (
         "import sys; from panelhouse.loaders.tables import read_table; "
-        "read_table('table.csv'); read_table('table.parquet'); "
+        "read_table('table.csv'); read_table('table.parquet'); read_table('repeats.csv', ask=False); "
         "print({'pandas', 'bs4', 'scipy', 'numba'}.intersection(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "set()\n"

@@ -20,7 +20,7 @@ TABLE_4 = {
 
 
 def genes_of(dataset):
-    resolved = resolve(dataset.feature_names, shipped_hgnc()).to_pandas()
+    resolved = resolve(dataset.feature_names).to_pandas()
     return dataset.feature_names.to_pandas().merge(resolved).dropna(subset="gene_symbol")
 
 

@@ -257,3 +257,17 @@ def test_a_fault_in_the_first_count_does_not_make_a_header_of_it(write):
     assert (dataset.sample_ids, dataset.feature_ids[:2]) == (["S1"], ["APOE", "CLU"])
     with pytest.raises(LoadError, match="'about 4' is text"):
         read_table(write("APOE\tabout 4\nCLU\t12\n__no_feature\t5\n"))
+
+
+@pytest.mark.parametrize("title", ["", "Sample1\n"])
+@pytest.mark.parametrize("ids", [["A1BG", "A2M", "APP"], ["ENSMUSG01", "ENSMUSG02", "ENSMUSG03"]])
+def test_htseq_keeps_a_first_gene_whose_count_is_empty(write, title, ids):
+    read = read_table(write(f"{title}{ids[0]}\t\n{ids[1]}\t5\n{ids[2]}\t7\n__no_feature\t9\n"))
+    assert read.feature_ids == [*ids, "__no_feature"]
+    np.testing.assert_array_equal(read.values[:, 0], [np.nan, 5, 7, 9])
+
+
+def test_star_keeps_a_first_row_whose_counts_are_empty(write):
+    read = read_table(write("N_unmapped\t4\t\t\nN_noFeature\t3\t2\t1\nA2M\t10\t5\t5\nAPP\t8\t4\t4\n"))
+    assert read.feature_ids == ["N_unmapped", "N_noFeature", "A2M", "APP"]
+    assert read.values[:, 0].tolist() == [4, 3, 10, 8]
