@@ -93,11 +93,11 @@ class CohortSummary(Shown):
             rate = "sensitivity" if self.n_cases else "specificity"
             yield f"It has one class only. 'validate --on' gives a panel's {rate} in it; nothing can be selected on it."
         yield self.groups
-        floored = f"; {100 * self.share_floored:.2g}% of the values were raised to a floor" * (self.share_floored > 0)
+        scale = _SCALES[self.scale]
+        if self.share_floored > 0:
+            scale += f"; {100 * self.share_floored:.2g}% of the values were raised to a floor"
         corrected = f"Corrected for {', '.join(self.covariates)}." if self.covariates else "Not corrected."
-        yield "\n".join(
-            [f"Scale: {_SCALES[self.scale]}{floored}. {_NORMALISATIONS[self.normalise]}", corrected, *self.notes]
-        )
+        yield "\n".join([f"Scale: {scale}. {_NORMALISATIONS[self.normalise]}", corrected, *self.notes])
 
 
 def describe_cohort(store: Store, cohort: str) -> CohortSummary:

@@ -102,7 +102,6 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
         if options.time and not options.control:
             check_none_censored(connection, preview)
         check_comparisons(connection, preview)
-        check_normalisation(connection, preview)
         usable, notes = _with_usable_facts(connection, preview, definition, is_age_given=bool(options.age))
         if not options.subject:
             subject_key, said = find_subject(
@@ -111,6 +110,8 @@ def define(store: Store, options: DefineOptions) -> CohortSummary:
             usable, notes = replace(usable, subject_key=subject_key), notes + said
         if usable != definition:
             preview = _save(connection, usable, rules, corrections)
+        # It reads every value, so it waits for the final definition.
+        check_normalisation(connection, preview)
         summary = summarise(connection, preview, cohort, notes)
         summary.require(options.expect_cases, options.expect_controls)
         return summary

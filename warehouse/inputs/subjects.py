@@ -1,6 +1,5 @@
 """Finding the attribute that names each sample's person, where `define` is not told."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -57,30 +56,32 @@ def find_subject(
 def _named_like_people(connection: Connection, preview: Preview, dataset: str) -> dict[str, BySample]:
     """Among the attributes, the overrides, and columns of whole numbers that were loaded as features."""
     known = preview.macro("unless_unknown")(preview.macro("tidy_text")("value"))
-    rows: list[Any] = connection.execute(
-        rf"""with given as (
-            select 1 as precedence, lower(feature_id) as key, sample_id, measured[sample_position]::varchar as value
-            from (
-                from ph_raw.dataset_features where dataset = $1
-                and regexp_full_match(trim(regexp_replace(lower(feature_id), '[\W_]+', ' ', 'g')), $2)
-                and list_bool_and([cell = round(cell) for cell in measured])
-            ) join ph_raw.dataset_samples using (dataset)
-            union all
-            select 2, key, sample_id, value from sample_attributes where dataset = $1
-            union all
-            select 3, key, sample_id, value from {preview.table("stg_cohort_overrides")}
+    features = f"from ph_raw.dataset_features where dataset = $1 and {_names_people('feature_id')}"
+    sources = [
+        "select 2 as precedence, key, sample_id, value from sample_attributes where dataset = $1",
+        f"select 3, key, sample_id, value from {preview.table('stg_cohort_overrides')}",
+    ]
+    # A query that names the values reads them all, so it is made only if a feature's name fits.
+    if connection.execute(f"select feature_id {features}", [dataset]).fetchall():
+        sources.append(
+            f"""select 1, lower(feature_id), sample_id, measured[sample_position]::varchar
+            from ({features} and list_bool_and([cell = round(cell) for cell in measured]))
+            join ph_raw.dataset_samples using (dataset)"""
         )
-        select key, sample_id, lower({known}) from given order by key, precedence""",
-        [dataset, _SUBJECT_KEY],
+    rows: list[Any] = connection.execute(
+        f"""select key, sample_id, lower({known}) from ({" union all ".join(sources)})
+        where {_names_people("key")} order by key, precedence""",
+        [dataset],
     ).fetchall()
     columns: dict[str, BySample] = defaultdict(dict)
     for key, sample, value in rows:
         columns[key][sample] = value
-    return {
-        key: {sample: value for sample, value in column.items() if value}
-        for key, column in columns.items()
-        if re.fullmatch(_SUBJECT_KEY, re.sub(r"[\W_]+", " ", key).strip())
-    }
+    return {key: {sample: value for sample, value in column.items() if value} for key, column in columns.items()}
+
+
+def _names_people(key: str) -> str:
+    """The SQL condition that the column `key` is named as a person's id is."""
+    return rf"regexp_full_match(trim(regexp_replace(lower({key}), '[^\pL\pN]+', ' ', 'g')), '{_SUBJECT_KEY}')"
 
 
 def _people(column: BySample) -> frozenset[frozenset[str]]:

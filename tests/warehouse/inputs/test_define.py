@@ -175,3 +175,8 @@ def test_a_cohort_like_another_differs_only_in_what_is_given(built, tmp_path):
         built.define("x", like="north", dataset="second")
     with pytest.raises(WarehouseError, match="Did you mean 'north'"):
         built.define("x", like="nort")
+
+
+def test_a_normalisation_is_checked_even_where_an_empty_age_column_is_set_aside(define):
+    with pytest.raises(WarehouseError, match="Size factors are for read counts"):
+        define(cohort_frame(0).assign(age="unknown"), normalise="size-factors")
