@@ -1,4 +1,7 @@
-"""Reading tables and resolving gene names, beside pandas, which only parses: it assigns no roles and no genes."""
+"""Reading tables and resolving gene names, beside pandas, which only parses: it assigns no roles and no genes.
+
+It needs 6 GB of memory.
+"""
 
 import tempfile
 from collections.abc import Iterator
