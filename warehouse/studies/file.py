@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -22,6 +22,7 @@ from panelhouse.results.runs import check_seed
 from panelhouse.store import Store
 from panelhouse.studies.figures import Published, read_published
 from panelhouse.studies.keys import checked, keys_of
+from panelhouse.studies.sandbox import Sandbox
 from panelhouse.workbench import Workbench
 
 SHIPPED = Path(__file__).with_name("shipped")
@@ -130,21 +131,31 @@ def read_study(study: str | os.PathLike[str]) -> Study:
         heading = Heading(**checked(Heading, {"name": path.stem} | top))
         check_new("study", heading.name)
         check_seed(heading.seed)
+    steps = _all_steps(path, content, heading.seed)
+    return Study(path, text, heading, steps, _all_published(path, content))
+
+
+def _all_steps(path: Path, content: Mapping[str, Any], seed: int) -> tuple[StudyStep, ...]:
     steps: list[StudyStep] = []
     for method in COMMANDS:
         for place, table in _tables(path, content, method):
             with placed(place):
-                for step in _steps(method, table, place, heading.seed):
+                for step in _steps(method, table, place, seed):
                     steps.append(step)
                     if len(steps) > MAX_STEPS:
                         raise WarehouseError(f"A study takes at most {MAX_STEPS:,} steps. Split it.")
     if not steps:
         raise WarehouseError(f"{path} has no steps. 'panelhouse init' writes an example.")
+    return tuple(steps)
+
+
+def _all_published(path: Path, content: Mapping[str, Any]) -> tuple[tuple[str, Published], ...]:
     published = []
-    for place, table in _tables(path, content, "published"):
-        with placed(place):
-            published.append((place, read_published(table)))
-    return Study(path, text, heading, tuple(steps), tuple(published))
+    with closing(Sandbox()) as sandbox:
+        for place, table in _tables(path, content, "published"):
+            with placed(place):
+                published.append((place, read_published(table, sandbox)))
+    return tuple(published)
 
 
 def _find(study: str | os.PathLike[str]) -> Path:

@@ -8,6 +8,7 @@ from panelhouse.errors import WarehouseError
 from panelhouse.rows import column, delete, insert
 from panelhouse.store import Connection, Store
 from panelhouse.studies.file import StudyStep, Thing
+from panelhouse.studies.lingering import LingeringStore
 
 # A cohort's and a pool's versions change with their inputs; here only their own definitions count.
 _CONTENTS = """
@@ -27,7 +28,7 @@ def _count_runs(connection: Connection) -> int:
     return int(column(connection, "select count(*) from ph_history.runs")[0])
 
 
-class StudyStore(Store):
+class StudyStore(LingeringStore):
     """The warehouse as one study writes to it.
 
     Each transaction records what it made as the study's, or is rolled back if it changed what is another's.
@@ -35,7 +36,7 @@ class StudyStore(Store):
     """
 
     def __init__(self, store: Store, study: str) -> None:
-        super().__init__(store.path, quiet=store.terminal.quiet)
+        super().__init__(store)
         self._study = study
         self.n_runs_written = 0
 

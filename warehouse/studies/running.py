@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from itertools import takewhile
 from pathlib import Path
@@ -23,6 +24,7 @@ from panelhouse.studies.file import REFUSALS, SHIPPED, Study, StudyStep, Thing, 
 from panelhouse.studies.ownership import StudyStore, contents
 from panelhouse.studies.plan import Plan, plan
 from panelhouse.studies.result import StudyResult
+from panelhouse.studies.sandbox import Sandbox
 from panelhouse.studies.steps import run_step
 
 DEMO = SHIPPED / "demo.toml"
@@ -42,20 +44,33 @@ def run(store: Store, options: RunOptions) -> StudyResult:
     --------
     >>> warehouse.run("ravetti2008", data="downloads").panels
     """
-    read = read_study(options.study)
-    own = StudyStore(store, read.heading.name)
-    planned = _plan(own, read, _folder(read, options.data))
-    finished, failed = _run_steps(own, planned.steps, {"threads": options.threads, "scheduler": options.scheduler})
-    members, skipped = _members([step for step, _ in finished]), (*planned.skipped, *failed)
-    run_id, figures = _finish(store, read, members, skipped)
+    study = read_study(options.study)
+    own = StudyStore(store, study.heading.name)
+    try:
+        return _run(own, study, options)
+    finally:
+        own.let_go()
+
+
+def _run(store: StudyStore, study: Study, options: RunOptions) -> StudyResult:
+    planned = _plan(store, study, _folder(study, options.data))
+    finished, failed = _run_steps(store, planned.steps, {"threads": options.threads, "scheduler": options.scheduler})
+    steps = [step for step, _ in finished]
+    members, skipped = _members(steps), (*planned.skipped, *failed)
+    run_id, figures = _finish(store, study, members, skipped)
     with store.reading() as connection:
         panels = tuple(read_panel(connection, name) for kind, name in members if kind == "panel")
-    findings = read_result(store, run_id).findings
-    done = tuple(str(step) for step, is_new in finished if is_new)
-    unchanged = tuple(str(step) for step, is_new in finished if not is_new)
-    rankings = tuple(_rankings(store, [step for step, _ in finished]))
     return StudyResult(
-        read.heading.name, run_id, done, unchanged, skipped, panels, findings, figures, rankings, store.path
+        study.heading.name,
+        run_id,
+        done=tuple(str(step) for step, is_new in finished if is_new),
+        unchanged=tuple(str(step) for step, is_new in finished if not is_new),
+        skipped=skipped,
+        panels=panels,
+        findings=read_result(store, run_id).findings,
+        figures=figures,
+        rankings=tuple(_rankings(store, steps)),
+        _warehouse=store.path,
     )
 
 
@@ -133,10 +148,10 @@ def _finish(
 ) -> tuple[int, tuple[Figure, ...]]:
     """Measure the figures, and store the study unless its last run says the same."""
     heading, figures = study.heading, []
-    with reading_marts(store) as connection:
+    with reading_marts(store) as connection, closing(Sandbox()) as sandbox:
         for place, published in study.published:
             with placed(place):
-                figures += measure(connection, published)
+                figures += measure(connection, published, sandbox)
         # Sums in SQL differ in their last bits from one time to the next.
         measured = [None if figure.measured is None else f"{figure.measured:.9g}" for figure in figures]
         run = Run("study", {"study": heading.name, "checksum": checksum(study.text, skipped, measured)}, heading.seed)

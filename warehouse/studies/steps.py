@@ -26,7 +26,9 @@ def run_step(store: StudyStore, step: StudyStep, resources: Mapping[str, Any]) -
     fingerprint = _fingerprint(store, step)
     if store.path.exists() and _is_finished(store, fingerprint):
         return False
-    result = step.call(store, step.options(**_without_alternatives(store, step), **settings))
+    options = step.options(**_without_alternatives(store, step), **settings)
+    store.let_go()
+    result = step.call(store, options)
     results = result if isinstance(result, list) else [result]
     for each in results:
         store.terminal.say("  " + str(each).partition("\n")[0])
@@ -50,7 +52,10 @@ def _without_alternatives(store: StudyStore, step: StudyStep) -> dict[str, Any]:
 
 def _fingerprint(store: StudyStore, step: StudyStep) -> str:
     """Files count by their bytes, wherever they lie. An address counts as it is written, as in the download cache."""
-    arguments = {key: source_of(v).checksum if isinstance(v, Path) else v for key, v in step.arguments.items()}
+    files = {key: value for key, value in step.arguments.items() if isinstance(value, Path)}
+    if files:
+        store.let_go()  # they may be large
+    arguments = {**step.arguments, **{key: source_of(path).checksum for key, path in files.items()}}
     inputs = []
     if step.used:
         with store.reading() as connection:

@@ -1,15 +1,18 @@
 """A published figure's query reads stored tables, and can do nothing else."""
 
+from contextlib import closing
+
 import pytest
 
 from panelhouse.errors import WarehouseError
-from panelhouse.studies import figures
+from panelhouse.studies import figures, sandbox
 
 
 def measured(warehouse, query, value=1.0):
     table = {"source": "Synthetic", "figure": "A figure", "value": value, "query": query}
-    with warehouse.reading() as connection:
-        return [figure.measured for figure in figures.measure(connection, figures.read_published(table))]
+    with warehouse.reading() as connection, closing(sandbox.Sandbox()) as sealed:
+        published = figures.read_published(table, sealed)
+        return [figure.measured for figure in figures.measure(connection, published, sealed)]
 
 
 def test_a_query_gives_one_number_or_labelled_ones(finished):
@@ -40,6 +43,6 @@ def test_other_queries_are_refused(finished, study, tmp_path, query, message):
 
 
 def test_an_endless_query_is_stopped(finished, monkeypatch):
-    monkeypatch.setattr(figures, "QUERY_SECONDS", 0.2)
+    monkeypatch.setattr(sandbox, "QUERY_SECONDS", 0.2)
     with pytest.raises(WarehouseError, match="took over"):
         measured(finished, "select sum(range % 7) from range(1000000000000000)")

@@ -2,9 +2,12 @@
 
 import pytest
 
+from panelhouse.commands import job
 from panelhouse.errors import WarehouseError
+from panelhouse.loaders.locks import descriptor_of
 from panelhouse.marts import builds
 from panelhouse.results import runs
+from panelhouse.store import Store
 from tests.loopback_geo import LoopbackGeo, matrix_path
 from tests.synthetic_geo import series_matrix, synthetic_series
 from tests.warehouse.studies.example import DEFINE, LOAD, SECOND, STUDY
@@ -33,6 +36,26 @@ def test_a_rerun_from_another_folder_writes_nothing(finished, study):
     outcome = finished.run(study())
     assert (outcome.done, len(outcome.unchanged)) == ((), 11)
     assert finished.path.read_bytes() == before
+
+
+def test_unchanged_analyses_do_not_each_open_the_file(finished, study, monkeypatch):
+    opened, connect = [], Store._connect
+    monkeypatch.setattr(Store, "_connect", lambda store, **how: opened.append(1) or connect(store, **how))
+    finished.run(study())
+    assert len(opened) == 1 + STUDY.count("[[load_")
+    assert descriptor_of(finished.path) is None
+
+
+def test_a_step_computes_with_the_file_closed(finished, study, monkeypatch):
+    descriptors, running_on = [], job.running_on
+
+    def watched(**resources):
+        descriptors.append(descriptor_of(finished.path))
+        return running_on(**resources)
+
+    monkeypatch.setattr(job, "running_on", watched)
+    finished.run(study(STUDY.replace("seed = 7", "seed = 8")))
+    assert set(descriptors) == {None}
 
 
 def test_adding_cohorts_runs_only_what_they_add_with_one_build(finished, study, monkeypatch):
