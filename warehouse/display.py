@@ -73,13 +73,16 @@ class Picture:
     alt: str
     svg: bytes
 
+    @property
+    def source(self) -> str:
+        """For an `img`, in which an SVG can neither run anything nor share its ids with the page."""
+        return f"data:image/svg+xml;base64,{b64encode(self.svg).decode()}"
+
     def html(self) -> str:
-        """As an image, an SVG can neither run anything nor share its ids with the page."""
-        source = f"data:image/svg+xml;base64,{b64encode(self.svg).decode()}"
         return (
             f'<figure style="margin: 1em 0; max-width: 52em"><figcaption><strong>{escape(self.title)}.</strong> '
-            f'{escape(self.caption)}</figcaption><img style="width: 100%" alt="{escape(self.alt)}" src="{source}">'
-            "</figure>"
+            f'{escape(self.caption)}</figcaption><img style="width: 100%" alt="{escape(self.alt)}" '
+            f'src="{self.source}"></figure>'
         )
 
 

@@ -1,24 +1,20 @@
 """The look that all figures share. Margins are worked out in inches, since a layout engine draws everything twice."""
 
-import io
-import warnings
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
-from typing import Any
+from __future__ import annotations
 
-import matplotlib.style
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from panelhouse.display import printable
+from panelhouse.report.colours import GREY
 from panelhouse.report.exhibits import Rows
 from panelhouse.report.wording import marks_of
 
-# Okabe and Ito's palette for colour-blind readers, without the yellow, which is lost on white.
-BLUE, VERMILION, GREEN, SKY = "#0072B2", "#D55E00", "#009E73", "#56B4E9"
-PALETTE = BLUE, VERMILION, GREEN, "#E69F00", "#CC79A7", SKY, "#000000"
-INK, GREY, RULE, WASH = "#1c2530", "#5f6b78", "#d5dae0", "#f2f5f8"
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
 
 DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)))
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "linestyle": "--"}
@@ -29,58 +25,6 @@ MOST_VECTOR_POINTS = 3000
 WIDTH = 7.2
 LINE = 0.17
 _LETTER = 0.064
-
-_STYLE = {
-    "font.size": 7.5,
-    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
-    "text.color": INK,
-    "axes.titlesize": 8,
-    "axes.titleweight": "bold",
-    "axes.titlelocation": "left",
-    "axes.titley": 1.0,
-    "axes.labelcolor": INK,
-    "axes.edgecolor": GREY,
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": RULE,
-    "grid.linewidth": 0.5,
-    "lines.linewidth": 1.3,
-    "lines.markersize": 4.5,
-    "legend.frameon": False,
-    "savefig.dpi": 200,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "panelhouse",
-    "pdf.fonttype": 42,
-    **{
-        f"{axis}tick.{name}": value
-        for axis in "xy"
-        for name, value in {"color": GREY, "labelcolor": INK, "labelsize": 7, "major.size": 2.5}.items()
-    },
-}
-_UNDATED: dict[str, Any] = {"svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]), "pdf": {"CreationDate": None}}
-FORMATS = ("svg", "pdf", "png")
-
-
-class NotebookFigure(Figure):
-    """A figure that a notebook shows without pyplot."""
-
-    def _repr_svg_(self) -> str:
-        return rendered(self, "svg").decode()
-
-
-def styled() -> AbstractContextManager[None]:
-    """Our settings in place of the user's, and only for the block."""
-    return matplotlib.style.context(["default", _STYLE])
-
-
-def rendered(figure: Figure, format: str) -> bytes:
-    with styled(), warnings.catch_warnings(), io.BytesIO() as stream:
-        if format == "svg":  # it holds text, not outlines, and the viewer has fonts of its own
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(stream, format=format, metadata=_UNDATED.get(format))
-        return stream.getvalue()
 
 
 def plain(text: str, limit: int = 32) -> str:
@@ -118,6 +62,10 @@ def sheet(
     key: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> tuple[Figure, list[Axes]]:
     """A grid of axes `height` inches high, over a key (line styles by label) and the meaning of the rows' marks."""
+    from matplotlib.lines import Line2D
+
+    from panelhouse.report.rendering import NotebookFigure
+
     columns, key, marks = columns or n_axes, key or {}, marks_of(rows)
     widths = [room_for([label]) + 0.35 for label in key]
     key_columns = max(1, len(key) if sum(widths) < WIDTH else int(WIDTH / max(widths)))
@@ -147,6 +95,19 @@ def name_rows(axes: Axes, labels: Sequence[str], *, is_named: bool = True) -> No
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
+
+
+def rectangle(axes: Axes, corner: tuple[float, float], width: float, height: float, **style: Any) -> None:
+    from matplotlib.patches import Rectangle
+
+    axes.add_artist(Rectangle(corner, width, height, **style))
+
+
+def in_percent(*scales: Axis) -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    for scale in scales:
+        scale.set_major_formatter(PercentFormatter(1))
 
 
 def dot(colour: str, marker: str = "o", *, is_hollow: bool = False) -> dict[str, Any]:

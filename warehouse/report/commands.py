@@ -9,7 +9,7 @@ from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.marts.builds import reading_marts
 from panelhouse.options.outputs import FigureOptions, ReportOptions
 from panelhouse.query import replacing
-from panelhouse.report import canvas
+from panelhouse.report.easel import easel
 from panelhouse.report.exhibits import Chart
 from panelhouse.report.page import read_page
 from panelhouse.report.scope import Scope, read_scope
@@ -34,8 +34,9 @@ def report(store: Store, options: ReportOptions) -> Path:
     """
     path = html_path(options.output)
     with replacing(store, path) as draft:
-        with reading_marts(store) as connection:
-            page = read_page(read_scope(connection, options.study, options.attributes), store.path.name)
+        with easel() as drawing, reading_marts(store) as connection:
+            scope = read_scope(connection, options.study, options.attributes)
+            page = read_page(scope, store.path.name, drawing)
         draft.write_text(page.html(), encoding="utf-8")
     return path
 
@@ -83,22 +84,24 @@ def figure(store: Store, options: FigureOptions) -> "Figure":
     --------
     >>> warehouse.figure("scores").savefig("scores.pdf")
     """
+    from panelhouse.report import rendering
+
     name, study, output = options.name, options.study, options.output
     path = None if output is None else Path(output).expanduser()
     format = path.suffix.lower().removeprefix(".") if path else ""
-    if path and format not in canvas.FORMATS:
-        raise WarehouseError(f"Cannot tell the format of {path}. End its name in one of {listed(canvas.FORMATS)}.")
+    if path and format not in rendering.FORMATS:
+        raise WarehouseError(f"Cannot tell the format of {path}. End its name in one of {listed(rendering.FORMATS)}.")
     with reading_marts(store) as connection:
         scope = read_scope(connection, study)
         chart = next((chart for chart in _charts(scope) if chart.name == name), None)
         rows = scope.rows(chart.sql) if chart else []
     if not (chart and rows):
         raise unknown("figure", name, figures(store, study), remedy="'panelhouse figure' lists them.")
-    with canvas.styled():
+    with rendering.styled():
         drawn = chart.draw(rows)
     if path:
         with replacing(store, path) as draft:
-            draft.write_bytes(canvas.rendered(drawn, format))
+            draft.write_bytes(rendering.rendered(drawn, format))
     return drawn
 
 

@@ -1,21 +1,25 @@
 """Reading and drawing the values of a few markers."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Rows, grouped
 from panelhouse.report.outcome_words import GROUP
 from panelhouse.report.scope import among, literal
 
-_LOOKS = list(zip(canvas.PALETTE, "o^sDvPX", strict=True))
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_LOOKS = list(zip(colours.PALETTE, "o^sDvPX", strict=True))
 MOST_OF_A_GROUP = 500
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -52,13 +56,13 @@ def draw_markers(markers: Rows, number_key: str | None, rows: Rows) -> Figure:
         own = values[marker["feature_id"]]
         if number_key:
             x, y = ([row[name] for row in own] for name in ("outcome_value", "value"))
-            draw_points(axes, x, y, dot(canvas.BLUE), size=2.6, n_drawn=len(rows))
+            draw_points(axes, x, y, dot(colours.BLUE), size=2.6, n_drawn=len(rows))
             axes.set_xlabel(plain(number_key, 100 // columns), size=6.5)
             axes.locator_params(axis="x", nbins=2)
         else:
             _strips(axes, own, styles, n_drawn=len(rows))
         if "lower" in marker:
-            axes.axhspan(marker["lower"], marker["upper"], color=canvas.RULE, alpha=0.6, linewidth=0, zorder=0)
+            axes.axhspan(marker["lower"], marker["upper"], color=colours.RULE, alpha=0.6, linewidth=0, zorder=0)
         names = dict.fromkeys(filter(None, say.short_names(marker).values()))
         shorten = plain if len(names) > 1 else canvas.wrapped
         title = "\n".join(shorten(name, 84 // columns) for name in names)
@@ -83,7 +87,7 @@ def _strips(axes: Axes, rows: Rows, styles: dict[str, dict[str, Any]], *, n_draw
         draw_points(axes, x, y, styles[name], size=2.6, n_drawn=n_drawn)
         low, middle, high = group[0]["quartiles"]
         cross = np.array([0, 0, np.nan, -0.3, 0.3]) + place, [low, high, np.nan, middle, middle]
-        axes.plot(*cross, color=canvas.INK, linewidth=0.9)
+        axes.plot(*cross, color=colours.INK, linewidth=0.9)
     axes.set(xlim=(-0.55, len(styles) - 0.45), xticks=[])
 
 

@@ -1,23 +1,26 @@
 """Drawing the predictions of a time to an event, a number or several classes."""
 
+from __future__ import annotations
+
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from panelhouse.analysis.vocabulary import RiskGroup
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Rows, grouped
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_CORNERS = 500
 _RISKS: dict[str, dict[str, Any]] = {
     group: {"color": colour, "linestyle": dashes}
     for group, colour, dashes in zip(
-        RiskGroup, (canvas.BLUE, canvas.GREEN, canvas.VERMILION), canvas.DASHES, strict=True
+        RiskGroup, (colours.BLUE, colours.GREEN, colours.VERMILION), canvas.DASHES, strict=True
     )
 }
 _UNIT = (-0.02, 1.02)
@@ -25,6 +28,8 @@ _UNIT = (-0.02, 1.02)
 
 def survival(time_key: str, rows: Rows) -> Figure:
     """The curves over their numbers at risk, and the calibration."""
+    from matplotlib.ticker import MaxNLocator
+
     curves = grouped(rows, "risk_group")
     points = curves.pop(None, [])
     groups = [group for group in _RISKS if group in curves]
@@ -53,8 +58,8 @@ def survival(time_key: str, rows: Rows) -> Figure:
     right.set(title="Calibration", xlabel="Predicted risk", ylabel="Observed risk", xlim=_UNIT, ylim=_UNIT)
     right.set_aspect("equal", anchor="W")
     right.plot([0, 1], [0, 1], **canvas.GUIDE)
-    right.vlines(predicted, low, high, color=canvas.INK, linewidth=0.8)
-    right.plot(predicted, observed, **dot(canvas.INK))
+    right.vlines(predicted, low, high, color=colours.INK, linewidth=0.8)
+    right.plot(predicted, observed, **dot(colours.INK))
     return figure
 
 
@@ -64,7 +69,7 @@ def numbers(key: str, rows: Rows) -> Figure:
     ends = [min(observed.min(), predicted.min()), max(observed.max(), predicted.max())]
     axes.plot(ends, ends, **canvas.GUIDE)
     is_many = len(rows) > canvas.MOST_VECTOR_POINTS
-    axes.plot(observed, predicted, markersize=3, markeredgewidth=0, alpha=0.7, rasterized=is_many, **dot(canvas.BLUE))
+    axes.plot(observed, predicted, markersize=3, markeredgewidth=0, alpha=0.7, rasterized=is_many, **dot(colours.BLUE))
     axes.set(xlabel=f"Observed {plain(key)}", ylabel=say.marked(f"Predicted {plain(key)}", rows[0]))
     axes.set_aspect("equal", anchor="W")
     return figure
@@ -74,7 +79,7 @@ def classes(rows: Rows) -> Figure:
     """The curves, and the confusion matrix shaded by each row's shares."""
     curves = grouped((row for row in rows if row["predicted_class"] is None), "class_name")
     cells = grouped((row for row in rows if row["predicted_class"] is not None), "class_name")
-    looks = zip(cells, cycle(canvas.PALETTE), cycle(canvas.DASHES))
+    looks = zip(cells, cycle(colours.PALETTE), cycle(canvas.DASHES))
     styles: dict[str, dict[str, Any]] = {name: {"color": colour, "linestyle": dashes} for name, colour, dashes in looks}
     key = {plain(name, 26): styles[name] for name in curves}
     figure, (left, right) = canvas.sheet(rows, 2, height=2.3, gap=1.3, below=0.95, key=key)

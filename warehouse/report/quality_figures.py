@@ -1,23 +1,25 @@
 """Drawing what `qc` stored."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.quality.sex import OTHER_SIDE
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Rows, grouped
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 UNKNOWN = "(unknown)"
-_PALE = "#b4bcc6"
 _MOST_VECTOR_POINTS = 1500
 _MOST_NAMED = 5
 _MOST_STYLES = 14
@@ -38,7 +40,7 @@ def components(rows: Rows) -> Figure:
             x, y = (np.nan_to_num(_numbers(own, f"pc{number}")) for number in pair)
             _scatter(axes, x, y, own, has_key=axes is line[-1])
             is_outlier = np.array([row["outlier_reason"] is not None for row in own])
-            axes.plot(x[is_outlier], y[is_outlier], "o", color=canvas.INK, mfc="none", mew=0.6, markersize=8)
+            axes.plot(x[is_outlier], y[is_outlier], "o", color=colours.INK, mfc="none", mew=0.6, markersize=8)
             x_name, y_name = (f"PC{n} ({shares[n - 1]:.0%})" if n <= len(shares) else "" for n in pair)
             axes.set(xlabel=x_name, ylabel=y_name)
         line[0].set_title(plain(attribute, 70))
@@ -56,7 +58,7 @@ def _scatter(axes: Axes, x: Floats, y: Floats, rows: Rows, *, has_key: bool) -> 
     numbers = _numbers(rows, "number")
     is_known = np.isfinite(numbers)
     if is_known.any():
-        axes.plot(x[~is_known], y[~is_known], **dot(_PALE), **small)
+        axes.plot(x[~is_known], y[~is_known], **dot(colours.PALE), **small)
         points = axes.scatter(x, y, c=numbers, s=small["markersize"] ** 2, linewidths=0, rasterized=is_many, zorder=2)
         if has_key:
             axes.figure.colorbar(points, cax=axes.inset_axes((1.08, 0.1, 0.05, 0.8)))
@@ -81,7 +83,7 @@ def explained(rows: Rows) -> Figure:
     figure, [axes] = canvas.sheet(rows, height=0.2 * len(labels), left=canvas.room_for(labels), below=0.05)
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolor="white", linewidth=1)
     for (down, across), share in np.ndenumerate(shares):
-        colour = "white" if share > 0.55 else canvas.INK
+        colour = "white" if share > 0.55 else colours.INK
         axes.text(across + 0.5, down + 0.5, f"{share:.0%}", ha="center", va="center", color=colour)
     columns = [f"PC{row['component']} ({row['share_of_variance']:.0%})" for row in rows[: shares.shape[1]]]
     axes.set_xticks(np.arange(len(columns)) + 0.5, columns)
@@ -98,7 +100,7 @@ def levels(rows: Rows) -> Figure:
     for axes, (is_normalised, own) in zip(grid, stages.items(), strict=True):
         for low, high, alpha in (("p5", "p95", 0.25), ("p25", "p75", 0.6)):
             _bands(axes, own, _numbers(own, low), _numbers(own, high), alpha)
-        axes.stairs(_numbers(own, "p50"), baseline=None, color=canvas.INK, linewidth=0.8)
+        axes.stairs(_numbers(own, "p50"), baseline=None, color=colours.INK, linewidth=0.8)
         axes.set_title("After normalising" if is_normalised else "As loaded")
         axes.use_sticky_edges = False
     for axes in grid[1:]:
@@ -109,7 +111,7 @@ def levels(rows: Rows) -> Figure:
 def sample_gaps(rows: Rows) -> Figure:
     figure, [axes] = canvas.sheet(rows, height=1.2, above=0.1, below=0.1, key=_key(rows))
     _bands(axes, rows, np.zeros(len(rows)), _numbers(rows, "share_missing"), 0.8)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    canvas.in_percent(axes.yaxis)
     return figure
 
 
@@ -124,7 +126,7 @@ def _bands(axes: Axes, rows: Rows, low: Floats, high: Floats, alpha: float) -> N
 
 def feature_gaps(rows: Rows) -> Figure:
     shares = {name: _numbers(own, "share_missing") for name, own in grouped(rows, "class_name").items()}
-    styles = {name: {"color": colour} for name, colour in zip(shares, cycle(canvas.PALETTE))}
+    styles = {name: {"color": colour} for name, colour in zip(shares, cycle(colours.PALETTE))}
     key = {plain(name): style for name, style in styles.items()}
     figure, [counts, against] = canvas.sheet(rows, 2, height=1.9, above=0.1, gap=0.8, key=key)
     for name, own in shares.items():
@@ -135,17 +137,16 @@ def feature_gaps(rows: Rows) -> Figure:
     else:
         x_name, x = "Missing in its best class", np.min(list(shares.values()), axis=0)
         y_name, y = "Missing in its worst class", np.max(list(shares.values()), axis=0)
-    against.plot(x, y, markersize=2.5, markeredgewidth=0, alpha=0.4, rasterized=True, **dot(canvas.INK))
-    against.plot([0, 1], [0, 1], color=canvas.GREY, linewidth=0.7, linestyle="--")
+    against.plot(x, y, markersize=2.5, markeredgewidth=0, alpha=0.4, rasterized=True, **dot(colours.INK))
+    against.plot([0, 1], [0, 1], color=colours.GREY, linewidth=0.7, linestyle="--")
     against.set(xlabel=x_name, ylabel=y_name)
-    for axis in (counts.xaxis, against.xaxis, against.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
+    canvas.in_percent(counts.xaxis, against.xaxis, against.yaxis)
     return figure
 
 
 def sexes(rows: Rows) -> Figure:
     by_sex = grouped(rows, "recorded_sex")
-    key = {"agrees": dot(canvas.BLUE), "mismatch": dot(canvas.VERMILION, "X")}
+    key = {"agrees": dot(colours.BLUE), "mismatch": dot(colours.VERMILION, "X")}
     figure, [axes] = canvas.sheet(rows, height=0.55 * len(by_sex), left=1.2, above=0.1, key=key)
     for line, own in enumerate(by_sex.values()):
         x, y = _numbers(own, "sex_score"), line + np.linspace(-0.3, 0.3, len(own))
@@ -175,8 +176,10 @@ def _names(rows: Rows) -> list[str]:
 
 
 def _styles(names: Sequence[str]) -> dict[str, dict[str, Any]]:
-    looks = zip(sorted(set(names)), cycle(canvas.PALETTE), cycle("o^sDv"), strict=False)
-    return {name: dot(_PALE if name in (UNKNOWN, "(others)") else colour, marker) for name, colour, marker in looks}
+    looks = zip(sorted(set(names)), cycle(colours.PALETTE), cycle("o^sDv"), strict=False)
+    return {
+        name: dot(colours.PALE if name in (UNKNOWN, "(others)") else colour, marker) for name, colour, marker in looks
+    }
 
 
 def _key(rows: Rows) -> dict[str, dict[str, Any]]:

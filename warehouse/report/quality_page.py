@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from panelhouse.report.easel import easel
 from panelhouse.report.exhibits import Exhibit, Passage
 from panelhouse.report.page import Page, read_page
 from panelhouse.report.scope import Scope, literal
@@ -34,4 +35,6 @@ def read_quality_page(connection: Connection, cohort: str, warehouse: Path) -> P
         Section("Suspect samples and sex", lambda _: quality.suspects(check)),
         Section("What to do next", actions),
     ]
-    return replace(read_page(scope, warehouse.name, sections), title=f"Quality of {cohort}")
+    with easel() as drawing:
+        page = read_page(scope, warehouse.name, drawing, sections)
+    return replace(page, title=f"Quality of {cohort}")

@@ -10,7 +10,7 @@ from typing import Any
 from panelhouse.display import Picture
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.builds import reading_marts
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours, rendering
 from panelhouse.report.exhibits import Chart, Exhibit
 from panelhouse.report.scope import Scope, among, read_scope
 from panelhouse.report.sections import curves, differential, markers, meta, outcomes, quality, scores
@@ -51,10 +51,7 @@ def of_runs(warehouse: Path | None, *run_ids: int) -> list[Picture]:
             if isinstance(exhibit, Chart) and not exhibit.is_extra and (rows := scope.rows(exhibit.sql))
         )
         found = list(islice(charts, _MOST))
-    with canvas.styled():
-        return [
-            Picture(each.title, each.caption, each.alt, canvas.rendered(each.draw(rows), "svg")) for each, rows in found
-        ]
+    return [rendering.picture(chart, rows) for chart, rows in found]
 
 
 def _plan(connection: Connection, run_ids: Sequence[int]) -> Planned:
@@ -86,13 +83,13 @@ def _plan(connection: Connection, run_ids: Sequence[int]) -> Planned:
 
 def of_scores(values: Sequence[float], cut: float | None, label: str) -> Picture:
     """New samples have no outcome, so the report has no figure of them."""
-    style: dict[str, Any] = {"color": canvas.VERMILION, "linestyle": "--"}
-    with canvas.styled():
+    style: dict[str, Any] = {"color": colours.VERMILION, "linestyle": "--"}
+    with rendering.styled():
         figure, [axes] = canvas.sheet([], height=1.6, key=None if cut is None else {"the cut": style})
-        axes.hist(values, bins=_BINS, color=canvas.BLUE)
+        axes.hist(values, bins=_BINS, color=colours.BLUE)
         if cut is not None:
             axes.axvline(cut, **style)
         axes.set(xlabel=canvas.plain(label, 60), ylabel="Samples")
         axes.locator_params(axis="y", integer=True)
-        svg = canvas.rendered(figure, "svg")
+        svg = rendering.rendered(figure, "svg")
     return Picture("The samples' scores", "", f"A histogram of {len(values):,} scores.", svg)

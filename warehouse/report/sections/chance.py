@@ -1,16 +1,20 @@
 """Panels against random signatures, shuffled labels, random pools, and each other."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
 from panelhouse.analysis.vocabulary import Test
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
 from panelhouse.report.outcome_words import METRICS
 from panelhouse.report.scope import Scope, among, confounded
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _RIVALS = {
     Test.RANDOM_SIGNATURES: "{n_draws:,} random signatures of {size}",
@@ -99,12 +103,12 @@ def _draw(rows: Rows) -> Figure:
     for axes, draws in zip(all_axes, tests.values(), strict=True):
         test = draws[0]
         values = [row["value"] for row in draws if row["value"] is not None]
-        axes.hist(values, bins=min(30, 5 + len(values) // 4), color=canvas.SKY, edgecolor="white", linewidth=0.6)
+        axes.hist(values, bins=min(30, 5 + len(values) // 4), color=colours.SKY, edgecolor="white", linewidth=0.6)
         axes.set(xlabel=f"{_STATISTICS[test['statistic']]} of {_rivals(test)}", ylabel="Draws")
         axes.locator_params(axis="y", nbins=4, integer=True)
         axes.set_title(canvas.wrapped(f"{test['panel']} on {test['cohort']}", 42), pad=16)
         if test["observed"] is not None:
-            axes.axvline(test["observed"], color=canvas.VERMILION)
+            axes.axvline(test["observed"], color=colours.VERMILION)
             label, top = say.marked(f"{test['observed']:.3g}", test), axes.get_xaxis_transform()
             axes.text(test["observed"], 1.02, label, transform=top, ha="center", va="bottom", weight="bold")
     return figure

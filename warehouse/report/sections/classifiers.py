@@ -1,17 +1,22 @@
 """Each signature under each classifier, as in Tables 5 to 13 of Gomez Ravetti and Moscato 2008."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from panelhouse.analysis.classifiers.catalogue import CLASSIFIERS
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
 from panelhouse.report.scope import Scope, among, confounded, in_order, literal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _ALL = "(all)"
 _MOST_TABLES = 4
@@ -129,6 +134,6 @@ def _draw(rows: Rows) -> Figure:
         for panel, results in grouped(own, "panel").items():
             y, errors = list(panels).index(panel), [row["errors"] for row in results]
             spread = 0.1 * (np.arange(len(errors)) % 5 - 2)
-            axes.plot(errors, y + spread, **dot(canvas.BLUE), markersize=3, alpha=0.6, markeredgewidth=0)
-            axes.plot([np.mean(errors)] * 2, [y - 0.36, y + 0.36], color=canvas.INK)
+            axes.plot(errors, y + spread, **dot(colours.BLUE), markersize=3, alpha=0.6, markeredgewidth=0)
+            axes.plot([np.mean(errors)] * 2, [y - 0.36, y + 0.36], color=colours.INK)
     return figure

@@ -1,16 +1,19 @@
 """Confusion matrices."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from panelhouse.analysis.vocabulary import WITH_COVARIATES, Protocol
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
 from panelhouse.report.exhibits import Chart, Exhibit, Rows, grouped, pages
 from panelhouse.report.scope import Scope, in_order, these
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _COLUMNS = 4
 _ACROSS, _DOWN = 1.76, 1.48
@@ -55,7 +58,7 @@ def _draw(rows: Rows) -> Figure:
         if row["fisher_p"] is not None:
             p = say.p_value(row["fisher_p"])
             about.append(f"p {p}" if p[0] == "<" else f"p = {p}")
-        axes.text(x, y + 0.32, "\n".join(about), color=canvas.GREY, size=6.5, va="top")
+        axes.text(x, y + 0.32, "\n".join(about), color=colours.GREY, size=6.5, va="top")
         matrix = [[row["true_positives"], row["false_negatives"]], [row["false_positives"], row["true_negatives"]]]
         left, top = x + 0.46, y + 0.88
         for true, (name, calls) in enumerate(zip(("case", "control"), matrix, strict=True)):
@@ -63,7 +66,7 @@ def _draw(rows: Rows) -> Figure:
             axes.text(left - 0.05, top + _HIGH * (true + 0.5), name, ha="right", va="center", size=6.5)
             for called, n in enumerate(calls):
                 corner = left + _WIDE * called, top + _HIGH * true
-                fill = canvas.BLUE if called == true else canvas.VERMILION, 0.06 + 0.45 * n / (sum(calls) or 1)
-                axes.add_artist(Rectangle(corner, _WIDE, _HIGH, facecolor=fill, edgecolor="white"))
+                fill = colours.BLUE if called == true else colours.VERMILION, 0.06 + 0.45 * n / (sum(calls) or 1)
+                canvas.rectangle(axes, corner, _WIDE, _HIGH, facecolor=fill, edgecolor="white")
                 axes.text(corner[0] + _WIDE / 2, corner[1] + _HIGH / 2, say.count(n), ha="center", va="center")
     return figure

@@ -1,18 +1,21 @@
 """ROC, calibration and decision curves: one figure for each cohort and protocol, with a line for each panel."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from panelhouse.analysis.vocabulary import Protocol
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
 from panelhouse.report.exhibits import Chart, Exhibit, Rows, grouped, pages
 from panelhouse.report.scope import Scope, these
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_FIGURES = 6
 _AXES = {
@@ -71,9 +74,9 @@ def _draw(names: list[str], rows: Rows) -> Figure:
     for index, name in enumerate(names):
         if name in panels:
             first = panels[name][0]
-            turn, colour = divmod(index, len(canvas.PALETTE))
+            turn, colour = divmod(index, len(colours.PALETTE))
             dashes = canvas.DASHES[(index + turn) % len(canvas.DASHES) if len(panels) > 1 else 0]
-            styles[name] = {"color": canvas.PALETTE[colour], "linestyle": dashes}
+            styles[name] = {"color": colours.PALETTE[colour], "linestyle": dashes}
             ends = say.interval(first["auc_low"], first["auc_high"])
             label = f"{plain(name, 48)}: {say.number(first['auc'], '.3f')}" + f" ({ends})" * bool(ends)
             key[say.marked(label, first)] = styles[name]
@@ -107,6 +110,6 @@ def _guides(axes: Axes, kind: str, points: Rows) -> None:
     lines = {tuple((row["x"], row["treat_all"]) for row in own) for own in grouped(points, "panel").values()}
     for line in sorted(lines):
         axes.plot(*zip(*line, strict=True), **canvas.GUIDE)
-    axes.axhline(0, color=canvas.GREY, linewidth=0.6)
+    axes.axhline(0, color=colours.GREY, linewidth=0.6)
     top = max(0.01, *(max(row["y"], row["treat_all"]) for row in points))
     axes.set_ylim(-0.25 * top, 1.08 * top)

@@ -1,21 +1,26 @@
 """Each cohort's differential analysis: a volcano plot, the top features, and the gene lists."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from panelhouse.analysis.metrics.intervals import auc_score_interval
 from panelhouse.analysis.significance import FDR_LEVEL
 from panelhouse.analysis.vocabulary import OutcomeKind
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows
 from panelhouse.report.outcome_words import EFFECTS, Effect
 from panelhouse.report.scope import Scope, among, in_order, literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _LISTED = 25
 _NAMED = 12
@@ -143,9 +148,9 @@ def _auc(row: Row) -> Cell:
 
 def _draw(effect: Effect, rows: Rows) -> Figure:
     styles = {
-        f"lower {effect.direction}, FDR < {FDR_LEVEL}": dot(canvas.BLUE, "v"),
-        f"higher {effect.direction}, FDR < {FDR_LEVEL}": dot(canvas.VERMILION, "^"),
-        "others": dot("#b4bcc6"),
+        f"lower {effect.direction}, FDR < {FDR_LEVEL}": dot(colours.BLUE, "v"),
+        f"higher {effect.direction}, FDR < {FDR_LEVEL}": dot(colours.VERMILION, "^"),
+        "others": dot(colours.PALE),
     }
     figure, [axes] = canvas.sheet(rows, height=_HEIGHT, above=0.15, key=styles)
     x, y, fdr = (np.array([row[name] for row in rows]) for name in ("difference", "height", "fdr"))
@@ -155,7 +160,7 @@ def _draw(effect: Effect, rows: Rows) -> Figure:
         axes.plot(x[shown], y[shown], markersize=3.2, markeredgewidth=0, alpha=0.8, rasterized=is_many, **style)
     axes.set(xlim=(-reach, reach), ylim=(0, 1.06 * max(y.max(), 2)))
     axes.set(xlabel=say.marked(effect.difference, rows[0]), ylabel="\N{MINUS SIGN}log10 p")
-    axes.axvline(0, color=canvas.GREY, linewidth=0.7, linestyle="--")
+    axes.axvline(0, color=colours.GREY, linewidth=0.7, linestyle="--")
     _name_points(axes, rows[: min(_NAMED, is_found.sum())], y)
     return figure
 
@@ -175,6 +180,6 @@ def _name_points(axes: Axes, rows: Rows, heights: np.ndarray) -> None:
             ha="left" if is_right else "right",
             va="center",
             size=6.5,
-            arrowprops={"arrowstyle": "-", "color": canvas.RULE, "linewidth": 0.5, "relpos": (not is_right, 0.5)},
+            arrowprops={"arrowstyle": "-", "color": colours.RULE, "linewidth": 0.5, "relpos": (not is_right, 0.5)},
             zorder=1,
         )

@@ -1,17 +1,20 @@
 """The flow of samples from each dataset. Cohorts of one dataset that share no sample are a split of it."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from panelhouse.marts.exclusions import SampleExclusion
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain, wrapped
 from panelhouse.report.exhibits import Chart, Exhibit, Row, Rows, grouped, pages
 from panelhouse.report.scope import Scope, among, literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 TITLE = "Sample flow"
 _REASONS = 3
@@ -80,13 +83,13 @@ def _draw(rows: Rows) -> Figure:
     top = 0.02
     for own, cohorts in splits:
         y = top + 0.17
-        _box(axes, 0, top, own[0]["dataset"], f"{sum(row['n_samples'] for row in own):,} samples loaded", canvas.GREY)
+        _box(axes, 0, top, own[0]["dataset"], f"{sum(row['n_samples'] for row in own):,} samples loaded", colours.GREY)
         _exclusions(axes, y, [(row["n_samples"], row["exclusion_reason"]) for row in own if row["exclusion_reason"]])
         for index, row in enumerate(cohorts):
             down = index * _PITCH
-            _box(axes, _RIGHT, top + down, row["cohort"], _counted(row), canvas.BLUE)
+            _box(axes, _RIGHT, top + down, row["cohort"], _counted(row), colours.BLUE)
             path = [_BOX[0], _FORK, _FORK, _RIGHT - 0.06], [y, y, y + down, y + down]
-            axes.plot(*path, color=canvas.GREY, linewidth=0.7, marker=">", markevery=[3], markersize=4)
+            axes.plot(*path, color=colours.GREY, linewidth=0.7, marker=">", markevery=[3], markersize=4)
         if len(cohorts) > 1:
             axes.text(_FORK, y - 0.05, "split", ha="center")
         top += _PITCH * max(1, len(cohorts))
@@ -102,7 +105,7 @@ def _counted(row: Row) -> str:
 
 
 def _box(axes: Axes, x: float, top: float, name: str, counted: str, colour: str) -> None:
-    axes.add_patch(Rectangle((x, top), *_BOX, facecolor=canvas.WASH, edgecolor=colour, linewidth=0.7))
+    canvas.rectangle(axes, (x, top), *_BOX, facecolor=colours.WASH, edgecolor=colour, linewidth=0.7)
     axes.text(x + 0.1, top + 0.21, wrapped(name, 23), weight="bold", va="center")
     axes.text(x + 0.1, top + 0.52, counted)
 
@@ -113,4 +116,4 @@ def _exclusions(axes: Axes, y: float, excluded: list[tuple[int, str]]) -> None:
     if len(excluded) > _REASONS:
         excluded[_REASONS - 1 :] = [(sum(n for n, _ in excluded[_REASONS - 1 :]), "other reasons")]
     for line, (n, reason) in enumerate(excluded):
-        axes.text(2.1, y + 0.16 + 0.14 * line, f"{plain(reason, 48)}: {n:,}", color=canvas.GREY, size=7)
+        axes.text(2.1, y + 0.16 + 0.14 * line, f"{plain(reason, 48)}: {n:,}", color=colours.GREY, size=7)

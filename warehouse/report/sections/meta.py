@@ -1,22 +1,26 @@
 """Meta-analyses: the top markers' forest plots and summaries."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
 from panelhouse.analysis.metrics.intervals import Z
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped
 from panelhouse.report.outcome_words import EFFECTS
 from panelhouse.report.scope import Scope, literal
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 _PLOTTED = 12
 _LISTED = 25
-_KEY = {"one cohort; the area is its weight": dot(canvas.BLUE, "s"), "summary": dot(canvas.VERMILION, "D")}
+_KEY = {"one cohort; the area is its weight": dot(colours.BLUE, "s"), "summary": dot(colours.VERMILION, "D")}
 
 
 def methods(outcome: str) -> str:
@@ -109,18 +113,18 @@ def _draw(cohorts: list[str], rows: Rows) -> Figure:
         axes.locator_params(axis="x", nbins=5)
         axes.set_title(say.marked(plain(marker, 22), *own), pad=12)
         aside = f"FDR {say.p_value(own[0]['fdr'])}, I² {own[0]['i2']:.0%}"
-        axes.annotate(aside, (0, 1), (0, 3), "axes fraction", "offset points", color=canvas.GREY, size=6.5)
+        axes.annotate(aside, (0, 1), (0, 3), "axes fraction", "offset points", color=colours.GREY, size=6.5)
         _forest(axes, cohorts, own)
     return figure
 
 
 def _forest(axes: Axes, cohorts: list[str], rows: Rows) -> None:
-    axes.axvline(0, color=canvas.GREY, linewidth=0.7, linestyle="--")
+    axes.axvline(0, color=colours.GREY, linewidth=0.7, linestyle="--")
     weights = [1 / (row["se"] ** 2 + row["tau2"]) for row in rows]
     for row, weight in zip(rows, weights, strict=True):
         effect, reach = row["effect_size"], Z * row["se"]
-        style = dot(canvas.BLUE, "s") | {"markersize": 5.5 * (weight / max(weights)) ** 0.5}
+        style = dot(colours.BLUE, "s") | {"markersize": 5.5 * (weight / max(weights)) ** 0.5}
         canvas.point_range(axes, cohorts.index(row["cohort"]), effect, effect - reach, effect + reach, **style)
     low, middle, high = (rows[0][name] for name in ("ci_low", "summary", "ci_high"))
     heights = [len(cohorts) + offset for offset in (0, -0.38, 0, 0.38)]
-    axes.fill([low, middle, high, middle], heights, color=canvas.VERMILION, linewidth=0)
+    axes.fill([low, middle, high, middle], heights, color=colours.VERMILION, linewidth=0)

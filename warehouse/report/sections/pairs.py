@@ -1,19 +1,24 @@
 """Pairs of markers, with a boundary between cases and controls."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from panelhouse.analysis.vocabulary import OF_METHODS
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
 from panelhouse.report.exhibits import Chart, Row, Rows, grouped, pages
 from panelhouse.report.marker_figures import draw_points, group_styles, values_query
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _CLASSES = {False: "Controls", True: "Cases"}
 
@@ -52,7 +57,7 @@ def _boundaries(cohort: str, pairs: Sequence[Pair], ending: str, *, is_extra: bo
 
 def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
     styles = group_styles(_CLASSES.values())
-    key = styles | {"boundary, refitted for illustration": {"color": canvas.INK, "linewidth": 0.8}}
+    key = styles | {"boundary, refitted for illustration": {"color": colours.INK, "linewidth": 0.8}}
     figure, all_axes = canvas.sheet(rows, len(pairs), height=1.65, columns=3, gap=0.65, key=key)
     value = {(row["feature_id"], row["sample_id"]): row["value"] for row in rows}
     classes = {row["sample_id"]: row["is_case"] for row in rows}
@@ -76,8 +81,8 @@ def _boundary(axes: Axes, points: np.ndarray, is_case: np.ndarray, classifier: s
     x, y = np.meshgrid(np.linspace(*axes.get_xlim(), 60), np.linspace(*axes.get_ylim(), 60))
     score = _refitted(points, is_case, classifier, np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
     if min(-score.min(), score.max()) > 1e-6:  # constant markers give scores that differ by rounding alone
-        axes.contourf(x, y, score, [0, score.max()], colors=[canvas.VERMILION], alpha=0.08)
-        axes.contour(x, y, score, [0], colors=canvas.INK, linewidths=0.8)
+        axes.contourf(x, y, score, [0, score.max()], colors=[colours.VERMILION], alpha=0.08)
+        axes.contour(x, y, score, [0], colors=colours.INK, linewidths=0.8)
 
 
 def _refitted(points: np.ndarray, is_case: np.ndarray, classifier: str, grid: np.ndarray) -> np.ndarray:

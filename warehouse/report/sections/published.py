@@ -1,16 +1,20 @@
 """A study's published figures beside ours."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
+from typing import TYPE_CHECKING
 
-from matplotlib.figure import Figure
-
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
 from panelhouse.report.scope import Scope, literal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _LONG = 8
 
@@ -122,8 +126,8 @@ def _draw(rows: Rows) -> Figure:
     for axes, (source, own) in zip(all_axes, sources.items(), strict=True):
         x, y = ([row[name] for row in own if row["measured"] is not None] for name in ("published", "measured"))
         ends = [extreme([*y, *(row["published"] for row in own)]) for extreme in (min, max)]
-        axes.plot(ends, ends, color=canvas.GREY, linewidth=0.6, linestyle="--")
-        axes.plot(x, y, **dot(canvas.BLUE), alpha=0.5, markeredgewidth=0)
+        axes.plot(ends, ends, color=colours.GREY, linewidth=0.6, linestyle="--")
+        axes.plot(x, y, **dot(colours.BLUE), alpha=0.5, markeredgewidth=0)
         axes.set(title=say.marked(plain(source, 24), *own), xlabel="Published", ylabel="Measured")
         axes.set_aspect("equal", anchor="W")
         axes.locator_params(nbins=5)

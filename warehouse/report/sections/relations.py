@@ -1,18 +1,22 @@
 """The relation graph from which a literature core was cut."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Exhibit, Rows
 from panelhouse.report.scope import Scope, literal
 
-_IN_CLIQUE: dict[str, Any] = {"color": canvas.BLUE, "linewidth": 1.6}
-_OUTSIDE: dict[str, Any] = {"color": canvas.GREY, "linewidth": 0.6}
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_IN_CLIQUE: dict[str, Any] = {"color": colours.BLUE, "linewidth": 1.6}
+_OUTSIDE: dict[str, Any] = {"color": colours.GREY, "linewidth": 0.6}
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
@@ -48,7 +52,7 @@ order by is_in_clique desc, gene""",
 
 def _draw(rows: Rows) -> Figure:
     """On a circle no edge runs through a third gene, and the clique's genes lie side by side."""
-    key = {"maximum clique": dot(canvas.BLUE) | _IN_CLIQUE | {"linestyle": "-"}, "other relations": _OUTSIDE}
+    key = {"maximum clique": dot(colours.BLUE) | _IN_CLIQUE | {"linestyle": "-"}, "other relations": _OUTSIDE}
     figure, [axes] = canvas.sheet(rows, height=min(6.5, 2 + 0.1 * len(rows)), left=0.15, above=0.05, below=0, key=key)
     axes.set(xlim=(-1.3, 1.3), ylim=(-1.3, 1.3), aspect="equal")
     axes.set_axis_off()
@@ -61,7 +65,7 @@ def _draw(rows: Rows) -> Figure:
             ends = np.column_stack([place[gene], place[other]])
             axes.plot(*ends, **(_IN_CLIQUE if is_in and other in clique else _OUTSIDE))
         x, y = place[gene]
-        axes.plot(x, y, **dot(canvas.BLUE if is_in else canvas.GREY, is_hollow=not is_in), markersize=9, zorder=3)
+        axes.plot(x, y, **dot(colours.BLUE if is_in else colours.GREY, is_hollow=not is_in), markersize=9, zorder=3)
         side, weight = "center" if abs(x) < 0.1 else "left" if x > 0 else "right", "bold" if is_in else "normal"
         axes.text(1.12 * x, 1.14 * y, plain(gene), ha=side, va="center", weight=weight, size=8)
     return figure

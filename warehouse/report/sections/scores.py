@@ -1,23 +1,27 @@
 """Each panel's score under each protocol."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
 from panelhouse.analysis.vocabulary import Metric, Protocol
-from panelhouse.report import canvas, outcome_words
+from panelhouse.report import canvas, colours, outcome_words
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
 from panelhouse.report.scope import Scope, confounded, in_order, spread, these
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _STYLES = {
-    "optimistic": dot(canvas.VERMILION, is_hollow=True),
-    "refitted in the cohort": dot(canvas.GREY, "D") | {"markersize": 3.5},
-    Protocol.NESTED: dot(canvas.GREEN, "s"),
-    "transferred": dot(canvas.BLUE),
-    "range for a new cohort": dot(canvas.INK, "D"),
+    "optimistic": dot(colours.VERMILION, is_hollow=True),
+    "refitted in the cohort": dot(colours.GREY, "D") | {"markersize": 3.5},
+    Protocol.NESTED: dot(colours.GREEN, "s"),
+    "transferred": dot(colours.BLUE),
+    "range for a new cohort": dot(colours.INK, "D"),
 }
 _METRIC = Column("Metric", lambda row: outcome_words.METRICS[row["metric"]], "text")
 _OF_CALLS = (Metric.SENSITIVITY, Metric.SPECIFICITY, Metric.PPV, Metric.NPV, Metric.ACCURACY, Metric.BALANCED_ACCURACY)
@@ -191,7 +195,7 @@ def _forest(rows: Rows) -> Figure:
             if row:
                 ends = row[f"{metric}_low"], row[f"{metric}_high"]
                 canvas.point_range(axes, y, row[metric], *ends, **_STYLES[_kind(row)])
-    both[0].axvline(0.5, color=canvas.GREY, linewidth=0.7, linestyle="--")
+    both[0].axvline(0.5, color=colours.GREY, linewidth=0.7, linestyle="--")
     beside = both[0].get_yaxis_transform()
     edge = -(left - 0.07) / (both[0].get_position().width * canvas.WIDTH)
     for y, (label, row) in enumerate(lines):

@@ -1,16 +1,20 @@
 """How each panel was found: its members, the search's path, the stability of the choice, the ranking."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
-from panelhouse.report import canvas, origins
+from panelhouse.report import canvas, colours, origins
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
 from panelhouse.report.scope import Scope, among, confounded, literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _TOP = 20
 _MOST_CHOSEN = 12
@@ -119,7 +123,7 @@ def _draw_path(score: str, rows: Rows) -> Figure:
     labels = {part: [plain(say.short_marker(row), 26) for row in own] for part, own in parts.items()}
     room = [canvas.room_for(each) for each in labels.values()]
     height = 0.15 * max(4, *map(len, parts.values())) + 0.1
-    key = {"in the panel": dot(canvas.BLUE, "s"), "not in it": dot(canvas.GREY, "s", is_hollow=True)}
+    key = {"in the panel": dot(colours.BLUE, "s"), "not in it": dot(colours.GREY, "s", is_hollow=True)}
     figure, all_axes = canvas.sheet(rows, len(parts), height=height, left=room[0], gap=room[-1] + 0.2, key=key)
     for axes, (part, own) in zip(all_axes, parts.items(), strict=True):
         canvas.name_rows(axes, labels[part])
@@ -128,7 +132,7 @@ def _draw_path(score: str, rows: Rows) -> Figure:
             axes.set(title=say.marked("Path", *own), xlabel=score)
             continue
         for is_member, chosen in grouped(({**row, "y": y} for y, row in enumerate(own)), "is_member").items():
-            fill, edge = (canvas.BLUE, canvas.BLUE) if is_member else ("white", canvas.GREY)
+            fill, edge = (colours.BLUE, colours.BLUE) if is_member else ("white", colours.GREY)
             places, shares = [row["y"] for row in chosen], [row["value"] for row in chosen]
             axes.barh(places, shares, height=0.6, color=fill, edgecolor=edge, linewidth=0.6)
         axes.set(title=say.marked("Stability", *own), xlabel="Share of folds", xlim=(0, 1))
@@ -140,9 +144,9 @@ def _draw_path(score: str, rows: Rows) -> Figure:
 
 
 def _steps(axes: Axes, steps: Rows) -> None:
-    axes.plot([row["value"] for row in steps], range(len(steps)), color=canvas.GREY, linewidth=0.8)
+    axes.plot([row["value"] for row in steps], range(len(steps)), color=colours.GREY, linewidth=0.8)
     for y, row in enumerate(steps):
-        style = dot(canvas.BLUE if row["is_member"] else canvas.GREY, "s", is_hollow=not row["is_member"])
+        style = dot(colours.BLUE if row["is_member"] else colours.GREY, "s", is_hollow=not row["is_member"])
         canvas.point_range(axes, y, row["value"], None, None, **style)
     axes.locator_params(axis="x", nbins=4)
 
@@ -177,7 +181,7 @@ def _draw_ranking(measure: str, rows: Rows) -> Figure:
         canvas.name_rows(axes, names)
         axes.set(xlim=(0, 1.3 * rows[0]["value"] or 1), xticks=[], ylim=(len(halves[0]) - 0.4, -0.6))
         axes.spines["bottom"].set_visible(False)
-        axes.barh(range(len(half)), [row["value"] for row in half], height=0.6, color=canvas.SKY)
+        axes.barh(range(len(half)), [row["value"] for row in half], height=0.6, color=colours.SKY)
         for y, row in enumerate(half):
             axes.annotate(
                 format(row["value"], form), (row["value"], y), (3, 0), textcoords="offset points", va="center"

@@ -1,15 +1,19 @@
 """Results within each stratum, such as a brain region, or on each cohort that was left out in turn."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from matplotlib.figure import Figure
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from panelhouse.analysis.vocabulary import Metric, Protocol
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Chart, Column, Exhibit, Listing, Rows, grouped, pages
 from panelhouse.report.scope import Scope, in_order, spread, these
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SHOWN = (Metric.AUC, Metric.ACCURACY, Metric.SENSITIVITY, Metric.SPECIFICITY)
 
@@ -73,9 +77,9 @@ def _draw(rows: Rows) -> Figure:
         axes.set(title=canvas.wrapped(stratum, 60 // columns), xlim=(0, 1))
         axes.set_xticks([0, 0.5, 1], ["0", "50%", "100%"])
         counts = own[0]["n_cases"], own[0]["n_controls"]
-        axes.axvline(max(counts) / sum(counts), color=canvas.GREY, linewidth=0.7, linestyle="--")
+        axes.axvline(max(counts) / sum(counts), color=colours.GREY, linewidth=0.7, linestyle="--")
         for row in own:
-            style = dot(canvas.VERMILION, is_hollow=True) if row["is_optimistic"] else dot(canvas.BLUE)
+            style = dot(colours.VERMILION, is_hollow=True) if row["is_optimistic"] else dot(colours.BLUE)
             y = list(panels).index(row["panel"])
             canvas.point_range(axes, y, row["accuracy"], row["accuracy_low"], row["accuracy_high"], **style)
     return figure
