@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 from panelhouse.display import printable
-from panelhouse.report.colours import GREY
+from panelhouse.report.colours import GREY, PALETTE
 from panelhouse.report.exhibits import Rows
 from panelhouse.report.wording import marks_of
 
@@ -113,6 +114,12 @@ def in_percent(*scales: Axis) -> None:
 def dot(colour: str, marker: str = "o", *, is_hollow: bool = False) -> dict[str, Any]:
     """The style of unjoined points."""
     return {"color": colour, "marker": marker, "linestyle": "", "markerfacecolor": "white" if is_hollow else colour}
+
+
+def group_styles(groups: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Give controls first and cases second, so that each has one colour in every figure."""
+    looks = zip(groups, cycle(PALETTE), cycle("o^sDv"), strict=False)
+    return {name: dot(colour, shape) for name, colour, shape in looks}
 
 
 def point_range(axes: Axes, y: float, value: float | None, low: float | None, high: float | None, **style: Any) -> None:

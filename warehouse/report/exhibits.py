@@ -4,6 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from panelhouse.analysis.arrays import Floats
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -75,6 +79,11 @@ def grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
     for row in rows:
         groups.setdefault(row[keys[0]] if len(keys) == 1 else tuple(row[key] for key in keys), []).append(row)
     return groups
+
+
+def numbers_of(rows: Rows, name: str) -> Floats:
+    """A column, with NaN for null."""
+    return np.array([row[name] for row in rows], dtype=float)
 
 
 def pages(items: Sequence[Any], size: int) -> Iterator[tuple[int, str, Sequence[Any]]]:

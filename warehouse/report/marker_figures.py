@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
-from panelhouse.report.canvas import dot, plain
+from panelhouse.report.canvas import dot, group_styles, plain
 from panelhouse.report.exhibits import Rows, grouped
 from panelhouse.report.outcome_words import GROUP
 from panelhouse.report.scope import among, literal
@@ -19,7 +17,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_LOOKS = list(zip(colours.PALETTE, "o^sDvPX", strict=True))
 MOST_OF_A_GROUP = 500
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -69,10 +66,6 @@ def draw_markers(markers: Rows, number_key: str | None, rows: Rows) -> Figure:
         axes.set_title(say.marked(title, marker), size=7, pad=3)
         axes.locator_params(axis="y", nbins=3)
     return figure
-
-
-def group_styles(groups: Iterable[str]) -> dict[str, dict[str, Any]]:
-    return {name: dot(colour, shape) for name, (colour, shape) in zip(groups, cycle(_LOOKS))}
 
 
 def _key(styles: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -11,7 +11,7 @@ from panelhouse.analysis.vocabulary import RiskGroup
 from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
-from panelhouse.report.exhibits import Rows, grouped
+from panelhouse.report.exhibits import Rows, grouped, numbers_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -89,7 +89,7 @@ def classes(rows: Rows) -> Figure:
     left.plot([0, 1], [0, 1], **canvas.GUIDE)
     for name, points in curves.items():
         left.plot(*_columns(points, "x", "y"), **styles[name])
-    counts = np.array([_columns(own, "n_samples")[0] for own in cells.values()])
+    counts = np.array([numbers_of(own, "n_samples") for own in cells.values()])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     right.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.6)
     for (true, called), count in np.ndenumerate(counts):
@@ -102,4 +102,4 @@ def classes(rows: Rows) -> Figure:
 
 
 def _columns(rows: Rows, *names: str) -> list[np.ndarray]:
-    return [np.array([row[name] for row in rows], dtype=float) for name in names]
+    return [numbers_of(rows, name) for name in names]

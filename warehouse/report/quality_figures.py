@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,13 +14,15 @@ from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.quality.sex import OTHER_SIDE
 from panelhouse.report import canvas, colours
 from panelhouse.report.canvas import dot, plain
-from panelhouse.report.exhibits import Rows, grouped
+from panelhouse.report.exhibits import Rows, grouped, numbers_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 UNKNOWN = "(unknown)"
+_OTHERS = "(others)"
+_LIKE_CONTROLS = ("controls", "censored samples", "later or censored ones", "lower values")
 _MOST_VECTOR_POINTS = 1500
 _MOST_NAMED = 5
 _MOST_STYLES = 14
@@ -37,7 +40,7 @@ def components(rows: Rows) -> Figure:
     for index, (attribute, own) in enumerate(by_attribute.items()):
         line = grid[index * len(pairs) : (index + 1) * len(pairs)]
         for axes, pair in zip(line, pairs, strict=True):
-            x, y = (np.nan_to_num(_numbers(own, f"pc{number}")) for number in pair)
+            x, y = (np.nan_to_num(numbers_of(own, f"pc{number}")) for number in pair)
             _scatter(axes, x, y, own, has_key=axes is line[-1])
             is_outlier = np.array([row["outlier_reason"] is not None for row in own])
             axes.plot(x[is_outlier], y[is_outlier], "o", color=colours.INK, mfc="none", mew=0.6, markersize=8)
@@ -55,7 +58,7 @@ def _scatter(axes: Axes, x: Floats, y: Floats, rows: Rows, *, has_key: bool) -> 
         "alpha": 0.85,
         "rasterized": is_many,
     }
-    numbers = _numbers(rows, "number")
+    numbers = numbers_of(rows, "number")
     is_known = np.isfinite(numbers)
     if is_known.any():
         axes.plot(x[~is_known], y[~is_known], **dot(colours.PALE), **small)
@@ -63,12 +66,12 @@ def _scatter(axes: Axes, x: Floats, y: Floats, rows: Rows, *, has_key: bool) -> 
         if has_key:
             axes.figure.colorbar(points, cax=axes.inset_axes((1.08, 0.1, 0.05, 0.8)))
         return
-    names = _names(rows)
-    for name, style in _styles(names).items():
+    names, styles = _names(rows), _styles(rows)
+    for name, style in styles.items():
         shown = np.array(names) == name
         axes.plot(x[shown], y[shown], **style, **small)
     if has_key:
-        labels = [canvas.wrapped(f"{name} ({names.count(name)})", 20) for name in _styles(names)]
+        labels = [canvas.wrapped(f"{name} ({names.count(name)})", 20) for name in styles]
         axes.legend(axes.lines, labels, loc="upper left", bbox_to_anchor=(1, 1.05), handletextpad=0, labelspacing=0.25)
 
 
@@ -79,7 +82,7 @@ def explained(rows: Rows) -> Figure:
         plain(name, 48) + (f" (n = {own[0]['n_samples']})" if own[0]["n_samples"] < n_samples else "")
         for name, own in by_attribute.items()
     ]
-    shares = np.array([_numbers(own, "share_explained") for own in by_attribute.values()])
+    shares = np.array([numbers_of(own, "share_explained") for own in by_attribute.values()])
     figure, [axes] = canvas.sheet(rows, height=0.2 * len(labels), left=canvas.room_for(labels), below=0.05)
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolor="white", linewidth=1)
     for (down, across), share in np.ndenumerate(shares):
@@ -99,8 +102,8 @@ def levels(rows: Rows) -> Figure:
     figure, grid = canvas.sheet(rows, len(stages), height=1.4, columns=1, below=0.1, key=_key(rows))
     for axes, (is_normalised, own) in zip(grid, stages.items(), strict=True):
         for low, high, alpha in (("p5", "p95", 0.25), ("p25", "p75", 0.6)):
-            _bands(axes, own, _numbers(own, low), _numbers(own, high), alpha)
-        axes.stairs(_numbers(own, "p50"), baseline=None, color=colours.INK, linewidth=0.8)
+            _bands(axes, own, numbers_of(own, low), numbers_of(own, high), alpha)
+        axes.stairs(numbers_of(own, "p50"), baseline=None, color=colours.INK, linewidth=0.8)
         axes.set_title("After normalising" if is_normalised else "As loaded")
         axes.use_sticky_edges = False
     for axes in grid[1:]:
@@ -110,7 +113,7 @@ def levels(rows: Rows) -> Figure:
 
 def sample_gaps(rows: Rows) -> Figure:
     figure, [axes] = canvas.sheet(rows, height=1.2, above=0.1, below=0.1, key=_key(rows))
-    _bands(axes, rows, np.zeros(len(rows)), _numbers(rows, "share_missing"), 0.8)
+    _bands(axes, rows, np.zeros(len(rows)), numbers_of(rows, "share_missing"), 0.8)
     canvas.in_percent(axes.yaxis)
     return figure
 
@@ -118,15 +121,15 @@ def sample_gaps(rows: Rows) -> Figure:
 def _bands(axes: Axes, rows: Rows, low: Floats, high: Floats, alpha: float) -> None:
     """A bar for each sample, as one shape for each category."""
     names = _names(rows)
-    for name, style in _styles(names).items():
+    for name, style in _styles(rows).items():
         shown = np.array(names) == name
         axes.stairs(np.where(shown, high, low), baseline=low, fill=True, color=style["color"], alpha=alpha, linewidth=0)
     axes.set(xlim=(0, len(rows)), xticks=[])
 
 
 def feature_gaps(rows: Rows) -> Figure:
-    shares = {name: _numbers(own, "share_missing") for name, own in grouped(rows, "class_name").items()}
-    styles = {name: {"color": colour} for name, colour in zip(shares, cycle(colours.PALETTE))}
+    shares = {name: numbers_of(own, "share_missing") for name, own in grouped(rows, "class_name").items()}
+    styles = {name: {"color": colour} for name, colour in zip(_controls_first(shares), cycle(colours.PALETTE))}
     key = {plain(name): style for name, style in styles.items()}
     figure, [counts, against] = canvas.sheet(rows, 2, height=1.9, above=0.1, gap=0.8, key=key)
     for name, own in shares.items():
@@ -138,7 +141,7 @@ def feature_gaps(rows: Rows) -> Figure:
         x_name, x = "Missing in its best class", np.min(list(shares.values()), axis=0)
         y_name, y = "Missing in its worst class", np.max(list(shares.values()), axis=0)
     against.plot(x, y, markersize=2.5, markeredgewidth=0, alpha=0.4, rasterized=True, **dot(colours.INK))
-    against.plot([0, 1], [0, 1], color=colours.GREY, linewidth=0.7, linestyle="--")
+    against.plot([0, 1], [0, 1], **canvas.GUIDE)
     against.set(xlabel=x_name, ylabel=y_name)
     canvas.in_percent(counts.xaxis, against.xaxis, against.yaxis)
     return figure
@@ -149,7 +152,7 @@ def sexes(rows: Rows) -> Figure:
     key = {"agrees": dot(colours.BLUE), "mismatch": dot(colours.VERMILION, "X")}
     figure, [axes] = canvas.sheet(rows, height=0.55 * len(by_sex), left=1.2, above=0.1, key=key)
     for line, own in enumerate(by_sex.values()):
-        x, y = _numbers(own, "sex_score"), line + np.linspace(-0.3, 0.3, len(own))
+        x, y = numbers_of(own, "sex_score"), line + np.linspace(-0.3, 0.3, len(own))
         is_mismatch = np.array([bool(row["is_sex_mismatch"]) for row in own])
         axes.plot(x[~is_mismatch], y[~is_mismatch], markersize=3.5, markeredgewidth=0, alpha=0.7, **key["agrees"])
         axes.plot(x[is_mismatch], y[is_mismatch], **key["mismatch"])
@@ -161,10 +164,6 @@ def sexes(rows: Rows) -> Figure:
     return figure
 
 
-def _numbers(rows: Rows, name: str) -> Floats:
-    return np.array([row[name] for row in rows], dtype=float)
-
-
 def _names(rows: Rows) -> list[str]:
     """Each sample's category. The smallest of very many are drawn as one."""
     names = [row["category"] or UNKNOWN for row in rows]
@@ -172,15 +171,28 @@ def _names(rows: Rows) -> list[str]:
     if len(counts) <= _MOST_STYLES:
         return names
     largest = dict(counts.most_common(_MOST_STYLES - 1))
-    return [name if name in largest else "(others)" for name in names]
+    return [name if name in largest else _OTHERS for name in names]
 
 
-def _styles(names: Sequence[str]) -> dict[str, dict[str, Any]]:
-    looks = zip(sorted(set(names)), cycle(colours.PALETTE), cycle("o^sDv"), strict=False)
-    return {
-        name: dot(colours.PALE if name in (UNKNOWN, "(others)") else colour, marker) for name, colour, marker in looks
-    }
+def _styles(rows: Rows) -> dict[str, dict[str, Any]]:
+    names = _names(rows)
+    styles = canvas.group_styles(_in_order(names, [row["of_class"] for row in rows]))
+    return styles | {name: dot(colours.PALE, styles[name]["marker"]) for name in (UNKNOWN, _OTHERS) if name in styles}
+
+
+def _in_order(names: Sequence[str], classes: Sequence[str | None]) -> list[str]:
+    """One name of each class comes first, so that it gets the colour that the class has in other figures."""
+    first_of: dict[str, str] = {}
+    for name, own in sorted(zip(names, classes, strict=True), key=itemgetter(0)):
+        if own is not None:
+            first_of.setdefault(own, name)
+    leading = [first_of[own] for own in _controls_first(first_of)]
+    return list(dict.fromkeys([*leading, *sorted(names)]))
+
+
+def _controls_first(classes: Iterable[str]) -> list[str]:
+    return sorted(classes, key=lambda name: (name not in _LIKE_CONTROLS, name))
 
 
 def _key(rows: Rows) -> dict[str, dict[str, Any]]:
-    return {plain(name): style | {"marker": "s"} for name, style in _styles(_names(rows)).items()}
+    return {plain(name): style | {"marker": "s"} for name, style in _styles(rows).items()}

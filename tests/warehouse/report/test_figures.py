@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from panelhouse.cli import app
 from panelhouse.errors import WarehouseError
-from tests.warehouse.report.pages import PANEL, svg_texts
+from tests.warehouse.report.pages import COHORT, PANEL, svg_texts
 from tests.warehouse.synthetic import rows
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -36,6 +36,16 @@ def test_a_pairs_boundary_lies_between_the_classes_and_is_called_an_illustration
     [case_side] = figure.axes[0].collections[0].get_paths()
     assert case_side.contains_points(cases).mean() > 0.75 > 0.25 > case_side.contains_points(controls).mean()
     assert "boundary, refitted for illustration" in svg_texts(figure._repr_svg_())
+
+
+def test_cases_and_controls_have_the_same_colours_in_qc_as_in_the_markers_figure(full):
+    def colours(legend):
+        names = [text.get_text().partition(" (")[0] for text in legend.get_texts()]
+        return dict(zip(names, (handle.get_color() for handle in legend.legend_handles), strict=True))
+
+    of_markers = colours(full.figure("markers:first").legends[0])
+    of_components = colours(full.figure(f"components:{COHORT}").axes[-1].get_legend())
+    assert (of_components["AD"], of_components["healthy"]) == (of_markers["Cases"], of_markers["Controls"])
 
 
 def test_the_graph_draws_the_clique_in_bold(full):

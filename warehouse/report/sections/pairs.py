@@ -12,9 +12,9 @@ import numpy as np
 from panelhouse.analysis.vocabulary import OF_METHODS
 from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
-from panelhouse.report.canvas import plain
+from panelhouse.report.canvas import group_styles, plain
 from panelhouse.report.exhibits import Chart, Row, Rows, grouped, pages
-from panelhouse.report.marker_figures import draw_points, group_styles, values_query
+from panelhouse.report.marker_figures import draw_points, values_query
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -40,9 +40,9 @@ def overview(check: Row) -> Iterator[Exhibit]:
         f"Principal components of {cohort}",
         f"Each point is a sample. The {check['n_used']:,} features that are not set aside were {scaled} after any "
         "normalisation, and not corrected. A gap took its feature's mean. A ring marks an outlier.",
-        f"""select sample_id, attribute, category, number, pc1, pc2, pc3, outlier_reason, sample_quality.is_stale,
+        f"""select sample_id, attribute, category, of_class, number, pc1, pc2, pc3, outlier_reason, is_stale,
   (select list(share_of_variance order by component) from principal_components where {this}) as shares
-from sample_quality join quality_colours using (cohort, sample_id)
+from sample_quality join {_colours(check)} using (cohort, sample_id)
 where {this}
 order by {in_order("attribute", check["coloured_by"])}, sample_id""",
         name=f"components:{cohort}",
@@ -85,7 +85,7 @@ def levels(check: Row) -> Iterator[Exhibit]:
         f"Each sample's values in {check['cohort']}",
         "The median, the quartiles, and percentiles 5 and 95 of the measured values, on the cohort's scale. Samples "
         f"are in order of {check['ordered_by']} and id. {done}",
-        f"""select sample_id, category, is_normalised, p5, p25, p50, p75, p95, sample_distributions.is_stale
+        f"""select sample_id, category, of_class, is_normalised, p5, p25, p50, p75, p95, is_stale
 from {_with_categories("sample_distributions", check)}{"" if is_normalised else " and not is_normalised"}
 order by is_normalised, category, sample_id""",
         name=f"levels:{check['cohort']}",
@@ -99,7 +99,7 @@ def gaps(check: Row) -> Iterator[Exhibit]:
     yield Chart(
         f"Gaps in each sample of {cohort}",
         f"The share of the {check['n_features']:,} features without a value. Samples are in the same order.",
-        f"""select sample_id, category, share_missing, sample_quality.is_stale
+        f"""select sample_id, category, of_class, share_missing, is_stale
 from {_with_categories("sample_quality", check)}
 qualify max(share_missing) over () > 0
 order by category, sample_id""",
@@ -151,6 +151,15 @@ def _this(check: Row) -> str:
     return f"cohort = {literal(check['cohort'])}"
 
 
+def _colours(check: Row) -> str:
+    """`of_class` is the sample's class, where the attribute is the outcome."""
+    outcome = literal(check["coloured_by"][-1])
+    return f"""(
+  select cohort, sample_id, attribute, category, number, if(attribute = {outcome}, class_name, null) as of_class
+  from quality_colours join sample_quality using (cohort, sample_id)
+)"""
+
+
 def _with_categories(table: str, check: Row) -> str:
-    return f"""{table} join quality_colours using (cohort, sample_id)
+    return f"""{table} join {_colours(check)} using (cohort, sample_id)
 where {_this(check)} and attribute = {literal(check["ordered_by"])}"""
