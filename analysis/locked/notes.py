@@ -23,7 +23,16 @@ class LevelsShifted(Note):
 
 @dataclass(frozen=True)
 class CallWithheld(Note):
-    """The sample has a score, but levels have shifted."""
+    """The sample has a score, but levels have shifted, or else gaps have shifted the scores."""
+
+    is_by_gaps: bool = False
+
+
+@dataclass(frozen=True)
+class GapsShiftScores(Note):
+    """These `markers` have more or fewer gaps than in either training class."""
+
+    markers: tuple[str, ...]
 
 
 @dataclass(frozen=True)

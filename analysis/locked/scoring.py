@@ -9,11 +9,13 @@ from panelhouse.analysis.arrays import Bools, Floats, Texts
 from panelhouse.analysis.cohort import Samples
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.links import Softmax
+from panelhouse.analysis.locked.gaps import shifting_gaps
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.notes import (
     CallWithheld,
     CovariateOutside,
     FarOutside,
+    GapsShiftScores,
     Imputed,
     LacksCovariate,
     LevelsShifted,
@@ -80,13 +82,17 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
 
 
 def find_shift(locked: LockedModel, samples: Samples) -> tuple[tuple[str, ...], tuple[Note, ...]]:
-    """The markers whose levels have moved, if enough to unsettle the threshold, and notes on a likely cause."""
+    """The markers whose levels or gaps have moved, if enough to unsettle the threshold, and notes on a likely cause."""
     if not len(samples):
         return (), ()
     if _may_be_logarithms(locked, samples):
         return tuple(locked.feature_ids), (MayBeLogarithms(),)
-    shift = detect_shift(locked.training, locked.model.pipeline.with_gaps(samples))
-    return _markers(locked, shift.is_shifted) if shift.is_detected else (), ()
+    corrected = locked.model.pipeline.with_gaps(samples)
+    shift = detect_shift(locked.training, corrected)
+    if shift.is_detected:
+        return _markers(locked, shift.is_shifted), ()
+    by_gaps = _markers(locked, shifting_gaps(locked, np.isnan(corrected)))
+    return by_gaps, (GapsShiftScores(by_gaps),) if by_gaps else ()
 
 
 def _after_shift(locked: LockedModel, scored: Scored, shifted: tuple[str, ...]) -> Scored:
@@ -95,14 +101,17 @@ def _after_shift(locked: LockedModel, scored: Scored, shifted: tuple[str, ...]) 
         marked = [(Uncalibrated(), *own) for own in scored.sample_notes]
         return replace(withheld, sample_notes=marked, notes=(*scored.notes, Uncalibrated(shifted)))
     is_scored = ~np.isnan(scored.score)
-    with_gaps = _markers(locked, np.any(scored.is_gap[is_scored], axis=0))
+    notes, is_by_gaps = scored.notes, GapsShiftScores(shifted) in scored.notes
+    if not is_by_gaps:
+        with_gaps = _markers(locked, np.any(scored.is_gap[is_scored], axis=0))
+        notes += (LevelsShifted(shifted, with_gaps, are_calls_withheld=not locked.calls_when_shifted),)
     if locked.calls_when_shifted:
-        return replace(scored, notes=(*scored.notes, LevelsShifted(shifted, with_gaps, are_calls_withheld=False)))
+        return replace(scored, notes=notes)
     sample_notes = [
-        (CallWithheld(), *own) if has_score else own
+        (CallWithheld(is_by_gaps), *own) if has_score else own
         for own, has_score in zip(scored.sample_notes, is_scored, strict=True)
     ]
-    return replace(withheld, sample_notes=sample_notes, notes=(*scored.notes, LevelsShifted(shifted, with_gaps)))
+    return replace(withheld, sample_notes=sample_notes, notes=notes)
 
 
 def require_readable(locked: LockedModel, samples: Samples) -> None:

@@ -52,7 +52,16 @@ def _uncalibrated(note: notes.Uncalibrated) -> str:
 
 @word.register
 def _withheld(note: notes.CallWithheld) -> str:
-    return "no call: levels have shifted; see calibrate"
+    return "no call: gaps shift the scores" if note.is_by_gaps else "no call: levels have shifted; see calibrate"
+
+
+@word.register
+def _gaps_shift(note: notes.GapsShiftScores) -> str:
+    return (
+        f"The share of gaps differs from training ({first_few(note.markers)}), and filling them shifts the scores. So "
+        "the threshold is uncalibrated, and no call or probability can be trusted. 'panelhouse calibrate' sets levels, "
+        "not gaps: train on samples of this lab too, with 'select --with'"
+    )
 
 
 @word.register
