@@ -71,8 +71,9 @@ def score(locked: LockedModel, samples: Samples) -> Scored:
     require_readable(locked, samples)
     is_judged = ~_is_other_assay(locked, samples)
     if is_judged.any():
-        markers, corrected = pipeline.markers(samples).values, pipeline.with_gaps(samples)
-        require_same_units(samples.name, locked, markers[is_judged], corrected[is_judged])
+        markers = pipeline.markers(samples)
+        corrected = locked.model.on_markers().pipeline.with_gaps(markers)
+        require_same_units(samples.name, locked, markers.values[is_judged], corrected[is_judged])
 
     scored = score_each(locked, samples)
     is_scored = ~np.isnan(scored.score)

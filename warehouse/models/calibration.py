@@ -75,8 +75,7 @@ def calibrate(store: Store, options: CalibrateOptions) -> Exported:
         release=version("panelhouse"),
     )
     with naming_remedies(), replacing(store, output) as draft:
-        keys = {"age": options.age, "sex": options.sex}
-        samples, _ = as_samples(locked, dataset, scale=options.stated_scale, keys=keys, gene_table=None)
+        samples, _ = as_samples(locked, dataset, options)
         model = calibrated(locked, samples.rows(is_reference), is_case[is_reference], record)
         draft.write_text(as_json(model), encoding="utf-8")
     return Exported(output, model)

@@ -75,17 +75,17 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
     else:
         locked = read_model(Path(options.model).expanduser())
     dataset = read_file(locked, options)
+    origin = dataset.sources[0]
     with naming_remedies():
-        keys = {"age": options.age, "sex": options.sex}
-        found, of_reading = as_samples(locked, dataset, scale=options.stated_scale, keys=keys, gene_table=gene_table)
+        found, of_reading = as_samples(locked, dataset, options, gene_table)
+        del dataset  # scoring may copy the values once more
         scored = score(locked, found)
     notes = [Aside(note, is_labelled=False) for note in (*of_reading, *scored.notes)]
-    table, run_id = _as_table(dataset.sample_ids, scored, locked), None
+    table, run_id = _as_table(found.sample_ids.tolist(), scored, locked), None
     if path:
         with duckdb.connect() as connection, rows_file(store, path) as (file, format):
             write_rows(connection.register("scored", table), "from scored", file, format)
     if job:
-        origin = dataset.sources[0]
         job.run.notes += notes
         job.run.add(
             "model_predictions",
@@ -118,9 +118,8 @@ def _is_panel(store: Store, model: File) -> bool:
 
 
 def require_new(output: Path, *inputs: Any) -> None:
-    if output.resolve() in {
-        Path(each).expanduser().resolve() for each in inputs if isinstance(each, str | os.PathLike)
-    }:
+    files = [Path(each).expanduser().resolve() for each in inputs if isinstance(each, str | os.PathLike)]
+    if output.resolve() in files:
         raise WarehouseError(f"{output} is one of the inputs, and would be overwritten. Give another --output.")
 
 

@@ -1,19 +1,18 @@
-"""A file of new samples as a model's markers and covariates.
-
-The file is loaded into a warehouse in memory, so that its genes, ages and sexes are read as a cohort's are.
-"""
+"""A file of new samples as a model's markers and covariates."""
 
 import os
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from panelhouse.analysis.arrays import column_blocks
 from panelhouse.analysis.cohort import Samples
 from panelhouse.analysis.locked.kinds import other_kind, other_kind_features
 from panelhouse.analysis.locked.model import LockedModel
@@ -22,25 +21,23 @@ from panelhouse.analysis.locked.plausibility import require_same_assay
 from panelhouse.analysis.locked.records import Covariate
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.steps.scale import Rescale
-from panelhouse.analysis.vocabulary import Role, Scale, ValueKind
+from panelhouse.analysis.vocabulary import Role, Scale
 from panelhouse.commands.matching import Group, match, named_absent, projected
 from panelhouse.errors import WarehouseError, listed
-from panelhouse.inputs.datasets import save_dataset
 from panelhouse.inputs.keys import Keys
 from panelhouse.loaders.geo import read_geo
 from panelhouse.loaders.geo.formats import GeoFormat, format_of
 from panelhouse.loaders.geo.platforms import as_feature_sheet
 from panelhouse.loaders.records import Dataset
 from panelhouse.loaders.tables import read_table
-from panelhouse.marts.preview import Preview
 from panelhouse.models.filtering import filtered
+from panelhouse.models.staging import Staged, staged
 from panelhouse.notes import ReadFrom, Unreadable
 from panelhouse.options.models import NewSamplesOptions
-from panelhouse.rows import column, insert
-from panelhouse.schema.migration import create_for_loading
-from panelhouse.store import Connection
+from panelhouse.rows import column
 
-_NEW = "file"
+_EVERYONE = {"purpose": "case", "key": "sample_id", "comparison": "=", "pattern": "*"}
+_MOST_PROBLEMS = 5
 
 
 @dataclass(frozen=True)
@@ -88,40 +85,20 @@ def _read_all(model: LockedModel, options: NewSamplesOptions) -> Dataset:
 
 
 def as_samples(
-    model: LockedModel,
-    dataset: Dataset,
-    *,
-    scale: Scale | None,
-    keys: dict[str, str | None],
-    gene_table: pa.Table | None,
+    model: LockedModel, dataset: Dataset, options: NewSamplesOptions, gene_table: pa.Table | None = None
 ) -> tuple[Samples, list[Note]]:
     """The samples with the columns that the model reads, and what the user should know about the reading."""
-    name = dataset.sources[0].location
-    with duckdb.connect() as connection:
-        create_for_loading(connection)
-        if gene_table is not None:
-            connection.from_arrow(gene_table).insert_into("ph_raw.gene_table_rows")
-        save_dataset(connection, _NEW, dataset, replace=False)
-        converted = None if scale else _other_kind(connection, model)
+    name, scale = dataset.sources[0].location, options.stated_scale
+    given = {"age": options.age, "sex": options.sex}
+    keys = [*filter(None, given.values()), *(covariate.key for covariate in model.covariates)]
+    with staged(dataset, keys, gene_table) as file:
+        converted = None if scale else _other_kind(file, model)
         scale = scale or (converted.value_kind.scale if converted else model.scale)
         if scale == model.scale:
             require_same_assay(name, model, dataset.values)
-        groups = _match(connection, model, dataset, name)
-        covariates, problems = _read_covariates(connection, model, keys)
-    used = sorted({index for group in groups for index in group})
-    library_sizes = dataset.library_sizes()
-    values = Rescale(scale).in_place(dataset.values[used].T, library_sizes)
-    found = Samples(
-        name,
-        np.array(dataset.sample_ids),
-        np.array(dataset.feature_ids)[used],
-        values,
-        covariates=covariates,
-        library_sizes=library_sizes,
-        scale=scale,
-    )
-    place = {index: position for position, index in enumerate(used)}
-    samples = projected(found, [tuple(place[index] for index in group) for group in groups], model.reads.feature_ids)
+        groups = _match(file, model, dataset, name)
+        covariates, problems = _read_covariates(file, model, given)
+    samples = replace(_on_scale(dataset, scale, groups, model.reads.feature_ids), covariates=covariates)
     columns = model.model.pipeline.columns
     markers = samples.columns(columns)
     empty = markers.feature_ids[np.isnan(markers.values).all(axis=0) & ~model.may_be_blank].tolist()
@@ -135,36 +112,39 @@ def as_samples(
     return samples, [*notes, *problems]
 
 
-def _other_kind(connection: Connection, model: LockedModel) -> OtherKind | None:
-    """By the rule that gives a cohort its scale."""
-    if other_kind_features(model) is None:
-        return None
-    preview = Preview(connection, _NEW)
-    kinds = (
-        f"({preview.macro('value_kinds')('cells', 'dataset')}) as shown join ph_raw.datasets as loaded using (dataset)"
+def _on_scale(dataset: Dataset, scale: Scale, groups: Sequence[Group], feature_ids: Sequence[str]) -> Samples:
+    """A column for each group of the file's features. Working in blocks spares a third copy of the values."""
+    samples = Samples(
+        dataset.sources[0].location,
+        np.array(dataset.sample_ids),
+        np.array(feature_ids, dtype=str),
+        np.full((len(dataset.sample_ids), len(groups)), np.nan),
+        library_sizes=dataset.library_sizes(),
+        scale=scale,
     )
-    kind = f"coalesce({preview.macro('stated_kind')('quantity')}, kind)"
-    cells = "select dataset, feature_id, unnest(measured) as measured from ph_raw.dataset_features where not is_control"
-    found = connection.execute(f"with cells as ({cells}) select {kind}, shown.n_features from {kinds}").fetchone()
-    return other_kind(model, ValueKind(found[0]), found[1]) if found else None
+    for block in column_blocks(*samples.values.shape):
+        used = list(dict.fromkeys(chain.from_iterable(groups[block])))
+        if not used:
+            continue
+        values = Rescale(scale).in_place(dataset.values[used].T, samples.library_sizes)
+        found = replace(samples, feature_ids=np.array([dataset.feature_ids[row] for row in used]), values=values)
+        place = {row: position for position, row in enumerate(used)}
+        own = [tuple(place[row] for row in group) for group in groups[block]]
+        samples.values[:, block] = projected(found, own, feature_ids[block]).values
+    return samples
 
 
-def _match(connection: Connection, model: LockedModel, dataset: Dataset, name: str) -> list[Group]:
-    """A header that was typed in other letter case counts as the marker's id, unless that is ambiguous."""
+def _other_kind(file: Staged, model: LockedModel) -> OtherKind | None:
+    found = None if other_kind_features(model) is None else file.value_kind()
+    return other_kind(model, *found) if found else None
+
+
+def _match(file: Staged, model: LockedModel, dataset: Dataset, name: str) -> list[Group]:
     reads = model.reads
-    own = {feature.casefold(): feature for feature in reads.feature_ids}
-    folded = Counter(feature.casefold() for feature in dataset.feature_ids)
-    known = set(reads.feature_ids)
-    spelling = {
-        feature: own.get(feature.casefold(), feature)
-        if folded[feature.casefold()] == 1 and feature not in known
-        else feature
-        for feature in dataset.feature_ids
-    }
-    rows = connection.execute("select feature_id, list(gene_symbol) from feature_genes group by 1").fetchall()
+    spelling = _spelling(dataset.feature_ids, reads.feature_ids)
     assay = _Features(
         {spelling[f]: index for index, f in enumerate(dataset.feature_ids) if f not in dataset.controls},
-        {spelling[feature]: tuple(genes) for feature, genes in rows},
+        {spelling[feature]: genes for feature, genes in file.genes().items()},
     )
     genes = {feature: of_it for feature, of_it in zip(reads.feature_ids, reads.genes, strict=True) if of_it}
     groups = match(reads.feature_ids, genes, assay)
@@ -177,17 +157,28 @@ def _match(connection: Connection, model: LockedModel, dataset: Dataset, name: s
     return groups
 
 
+def _spelling(headers: Sequence[str], feature_ids: Sequence[str]) -> dict[str, str]:
+    """A header that was typed in other letter case counts as the model's feature, unless that is ambiguous."""
+    known = set(feature_ids)
+    by_folded = {feature.casefold(): feature for feature in feature_ids}
+    n_alike = Counter(header.casefold() for header in headers)
+
+    def spelled(header: str) -> str:
+        is_settled = header in known or n_alike[header.casefold()] > 1
+        return header if is_settled else by_folded.get(header.casefold(), header)
+
+    return {header: spelled(header) for header in headers}
+
+
 def _read_covariates(
-    connection: Connection, model: LockedModel, given: dict[str, str | None]
+    file: Staged, model: LockedModel, given: dict[str, str | None]
 ) -> tuple[dict[str, NDArray[Any]], list[Note]]:
     """Those that the file has, and the ages and sexes that could not be read."""
-    keys = Keys(connection, _NEW, set(), remedy="Give it in the file, or with --samples.")
-    found = [(each, key) for each in model.covariates if (key := _key(keys, each, given.get(each.role)))]
+    keys = [(each, _key(file.keys, each, given.get(each.role))) for each in model.covariates]
+    found = [(each, key) for each, key in keys if key]
     facts = {f"{each.role}_key": key for each, key in found if each.role != Role.OTHER}
     others = [key for each, key in found if each.role == Role.OTHER]
-    insert(connection, "ph_raw.cohort_definitions", cohort=_NEW, dataset=_NEW, covariate_keys=others, **facts)
-    insert(connection, "ph_raw.cohort_rules", cohort=_NEW, purpose="case", key="sample_id", pattern="*", comparison="=")
-    preview = Preview(connection, _NEW)
+    preview, connection = file.define([_EVERYONE], others, **facts), file.connection
     in_order = "join ph_raw.dataset_samples using (sample_id)"
     covariates = {}
     problems: list[Note] = []
@@ -201,10 +192,11 @@ def _read_covariates(
             rows = f"from {preview.table('int_sample_facts')} {in_order} order by sample_position"
             values = column(connection, f"select {covariate.role} {rows}")
             unread = connection.execute(f"select sample_id, {covariate.role}_problem {rows}").fetchall()
-            problems += [Unreadable(sample, problem) for sample, problem in unread if problem][:5]
-        covariates[covariate.name] = (
-            np.array([v or "" for v in values]) if covariate.levels else np.array(values, float)
-        )
+            problems += [Unreadable(sample, problem) for sample, problem in unread if problem][:_MOST_PROBLEMS]
+        if covariate.levels:
+            covariates[covariate.name] = np.array([value or "" for value in values])
+        else:
+            covariates[covariate.name] = np.array(values, float)
     return covariates, problems
 
 

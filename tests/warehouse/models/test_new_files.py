@@ -162,3 +162,13 @@ def test_logarithms_of_dim_markers_get_no_calls(built, tmp_path):
     for answers in (found.frame, in_sql):
         assert answers.score.notna().all()
         assert answers.predicted_case.isna().all()
+
+
+def test_a_column_that_was_read_as_a_feature_serves_as_a_key(nowhere, model_file):
+    frame = untidy_frame(2)
+    is_high = frame.EGF > frame.EGF.median()
+    kept = nowhere.predict(model_file, frame, where=f"egf>{frame.EGF.median()}").frame
+    assert kept.sample_id.tolist() == frame.sample_id[is_high].tolist()
+    aged = frame.assign(age=frame.age.str.removesuffix(" years").str.removeprefix(">").astype(float))
+    by_feature = nowhere.predict(model_file, aged.drop(columns="age").assign(EGF=aged.age), age="EGF")
+    assert by_feature.frame.score.tolist() == pytest.approx(nowhere.predict(model_file, aged).frame.score.tolist())
