@@ -69,7 +69,7 @@ def describe(store: Store, options: DescribeOptions) -> Shown:
             methods = """select method as resolved_by, count(distinct name) as n_names from gene_resolutions
                 where origin_kind = ? and origin = ? group by 1 order by 2 desc, 1"""
             return Description((_origin(connection, kind, name), Table.of(connection.execute(methods, [kind, name]))))
-    if kind == names.Kind.META:
+    if kind == Kind.META:
         return read_meta(store, name)
     if kind == Kind.POOL:
         from panelhouse.inputs.pools import describe_pool

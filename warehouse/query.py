@@ -20,6 +20,7 @@ from panelhouse.errors import WarehouseError, one_of
 from panelhouse.loaders.locks import is_database
 from panelhouse.marts.builds import reading_marts, update_marts
 from panelhouse.marts.shipped import model_files
+from panelhouse.options.shared import as_path
 from panelhouse.store import Connection, Store
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ def sql_to(
         with _connected(store, query, write) as connection:
             write_rows(connection, query, destination, format)
         return
-    with rows_file(store, Path(destination)) as (file, by_ending):
+    with rows_file(store, as_path(destination)) as (file, by_ending):
         sql_to(store, query, file, format=format or by_ending, write=write)
 
 
@@ -168,8 +169,8 @@ def _refuse_own_file(store: Store, query: str, parameters: Sequence[Any]) -> Non
 
 def _is_same_file(text: str | os.PathLike[str], path: Path) -> bool:
     try:
-        return Path(text).expanduser().samefile(path)
-    except (OSError, ValueError, RuntimeError):  # most texts are no path
+        return as_path(text).samefile(path)
+    except (OSError, ValueError):  # most texts are no path
         return False
 
 

@@ -13,6 +13,7 @@ from panelhouse.analysis.locked.calibrating import calibrated
 from panelhouse.analysis.locked.documents import as_json
 from panelhouse.analysis.locked.records import References
 from panelhouse.errors import WarehouseError, listed, unknown
+from panelhouse.inputs.keys import tidied
 from panelhouse.loaders.records import Dataset
 from panelhouse.models.commands import require_new
 from panelhouse.models.files import read_model
@@ -20,6 +21,7 @@ from panelhouse.models.results import Exported
 from panelhouse.models.samples import as_samples, read_file
 from panelhouse.names import pairs
 from panelhouse.options.models import CalibrateOptions
+from panelhouse.options.shared import as_path
 from panelhouse.query import replacing
 from panelhouse.store import Store
 from panelhouse.wording import naming_remedies
@@ -42,7 +44,7 @@ def calibrate(store: Store, options: CalibrateOptions) -> Exported:
     --------
     >>> warehouse.calibrate("plasma3.json", "new.csv", controls="diagnosis=healthy", output="plasma3_lab.json")
     """
-    path, output = Path(options.model).expanduser(), Path(options.output).expanduser()
+    path, output = as_path(options.model), as_path(options.output)
     require_new(output, options.model, options.source, options.samples, options.features)
     locked = read_model(path)
     if locked.calibration:
@@ -98,7 +100,7 @@ def _values(dataset: Dataset, key: str) -> list[str]:
     columns = {"sample_id": dict(zip(dataset.sample_ids, dataset.sample_ids, strict=True))}
     for row in dataset.attributes.to_pylist():
         columns.setdefault(row["key"], {})[row["sample_id"]] = row["value"]
-    folded = key.strip().lower()
+    folded = tidied(key)
     if folded in columns:
         return [columns[folded].get(sample) or "" for sample in dataset.sample_ids]
     for feature, numbers in zip(dataset.feature_ids, dataset.values, strict=True):

@@ -19,7 +19,7 @@ from panelhouse.models.files import read_model
 from panelhouse.models.results import Exported, Predictions
 from panelhouse.models.samples import as_samples, read_file
 from panelhouse.options.models import ExportOptions, PredictOptions
-from panelhouse.options.shared import File
+from panelhouse.options.shared import File, as_path
 from panelhouse.query import replacing, rows_file, write_rows
 from panelhouse.store import Store
 from panelhouse.wording import naming_remedies, word
@@ -37,7 +37,7 @@ def export(store: Store, options: ExportOptions) -> Exported:
     --------
     >>> warehouse.export("plasma3", output="plasma3.json", threshold="sensitivity=0.9")
     """
-    job, path = Job(store, options), Path(options.output).expanduser()
+    job, path = Job(store, options), as_path(options.output)
     with replacing(store, path) as draft:
         model = _train(job, options.panel, options.classifier, options.threshold)
         draft.write_text(as_json(model), encoding="utf-8")
@@ -60,7 +60,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
     >>> warehouse.predict("plasma3.json", "new.csv").frame
     """
     job, gene_table = None, None
-    path = None if options.output is None else Path(options.output).expanduser()
+    path = None if options.output is None else as_path(options.output)
     if path:
         require_new(path, options.model, options.source, options.samples, options.features)
     if _is_panel(store, options.model):
@@ -73,7 +73,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
             f"{options.model} has its classifier locked in. Leave out --classifier, or export another model."
         )
     else:
-        locked = read_model(Path(options.model).expanduser())
+        locked = read_model(as_path(options.model))
     dataset = read_file(locked, options)
     origin = dataset.sources[0]
     with naming_remedies():
@@ -118,7 +118,7 @@ def _is_panel(store: Store, model: File) -> bool:
 
 
 def require_new(output: Path, *inputs: Any) -> None:
-    files = [Path(each).expanduser().resolve() for each in inputs if isinstance(each, str | os.PathLike)]
+    files = [as_path(each).resolve() for each in inputs if isinstance(each, str | os.PathLike)]
     if output.resolve() in files:
         raise WarehouseError(f"{output} is one of the inputs, and would be overwritten. Give another --output.")
 

@@ -32,7 +32,8 @@ def read_model(path: Path) -> LockedModel:
         ) from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise WarehouseError(f"{path} is not a panelhouse model. {_REMEDY}")
-    if isinstance(version := document.get("version"), int) and version > VERSION:
+    version = document.get("version")
+    if isinstance(version, int) and version > VERSION:
         raise WarehouseError(
             f"{path} has model format {version}; this release reads up to {VERSION}. Upgrade panelhouse to use it."
         )

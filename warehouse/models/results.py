@@ -23,9 +23,13 @@ SHOWN_ROWS = 200
 SHOWN_ROWS_IF_SAVED = 10
 
 
+def _genes(model: LockedModel) -> list[str]:
+    return ["/".join(marker.genes) for marker in model.markers]
+
+
 def _summary(model: LockedModel) -> str:
     origin = model.origin
-    members = marker_list(model.feature_ids, ["/".join(marker.genes) for marker in model.markers])
+    members = marker_list(model.feature_ids, _genes(model))
     corrected = f", corrected for {', '.join(each.name for each in model.covariates)}" if model.covariates else ""
     return (
         f"Panel {origin.panel}: {model.classifier.name} on {members}{corrected}. Trained on "
@@ -43,7 +47,7 @@ def _calibration(model: LockedModel) -> str:
 
 def _offsets(model: LockedModel) -> Block:
     """What calibrating has changed, in each marker's training standard deviations too."""
-    names = marker_names(model.feature_ids, ["/".join(marker.genes) for marker in model.markers])
+    names = marker_names(model.feature_ids, _genes(model))
     for step in model.steps:
         if isinstance(step, Offset):
             rows = [

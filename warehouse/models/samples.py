@@ -34,6 +34,7 @@ from panelhouse.models.filtering import filtered
 from panelhouse.models.staging import Staged, staged
 from panelhouse.notes import ReadFrom, Unreadable
 from panelhouse.options.models import NewSamplesOptions
+from panelhouse.options.shared import as_path
 from panelhouse.rows import column
 
 _EVERYONE = {"purpose": "case", "key": "sample_id", "comparison": "=", "pattern": "*"}
@@ -57,7 +58,7 @@ def read_file(model: LockedModel, options: NewSamplesOptions) -> Dataset:
 def _read_all(model: LockedModel, options: NewSamplesOptions) -> Dataset:
     """A table in any layout, or a GEO series, whose platform is `features`."""
     source, samples, features = (
-        Path(each).expanduser() if isinstance(each, str | os.PathLike) else each
+        as_path(each) if isinstance(each, str | os.PathLike) else each
         for each in (options.source, options.samples, options.features)
     )
     is_file = isinstance(source, Path) and not source.is_dir()

@@ -27,7 +27,8 @@ def train(job: Job, panel: str, classifier: str | None, threshold: str | None) -
         query = "select purpose, list(pattern order by pattern) from ph_raw.cohort_rules where cohort = ? group by 1"
         patterns = dict(connection.execute(query, [definition.cohort]).fetchall())
     definition = replace(definition, threshold=threshold or definition.threshold)
-    keys = {fact: key for fact in ("age", "sex") if cohort["is_adjusted"] and (key := cohort[f"{fact}_key"])}
+    facts = {"age": cohort["age_key"], "sex": cohort["sex_key"]} if cohort["is_adjusted"] else {}
+    keys = {fact: key for fact, key in facts.items() if key}
     with job.computing():
         training = training_of(job, definition)
         is_case = training.cohort.outcome.columns().get("is_case", NO_CALLS)

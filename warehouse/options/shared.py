@@ -1,6 +1,7 @@
 """The options that several commands have."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from panelhouse.loaders.choices import FormatName, Repeated
@@ -8,6 +9,12 @@ from panelhouse.names import KINDS
 from panelhouse.options.declaration import InStudy, Record, option
 
 File = str | os.PathLike[str]
+
+
+def as_path(file: File) -> Path:
+    """With ~ written out where it names a home folder."""
+    return Path(os.path.expanduser(file))  # noqa: PTH111 (Path raises for a name such as ~draft.csv)
+
 
 _RUNNERS: dict[str, Any] = {"in_study": InStudy.NOTHING, "record": Record.NEVER}
 

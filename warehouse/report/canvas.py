@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)))
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "linestyle": "--"}
 
-MOST_VECTOR_POINTS = 3000
+_MOST_VECTOR_POINTS = 3000
 """A figure with more holds them as pixels, to stay small."""
 
 WIDTH = 7.2
@@ -71,9 +72,9 @@ def sheet(
     widths = [room_for([label]) + 0.35 for label in key]
     key_columns = max(1, len(key) if sum(widths) < WIDTH else int(WIDTH / max(widths)))
     notes = 0.14 * len(marks) + 0.05
-    foot = notes + LINE * -(-len(key) // key_columns) + 0.08 * bool(key)
+    foot = notes + LINE * math.ceil(len(key) / key_columns) + 0.08 if key else notes
     pitch = above + height + below
-    total = pitch * -(-n_axes // columns) + foot
+    total = pitch * math.ceil(n_axes / columns) + foot
     width = (WIDTH - left - 0.15 - gap * (columns - 1)) / columns
     figure = NotebookFigure(figsize=(WIDTH, total))
     for index in range(n_axes):
@@ -120,6 +121,11 @@ def group_styles(groups: Iterable[str]) -> dict[str, dict[str, Any]]:
     """Give controls first and cases second, so that each has one colour in every figure."""
     looks = zip(groups, cycle(PALETTE), cycle("o^sDv"), strict=False)
     return {name: dot(colour, shape) for name, colour, shape in looks}
+
+
+def draw_points(axes: Axes, x: Any, y: Any, style: dict[str, Any], *, size: float, n_drawn: int) -> None:
+    is_many = n_drawn > _MOST_VECTOR_POINTS
+    axes.plot(x, y, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=is_many, **style)
 
 
 def point_range(axes: Axes, y: float, value: float | None, low: float | None, high: float | None, **style: Any) -> None:

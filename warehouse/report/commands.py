@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from panelhouse.errors import WarehouseError, listed, unknown
 from panelhouse.marts.builds import reading_marts
 from panelhouse.options.outputs import FigureOptions, ReportOptions
+from panelhouse.options.shared import as_path
 from panelhouse.query import replacing
 from panelhouse.report.easel import easel
 from panelhouse.report.exhibits import Chart
@@ -42,7 +43,7 @@ def report(store: Store, options: ReportOptions) -> Path:
 
 
 def html_path(output: str | os.PathLike[str]) -> Path:
-    path = Path(output).expanduser().absolute()
+    path = as_path(output).absolute()
     if path.suffix.lower() not in (".html", ".htm"):
         raise WarehouseError(
             f"The report is HTML, so {path.name or path} should end in .html. For a PDF, print it from a browser."
@@ -87,7 +88,7 @@ def figure(store: Store, options: FigureOptions) -> "Figure":
     from panelhouse.report import rendering
 
     name, study, output = options.name, options.study, options.output
-    path = None if output is None else Path(output).expanduser()
+    path = None if output is None else as_path(output)
     format = path.suffix.lower().removeprefix(".") if path else ""
     if path and format not in rendering.FORMATS:
         raise WarehouseError(f"Cannot tell the format of {path}. End its name in one of {listed(rendering.FORMATS)}.")

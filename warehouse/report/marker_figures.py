@@ -53,7 +53,7 @@ def draw_markers(markers: Rows, number_key: str | None, rows: Rows) -> Figure:
         own = values[marker["feature_id"]]
         if number_key:
             x, y = ([row[name] for row in own] for name in ("outcome_value", "value"))
-            draw_points(axes, x, y, dot(colours.BLUE), size=2.6, n_drawn=len(rows))
+            canvas.draw_points(axes, x, y, dot(colours.BLUE), size=2.6, n_drawn=len(rows))
             axes.set_xlabel(plain(number_key, 100 // columns), size=6.5)
             axes.locator_params(axis="x", nbins=2)
         else:
@@ -77,13 +77,8 @@ def _strips(axes: Axes, rows: Rows, styles: dict[str, dict[str, Any]], *, n_draw
         place, y = list(styles).index(name), [row["value"] for row in group]
         # Multiples of the golden ratio spread points evenly, with no seed.
         x = place + 0.6 * (np.arange(len(y)) * _GOLDEN % 1 - 0.5)
-        draw_points(axes, x, y, styles[name], size=2.6, n_drawn=n_drawn)
+        canvas.draw_points(axes, x, y, styles[name], size=2.6, n_drawn=n_drawn)
         low, middle, high = group[0]["quartiles"]
         cross = np.array([0, 0, np.nan, -0.3, 0.3]) + place, [low, high, np.nan, middle, middle]
         axes.plot(*cross, color=colours.INK, linewidth=0.9)
     axes.set(xlim=(-0.55, len(styles) - 0.45), xticks=[])
-
-
-def draw_points(axes: Axes, x: Any, y: Any, style: dict[str, Any], *, size: float, n_drawn: int) -> None:
-    is_many = n_drawn > canvas.MOST_VECTOR_POINTS
-    axes.plot(x, y, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=is_many, **style)

@@ -3,6 +3,7 @@
 from panelhouse.analysis.methods import METHODS, Method
 from panelhouse.analysis.methods.auto import Auto
 from panelhouse.report.exhibits import Row
+from panelhouse.report.scope import cohorts_of
 from panelhouse.report.wording import joined
 
 # The default method has changed since.
@@ -11,7 +12,7 @@ _IN_FORMAT_1 = {Auto.name: "by the default method of release 0.1.0, whose model 
 
 def cohorts(panel: Row) -> str:
     """Those that it is trained on."""
-    return joined([panel["cohort"], *(panel["pooled_with"] or ())])
+    return joined(cohorts_of(panel))
 
 
 def description(panel: Row) -> str:

@@ -68,8 +68,7 @@ def numbers(key: str, rows: Rows) -> Figure:
     observed, predicted = _columns(rows, "outcome_value", "predicted")
     ends = [min(observed.min(), predicted.min()), max(observed.max(), predicted.max())]
     axes.plot(ends, ends, **canvas.GUIDE)
-    is_many = len(rows) > canvas.MOST_VECTOR_POINTS
-    axes.plot(observed, predicted, markersize=3, markeredgewidth=0, alpha=0.7, rasterized=is_many, **dot(colours.BLUE))
+    canvas.draw_points(axes, observed, predicted, dot(colours.BLUE), size=3, n_drawn=len(rows))
     axes.set(xlabel=f"Observed {plain(key)}", ylabel=say.marked(f"Predicted {plain(key)}", rows[0]))
     axes.set_aspect("equal", anchor="W")
     return figure

@@ -27,6 +27,11 @@ def among(name: str, texts: Iterable[str]) -> str:
     return f"{name} in ({', '.join(map(literal, dict.fromkeys(texts))) or 'null'})"
 
 
+def cohorts_of(panel: Row) -> list[str]:
+    """Those that a row of `panels` is trained on."""
+    return [panel["cohort"], *(panel["pooled_with"] or ())]
+
+
 def these(estimates: Rows) -> str:
     """The condition that picks these estimates from any of their tables."""
     keys = ", ".join(f"({row['run_id']}, {row['estimate_id']})" for row in estimates)
@@ -94,7 +99,7 @@ class Scope:
     @property
     def of_cohorts(self) -> str:
         """Results on cohorts that were pooled are stored under their joined names."""
-        pooled = ["+".join([panel["cohort"], *(panel["pooled_with"] or ())]) for panel in self.panels]
+        pooled = ["+".join(cohorts_of(panel)) for panel in self.panels]
         return among("cohort", [*self.cohorts, *pooled, *self._summarised]) if self.study else "true"
 
     @cached_property
@@ -140,6 +145,13 @@ class Scope:
         ]
         return [rivals[0] for rivals in grouped(rows, "panel", "cohort", "protocol", "alignment").values()]
 
+    def main_or_refit(self, protocols: Sequence[str], refits: Sequence[str], *, of_any_outcome: bool = False) -> Rows:
+        """A refit counts only where the panel has no estimate by `protocols` on that cohort."""
+        main = self.main(*protocols, of_any_outcome=of_any_outcome)
+        covered = grouped(main, "panel", "cohort")
+        others = self.main(*refits, of_any_outcome=of_any_outcome)
+        return main + [row for row in others if (row["panel"], row["cohort"]) not in covered]
+
     def featured(self) -> list[Row]:
         """The main estimates, and the others on whole cohorts that are not just one of the 24 classifiers."""
         main = self.main(*PROTOCOLS)
@@ -163,9 +175,8 @@ def read_scope(connection: Connection, study: str | None, attributes: Sequence[s
         panels = [panel for panel in panels if ("panel", panel["panel"]) in members]
         cohorts = [cohort for cohort in cohorts if ("cohort", cohort) in members]
     trained_on = [panel["cohort"] for panel in panels if panel["cohort"] in cohorts]
-    return Scope(
-        connection, found, panels, list(dict.fromkeys([*trained_on, *cohorts])), _keys(connection, cohorts, attributes)
-    )
+    training_first = list(dict.fromkeys([*trained_on, *cohorts]))
+    return Scope(connection, found, panels, training_first, _keys(connection, cohorts, attributes))
 
 
 def _keys(connection: Connection, cohorts: list[str], attributes: Sequence[str]) -> list[str]:

@@ -70,9 +70,10 @@ def marked(text: str, *rows: Row) -> str:
 
 
 def number(value: float | None, form: str = ".2f") -> str:
-    return (
-        NOTHING if value is None else format(value, f"z{form}" if "." in form else form).replace("-", "\N{MINUS SIGN}")
-    )
+    if value is None:
+        return NOTHING
+    without_negative_zero = f"z{form}" if "." in form else form
+    return format(value, without_negative_zero).replace("-", "\N{MINUS SIGN}")
 
 
 def count(value: float | None) -> str:
@@ -109,6 +110,10 @@ def were(noun: str, names: Sequence[str]) -> str:
 def joined(names: Iterable[object], last_by: str = "and") -> str:
     """Each name once."""
     return errors.joined(dict.fromkeys(names), last_by)
+
+
+def scale(row: Row) -> str:
+    return str(row["scale"]).replace("none", "as loaded")
 
 
 def without_folders(message: str) -> str:
@@ -157,6 +162,10 @@ def text_column(heading: str, name: str, kind: str = "text") -> Column:
 
 def number_column(heading: str, name: str, form: str = ".2f") -> Column:
     return Column(heading, lambda row: number(row[name], form))
+
+
+def p_column(heading: str, name: str) -> Column:
+    return Column(heading, lambda row: p_value(row[name]))
 
 
 def interval_column(heading: str, name: str, ends: str, form: str = "", form_of_ends: str = "") -> Column:

@@ -18,6 +18,7 @@ from panelhouse.loaders.files import read_text
 from panelhouse.names import as_list, check_new
 from panelhouse.options.declaration import Field, InStudy, Options, declared, option
 from panelhouse.options.inputs import DefineOptions, LoadGeoOptions
+from panelhouse.options.shared import as_path
 from panelhouse.results.runs import check_seed
 from panelhouse.store import Store
 from panelhouse.studies.figures import Published, read_published
@@ -159,7 +160,7 @@ def _all_published(path: Path, content: Mapping[str, Any]) -> tuple[tuple[str, P
 
 
 def _find(study: str | os.PathLike[str]) -> Path:
-    path = Path(study).expanduser()
+    path = as_path(study)
     shipped = {file.stem: file for file in sorted(SHIPPED.glob("*.toml"))}
     if path.is_file():
         return path.absolute()

@@ -13,6 +13,7 @@ from panelhouse.errors import WarehouseError
 from panelhouse.marts.builds import reading_marts
 from panelhouse.names import Kind, version_of
 from panelhouse.options.markers import DifferentialOptions, MetaOptions
+from panelhouse.options.shared import as_path
 from panelhouse.options.studies import RunOptions
 from panelhouse.results.rankings import Ranking, read_differential, read_meta
 from panelhouse.results.reading import read_panel, read_result
@@ -87,7 +88,7 @@ def _folder(study: Study, data: str | os.PathLike[str] | None) -> Path:
         return Path(panelhouse.loaders.__file__).with_name("data")
     if data is None:
         return Path.cwd() if study.path.parent == SHIPPED else study.path.parent
-    folder = Path(data).expanduser().absolute()
+    folder = as_path(data).absolute()
     if not folder.is_dir():
         raise WarehouseError(f"{folder} is not a folder. Give --data the folder that holds the study's files.")
     return folder

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from panelhouse.errors import WarehouseError
+from panelhouse.options.shared import as_path
 from panelhouse.options.studies import InitOptions
 from panelhouse.store import Store
 
@@ -19,7 +20,7 @@ def init(store: Store, options: InitOptions) -> Path:
     --------
     >>> warehouse.init("arthritis.toml")
     """
-    path = Path(options.file).expanduser()
+    path = as_path(options.file)
     try:
         with path.open("xb") as new:
             new.write(Path(__file__).with_name("starter.toml").read_bytes())

@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import Any
 
 from panelhouse.analysis.errors import joined
-from panelhouse.analysis.vocabulary import FindingKind, Protocol
+from panelhouse.analysis.vocabulary import FindingKind, Metric, Protocol
 from panelhouse.display import Block
 from panelhouse.results.brief import Brief, Said
 from panelhouse.results.stored import StoredEstimate, StoredFinding
 from panelhouse.telling import findings
-from panelhouse.telling.estimates import CHANCE, MARKS, marks_of, most_telling, of_the_panel, table_of
+from panelhouse.telling.chance import CHANCE, may_be_chance
+from panelhouse.telling.estimates import MARKS, marks_of, most_telling, of_the_panel, table_of
+from panelhouse.telling.openings import INSEPARABLE, OPTIMISTIC, SHIFTED, parted
 from panelhouse.telling.phrases import METRICS, counted, unpooled, with_limits
 
 _SUMMARY = "next_cohort_result"
@@ -20,8 +22,7 @@ _ASKED_FOR = ("permutation_result", "pool_rank")
 _DETAILS = ("panel_on_cohort", "price_of_size", "choice_stability", "features_set_aside", "matched_by_gene", "audited")
 _SAID_BY_SELECT = ("pool_not_corrected",)
 _REFITS = (Protocol.LOOCV, Protocol.HOLDOUT, Protocol.KFOLD)
-_SHIFTED = " Levels have shifted since training"
-"""From here on, a headline explains the table's mark."""
+_LEADING = (*CHANCE, Metric.ACCURACY)
 _NOTHING_FOUND = "This search found nothing that is shown to hold in new samples. Its markers are no findings."
 
 
@@ -53,7 +54,7 @@ class Account:
 
     def _lead(self) -> str:
         """The answer, and then the markers and what the options asked for."""
-        answer = [note.message.partition(_SHIFTED)[0] for note in self._headlines] or [self._answer_without_headline()]
+        answer = [parted(note.message, SHIFTED)[0] for note in self._headlines] or [self._answer_without_headline()]
         if self._members and any(_is_at_chance(note.details) for note in self._headlines):
             answer.insert(0, _NOTHING_FOUND)
         places = self._of_kinds("panel_on_cohort")
@@ -95,15 +96,16 @@ class Account:
         if Protocol.NEXT_COHORT in protocols:
             yield "next_cohort: the mean of the frozen transfers, with the range to expect in a new cohort."
         causes = [note.confounding for note in self._brief.notes if note.confounding]
-        unsaid = [cause for cause in causes if f"{cause['cohort']} cannot separate" not in answer]
+        unsaid = [cause for cause in causes if f"{cause['cohort']} {INSEPARABLE}" not in answer]
         if unsaid:
             yield _confounded(unsaid, self._brief.pooled)
         if causes:
             marks.discard("confounded")
-        if _SHIFTED in answer:
+        shifts = [parted(note.message, SHIFTED)[1] for note in self._headlines]
+        if any(shifts):
             marks.discard("uncalibrated")
-            yield answer[answer.index(_SHIFTED) :].strip()
-        if " is optimistic: " in self._lead():
+            yield from dict.fromkeys(shifts)
+        if OPTIMISTIC in self._lead():
             marks.discard("optimistic")
         yield from (f"{mark}: {text}" for mark, text in MARKS.items() if mark in marks)
 
@@ -147,7 +149,7 @@ def _in_a_sentence(estimates: Sequence[StoredEstimate]) -> str:
     lead = most_telling(estimates)
     if lead.protocol == Protocol.SEARCH:
         return "There is no estimate for new samples: the search's own score is too high to be one."
-    metric = next((name for name in CHANCE if name in lead.metrics), next(iter(lead.metrics)))
+    metric = next((name for name in _LEADING if name in lead.metrics), next(iter(lead.metrics)))
     name = METRICS.get(metric, metric.replace("_", " "))
     place = "a new cohort" if lead.protocol == Protocol.NEXT_COHORT else lead.cohort
     opening = f"Panel {lead.panel} in {place}, by {lead.protocol}: {name}"
@@ -159,7 +161,6 @@ def _in_a_sentence(estimates: Sequence[StoredEstimate]) -> str:
         said = f"{opening} {values[0]:.2f} to {values[-1]:.2f} over {len(rivals)} classifiers"
     else:
         said = f"{opening} {with_limits(rivals[0].value, rivals[0].ci_low, rivals[0].ci_high)}"
-    chance = CHANCE.get(metric)
-    if chance is not None and all(each.ci_low is not None and each.ci_low <= chance for each in rivals):
+    if all(may_be_chance(metric, each.ci_low) for each in rivals):
         return f"{said}, which is not shown to be better than chance."
-    return f"{said}. That is optimistic: {MARKS['optimistic']}" if lead.is_optimistic else f"{said}."
+    return f"{said}. That {OPTIMISTIC} {MARKS['optimistic']}" if lead.is_optimistic else f"{said}."

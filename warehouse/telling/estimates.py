@@ -14,8 +14,6 @@ MARKS = {
     "uncalibrated": "levels have shifted since training, so cuts and predicted values do not hold.",
     "stale": "an input has changed since. Run the command again.",
 }
-CHANCE = {"c_index": 0.5, "r2": 0.0, "auc": 0.5, "balanced_accuracy": 0.5, "accuracy": None}
-"""The metrics that can lead, in that order."""
 
 _OF_TWO_CLASSES = ("auc", "balanced_accuracy", "accuracy", "sensitivity", "specificity")
 _OF_OTHER_OUTCOMES = ("c_index", "r2", "auc", "hazard_ratio", "mae", "correlation", "balanced_accuracy")

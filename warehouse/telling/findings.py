@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from panelhouse.analysis.vocabulary import FindingKind
 from panelhouse.results.stored import StoredFinding
+from panelhouse.telling.openings import MORAL, parted
 from panelhouse.telling.phrases import counted
 
 _SHOWN = 3
@@ -15,7 +16,6 @@ _GRAVEST_FIRST = (
     FindingKind.OUTLIER_SAMPLE,
     FindingKind.BANDED_MARKER,
 )
-_MORAL = " A marker of "
 
 
 def gravest(findings: Sequence[StoredFinding]) -> str:
@@ -39,7 +39,7 @@ def _in_order(findings: Sequence[StoredFinding]) -> list[StoredFinding]:
 def _listed(shown: Sequence[StoredFinding], n_findings: int) -> str:
     """What confounding means is said with its first finding only."""
     repeats = [each for each in shown if each.kind == FindingKind.CONFOUNDING][1:]
-    lines = [each.message.partition(_MORAL)[0] if each in repeats else each.message for each in shown]
+    lines = [parted(each.message, MORAL)[0] if each in repeats else each.message for each in shown]
     if n_findings > len(shown):
         lines.append(f"The table findings has {counted(n_findings - len(shown), 'other')}.")
     return "\n- ".join(["Audit:", *lines]) if lines else ""

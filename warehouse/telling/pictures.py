@@ -11,7 +11,7 @@ from panelhouse.display import Picture
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.builds import reading_marts
 from panelhouse.report import canvas, colours, rendering
-from panelhouse.report.exhibits import Chart, Exhibit
+from panelhouse.report.exhibits import Chart, Exhibit, Rows
 from panelhouse.report.scope import Scope, among, read_scope
 from panelhouse.report.sections import curves, differential, markers, meta, outcomes, quality, scores
 from panelhouse.rows import records
@@ -44,14 +44,17 @@ def of_runs(warehouse: Path | None, *run_ids: int) -> list[Picture]:
         return []
     found = []
     with suppress(WarehouseError), reading_marts(Store(warehouse, quiet=True)) as connection:
-        charts = (
-            (exhibit, rows)
-            for scope, exhibits in _plan(connection, run_ids)
-            for exhibit in exhibits
-            if isinstance(exhibit, Chart) and not exhibit.is_extra and (rows := scope.rows(exhibit.sql))
-        )
-        found = list(islice(charts, _MOST))
+        found = list(islice(_charts(connection, run_ids), _MOST))
     return [rendering.picture(chart, rows) for chart, rows in found]
+
+
+def _charts(connection: Connection, run_ids: Sequence[int]) -> Iterator[tuple[Chart, Rows]]:
+    for scope, exhibits in _plan(connection, run_ids):
+        for chart in exhibits:
+            if isinstance(chart, Chart) and not chart.is_extra:
+                rows = scope.rows(chart.sql)
+                if rows:
+                    yield chart, rows
 
 
 def _plan(connection: Connection, run_ids: Sequence[int]) -> Planned:

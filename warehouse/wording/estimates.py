@@ -7,7 +7,8 @@ from panelhouse.analysis.estimates import notes
 from panelhouse.analysis.estimates.other_outcomes import HorizonOutside, OutcomesApart, OutcomeTransferResult
 from panelhouse.analysis.methods.abk import FeatureSetSolved, LargestAlphaTakesMany
 from panelhouse.analysis.vocabulary import Metric
-from panelhouse.telling.estimates import CHANCE
+from panelhouse.telling.chance import lifts_above_chance, may_be_chance
+from panelhouse.telling.openings import INSEPARABLE, OPTIMISTIC, SHIFTED
 from panelhouse.telling.phrases import METRICS, first_few
 from panelhouse.wording.sentences import word
 
@@ -31,15 +32,19 @@ def with_interval(ranged: notes.Ranged, digits: int = 2) -> str:
     return f"{value:z.{digits}f} (95% interval {low:z.{digits}f} to {high:z.{digits}f})"
 
 
+def trained_on(cohort: str, left_out: str | None) -> str:
+    return f"Trained on {cohort}" if left_out is None else f"Leaving out {left_out}"
+
+
 def with_caution(sentence: str, is_optimistic: bool) -> str:
-    caution = "This is optimistic: some of these samples helped to choose or train a panel."
+    caution = f"This {OPTIMISTIC} some of these samples helped to choose or train a panel."
     return f"{sentence} {caution}" if is_optimistic else sentence
 
 
 @word.register
 def _confounded(note: notes.Confounded) -> str:
     return (
-        f"{note.cohort} cannot separate the disease from its covariates: {joined(note.covariates)} alone "
+        f"{note.cohort} {INSEPARABLE} its covariates: {joined(note.covariates)} alone "
         f"can predict the label, with {METRICS[note.metric]} {note.value:.2f}."
     )
 
@@ -47,7 +52,7 @@ def _confounded(note: notes.Confounded) -> str:
 @word.register
 def _technically_confounded(note: notes.TechnicallyConfounded) -> str:
     return (
-        f"{note.cohort} cannot separate the disease from {joined(note.covariates)}, which the label follows "
+        f"{note.cohort} {INSEPARABLE} {joined(note.covariates)}, which the label follows "
         f"({note.measure} {note.value:.2f})."
     )
 
@@ -112,10 +117,10 @@ def _set_aside(note: notes.FeaturesSetAside) -> str:
 
 @word.register
 def _transfer(note: notes.TransferResult) -> str:
-    origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
+    origin = trained_on(note.train_cohort, note.left_out)
     is_balanced = not isnan(note.balanced_accuracy)
     calls = f"balanced accuracy {note.balanced_accuracy:.0%}" if is_balanced else f"accuracy {note.accuracy:.0%}"
-    beats_chance = _beats_chance(Metric.AUC, note.auc)
+    beats_chance = not may_be_chance(Metric.AUC, note.auc[1])
     said = [f"{origin}: AUC {with_interval(note.auc)}; {calls if beats_chance else _NOT_SHOWN}."]
     if note.gain and (beats_chance or _lifts_above_chance(note.gain)):
         said.append(word(note.gain))
@@ -126,37 +131,31 @@ def _transfer(note: notes.TransferResult) -> str:
     if note.shifted is not None:
         moved = first_few(note.shifted) or "the panel as a whole"
         remedy = ": 'panelhouse calibrate' sets it for a new lab" if beats_chance else ""
-        said.append(f"Levels have shifted since training ({moved}), so the frozen threshold is uncalibrated{remedy}.")
+        said.append(f"{SHIFTED} ({moved}), so the frozen threshold is uncalibrated{remedy}.")
         if note.with_gaps:
             gaps = first_few(note.with_gaps)
             said.append(f"Gaps in {gaps} are filled at training levels, so the shift affects the AUC too.")
     return " ".join(said)
 
 
-def _beats_chance(metric: Metric, result: notes.Ranged) -> bool:
-    """Unless the interval says otherwise."""
-    chance = CHANCE[metric]
-    return chance is None or not result[1] <= chance
-
-
 def _lifts_above_chance(gain: notes.Gain) -> bool:
-    """Covariates can do worse than chance, and to make up for that is no gain."""
-    return gain.is_shown and gain.alone + gain.gain[1] > (CHANCE[gain.metric] or 0)
+    return lifts_above_chance(gain.metric, gain.alone, gain.gain[1])
 
 
 @word.register
 def _outcome_transfer(note: OutcomeTransferResult) -> str:
-    origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
-    measured = [f"{METRICS[note.metric]} {with_interval(note.result)}", _further(note.others, note.horizon)]
+    origin = trained_on(note.train_cohort, note.left_out)
     # Other levels alone can sink R squared, while the order holds.
-    if not _beats_chance(note.metric, note.result) and not (note.metric == Metric.R2 and note.has_shifted):
-        measured[1] = _NOT_SHOWN
-    said = [f"{origin}: {'; '.join(filter(None, measured))}."]
-    if note.gain and (measured[1] != _NOT_SHOWN or _lifts_above_chance(note.gain)):
+    is_excused = note.metric == Metric.R2 and note.has_shifted
+    beats_chance = is_excused or not may_be_chance(note.metric, note.result[1])
+    further = _further(note.others, note.horizon) if beats_chance else _NOT_SHOWN
+    measured = "; ".join(filter(None, [f"{METRICS[note.metric]} {with_interval(note.result)}", further]))
+    said = [f"{origin}: {measured}."]
+    if note.gain and (beats_chance or _lifts_above_chance(note.gain)):
         said.append(word(note.gain))
     said = [with_caution(" ".join(said), note.is_optimistic)]
     if note.has_shifted:
-        said.append("Levels have shifted since training, so the predictions are uncalibrated; their order may hold.")
+        said.append(f"{SHIFTED}, so the predictions are uncalibrated; their order may hold.")
     return " ".join(said)
 
 

@@ -13,6 +13,7 @@ from panelhouse.analysis.findings import (
     SimilarSamples,
 )
 from panelhouse.analysis.vocabulary import Measure
+from panelhouse.telling.openings import MORAL
 from panelhouse.wording.sentences import word
 
 _MOST_PAIRS_NAMED = 3
@@ -23,7 +24,7 @@ def _confounding(note: Confounding) -> str:
     return (
         f"In {note.cohort}, the label follows {note.subject} ({note.measure} {note.effect:.2f}, "
         f"p = {note.p_value:.2g}): {_contrast(note.contrast, note.as_cases)}. "
-        f"A marker of {note.subject} can pass for a marker of the disease."
+        f"{MORAL} {note.subject} can pass for a marker of the disease."
     )
 
 

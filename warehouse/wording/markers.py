@@ -41,13 +41,14 @@ def _counted_once(note: CountedOnce) -> str:
 @word.register
 def _differential(note: DifferentialResult) -> str:
     found = note.n_higher + note.n_lower
-    said = f"{found:,} of {note.n_tested:,} features differ between the cases and controls of {note.cohort}"
-    said += f" (FDR < {FDR_LEVEL}): {note.n_higher:,} higher in cases and {note.n_lower:,} lower." if found else "."
-    if note.outcome != OutcomeKind.TWO_CLASSES:
-        said = f"{found:,} of {note.n_tested:,} features {FOLLOW[note.outcome]} in {note.cohort}"
-        said += f" (FDR < {FDR_LEVEL}): {note.n_higher:,} rise with it and {note.n_lower:,} fall." if found else "."
-    if not found:
-        said += f" {_NO_FINDINGS}"
+    if note.outcome == OutcomeKind.TWO_CLASSES:
+        claim = f"differ between the cases and controls of {note.cohort}"
+        sides = f"{note.n_higher:,} higher in cases and {note.n_lower:,} lower"
+    else:
+        claim = f"{FOLLOW[note.outcome]} in {note.cohort}"
+        sides = f"{note.n_higher:,} rise with it and {note.n_lower:,} fall"
+    said = f"{found:,} of {note.n_tested:,} features {claim}"
+    said += f" (FDR < {FDR_LEVEL}): {sides}." if found else f". {_NO_FINDINGS}"
     if note.adjusted_for:
         said += f" Adjusted for {joined(note.adjusted_for)}."
     if note.n_pairs:

@@ -4,6 +4,7 @@ from panelhouse.analysis.correction import CovariateAbsent, CovariateUnknown
 from panelhouse.analysis.locked import notes
 from panelhouse.analysis.steps.normalise import NotNormalised
 from panelhouse.analysis.vocabulary import ValueKind
+from panelhouse.telling.openings import SHIFTED
 from panelhouse.telling.phrases import first_few
 from panelhouse.wording.sentences import word
 
@@ -34,7 +35,7 @@ def _shifted(note: notes.LevelsShifted) -> str:
         order += f" only among samples without gaps in {first_few(note.with_gaps)}, which are filled at training levels"
     calls = "calls and probabilities are withheld" if note.are_calls_withheld else "the calls cannot be trusted"
     return (
-        f"Levels have shifted since training ({first_few(note.markers)}), so the threshold is uncalibrated, and "
+        f"{SHIFTED} ({first_few(note.markers)}), so the threshold is uncalibrated, and "
         f"{calls}. {order}. To get calls that hold, run 'panelhouse calibrate' on the model's "
         "file with a few known controls from this lab"
     )
@@ -45,7 +46,7 @@ def _uncalibrated(note: notes.Uncalibrated) -> str:
     if not note.markers:
         return "uncalibrated: levels have shifted"
     return (
-        f"Levels have shifted since training ({first_few(note.markers)}). The scores can rank these samples, but their "
+        f"{SHIFTED} ({first_few(note.markers)}). The scores can rank these samples, but their "
         "level is off, and any groups and probabilities are withheld. Train on samples of this lab too"
     )
 

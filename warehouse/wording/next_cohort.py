@@ -4,8 +4,9 @@ from panelhouse.analysis.errors import joined
 from panelhouse.analysis.estimates.next_cohort import NextCohortResult, Outlook, Verdict
 from panelhouse.analysis.estimates.one_class import OneClassResult
 from panelhouse.analysis.vocabulary import Metric
+from panelhouse.telling.openings import SHIFTED
 from panelhouse.telling.phrases import METRICS
-from panelhouse.wording.estimates import with_caution, with_interval
+from panelhouse.wording.estimates import trained_on, with_caution, with_interval
 from panelhouse.wording.sentences import word
 
 _VERDICTS = {
@@ -46,13 +47,13 @@ def _next_cohort(note: NextCohortResult) -> str:
 
 @word.register
 def _one_class(note: OneClassResult) -> str:
-    origin = f"Trained on {note.train_cohort}" if note.left_out is None else f"Leaving out {note.left_out}"
+    origin = trained_on(note.train_cohort, note.left_out)
     group = "cases" if note.metric == Metric.SENSITIVITY else "controls"
     value, low, high = note.result
     said = f"{origin}: {note.metric} {value:.0%} (95% interval {low:.0%} to {high:.0%}). There are {group} only."
     said = with_caution(said, note.is_optimistic)
     if note.has_shifted:
-        said += " Levels have shifted since training, so the threshold is uncalibrated and may fail the other class."
+        said += f" {SHIFTED}, so the threshold is uncalibrated and may fail the other class."
     return said
 
 

@@ -166,9 +166,16 @@ def test_logarithms_of_dim_markers_get_no_calls(built, tmp_path):
 
 def test_a_column_that_was_read_as_a_feature_serves_as_a_key(nowhere, model_file):
     frame = untidy_frame(2)
-    is_high = frame.EGF > frame.EGF.median()
+    is_high = frame.EGF.median() < frame.EGF
     kept = nowhere.predict(model_file, frame, where=f"egf>{frame.EGF.median()}").frame
     assert kept.sample_id.tolist() == frame.sample_id[is_high].tolist()
     aged = frame.assign(age=frame.age.str.removesuffix(" years").str.removeprefix(">").astype(float))
     by_feature = nowhere.predict(model_file, aged.drop(columns="age").assign(EGF=aged.age), age="EGF")
     assert by_feature.frame.score.tolist() == pytest.approx(nowhere.predict(model_file, aged).frame.score.tolist())
+
+
+def test_a_name_that_starts_with_a_tilde_need_not_be_a_home_folder(nowhere, model_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    untidy_frame(2).to_csv(tmp_path / "~new.csv", index=False)
+    nowhere.predict(model_file, "~new.csv", output="~calls.csv")
+    assert (tmp_path / "~calls.csv").exists()

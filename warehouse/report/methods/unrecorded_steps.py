@@ -5,7 +5,7 @@ from panelhouse.analysis.steps.correct import corrected_for
 from panelhouse.analysis.steps.scale import SENTENCES
 from panelhouse.analysis.vocabulary import WITH_COVARIATES
 from panelhouse.report.exhibits import Rows
-from panelhouse.report.scope import Scope
+from panelhouse.report.scope import Scope, cohorts_of
 
 
 def unrecorded_steps(scope: Scope, estimates: Rows) -> Rows:
@@ -22,7 +22,7 @@ def unrecorded_steps(scope: Scope, estimates: Rows) -> Rows:
     found = []
     for estimate in estimates:
         panel, name = panels[estimate["panel"]], estimate["train_cohort"]
-        pooled = [panel["cohort"], *(panel["pooled_with"] or ())]
+        pooled = cohorts_of(panel)
         parts = [cohorts.get(part) for part in (pooled if name == "+".join(pooled) else [name])]
         if estimate["classifier"] in WITH_COVARIATES or not all(parts):
             continue

@@ -38,7 +38,7 @@ order by {in_order("cohort", scope.cohorts)}, p_value, feature_id"""
             Column("Band", lambda row: say.interval(row["lower"], row["upper"])),
             *(say.number_column(f"Cases {side}", f"cases_{side}", ",") for side in ("below", "inside", "above")),
             say.number_column("Controls outside", "controls_outside", ","),
-            Column("FDR", lambda row: say.p_value(row["fdr"])),
+            say.p_column("FDR", "fdr"),
             say.text_column("Follows", "follows"),
             say.CAUTIONS,
         ],

@@ -62,7 +62,7 @@ order by run_id, test_id, draw""",
             Column("Against", lambda row: Cell(_rivals(row), row["classifier"] or ""), "text"),
             Column("Statistic", lambda row: _STATISTICS[row["statistic"]], "text"),
             say.interval_column("Observed", "observed", "ci"),
-            Column("p", lambda row: say.p_value(row["p_value"])),
+            say.p_column("p", "p_value"),
             say.CAUTIONS,
         ],
     )

@@ -83,7 +83,8 @@ def _mean(kind: str, row: Row) -> Cell:
 
 def _by_classifier(test_set: str, panels: Sequence[str], *, is_extra: bool) -> Listing:
     def cell(panel: str, kind: str, row: Row) -> Cell:
-        if (own := row["panels"].get(panel)) is None:
+        own = row["panels"].get(panel)
+        if own is None:
             return Cell(say.NOTHING)
         if kind != "errors":
             return Cell("", say.count(own[kind]))

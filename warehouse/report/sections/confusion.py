@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -47,7 +48,7 @@ order by {in_order("panel", (row["panel"] for row in estimates))}, cohort, proto
 
 
 def _draw(rows: Rows) -> Figure:
-    height = _DOWN * -(-len(rows) // _COLUMNS)
+    height = _DOWN * math.ceil(len(rows) / _COLUMNS)
     figure, [axes] = canvas.sheet(rows, height=height, left=0.05, above=0.05, below=0)
     axes.set(xlim=(0, 7), ylim=(height, 0))
     axes.set_axis_off()

@@ -10,7 +10,7 @@ from panelhouse.analysis.vocabulary import Protocol
 from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
-from panelhouse.report.exhibits import Chart, Exhibit, Rows, grouped, pages
+from panelhouse.report.exhibits import Chart, Exhibit, Rows, grouped, numbers_of, pages
 from panelhouse.report.scope import Scope, these
 
 if TYPE_CHECKING:
@@ -27,12 +27,8 @@ _FEWEST_JOINED = 5
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
-    """A refit has a figure only where the panel has no nested or transferred estimate on that cohort."""
-    main = scope.main(Protocol.NESTED, Protocol.TRANSFER, Protocol.TRANSFER_ALIGNED)
-    covered = grouped(main, "panel", "cohort")
-    main += [
-        row for row in scope.main(Protocol.HOLDOUT, Protocol.KFOLD) if (row["panel"], row["cohort"]) not in covered
-    ]
+    unseen = Protocol.NESTED, Protocol.TRANSFER, Protocol.TRANSFER_ALIGNED
+    main = scope.main_or_refit(unseen, [Protocol.HOLDOUT, Protocol.KFOLD])
     planned = [
         (ending, estimates)
         for alike in grouped(main, "cohort", "protocol", "alignment").values()
@@ -78,7 +74,9 @@ def _draw(names: list[str], rows: Rows) -> Figure:
             dashes = canvas.DASHES[(index + turn) % len(canvas.DASHES) if len(panels) > 1 else 0]
             styles[name] = {"color": colours.PALETTE[colour], "linestyle": dashes}
             ends = say.interval(first["auc_low"], first["auc_high"])
-            label = f"{plain(name, 48)}: {say.number(first['auc'], '.3f')}" + f" ({ends})" * bool(ends)
+            label = f"{plain(name, 48)}: {say.number(first['auc'], '.3f')}"
+            if ends:
+                label += f" ({ends})"
             key[say.marked(label, first)] = styles[name]
     curves = grouped(rows, "curve")
     kinds = [kind for kind in _AXES if kind in curves]
@@ -95,9 +93,7 @@ def _draw(names: list[str], rows: Rows) -> Figure:
             if kind == "calibration":
                 colour = styles[name]["color"]
                 axes.vlines(x, low, high, color=colour, linewidth=0.6, alpha=0.5)
-                axes.plot(
-                    *zip(*((row["x"], row["y"]) for row in points), strict=True), "o", color=colour, markersize=2.5
-                )
+                axes.plot(numbers_of(points, "x"), numbers_of(points, "y"), "o", color=colour, markersize=2.5)
     return figure
 
 

@@ -98,8 +98,8 @@ where cohort = {literal(cohort)} and p_value is not null"""
                 Column("Marker", say.marker, "text"),
                 say.interval_column(effect.difference, "difference", "ci"),
                 *([Column("AUC", _auc, "ranged")] if has_classes else []),
-                Column("p", lambda row: say.p_value(row["p_value"])),
-                Column("FDR", lambda row: say.p_value(row["fdr"])),
+                say.p_column("p", "p_value"),
+                say.p_column("FDR", "fdr"),
                 say.CAUTIONS,
             ],
             is_extra=is_extra,
@@ -114,7 +114,7 @@ where cohort = {literal(cohort)} and p_value is not null"""
                 say.number_column("Measured", "n_measured", ","),
                 say.number_column("Top", "n_top", ","),
                 say.number_column("Expected", "n_expected", ".1f"),
-                Column("FDR", lambda row: say.p_value(row["fdr"])),
+                say.p_column("FDR", "fdr"),
                 say.CAUTIONS,
             ],
             is_extra=is_extra,
@@ -156,11 +156,10 @@ def _draw(effect: Effect, rows: Rows) -> Figure:
     x, y, fdr = (np.array([row[name] for row in rows]) for name in ("difference", "height", "fdr"))
     is_found, reach = fdr < FDR_LEVEL, 1.35 * (np.abs(x).max() or 1)
     for style, shown in zip(styles.values(), (is_found & (x < 0), is_found & (x > 0), ~is_found), strict=True):
-        is_many = len(rows) > canvas.MOST_VECTOR_POINTS
-        axes.plot(x[shown], y[shown], markersize=3.2, markeredgewidth=0, alpha=0.8, rasterized=is_many, **style)
+        canvas.draw_points(axes, x[shown], y[shown], style, size=3.2, n_drawn=len(rows))
     axes.set(xlim=(-reach, reach), ylim=(0, 1.06 * max(y.max(), 2)))
     axes.set(xlabel=say.marked(effect.difference, rows[0]), ylabel="\N{MINUS SIGN}log10 p")
-    axes.axvline(0, color=colours.GREY, linewidth=0.7, linestyle="--")
+    axes.axvline(0, **canvas.GUIDE)
     _name_points(axes, rows[: min(_NAMED, is_found.sum())], y)
     return figure
 

@@ -145,4 +145,6 @@ def _direction(kind: OutcomeKind, groups: Sequence[str], row: Row) -> str:
 
 
 def _higher_or_lower(difference: float) -> str:
-    return "the same" if not difference else "higher" if difference > 0 else "lower"
+    if not difference:
+        return "the same"
+    return "higher" if difference > 0 else "lower"

@@ -69,7 +69,7 @@ order by p_value, marker, cohort""",
                 Column("Without one cohort", lambda row: say.interval(row["loo_low"], row["loo_high"])),
                 say.number_column("τ²", "tau2"),
                 say.number_column("I²", "i2", ".0%"),
-                Column("FDR", lambda row: say.p_value(row["fdr"])),
+                say.p_column("FDR", "fdr"),
                 say.CAUTIONS,
             ],
             is_extra=is_extra,
@@ -119,7 +119,7 @@ def _draw(cohorts: list[str], rows: Rows) -> Figure:
 
 
 def _forest(axes: Axes, cohorts: list[str], rows: Rows) -> None:
-    axes.axvline(0, color=colours.GREY, linewidth=0.7, linestyle="--")
+    axes.axvline(0, **canvas.GUIDE)
     weights = [1 / (row["se"] ** 2 + row["tau2"]) for row in rows]
     for row, weight in zip(rows, weights, strict=True):
         effect, reach = row["effect_size"], Z * row["se"]

@@ -77,7 +77,7 @@ def _steps(panels: Rows) -> Rows:
         floored = f"; {row['share_floored']:.2%} of the values were raised to a floor" if row["share_floored"] else ""
         filling = row["filling"] or f"The rule for filling them is {row['impute']}."
         steps = {
-            "Scale": row["scale"].replace("none", "as loaded") + floored,
+            "Scale": say.scale(row) + floored,
             "Normalised": row["normalising"] or row["normalise"],
             "Imputed": f"{row['share_missing']:.1%} are gaps. {filling}" if row["share_missing"] else "no gaps",
             "Set aside": f"{'; '.join(row['set_aside'] or ['none'])} (of {row['n_candidates']:,} features)",

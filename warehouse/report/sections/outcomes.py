@@ -39,11 +39,7 @@ def figures(scope: Scope) -> Iterator[Exhibit]:
 
 
 def _main(scope: Scope) -> Rows:
-    """A refit counts only where the panel has no nested or transferred estimate on that cohort."""
-    main = scope.main(Protocol.NESTED, Protocol.TRANSFER, of_any_outcome=True)
-    covered = grouped(main, "panel", "cohort")
-    refits = scope.main(Protocol.KFOLD, of_any_outcome=True)
-    main += [row for row in refits if (row["panel"], row["cohort"]) not in covered]
+    main = scope.main_or_refit([Protocol.NESTED, Protocol.TRANSFER], [Protocol.KFOLD], of_any_outcome=True)
     return [row for row in main if row["outcome"] in _SHOWN]
 
 

@@ -14,7 +14,7 @@ from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import group_styles, plain
 from panelhouse.report.exhibits import Chart, Row, Rows, grouped, pages
-from panelhouse.report.marker_figures import draw_points, values_query
+from panelhouse.report.marker_figures import values_query
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -70,7 +70,7 @@ def _draw_pairs(pairs: Sequence[Pair], rows: Rows) -> Figure:
         points, is_case = points[is_whole], np.array(list(classes.values()))[is_whole]
         for side, name in _CLASSES.items():
             x, y = points[is_case == side].T
-            draw_points(axes, x, y, styles[name], size=3.2, n_drawn=len(classes) * len(pairs))
+            canvas.draw_points(axes, x, y, styles[name], size=3.2, n_drawn=len(classes) * len(pairs))
         _boundary(axes, points, is_case, pair[0]["classifier"])
     return figure
 

@@ -85,7 +85,8 @@ def _labelled(rows: Rows) -> list[Row]:
         for row in own:
             label = row["figure"].removeprefix(f"{heading}: ") if heading else ""
             added = {"heading": heading or row["figure"], "label": label, "form": f",.{max(0, decimals)}f"}
-            labelled.append(row | added | {"first_query": (row["query"] or "").expandtabs() * (row is own[0])})
+            query = (row["query"] or "").expandtabs() if row is own[0] else ""
+            labelled.append(row | added | {"first_query": query})
     return labelled
 
 
@@ -96,7 +97,9 @@ def _value(name: str, row: Row) -> str:
 def _side_by_side(title: str, series: Sequence[Rows]) -> Listing:
     def cell(query: str, name: str, row: Row) -> str:
         own = row["series"].get(query)
-        return "" if own is None else _value(name, own) + say.signs(own) * (name == "measured")
+        if own is None:
+            return ""
+        return _value(name, own) + (say.signs(own) if name == "measured" else "")
 
     def arrange(rows: Rows) -> Rows:
         by_label = grouped(_labelled(rows), "label")
@@ -126,7 +129,7 @@ def _draw(rows: Rows) -> Figure:
     for axes, (source, own) in zip(all_axes, sources.items(), strict=True):
         x, y = ([row[name] for row in own if row["measured"] is not None] for name in ("published", "measured"))
         ends = [extreme([*y, *(row["published"] for row in own)]) for extreme in (min, max)]
-        axes.plot(ends, ends, color=colours.GREY, linewidth=0.6, linestyle="--")
+        axes.plot(ends, ends, **canvas.GUIDE)
         axes.plot(x, y, **dot(colours.BLUE), alpha=0.5, markeredgewidth=0)
         axes.set(title=say.marked(plain(source, 24), *own), xlabel="Published", ylabel="Measured")
         axes.set_aspect("equal", anchor="W")

@@ -27,7 +27,7 @@ def exhibits(scope: Scope) -> Iterator[Exhibit]:
     )
     for index, core in enumerate(cliques):
         name, parent = core["panel"], core["parent"]
-        ties = f" {core['n_cliques']} cliques of this size tie." * (core["n_cliques"] > 1)
+        ties = f" {core['n_cliques']} cliques of this size tie." if core["n_cliques"] > 1 else ""
         yield Chart(
             f"The genes of {parent} in the network {core['network']}",
             f"The maximum clique, in which every gene is related to every other, is the panel {name}.{ties}",
@@ -66,6 +66,8 @@ def _draw(rows: Rows) -> Figure:
             axes.plot(*ends, **(_IN_CLIQUE if is_in and other in clique else _OUTSIDE))
         x, y = place[gene]
         axes.plot(x, y, **dot(colours.BLUE if is_in else colours.GREY, is_hollow=not is_in), markersize=9, zorder=3)
-        side, weight = "center" if abs(x) < 0.1 else "left" if x > 0 else "right", "bold" if is_in else "normal"
+        outwards = "left" if x > 0 else "right"
+        side = "center" if abs(x) < 0.1 else outwards
+        weight = "bold" if is_in else "normal"
         axes.text(1.12 * x, 1.14 * y, plain(gene), ha=side, va="center", weight=weight, size=8)
     return figure

@@ -31,7 +31,7 @@ order by {order}, is_case desc, class""",
         columns=[
             say.COHORT,
             Column("Features", lambda row: say.count(row["n_candidates"]), "key"),
-            Column("Scale", lambda row: row["scale"].replace("none", "as loaded"), "key"),
+            Column("Scale", say.scale, "key"),
             Column("Class", lambda row: Cell(row["class"], _labels(row["labels"])), "text"),
             say.number_column("Samples", "n_samples", ","),
             say.interval_column("Time", "time", "time"),

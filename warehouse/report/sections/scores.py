@@ -93,7 +93,7 @@ order by {in_order("panel", scope.names)}, protocol, cohort""",
             say.interval_column("Alone", "covariates_only", "alone", ".2f"),
             say.interval_column("With the panel", "combined", "combined", ".2f"),
             say.interval_column("Gain", "gain", "ci", ".2f"),
-            Column("p", lambda row: say.p_value(row["p_value"])),
+            say.p_column("p", "p_value"),
             say.CAUTIONS,
         ],
         under="panel",
@@ -195,7 +195,7 @@ def _forest(rows: Rows) -> Figure:
             if row:
                 ends = row[f"{metric}_low"], row[f"{metric}_high"]
                 canvas.point_range(axes, y, row[metric], *ends, **_STYLES[_kind(row)])
-    both[0].axvline(0.5, color=colours.GREY, linewidth=0.7, linestyle="--")
+    both[0].axvline(0.5, **canvas.GUIDE)
     beside = both[0].get_yaxis_transform()
     edge = -(left - 0.07) / (both[0].get_position().width * canvas.WIDTH)
     for y, (label, row) in enumerate(lines):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -65,11 +66,16 @@ order by run_id""",
             say.number_column("\N{GREEK SMALL LETTER ALPHA}", "alpha", "d"),
             say.number_column("β", "beta", "d"),
             say.number_column("k", "k", "d"),
-            Column("Optima", lambda row: say.count(row["n_optima"]) + " or more" * (not row["has_all_optima"])),
+            Column("Optima", _optima),
             Column("Proved optimal", lambda row: "yes" if row["is_optimal"] else "no"),
             say.CAUTIONS,
         ],
     )
+
+
+def _optima(row: Row) -> str:
+    found = say.count(row["n_optima"])
+    return found if row["has_all_optima"] else f"{found} or more"
 
 
 def _membership(names: Sequence[str], *, is_extra: bool) -> Listing:
@@ -171,8 +177,9 @@ limit {_TOP}""",
 
 
 def _draw_ranking(measure: str, rows: Rows) -> Figure:
-    form = ".1%" if rows[0]["is_share"] else ".3f" if rows[0]["value"] >= 0.05 else ".2g"
-    halves = [half for _, _, half in pages(rows, max(5, -(-len(rows) // 2)))]
+    of_numbers = ".3f" if rows[0]["value"] >= 0.05 else ".2g"
+    form = ".1%" if rows[0]["is_share"] else of_numbers
+    halves = [half for _, _, half in pages(rows, max(5, math.ceil(len(rows) / 2)))]
     labels = [[f"{row['place']}. {plain(say.short_marker(row), 26)}" for row in half] for half in halves]
     room = [canvas.room_for(each) for each in labels]
     height = 0.15 * len(halves[0]) + 0.1

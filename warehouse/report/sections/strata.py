@@ -77,7 +77,7 @@ def _draw(rows: Rows) -> Figure:
         axes.set(title=canvas.wrapped(stratum, 60 // columns), xlim=(0, 1))
         axes.set_xticks([0, 0.5, 1], ["0", "50%", "100%"])
         counts = own[0]["n_cases"], own[0]["n_controls"]
-        axes.axvline(max(counts) / sum(counts), color=colours.GREY, linewidth=0.7, linestyle="--")
+        axes.axvline(max(counts) / sum(counts), **canvas.GUIDE)
         for row in own:
             style = dot(colours.VERMILION, is_hollow=True) if row["is_optimistic"] else dot(colours.BLUE)
             y = list(panels).index(row["panel"])

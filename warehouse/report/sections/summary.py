@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from panelhouse.analysis.outcomes import OUTCOMES
 from panelhouse.analysis.vocabulary import Metric, OutcomeKind, Protocol, Provenance
 from panelhouse.report import origins
 from panelhouse.report import wording as say
 from panelhouse.report.exhibits import Cell, Column, Exhibit, Listing, Passage, Row, Rows, grouped
 from panelhouse.report.scope import Scope, among, confounded, in_order, spread, these
+from panelhouse.telling.chance import CHANCE, lifts_above_chance, may_be_chance
+from panelhouse.telling.openings import SHIFTED
 from panelhouse.telling.phrases import counted
 
 _ORIGINS = {
@@ -139,11 +140,11 @@ def _card(rows: Rows) -> Card:
         False: "It has no nested estimate and no frozen transfer to unseen samples. Its scores below come from "
         "models refitted in the cohort that they predict, or are marked as optimistic.",
     }[panel["is_all_optimistic"]]
+    if panel["is_stale"] and not panel["protocol"]:
+        origin += ". Stale: an input has changed since"
     return Card(
         panel["panel"],
-        f"{origin}. Stale: an input has changed since."
-        if panel["is_stale"] and not panel["protocol"]
-        else f"{origin}.",
+        f"{origin}.",
         [say.marker(member) for member in panel["members"]],
         [(row, _source(row), _verdict(row)) for row in rows if row["protocol"]],
         f"{lack} Validate it on another cohort before quoting a number.",
@@ -162,39 +163,49 @@ def _source(row: Row) -> str:
 def _verdict(row: Row) -> str:
     if row["protocol"] == Protocol.NEXT_COHORT:
         return row["next_cohort_message"] or f"Classifier {row['classifier']}."
-    said = [f"{_counts(row)}, classifier {row['classifier']}."]
-    main, chance = say.leading_metric(row), OUTCOMES.named(row["outcome"]).chance
-    low, high = (row["own_low"], row["own_high"]) if row["own_metric"] else (row["auc_low"], row["auc_high"])
-    alone = row["covariates_auc"]
-    if row["is_uncalibrated"] and row["outcome"] != OutcomeKind.TWO_CLASSES:
-        said.append("Levels have shifted since training, so only the order of its predictions can carry over.")
-    elif row["is_uncalibrated"]:
-        said.append("Levels have shifted since training, so its threshold does not carry over.")
-    elif not row["is_confounded"]:
-        said += [_quoted(metric, row) for metric in _BESIDE[row["outcome"]]]
-    adds = (row["gain_low"] or 0) > 0 and not row["is_confounded"]
-    if adds and low is not None and low <= chance:  # to make up for covariates that do worse than chance is no gain
-        adds = alone + row["gain_low"] > chance
-    if row["is_confounded"]:
-        from panelhouse.analysis.estimates.confounding import CONFOUNDED_AUC
-
-        reach = "" if alone is None or alone < CONFOUNDED_AUC else f" ({main} {alone:.2f})"
-        facts = "Covariates alone" if reach else "Covariates or technical facts"
-        said.append(f"{facts} predict the outcome{reach}, so this is no evidence for or against the panel.")
-    elif high is not None and high < chance and row["outcome"] == OutcomeKind.NUMBER:
-        said.append("Worse than predicting the training mean for everyone.")
-    elif high is not None and high < chance:
-        said.append("Worse than chance: it ranks these samples the wrong way round.")
-    elif low is not None and low <= chance:
-        said.append("Not shown to be better than chance.")
-    elif alone is not None and not adds and (row["gain"] is not None or (low or 0) <= alone):
-        said.append(f"Not shown to add to the covariates alone ({main} {say.number(alone)}).")
-    if adds:
-        gain = f"{row['gain']:.2f} ({say.interval(row['gain_low'], row['gain_high'])})"
-        said.append(f"It adds {gain} to the {main} of the covariates alone ({say.number(alone)}).")
+    said = [f"{_counts(row)}, classifier {row['classifier']}.", *_further(row)]
+    said += [_confounding(row)] if row["is_confounded"] else _against_rivals(row)
     if row["is_stale"]:
         said.append("An input has changed since; run it again.")
     return " ".join(filter(None, said))
+
+
+def _further(row: Row) -> list[str]:
+    """The metrics beside the leading one, where they hold."""
+    if row["is_uncalibrated"] and row["outcome"] != OutcomeKind.TWO_CLASSES:
+        return [f"{SHIFTED}, so only the order of its predictions can carry over."]
+    if row["is_uncalibrated"]:
+        return [f"{SHIFTED}, so its threshold does not carry over."]
+    return [] if row["is_confounded"] else [_quoted(metric, row) for metric in _BESIDE[row["outcome"]]]
+
+
+def _confounding(row: Row) -> str:
+    from panelhouse.analysis.estimates.confounding import CONFOUNDED_AUC
+
+    alone = row["covariates_auc"]
+    reach = "" if alone is None or alone < CONFOUNDED_AUC else f" ({say.leading_metric(row)} {alone:.2f})"
+    facts = "Covariates alone" if reach else "Covariates or technical facts"
+    return f"{facts} predict the outcome{reach}, so this is no evidence for or against the panel."
+
+
+def _against_rivals(row: Row) -> Iterator[str]:
+    """Against chance, and against the covariates alone."""
+    metric, name = row["own_metric"] or Metric.AUC, say.leading_metric(row)
+    low, high = (row["own_low"], row["own_high"]) if row["own_metric"] else (row["auc_low"], row["auc_high"])
+    alone, gain_low = row["covariates_auc"], row["gain_low"] or 0
+    is_worse, is_doubtful = high is not None and high < CHANCE[metric], may_be_chance(metric, low)
+    adds = lifts_above_chance(metric, alone, gain_low) if is_doubtful else gain_low > 0
+    if is_worse and row["outcome"] == OutcomeKind.NUMBER:
+        yield "Worse than predicting the training mean for everyone."
+    elif is_worse:
+        yield "Worse than chance: it ranks these samples the wrong way round."
+    elif is_doubtful:
+        yield "Not shown to be better than chance."
+    elif alone is not None and not adds and (row["gain"] is not None or (low or 0) <= alone):
+        yield f"Not shown to add to the covariates alone ({name} {say.number(alone)})."
+    if adds:
+        gain = f"{row['gain']:.2f} ({say.interval(row['gain_low'], row['gain_high'])})"
+        yield f"It adds {gain} to the {name} of the covariates alone ({say.number(alone)})."
 
 
 def _quoted(metric: Metric, row: Row) -> str:
