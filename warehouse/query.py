@@ -101,6 +101,11 @@ def sql_to(
         sql_to(store, query, file, format=format or by_ending, write=write)
 
 
+def in_memory() -> Connection:
+    """An empty database, which draws no progress bar among a command's output."""
+    return duckdb.connect().execute("set enable_progress_bar = false")
+
+
 def write_rows(connection: Connection, query: str, stream: TextIO, format: str) -> None:
     if format == "parquet":
         _write_parquet(connection, query, stream)

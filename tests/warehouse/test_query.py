@@ -6,6 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from panelhouse import WarehouseError
+from panelhouse.query import in_memory
 from tests.warehouse.synthetic import LABELS, rows
 
 
@@ -63,3 +64,8 @@ def test_the_engine_the_warehouse_and_dbt_share_one_process(built):
         built.select("third", name="p", nested=False)
         assert connection.execute(sa.select(metrics.c.protocol)).all() == [("search",)]
     assert len(pd.read_sql("select * from samples", built.engine)) == 3 * 54
+
+
+def test_a_database_in_memory_draws_no_progress_bar():
+    with in_memory() as connection:
+        assert connection.execute("select current_setting('enable_progress_bar')").fetchall() == [(False,)]

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pyarrow as pa
 
 from panelhouse import names
@@ -20,7 +19,7 @@ from panelhouse.models.results import Exported, Predictions
 from panelhouse.models.samples import as_samples, read_file
 from panelhouse.options.models import ExportOptions, PredictOptions
 from panelhouse.options.shared import File, as_path
-from panelhouse.query import replacing, rows_file, write_rows
+from panelhouse.query import in_memory, replacing, rows_file, write_rows
 from panelhouse.store import Store
 from panelhouse.wording import naming_remedies, word
 
@@ -83,7 +82,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
     notes = [Aside(note, is_labelled=False) for note in (*of_reading, *scored.notes)]
     table, run_id = _as_table(found.sample_ids.tolist(), scored, locked), None
     if path:
-        with duckdb.connect() as connection, rows_file(store, path) as (file, format):
+        with in_memory() as connection, rows_file(store, path) as (file, format):
             write_rows(connection.register("scored", table), "from scored", file, format)
     if job:
         job.run.notes += notes

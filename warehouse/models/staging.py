@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
@@ -16,6 +15,7 @@ from panelhouse.inputs.keys import Keys, tidied
 from panelhouse.loaders.arrays import number_array, text_array
 from panelhouse.loaders.records import Dataset
 from panelhouse.marts.preview import Preview
+from panelhouse.query import in_memory
 from panelhouse.rows import insert
 from panelhouse.schema.migration import create_for_loading
 from panelhouse.store import Connection
@@ -63,7 +63,7 @@ def staged(dataset: Dataset, mentions: Iterable[str], gene_table: pa.Table | Non
     mentioned = "\n".join(map(tidied, mentions))
     rows = [row for row, feature in enumerate(dataset.feature_ids) if feature.lower() in mentioned]
     stored = replace(dataset, feature_ids=[dataset.feature_ids[row] for row in rows], values=dataset.values[rows])
-    with duckdb.connect() as connection:
+    with in_memory() as connection:
         create_for_loading(connection)
         if gene_table is not None:
             connection.from_arrow(gene_table).insert_into("ph_raw.gene_table_rows")

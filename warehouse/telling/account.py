@@ -22,7 +22,6 @@ _ASKED_FOR = ("permutation_result", "pool_rank")
 _DETAILS = ("panel_on_cohort", "price_of_size", "choice_stability", "features_set_aside", "matched_by_gene", "audited")
 _SAID_BY_SELECT = ("pool_not_corrected",)
 _REFITS = (Protocol.LOOCV, Protocol.HOLDOUT, Protocol.KFOLD)
-_LEADING = (*CHANCE, Metric.ACCURACY)
 _NOTHING_FOUND = "This search found nothing that is shown to hold in new samples. Its markers are no findings."
 
 
@@ -149,7 +148,7 @@ def _in_a_sentence(estimates: Sequence[StoredEstimate]) -> str:
     lead = most_telling(estimates)
     if lead.protocol == Protocol.SEARCH:
         return "There is no estimate for new samples: the search's own score is too high to be one."
-    metric = next((name for name in _LEADING if name in lead.metrics), next(iter(lead.metrics)))
+    metric = next((name for name in (*CHANCE, Metric.ACCURACY) if name in lead.metrics), next(iter(lead.metrics)))
     name = METRICS.get(metric, metric.replace("_", " "))
     place = "a new cohort" if lead.protocol == Protocol.NEXT_COHORT else lead.cohort
     opening = f"Panel {lead.panel} in {place}, by {lead.protocol}: {name}"
