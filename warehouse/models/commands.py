@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pyarrow as pa
 
 from panelhouse import names
@@ -19,8 +18,8 @@ from panelhouse.models.files import read_model
 from panelhouse.models.results import Exported, Predictions
 from panelhouse.models.samples import as_samples, read_file
 from panelhouse.options.models import ExportOptions, PredictOptions
-from panelhouse.options.shared import File
-from panelhouse.query import replacing, rows_file, write_rows
+from panelhouse.options.shared import File, as_path
+from panelhouse.query import in_memory, replacing, rows_file, write_rows
 from panelhouse.store import Store
 from panelhouse.wording import naming_remedies, word
 
@@ -37,7 +36,7 @@ def export(store: Store, options: ExportOptions) -> Exported:
     --------
     >>> warehouse.export("plasma3", output="plasma3.json", threshold="sensitivity=0.9")
     """
-    job, path = Job(store, options), Path(options.output).expanduser()
+    job, path = Job(store, options), as_path(options.output)
     with replacing(store, path) as draft:
         model = _train(job, options.panel, options.classifier, options.threshold)
         draft.write_text(as_json(model), encoding="utf-8")
@@ -60,7 +59,7 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
     >>> warehouse.predict("plasma3.json", "new.csv").frame
     """
     job, gene_table = None, None
-    path = None if options.output is None else Path(options.output).expanduser()
+    path = None if options.output is None else as_path(options.output)
     if path:
         require_new(path, options.model, options.source, options.samples, options.features)
     if _is_panel(store, options.model):
@@ -73,19 +72,19 @@ def predict(store: Store, options: PredictOptions) -> Predictions:
             f"{options.model} has its classifier locked in. Leave out --classifier, or export another model."
         )
     else:
-        locked = read_model(Path(options.model).expanduser())
+        locked = read_model(as_path(options.model))
     dataset = read_file(locked, options)
+    origin = dataset.sources[0]
     with naming_remedies():
-        keys = {"age": options.age, "sex": options.sex}
-        found, of_reading = as_samples(locked, dataset, scale=options.stated_scale, keys=keys, gene_table=gene_table)
+        found, of_reading = as_samples(locked, dataset, options, gene_table)
+        del dataset  # scoring may copy the values once more
         scored = score(locked, found)
     notes = [Aside(note, is_labelled=False) for note in (*of_reading, *scored.notes)]
-    table, run_id = _as_table(dataset.sample_ids, scored, locked), None
+    table, run_id = _as_table(found.sample_ids.tolist(), scored, locked), None
     if path:
-        with duckdb.connect() as connection, rows_file(store, path) as (file, format):
+        with in_memory() as connection, rows_file(store, path) as (file, format):
             write_rows(connection.register("scored", table), "from scored", file, format)
     if job:
-        origin = dataset.sources[0]
         job.run.notes += notes
         job.run.add(
             "model_predictions",
@@ -118,9 +117,8 @@ def _is_panel(store: Store, model: File) -> bool:
 
 
 def require_new(output: Path, *inputs: Any) -> None:
-    if output.resolve() in {
-        Path(each).expanduser().resolve() for each in inputs if isinstance(each, str | os.PathLike)
-    }:
+    files = [as_path(each).resolve() for each in inputs if isinstance(each, str | os.PathLike)]
+    if output.resolve() in files:
         raise WarehouseError(f"{output} is one of the inputs, and would be overwritten. Give another --output.")
 
 

@@ -1,86 +1,32 @@
 """The look that all figures share. Margins are worked out in inches, since a layout engine draws everything twice."""
 
-import io
-import warnings
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
-from typing import Any
+from __future__ import annotations
 
-import matplotlib.style
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
 
 from panelhouse.display import printable
+from panelhouse.report.colours import GREY, PALETTE
 from panelhouse.report.exhibits import Rows
 from panelhouse.report.wording import marks_of
 
-# Okabe and Ito's palette for colour-blind readers, without the yellow, which is lost on white.
-BLUE, VERMILION, GREEN, SKY = "#0072B2", "#D55E00", "#009E73", "#56B4E9"
-PALETTE = BLUE, VERMILION, GREEN, "#E69F00", "#CC79A7", SKY, "#000000"
-INK, GREY, RULE, WASH = "#1c2530", "#5f6b78", "#d5dae0", "#f2f5f8"
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
 
 DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)))
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "linestyle": "--"}
 
-MOST_VECTOR_POINTS = 3000
+_MOST_VECTOR_POINTS = 3000
 """A figure with more holds them as pixels, to stay small."""
 
 WIDTH = 7.2
 LINE = 0.17
 _LETTER = 0.064
-
-_STYLE = {
-    "font.size": 7.5,
-    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
-    "text.color": INK,
-    "axes.titlesize": 8,
-    "axes.titleweight": "bold",
-    "axes.titlelocation": "left",
-    "axes.titley": 1.0,
-    "axes.labelcolor": INK,
-    "axes.edgecolor": GREY,
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": RULE,
-    "grid.linewidth": 0.5,
-    "lines.linewidth": 1.3,
-    "lines.markersize": 4.5,
-    "legend.frameon": False,
-    "savefig.dpi": 200,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "panelhouse",
-    "pdf.fonttype": 42,
-    **{
-        f"{axis}tick.{name}": value
-        for axis in "xy"
-        for name, value in {"color": GREY, "labelcolor": INK, "labelsize": 7, "major.size": 2.5}.items()
-    },
-}
-_UNDATED: dict[str, Any] = {"svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]), "pdf": {"CreationDate": None}}
-FORMATS = ("svg", "pdf", "png")
-
-
-class NotebookFigure(Figure):
-    """A figure that a notebook shows without pyplot."""
-
-    def _repr_svg_(self) -> str:
-        return rendered(self, "svg").decode()
-
-
-def styled() -> AbstractContextManager[None]:
-    """Our settings in place of the user's, and only for the block."""
-    return matplotlib.style.context(["default", _STYLE])
-
-
-def rendered(figure: Figure, format: str) -> bytes:
-    with styled(), warnings.catch_warnings(), io.BytesIO() as stream:
-        if format == "svg":  # it holds text, not outlines, and the viewer has fonts of its own
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(stream, format=format, metadata=_UNDATED.get(format))
-        return stream.getvalue()
 
 
 def plain(text: str, limit: int = 32) -> str:
@@ -118,13 +64,17 @@ def sheet(
     key: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> tuple[Figure, list[Axes]]:
     """A grid of axes `height` inches high, over a key (line styles by label) and the meaning of the rows' marks."""
+    from matplotlib.lines import Line2D
+
+    from panelhouse.report.rendering import NotebookFigure
+
     columns, key, marks = columns or n_axes, key or {}, marks_of(rows)
     widths = [room_for([label]) + 0.35 for label in key]
     key_columns = max(1, len(key) if sum(widths) < WIDTH else int(WIDTH / max(widths)))
     notes = 0.14 * len(marks) + 0.05
-    foot = notes + LINE * -(-len(key) // key_columns) + 0.08 * bool(key)
+    foot = notes + LINE * math.ceil(len(key) / key_columns) + 0.08 if key else notes
     pitch = above + height + below
-    total = pitch * -(-n_axes // columns) + foot
+    total = pitch * math.ceil(n_axes / columns) + foot
     width = (WIDTH - left - 0.15 - gap * (columns - 1)) / columns
     figure = NotebookFigure(figsize=(WIDTH, total))
     for index in range(n_axes):
@@ -149,9 +99,33 @@ def name_rows(axes: Axes, labels: Sequence[str], *, is_named: bool = True) -> No
     axes.grid(axis="x")
 
 
+def rectangle(axes: Axes, corner: tuple[float, float], width: float, height: float, **style: Any) -> None:
+    from matplotlib.patches import Rectangle
+
+    axes.add_artist(Rectangle(corner, width, height, **style))
+
+
+def in_percent(*scales: Axis) -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    for scale in scales:
+        scale.set_major_formatter(PercentFormatter(1))
+
+
 def dot(colour: str, marker: str = "o", *, is_hollow: bool = False) -> dict[str, Any]:
     """The style of unjoined points."""
     return {"color": colour, "marker": marker, "linestyle": "", "markerfacecolor": "white" if is_hollow else colour}
+
+
+def group_styles(groups: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Give controls first and cases second, so that each has one colour in every figure."""
+    looks = zip(groups, cycle(PALETTE), cycle("o^sDv"), strict=False)
+    return {name: dot(colour, shape) for name, colour, shape in looks}
+
+
+def draw_points(axes: Axes, x: Any, y: Any, style: dict[str, Any], *, size: float, n_drawn: int) -> None:
+    is_many = n_drawn > _MOST_VECTOR_POINTS
+    axes.plot(x, y, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=is_many, **style)
 
 
 def point_range(axes: Axes, y: float, value: float | None, low: float | None, high: float | None, **style: Any) -> None:

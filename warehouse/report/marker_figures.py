@@ -1,21 +1,22 @@
 """Reading and drawing the values of a few markers."""
 
-from collections.abc import Iterable
-from itertools import cycle
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
-from panelhouse.report.canvas import dot, plain
+from panelhouse.report.canvas import dot, group_styles, plain
 from panelhouse.report.exhibits import Rows, grouped
 from panelhouse.report.outcome_words import GROUP
 from panelhouse.report.scope import among, literal
 
-_LOOKS = list(zip(canvas.PALETTE, "o^sDvPX", strict=True))
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 MOST_OF_A_GROUP = 500
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -52,23 +53,19 @@ def draw_markers(markers: Rows, number_key: str | None, rows: Rows) -> Figure:
         own = values[marker["feature_id"]]
         if number_key:
             x, y = ([row[name] for row in own] for name in ("outcome_value", "value"))
-            draw_points(axes, x, y, dot(canvas.BLUE), size=2.6, n_drawn=len(rows))
+            canvas.draw_points(axes, x, y, dot(colours.BLUE), size=2.6, n_drawn=len(rows))
             axes.set_xlabel(plain(number_key, 100 // columns), size=6.5)
             axes.locator_params(axis="x", nbins=2)
         else:
             _strips(axes, own, styles, n_drawn=len(rows))
         if "lower" in marker:
-            axes.axhspan(marker["lower"], marker["upper"], color=canvas.RULE, alpha=0.6, linewidth=0, zorder=0)
+            axes.axhspan(marker["lower"], marker["upper"], color=colours.RULE, alpha=0.6, linewidth=0, zorder=0)
         names = dict.fromkeys(filter(None, say.short_names(marker).values()))
         shorten = plain if len(names) > 1 else canvas.wrapped
         title = "\n".join(shorten(name, 84 // columns) for name in names)
         axes.set_title(say.marked(title, marker), size=7, pad=3)
         axes.locator_params(axis="y", nbins=3)
     return figure
-
-
-def group_styles(groups: Iterable[str]) -> dict[str, dict[str, Any]]:
-    return {name: dot(colour, shape) for name, (colour, shape) in zip(groups, cycle(_LOOKS))}
 
 
 def _key(styles: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -80,13 +77,8 @@ def _strips(axes: Axes, rows: Rows, styles: dict[str, dict[str, Any]], *, n_draw
         place, y = list(styles).index(name), [row["value"] for row in group]
         # Multiples of the golden ratio spread points evenly, with no seed.
         x = place + 0.6 * (np.arange(len(y)) * _GOLDEN % 1 - 0.5)
-        draw_points(axes, x, y, styles[name], size=2.6, n_drawn=n_drawn)
+        canvas.draw_points(axes, x, y, styles[name], size=2.6, n_drawn=n_drawn)
         low, middle, high = group[0]["quartiles"]
         cross = np.array([0, 0, np.nan, -0.3, 0.3]) + place, [low, high, np.nan, middle, middle]
-        axes.plot(*cross, color=canvas.INK, linewidth=0.9)
+        axes.plot(*cross, color=colours.INK, linewidth=0.9)
     axes.set(xlim=(-0.55, len(styles) - 0.45), xticks=[])
-
-
-def draw_points(axes: Axes, x: Any, y: Any, style: dict[str, Any], *, size: float, n_drawn: int) -> None:
-    is_many = n_drawn > canvas.MOST_VECTOR_POINTS
-    axes.plot(x, y, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=is_many, **style)

@@ -1,18 +1,21 @@
 """ROC, calibration and decision curves: one figure for each cohort and protocol, with a line for each panel."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from panelhouse.analysis.vocabulary import Protocol
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import plain
-from panelhouse.report.exhibits import Chart, Exhibit, Rows, grouped, pages
+from panelhouse.report.exhibits import Chart, Exhibit, Rows, grouped, numbers_of, pages
 from panelhouse.report.scope import Scope, these
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_FIGURES = 6
 _AXES = {
@@ -24,12 +27,8 @@ _FEWEST_JOINED = 5
 
 
 def exhibits(scope: Scope) -> Iterator[Exhibit]:
-    """A refit has a figure only where the panel has no nested or transferred estimate on that cohort."""
-    main = scope.main(Protocol.NESTED, Protocol.TRANSFER, Protocol.TRANSFER_ALIGNED)
-    covered = grouped(main, "panel", "cohort")
-    main += [
-        row for row in scope.main(Protocol.HOLDOUT, Protocol.KFOLD) if (row["panel"], row["cohort"]) not in covered
-    ]
+    unseen = Protocol.NESTED, Protocol.TRANSFER, Protocol.TRANSFER_ALIGNED
+    main = scope.main_or_refit(unseen, [Protocol.HOLDOUT, Protocol.KFOLD])
     planned = [
         (ending, estimates)
         for alike in grouped(main, "cohort", "protocol", "alignment").values()
@@ -71,11 +70,13 @@ def _draw(names: list[str], rows: Rows) -> Figure:
     for index, name in enumerate(names):
         if name in panels:
             first = panels[name][0]
-            turn, colour = divmod(index, len(canvas.PALETTE))
+            turn, colour = divmod(index, len(colours.PALETTE))
             dashes = canvas.DASHES[(index + turn) % len(canvas.DASHES) if len(panels) > 1 else 0]
-            styles[name] = {"color": canvas.PALETTE[colour], "linestyle": dashes}
+            styles[name] = {"color": colours.PALETTE[colour], "linestyle": dashes}
             ends = say.interval(first["auc_low"], first["auc_high"])
-            label = f"{plain(name, 48)}: {say.number(first['auc'], '.3f')}" + f" ({ends})" * bool(ends)
+            label = f"{plain(name, 48)}: {say.number(first['auc'], '.3f')}"
+            if ends:
+                label += f" ({ends})"
             key[say.marked(label, first)] = styles[name]
     curves = grouped(rows, "curve")
     kinds = [kind for kind in _AXES if kind in curves]
@@ -92,9 +93,7 @@ def _draw(names: list[str], rows: Rows) -> Figure:
             if kind == "calibration":
                 colour = styles[name]["color"]
                 axes.vlines(x, low, high, color=colour, linewidth=0.6, alpha=0.5)
-                axes.plot(
-                    *zip(*((row["x"], row["y"]) for row in points), strict=True), "o", color=colour, markersize=2.5
-                )
+                axes.plot(numbers_of(points, "x"), numbers_of(points, "y"), "o", color=colour, markersize=2.5)
     return figure
 
 
@@ -107,6 +106,6 @@ def _guides(axes: Axes, kind: str, points: Rows) -> None:
     lines = {tuple((row["x"], row["treat_all"]) for row in own) for own in grouped(points, "panel").values()}
     for line in sorted(lines):
         axes.plot(*zip(*line, strict=True), **canvas.GUIDE)
-    axes.axhline(0, color=canvas.GREY, linewidth=0.6)
+    axes.axhline(0, color=colours.GREY, linewidth=0.6)
     top = max(0.01, *(max(row["y"], row["treat_all"]) for row in points))
     axes.set_ylim(-0.25 * top, 1.08 * top)

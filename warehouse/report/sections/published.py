@@ -1,16 +1,20 @@
 """A study's published figures beside ours."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
+from typing import TYPE_CHECKING
 
-from matplotlib.figure import Figure
-
-from panelhouse.report import canvas
+from panelhouse.report import canvas, colours
 from panelhouse.report import wording as say
 from panelhouse.report.canvas import dot, plain
 from panelhouse.report.exhibits import Cell, Chart, Column, Exhibit, Listing, Row, Rows, grouped, pages
 from panelhouse.report.scope import Scope, literal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _LONG = 8
 
@@ -81,7 +85,8 @@ def _labelled(rows: Rows) -> list[Row]:
         for row in own:
             label = row["figure"].removeprefix(f"{heading}: ") if heading else ""
             added = {"heading": heading or row["figure"], "label": label, "form": f",.{max(0, decimals)}f"}
-            labelled.append(row | added | {"first_query": (row["query"] or "").expandtabs() * (row is own[0])})
+            query = (row["query"] or "").expandtabs() if row is own[0] else ""
+            labelled.append(row | added | {"first_query": query})
     return labelled
 
 
@@ -92,7 +97,9 @@ def _value(name: str, row: Row) -> str:
 def _side_by_side(title: str, series: Sequence[Rows]) -> Listing:
     def cell(query: str, name: str, row: Row) -> str:
         own = row["series"].get(query)
-        return "" if own is None else _value(name, own) + say.signs(own) * (name == "measured")
+        if own is None:
+            return ""
+        return _value(name, own) + (say.signs(own) if name == "measured" else "")
 
     def arrange(rows: Rows) -> Rows:
         by_label = grouped(_labelled(rows), "label")
@@ -122,8 +129,8 @@ def _draw(rows: Rows) -> Figure:
     for axes, (source, own) in zip(all_axes, sources.items(), strict=True):
         x, y = ([row[name] for row in own if row["measured"] is not None] for name in ("published", "measured"))
         ends = [extreme([*y, *(row["published"] for row in own)]) for extreme in (min, max)]
-        axes.plot(ends, ends, color=canvas.GREY, linewidth=0.6, linestyle="--")
-        axes.plot(x, y, **dot(canvas.BLUE), alpha=0.5, markeredgewidth=0)
+        axes.plot(ends, ends, **canvas.GUIDE)
+        axes.plot(x, y, **dot(colours.BLUE), alpha=0.5, markeredgewidth=0)
         axes.set(title=say.marked(plain(source, 24), *own), xlabel="Published", ylabel="Measured")
         axes.set_aspect("equal", anchor="W")
         axes.locator_params(nbins=5)
