@@ -14,9 +14,7 @@ import httpx
 from panelhouse.loaders import limits
 from panelhouse.loaders.cache import cache_folder
 from panelhouse.loaders.errors import LoadError
-from panelhouse.loaders.files import CutOffError, Progress, is_url, read_chunks, refuse_web_page
-
-__all__ = ["NotFoundError", "cache_path", "fetch", "is_url"]
+from panelhouse.loaders.files import CutOffError, Progress, read_chunks, refuse_web_page
 
 TIMEOUT_SECONDS = 60.0
 CONNECT_SECONDS = 10.0

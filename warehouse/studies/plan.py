@@ -8,7 +8,7 @@ from os.path import expanduser, isfile  # Unlike those of Path, they raise nothi
 from pathlib import Path
 
 from panelhouse.errors import WarehouseError, listed, unknown
-from panelhouse.loaders.download import is_url
+from panelhouse.loaders.files import is_url
 from panelhouse.options.declaration import Location
 from panelhouse.studies.file import SERIES, StudyStep, Thing, placed
 
