@@ -1,6 +1,9 @@
 """Seeded divisions into training and test samples that never part the samples of one subject."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 
@@ -11,17 +14,34 @@ from panelhouse.analysis.errors import AnalysisError, joined
 from panelhouse.analysis.vocabulary import Protocol
 
 MAX_CELLS = 200_000_000
-_FEWEST_SPLITS, _USUAL_SPLITS, _SVM_SPLITS, _USUAL_CELLS = 200, 500, 5000, 1_000_000
+_FEWEST_SPLITS = 200
+_USUAL_SPLITS = 500
+_SVM_SPLITS = 5000
+_USUAL_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
 class Splits:
-    """`is_train` is splits by samples; the other samples of a split are tested."""
+    """A run of splits, each named by its `repeat` and `fold`, from which `masks_of` makes its training set.
+
+    So a `part` takes the memory of its own splits alone, and has the same ones wherever it is made.
+    """
 
     protocol: Protocol
-    is_train: Bools
     repeat: Ints
     fold: Ints
+    masks_of: Callable[[Ints, Ints], Bools]
+
+    def __len__(self) -> int:
+        return len(self.fold)
+
+    @cached_property
+    def is_train(self) -> Bools:
+        """Splits by samples. The other samples of a split are tested."""
+        return self.masks_of(self.repeat, self.fold)
+
+    def part(self, block: slice) -> Self:
+        return replace(self, repeat=self.repeat[block], fold=self.fold[block])
 
 
 def leave_one_out(cohort: Cohort) -> Splits:
@@ -29,27 +49,19 @@ def leave_one_out(cohort: Cohort) -> Splits:
     cohort.require(3, "Leaving one out")
     codes = cohort.subject_codes()
     folds = np.arange(codes.max() + 1)
-    return Splits(Protocol.LOOCV, codes != folds[:, None], np.zeros_like(folds), folds)
+    return Splits(Protocol.LOOCV, np.zeros_like(folds), folds, partial(_without_subjects, codes))
 
 
 def stratified_folds(cohort: Cohort, *, folds: int, repeats: int, seed: int = 0) -> Splits:
     """Folds with near equal counts of each group of the outcome; fewer folds if a group has fewer subjects."""
-    from panelhouse.analysis.kernels import deal_subjects  # numba, which scoring with a model file does without
-
     if folds < 2:
         raise AnalysisError(f"Cross-validation needs at least 2 folds, not {folds}.")
     cohort.require(4 if folds == 2 else 3, "Cross-validation")
     folds = min(folds, *cohort.count_subjects())
     _check_count(cohort, repeats, folds)
-    codes, counts = _group_counts(cohort)
-    order = _shuffled_subjects(len(counts), repeats, seeded(seed))
-    # Large subjects are placed first, while every fold still has room for them.
-    order = np.take_along_axis(order, np.argsort(-counts.sum(axis=1)[order], axis=1, kind="stable"), axis=1)
-    fold_of, each = deal_subjects(order, counts, int(folds)), np.arange(repeats)
-    is_train = fold_of[:, None, codes] != np.arange(folds)[None, :, None]
-    return Splits(
-        Protocol.KFOLD, is_train.reshape(-1, len(codes)), each.repeat(folds), np.tile(np.arange(folds), repeats)
-    )
+    check_seed(seed)
+    repeat, fold = np.divmod(np.arange(repeats * folds), folds)
+    return Splits(Protocol.KFOLD, repeat, fold, partial(_without_folds, *_group_counts(cohort), int(folds), seed))
 
 
 def usual_splits(n_samples: int, *, is_svm: bool) -> int:
@@ -64,8 +76,6 @@ def random_splits(
 
     Where subjects have several samples, a training set is the subjects that fit within those counts.
     """
-    from panelhouse.analysis.kernels import fill_training_sets
-
     cohort.require(3, "A random split")
     _check_count(cohort, splits, 1)
     codes, counts = _group_counts(cohort)
@@ -77,17 +87,47 @@ def random_splits(
             f"Cannot train on {asked}: {cohort.name} has {joined(totals)}. "
             f"Choose a training count from 2 to {totals.min() - 1}."
         )
-    is_train, generator = np.empty((splits, len(cohort)), dtype=bool), seeded(seed)
-    for batch in split_batches(splits, len(cohort)):
-        order = _shuffled_subjects(len(counts), len(is_train[batch]), generator)
-        is_taken = fill_training_sets(order, counts, np.array(wanted, dtype=np.intp))
-        if (is_taken @ counts < 2).any():
-            raise AnalysisError(
-                f"The subjects of {cohort.name} have too many samples each to fill a training set of {asked}. "
-                "Choose a larger training count."
-            )
-        is_train[batch] = is_taken[:, codes]
-    return Splits(Protocol.HOLDOUT, is_train, np.arange(splits), np.zeros(splits, np.intp))
+    check_seed(seed)
+    masks_of = partial(_within_counts, codes, counts, np.array(wanted, dtype=np.intp), seed)
+    drawn = Splits(Protocol.HOLDOUT, np.arange(splits), np.zeros(splits, np.intp), masks_of)
+    if len(counts) < len(cohort) and _fewest_of_a_group(drawn, cohort) < 2:
+        raise AnalysisError(
+            f"The subjects of {cohort.name} have too many samples each to fill a training set of {asked}. "
+            "Choose a larger training count."
+        )
+    return drawn
+
+
+def _fewest_of_a_group(splits: Splits, cohort: Cohort) -> int:
+    """The fewest samples that any training set has of any group of the outcome."""
+    members = [cohort.outcome.groups == group for group in range(len(cohort.outcome.group_names))]
+    masks = (splits.part(batch).is_train for batch in split_batches(len(splits), len(cohort)))
+    return min(int(is_train[:, rows].sum(axis=1).min()) for is_train in masks for rows in members)
+
+
+def _without_subjects(codes: Ints, _repeat: Ints, fold: Ints) -> Bools:
+    return np.asarray(codes != fold[:, None])
+
+
+def _without_folds(codes: Ints, counts: Ints, n_folds: int, seed: int, repeat: Ints, fold: Ints) -> Bools:
+    from panelhouse.analysis.kernels import deal_subjects  # numba, which scoring with a model file does without
+
+    order = _shuffled_subjects(len(counts), repeat, seed)
+    # Large subjects are placed first, while every fold still has room for them.
+    by_size = np.argsort(-counts.sum(axis=1)[order], axis=1, kind="stable")
+    fold_of_subject = deal_subjects(np.take_along_axis(order, by_size, axis=1), counts, n_folds)
+    fold_of_sample = fold_of_subject.take(codes, axis=1)
+    return np.asarray(fold_of_sample[repeat - repeat[0]] != fold[:, None])
+
+
+def _within_counts(codes: Ints, counts: Ints, wanted: Ints, seed: int, repeat: Ints, _fold: Ints) -> Bools:
+    from panelhouse.analysis.kernels import fill_training_sets
+
+    is_train = np.empty((len(repeat), len(codes)), dtype=bool)
+    for batch in split_batches(*is_train.shape):
+        order = _shuffled_subjects(len(counts), repeat[batch], seed)
+        is_train[batch] = fill_training_sets(order, counts, wanted)[:, codes]
+    return is_train
 
 
 def _group_counts(cohort: Cohort) -> tuple[Ints, Ints]:
@@ -101,15 +141,22 @@ def _group_counts(cohort: Cohort) -> tuple[Ints, Ints]:
     return codes, counts
 
 
-def _shuffled_subjects(n_subjects: int, times: int, generator: np.random.Generator) -> Ints:
-    return generator.random((times, n_subjects)).argsort(axis=1)
+def _shuffled_subjects(n_subjects: int, repeat: Ints, seed: int) -> Ints:
+    """An order for each repeat from the first to the last. Each has its own stretch of the seed's stream."""
+    first, last = int(repeat[0]), int(repeat[-1])
+    stream = np.random.PCG64([seed]).advance(first * n_subjects)
+    return np.random.Generator(stream).random((last - first + 1, n_subjects)).argsort(axis=1)
 
 
 def seeded(seed: int, *stream: int) -> np.random.Generator:
     """The generator of one stream of a seed."""
+    check_seed(seed)
+    return np.random.default_rng([seed, *stream])
+
+
+def check_seed(seed: int) -> None:
     if not 0 <= seed < 2**31:
         raise AnalysisError(f"The seed must be a whole number from 0 to {2**31 - 1}, not {seed}.")
-    return np.random.default_rng([seed, *stream])
 
 
 def _check_count(cohort: Cohort, repeats: int, folds: int) -> None:

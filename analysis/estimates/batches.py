@@ -22,16 +22,15 @@ _LEAST_RANDOM_SPLITS = 50
 """In so many, every sample is tested."""
 
 
-def batches_of(splits: Splits) -> list[Splits]:
+def batches_of(splits: Splits, n_samples: int) -> list[Splits]:
     """Each has whole repeats, and about as many as the others: a short last one would have poor limits and curves."""
-    n_splits, n_samples = splits.is_train.shape
     least = _LEAST_RANDOM_SPLITS if splits.protocol == Protocol.HOLDOUT else 2
     n_folds = splits.fold.max() + 1
-    n_repeats, size = n_splits // n_folds, max(CELLS_PER_BATCH // n_samples, least)
+    n_repeats = len(splits) // n_folds
+    size = max(CELLS_PER_BATCH // n_samples, least)
     n_batches = max(min(math.ceil(n_repeats / size), n_repeats // least), 1)
     ends = np.arange(n_batches + 1) * n_repeats // n_batches * n_folds
-    blocks = [slice(start, end) for start, end in pairwise(ends)]
-    return [Splits(splits.protocol, splits.is_train[b], splits.repeat[b], splits.fold[b]) for b in blocks]
+    return [splits.part(slice(start, end)) for start, end in pairwise(ends)]
 
 
 def joined_batches(estimates: Iterator[Estimate], sizes: Sequence[int], keep: Keep) -> Estimate:

@@ -1,13 +1,15 @@
 """A fixed panel, refitted on parts of one cohort. Every step is relearned in every split."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
+from typing import NamedTuple
 
 import numpy as np
 
 from panelhouse.analysis import progress
-from panelhouse.analysis.arrays import Columns, Ints, slices
+from panelhouse.analysis.arrays import Bools, Columns, Floats, Ints, slices
 from panelhouse.analysis.blocks import split_batches
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.cuts import Cut
@@ -26,23 +28,55 @@ from panelhouse.analysis.models.thresholds import midpoints
 from panelhouse.analysis.splits import Splits
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.pipeline import NO_STEPS, in_splits, needed_columns
-from panelhouse.analysis.tasks import run_tasks
+from panelhouse.analysis.tasks import run_tasks, task_slots
 from panelhouse.analysis.vocabulary import Aim, OwnClassifier
 
 _VALUES_PER_TASK = 100_000
 _FITS_PER_TASK = 10
-_FITS_PER_READING = 64
+_MOST_SPLITS_PER_READING = 64
 _LEAST_READINGS = 4
+
+
+class _Prepared(NamedTuple):
+    """Some splits, with the panel's `values` after each one's steps: splits by samples by markers."""
+
+    repeat: Ints
+    fold: Ints
+    is_train: Bools
+    values: Floats
 
 
 @dataclass(frozen=True)
 class _Work:
+    """The steps are learned for a reading of splits at once, and `fit` takes `fits_per_task` of them at a time.
+
+    Neither size depends on the number of workers, so the results do not.
+    """
+
     cohort: Cohort
     panel: Ints
     splits: Splits
     classifier: Classifier
     recipe: Recipe
     seeds: list[list[int]]
+    fit: Callable[["_Work", _Prepared], list[Answer]]
+    fits_per_task: int
+    splits_per_reading: int
+
+    @property
+    def readings(self) -> list[slice]:
+        return slices(len(self.splits), self.splits_per_reading)
+
+    @property
+    def fits_apart(self) -> bool:
+        """Whether the fits are tasks of their own, since the readings are too few for the workers."""
+        return self.fits_per_task < self.splits_per_reading and len(self.readings) < task_slots()
+
+    @property
+    def n_tasks(self) -> int:
+        if not self.fits_apart:
+            return len(self.readings)
+        return sum(math.ceil(len(self.splits.part(block)) / self.fits_per_task) for block in self.readings)
 
 
 def refit(
@@ -59,68 +93,103 @@ def refit(
 
     With `keep`, many repeats are run in batches, and only the first batch's predictions stay in memory.
     """
+    work = _plan(cohort, panel, splits, classifier, recipe, seed)
+    batches = [replace(work, splits=batch) for batch in batches_of(splits, len(cohort))] if keep else [work]
+    n_tasks = [batch.n_tasks for batch in batches]
+    stage = f"Validating ({splits.protocol})"
+
+    def run(number: int, batch: _Work) -> Estimate:
+        with progress.part(stage, sum(n_tasks[:number]), sum(n_tasks)):
+            answers = _answers(batch, stage)
+        return _summarised(batch, answers)
+
+    estimates = (run(number, batch) for number, batch in enumerate(batches))
+    return joined_batches(estimates, [len(batch.splits) for batch in batches], keep) if keep else next(estimates)
+
+
+def _plan(cohort: Cohort, panel: Columns, splits: Splits, classifier: Classifier, recipe: Recipe, seed: int) -> _Work:
     require_measured(cohort, panel)
     recipe.check(cohort)
     recipe = for_classifier(recipe, classifier)
     needed, places = needed_columns(cohort, panel, recipe)
-    seeds = seeds_by_repeat(classifier, splits.repeat.max() + 1, seed)
-    work = _Work(cohort.columns(needed), places, splits, classifier, recipe, seeds)
     if is_named(classifier, OwnClassifier.SVM) and cohort.has_two_classes and recipe.cut in (None, Cut(Aim.OWN)):
         import_module("panelhouse.analysis.svm.splits")
-        task = _solve_together
-        size = max(1, _VALUES_PER_TASK // max(len(cohort) * len(panel), len(cohort) ** 2 // 30))
+        values_per_fit = max(len(cohort) * len(panel), len(cohort) ** 2 // 30)
+        fit, fits_per_task = _solve_together, max(1, _VALUES_PER_TASK // values_per_fit)
     else:
         load_classifier(classifier)
-        task, size = _fit_in_turn, _FITS_PER_TASK
-    if len(needed) > len(panel):  # a task reads the whole assay once for all its splits
-        readings = max(len(split_batches(len(splits.fold), len(needed))), _LEAST_READINGS)
-        size = min(math.ceil(len(splits.fold) / readings), _FITS_PER_READING)
-    batches = batches_of(splits) if keep else [splits]
-    tasks, stage = [slices(len(batch.fold), size) for batch in batches], f"Validating ({splits.protocol})"
-
-    def run(number: int, batch: Splits) -> Estimate:
-        with progress.part(stage, sum(map(len, tasks[:number])), sum(map(len, tasks))):
-            done = run_tasks(task, replace(work, splits=batch), tasks[number], stage=stage)
-        # Metrics take repeats to be numbered from 0.
-        first = batch.repeat[0] * len(seeds[0])
-        answers = [answer._replace(repeat=answer.repeat - first) for block in done for answer in block]
-        name, is_corrected = classifier_name(classifier), recipe.corrects(cohort)
-        found = summarise(cohort, answers, splits.protocol, classifier=name, is_corrected=is_corrected)
-        assert found.predictions is not None
-        return replace(found, predictions=replace(found.predictions, repeat=found.predictions.repeat + first))
-
-    estimates = (run(number, batch) for number, batch in enumerate(batches))
-    return joined_batches(estimates, [len(batch.fold) for batch in batches], keep) if keep else next(estimates)
+        fit, fits_per_task = _fit_in_turn, _FITS_PER_TASK
+    splits_per_reading = fits_per_task
+    if len(needed) > len(panel):  # the whole assay is read once for many splits
+        n_readings = max(len(split_batches(len(splits), len(needed))), _LEAST_READINGS)
+        splits_per_reading = min(math.ceil(len(splits) / n_readings), _MOST_SPLITS_PER_READING)
+    seeds = seeds_by_repeat(classifier, splits.repeat.max() + 1, seed)
+    return _Work(
+        cohort.columns(needed), places, splits, classifier, recipe, seeds, fit, fits_per_task, splits_per_reading
+    )
 
 
-def _solve_together(work: _Work, block: slice) -> list[Answer]:
+def _answers(work: _Work, stage: str) -> list[Answer]:
+    if work.fits_apart:
+        with progress.listening(None):
+            read = run_tasks(_read, work, work.readings, stage=stage)
+        done = run_tasks(work.fit, work, [prepared for reading in read for prepared in reading], stage=stage)
+    else:
+        done = run_tasks(_read_and_fit, work, work.readings, stage=stage)
+    return [answer for answers in done for answer in answers]
+
+
+def _summarised(work: _Work, answers: list[Answer]) -> Estimate:
+    # Metrics take repeats to be numbered from 0.
+    first = work.splits.repeat[0] * len(work.seeds[0])
+    found = summarise(
+        work.cohort,
+        [answer._replace(repeat=answer.repeat - first) for answer in answers],
+        work.splits.protocol,
+        classifier=classifier_name(work.classifier),
+        is_corrected=work.recipe.corrects(work.cohort),
+    )
+    assert found.predictions is not None
+    return replace(found, predictions=replace(found.predictions, repeat=found.predictions.repeat + first))
+
+
+def _read(work: _Work, reading: slice) -> list[_Prepared]:
+    splits = work.splits.part(reading)
+    values = in_splits(work.cohort, work.panel, splits.is_train, work.recipe)
+    return [
+        _Prepared(splits.repeat[some], splits.fold[some], splits.is_train[some], values[some])
+        for some in slices(len(splits), work.fits_per_task)
+    ]
+
+
+def _read_and_fit(work: _Work, reading: slice) -> list[Answer]:
+    return [answer for prepared in _read(work, reading) for answer in work.fit(work, prepared)]
+
+
+def _solve_together(work: _Work, prepared: _Prepared) -> list[Answer]:
     from panelhouse.analysis.svm.splits import split_scores
 
-    is_train = work.splits.is_train[block]
-    values = in_splits(work.cohort, work.panel, is_train, work.recipe)
-    split, rows = np.nonzero(~is_train)
-    every_score = split_scores(values, work.cohort.is_case, is_train)
+    is_train, is_case = prepared.is_train, work.cohort.is_case
+    every_score = split_scores(prepared.values, is_case, is_train)
     thresholds = np.zeros(len(is_train))
     if work.recipe.cut is None:  # as `learn_threshold` does
         n_called = ((every_score > 0) & is_train).sum(axis=1)
         is_one_class = (n_called == 0) | (n_called == is_train.sum(axis=1))
-        thresholds[is_one_class] = midpoints(every_score[is_one_class], work.cohort.is_case, is_train[is_one_class])
+        thresholds[is_one_class] = midpoints(every_score[is_one_class], is_case, is_train[is_one_class])
+    split, rows = np.nonzero(~is_train)
     score = every_score[split, rows]
     scores = Scores(score, score > thresholds[split], None)
-    return [Answer(work.splits.repeat[block][split], work.splits.fold[block][split], rows, scores)]
+    return [Answer(prepared.repeat[split], prepared.fold[split], rows, scores)]
 
 
-def _fit_in_turn(work: _Work, block: slice) -> list[Answer]:
-    masks, markers = work.splits.is_train[block], work.recipe.left_to_model(work.cohort.columns(work.panel))
-    matrices = in_splits(work.cohort, work.panel, masks, work.recipe)
+def _fit_in_turn(work: _Work, prepared: _Prepared) -> list[Answer]:
+    markers = work.recipe.left_to_model(work.cohort.columns(work.panel))
     answers = []
-    for values, is_train, repeat, fold in zip(
-        matrices, masks, work.splits.repeat[block], work.splits.fold[block], strict=True
-    ):
+    for repeat, fold, is_train, values in zip(*prepared, strict=True):
         train = markers.with_values(values).rows(is_train)
         rows, seeds = np.flatnonzero(~is_train), work.seeds[repeat]
+        batches = None if markers.batches is None else markers.batches[rows]
         for turn, seed in enumerate(seeds):
             model = finish_model(NO_STEPS, train, work.classifier, work.recipe, seed)
-            scores = model.classify(values[rows], None if markers.batches is None else markers.batches[rows])
-            answers.append(Answer(repeat * len(seeds) + turn, fold, rows, scores))
+            answers.append(Answer(repeat * len(seeds) + turn, fold, rows, model.classify(values[rows], batches)))
     return answers

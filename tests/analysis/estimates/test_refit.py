@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 from sklearn.tree import ExtraTreeClassifier
 
+from panelhouse.analysis import progress
 from panelhouse.analysis.cohort import NO_STRATUM
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.estimates.validation import Contender, Protocols, Trial, validate
@@ -16,8 +17,9 @@ from panelhouse.analysis.models.model import fit_model
 from panelhouse.analysis.splits import leave_one_out, random_splits, stratified_folds
 from panelhouse.analysis.steps.base import CORRECTED
 from panelhouse.analysis.tasks import running_on
-from panelhouse.analysis.vocabulary import Protocol
+from panelhouse.analysis.vocabulary import Normalisation, Protocol
 from tests.analysis.cohorts import holdout, kfold, loocv, synthetic
+from tests.analysis.steps.test_normalise import intensities
 
 
 @given(seed=st.integers(0, 10**6), is_paired=st.booleans())
@@ -127,3 +129,19 @@ def test_each_stratum_is_validated_by_itself():
 def test_bad_requests_are_named(options, message):
     with pytest.raises(AnalysisError, match=message):
         holdout(synthetic(), [0], **options)
+
+
+@pytest.mark.parametrize("classifier", ["auto", "Logistic"])
+def test_more_workers_than_readings_of_the_assay_share_the_fits_and_change_nothing(classifier):
+    cohort, recipe = intensities(40, 200), replace(CORRECTED, normalise=Normalisation.MEDIAN)
+
+    def run(threads):
+        reports = []
+        with running_on(threads=threads), progress.listening(lambda _stage, *counts: reports.append(counts)):
+            estimate = holdout(cohort, [0, 1], splits=100, classifier=classifier, recipe=recipe)
+        return estimate.predictions, reports[-1]
+
+    (alone, few_tasks), (shared, many_tasks) = run(1), run(8)
+    assert (few_tasks, many_tasks) == ((4, 4), (12, 12))
+    np.testing.assert_array_equal(shared.score, alone.score)
+    np.testing.assert_array_equal(shared.repeat, alone.repeat)
