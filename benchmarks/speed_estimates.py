@@ -1,5 +1,6 @@
-"""The robust correction beside MASS::rlm, random splits beside a loop over LIBSVM, and the whole jobs."""
+"""The robust correction beside MASS::rlm, random splits beside a loop over LIBSVM, the whole jobs, and their memory."""
 
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -8,8 +9,11 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
+from benchmarks import cohorts
 from benchmarks.auto_data import read_tasks
 from benchmarks.harness import Comparison, timed
+from benchmarks.processes import Finished, panelhouse
+from panelhouse import Warehouse
 from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.correction import learn_design, rlm
@@ -20,6 +24,7 @@ from panelhouse.analysis.splits import random_splits
 from tests.analysis.cohorts import by, holdout, synthetic
 
 PEER_FEATURES = 4000
+MOST_GROWTH = 1.2
 
 # The matrix interface, which skips the cost of formulas, on every core.
 R_CORRECTION = """
@@ -109,6 +114,28 @@ def whole_jobs() -> Iterator[Comparison]:
     )
 
 
+def memory_of_splits(samples: int, few: int, many: int) -> Comparison:
+    """Each `validate` is a process of its own, on a warehouse without earlier estimates."""
+    with tempfile.TemporaryDirectory() as folder:
+        warehouse = Warehouse(Path(folder, "panel.duckdb"), quiet=True)
+        cohorts.add(warehouse, "a", samples, 10)
+        warehouse.panel_add("p", cohorts.gene_symbols(5), cohort="a")
+
+        def validate(splits: int) -> Finished:
+            copy = shutil.copy(warehouse.path, Path(folder, f"{splits}.duckdb"))
+            return panelhouse(copy, "validate", "p", "--protocol", "holdout", "--splits", splits)
+
+        validate(1)  # compiles
+        with_few, with_many = validate(few), validate(many)
+    has_grown = with_many.peak_mb > MOST_GROWTH * with_few.peak_mb
+    return Comparison(
+        f"`validate` with {many:,} random splits, whole process, {samples:,} samples (synthetic)",
+        with_many.seconds,
+        peak_mb=with_many.peak_mb,
+        note=f"{with_few.peak_mb:,.0f} MB with {few:,} splits" + (": **it grows**" if has_grown else ""),
+    )
+
+
 def measure() -> Iterator[Comparison]:
     tasks = {task.cohort.name: task.cohort.rows(~task.is_test) for task in read_tasks()}
     yield correction(synthetic(161, 54_675, covariates=True), "synthetic")
@@ -117,3 +144,4 @@ def measure() -> Iterator[Comparison]:
     ray = tasks["Ray, training to AD test"]
     yield splits(ray, select(ray, by("svmfs")).panel.tolist(), 30, "Ray et al.")
     yield from whole_jobs()
+    yield memory_of_splits(5000, 600, 6000)

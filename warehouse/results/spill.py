@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
@@ -37,10 +38,17 @@ class Spill:
             ) from None
         return Kept(table, start)
 
-    def get(self, kept: Kept) -> pa.Table:
+    def get(self, kept: Kept) -> pa.RecordBatchReader:
+        """A stream, which holds nothing once it is read: DuckDB keeps what it inserts from until the commit."""
+        return pa.RecordBatchReader.from_batches(self._stream(kept).schema, self._batches(kept))
+
+    def _batches(self, kept: Kept) -> Iterator[pa.RecordBatch]:
+        yield from self._stream(kept)
+
+    def _stream(self, kept: Kept) -> pa.RecordBatchReader:
         assert self._file is not None
         self._file.seek(kept.start)
-        return pa.ipc.open_stream(self._file).read_all()
+        return pa.ipc.open_stream(self._file)
 
     def __del__(self) -> None:
         if self._file is not None:
