@@ -3,10 +3,12 @@
 import numpy as np
 from numba import njit
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints, slices
 from panelhouse.analysis.entropy import count_entropies
 from panelhouse.analysis.sorting import sorted_by_feature
+from panelhouse.analysis.two_samples import without_gaps
 
+_VALUES_PER_BLOCK = 2**20
 _TIE = 1e-10  # bits; equal entropies summed in another order differ by far less
 
 
@@ -18,17 +20,23 @@ def cut_points(values: Floats, is_case: Bools) -> list[Floats]:
     """
     values, is_case = np.asarray(values, dtype=np.float64), np.asarray(is_case, dtype=bool)
     n_log_n = count_entropies(len(values))
-    width = max(1, 2**20 // len(n_log_n))
     found = [np.empty(0)] * values.shape[1]
-    for start in range(0, values.shape[1], width):
-        block = values[:, start : start + width]
+    for columns in slices(values.shape[1], max(1, _VALUES_PER_BLOCK // len(n_log_n))):
+        block = values[:, columns]
         cases, controls = sorted_by_feature(block[is_case]), sorted_by_feature(block[~is_case])
         cuts = np.empty(block.shape[::-1])
         sizes = np.zeros(len(cuts), dtype=np.intp)
         _split_features(cases, controls, n_log_n, cuts, sizes, np.empty((3, len(n_log_n)), dtype=np.intp))
         for feature in np.flatnonzero(sizes):
-            found[start + feature] = np.sort(cuts[feature, : sizes[feature]])
+            found[columns.start + feature] = np.sort(cuts[feature, : sizes[feature]])
     return found
+
+
+@njit(cache=True, nogil=True)
+def cut_between(below: float, above: float) -> float:
+    """The midpoint, unless it rounds up to `above`, as it can between neighbouring floats."""
+    middle = below / 2 + above / 2
+    return middle if middle < above else below
 
 
 @njit(cache=True, nogil=True)
@@ -44,8 +52,7 @@ def _split_features(cases: Floats, controls: Floats, n_log_n: Floats, cuts: Floa
         while depth:
             split = _best_split(below_case, below_control, first, ends[depth - 1], n_log_n)
             if split:
-                middle = levels[split - 1] / 2 + levels[split] / 2
-                cuts[feature, sizes[feature]] = middle if middle < levels[split] else levels[split - 1]
+                cuts[feature, sizes[feature]] = cut_between(levels[split - 1], levels[split])
                 sizes[feature] += 1
                 ends[depth] = split
                 depth += 1
@@ -56,11 +63,7 @@ def _split_features(cases: Floats, controls: Floats, n_log_n: Floats, cuts: Floa
 
 @njit(cache=True, nogil=True)
 def _merge(cases: Floats, controls: Floats, levels: Floats, below_case: Ints, below_control: Ints) -> int:
-    n_cases, n_controls = len(cases), len(controls)
-    while n_cases and np.isnan(cases[n_cases - 1]):
-        n_cases -= 1
-    while n_controls and np.isnan(controls[n_controls - 1]):
-        n_controls -= 1
+    n_cases, n_controls = len(without_gaps(cases)), len(without_gaps(controls))
     i = j = n_levels = 0
     while i < n_cases or j < n_controls:
         take_case = j == n_controls or (i < n_cases and cases[i] <= controls[j])

@@ -25,7 +25,7 @@ def _describe_block(is_case: Bools, values: Floats) -> Floats:
 def _describe(cases: Floats, controls: Floats, described: Floats) -> None:
     """Each feature's values are sorted, gaps last, so one pass counts the controls below each case."""
     for feature in range(len(cases)):
-        own, others = _without_gaps(cases[feature]), _without_gaps(controls[feature])
+        own, others = without_gaps(cases[feature]), without_gaps(controls[feature])
         described[feature, 0], described[feature, 1] = len(own), len(others)
         if len(own):
             described[feature, 2] = own.mean()
@@ -36,7 +36,8 @@ def _describe(cases: Floats, controls: Floats, described: Floats) -> None:
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _without_gaps(ordered: Floats) -> Floats:
+def without_gaps(ordered: Floats) -> Floats:
+    """Of sorted values, whose gaps come last."""
     count = len(ordered)
     while count and np.isnan(ordered[count - 1]):
         count -= 1

@@ -5,6 +5,7 @@ from numba import njit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.tree import Split
+from panelhouse.analysis.discretise import cut_between
 from panelhouse.analysis.entropy import count_entropies
 from panelhouse.analysis.sorting import order_by_feature, sorted_by_feature
 
@@ -78,9 +79,8 @@ def _scan(
             ratios[feature] = best_gain / (table[n] - table[best] - table[n - best])
             gain_sum += gains[feature]
             n_gaining += 1
-            below, above = column[places[best - 1]], column[places[best]]
-            middle = (below + above) / 2
-            thresholds[feature] = middle if middle < above else below
+            thresholds[feature] = cut_between(column[places[best - 1]], column[places[best]])
+
     chosen, best_ratio = -1, 0.0
     for feature in range(n_features):
         if ratios[feature] > best_ratio + _TIE and gains[feature] >= gain_sum / n_gaining - 1e-3:

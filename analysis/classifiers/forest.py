@@ -7,6 +7,7 @@ from numba import njit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
+from panelhouse.analysis.discretise import cut_between
 from panelhouse.analysis.entropy import count_entropies
 
 # A kernel call handles about this many samples times trees, so that it can be interrupted.
@@ -154,7 +155,8 @@ def _grow(
                 numbers[node] = cases / total
                 top -= 1
                 continue
-            numbers[node] = (ascending[chosen, below] + ascending[chosen, above]) / 2
+            # Mirrored, since here a value at the threshold goes to the high side.
+            numbers[node] = -cut_between(-ascending[chosen, above], -ascending[chosen, below])
             middle = start
             for i in range(start, stop):
                 row = rows[i]

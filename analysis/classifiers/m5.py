@@ -7,6 +7,7 @@ from panelhouse.analysis.classifiers.base import TwoClassClassifier
 from panelhouse.analysis.classifiers.logitboost import line_values
 from panelhouse.analysis.classifiers.scaling import standard_scaling
 from panelhouse.analysis.classifiers.tree import Node, Split
+from panelhouse.analysis.discretise import cut_between
 
 SMALLEST_SPLIT = 4
 LEAST_DEVIATION = 0.05
@@ -72,7 +73,7 @@ def _best_split(values: Floats, target: Floats) -> Split | None:
     if left[place, feature] == np.inf:
         return None
     below, above = ascending[place : place + 2, feature]
-    return Split(feature, min((below + above) / 2, np.nextafter(above, below)))
+    return Split(feature, cut_between(below, above))
 
 
 def _regress(values: Floats, target: Floats, features: list[int]) -> Floats:

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
+from panelhouse.analysis.discretise import cut_between
 from panelhouse.analysis.sorting import order_by_feature, sorted_by_feature
 
 
@@ -69,7 +70,8 @@ def _best_stump(ascending: Floats, order: Ints, is_case: Bools, weights: Floats)
             high_cases, high_controls = max(cases - low_cases, 0.0), max(controls - low_controls, 0.0)
             entropy = _weighted_entropy(low_cases, low_controls) + _weighted_entropy(high_cases, high_controls)
             if entropy < least - 1e-12 * (cases + controls) and high_cases + high_controls > 0:
-                best_feature, threshold, least = feature, (column[i] + column[i + 1]) / 2, entropy
+                best_feature, least = feature, entropy
+                threshold = cut_between(column[i], column[i + 1])
                 low_share = low_cases / (low_cases + low_controls)
                 high_share = high_cases / (high_cases + high_controls)
     return best_feature, threshold, low_share, high_share

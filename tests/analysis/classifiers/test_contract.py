@@ -135,3 +135,16 @@ def test_bad_input_is_refused_with_its_cause(name, options, values, labels, mess
 def test_predicting_other_columns_is_refused():
     with pytest.raises(AnalysisError, match="expecting 5 features"):
         probabilities("J48", test=NOISE)
+
+
+@pytest.mark.parametrize("steps", [0, 1])
+@pytest.mark.parametrize(
+    "name",
+    ["AdaBoostM1", "BayesNet", "ClassificationViaRegression", "J48", "LWL", "PART", "RandomCommittee", "RandomForest"],
+)
+def test_a_cut_between_neighbouring_floats_parts_them(name, steps):
+    """Their midpoint rounds to one of the two, and `steps` decides which."""
+    low = 1 + steps * np.finfo(float).eps
+    is_case = np.arange(40) % 2 == 0
+    values = np.where(is_case, np.nextafter(low, 2), low)[:, None]
+    np.testing.assert_array_equal(make_classifier(name).fit(values, is_case).predict(values), is_case)
