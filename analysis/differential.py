@@ -119,10 +119,32 @@ def _tested(found: Observations, effect: Floats, se: Floats, freedom: Floats, *,
     n_higher, n_lower = (int(np.sum((fdr < FDR_LEVEL) & side)) for side in (t > 0, t < 0))
     n_tested = int(np.sum(~np.isnan(t)))
     result = DifferentialResult(
-        cohort.name, n_tested, n_higher, n_lower, found.adjusted_for, 0, None, has_trend, cohort.outcome.name
+        cohort=cohort.name,
+        n_tested=n_tested,
+        n_higher=n_higher,
+        n_lower=n_lower,
+        adjusted_for=found.adjusted_for,
+        n_pairs=0,
+        correlation=None,
+        has_trend=has_trend,
+        outcome=cohort.outcome.name,
     )
-    limits = effect - reach, effect + reach
-    return Differential(cohort.feature_ids, none, none, none, none, effect, se, *limits, t, none, p_value, fdr, result)
+    return Differential(
+        feature_ids=cohort.feature_ids,
+        n_cases=none,
+        n_controls=none,
+        case_mean=none,
+        control_mean=none,
+        difference=effect,
+        se=se,
+        ci_low=effect - reach,
+        ci_high=effect + reach,
+        t=t,
+        auc=none,
+        p_value=p_value,
+        fdr=fdr,
+        result=result,
+    )
 
 
 def _require_tested(cohort: Cohort, statistics: Floats) -> None:

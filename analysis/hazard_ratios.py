@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats, moments
+from panelhouse.analysis.arrays import Bools, Floats, moments, slices
 from panelhouse.analysis.cox import RiskSets
 from panelhouse.analysis.effects import Effects
 
@@ -28,8 +28,8 @@ def log_hazard_ratios(values: Floats, time: Floats, is_event: Bools, adjusters: 
     for columns in by_gaps.values():
         rows = ~np.isnan(values[:, columns[0]])
         sets = RiskSets.of(time[rows], is_event[rows], np.ones(rows.sum()))
-        for start in range(0, len(columns), width):
-            block = columns[start : start + width]
+        for some in slices(len(columns), width):
+            block = columns[some]
             standardised = (values[:, block][rows] - means[block]) / spreads[block]
             size[block], variance[block] = _fit_each(sets, standardised, terms[rows])
     return Effects(size, variance, counts)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from panelhouse.analysis.arrays import Bools
 from panelhouse.analysis.cohort import Cohort
 
 Pairs = list[tuple[str, str]]
@@ -42,11 +43,16 @@ def related_pairs(
     return pairs
 
 
-def with_their_subjects(cohort: Cohort, sample_ids: Collection[str]) -> set[str]:
-    """These samples, and all others in the cohort of the same subjects."""
+def of_same_subjects(cohort: Cohort, rows: Bools) -> Bools:
+    """These rows, and all others of the same subjects."""
     subjects = cohort.subject_codes()
-    is_alike = np.isin(subjects, subjects[np.isin(cohort.sample_ids, list(sample_ids))])
-    return {*sample_ids, *cohort.sample_ids[is_alike].tolist()}
+    return np.isin(subjects, subjects[rows])
+
+
+def with_their_subjects(cohort: Cohort, sample_ids: Collection[str]) -> set[str]:
+    """The same by id. Ids that the cohort lacks are kept."""
+    rows = of_same_subjects(cohort, np.isin(cohort.sample_ids, list(sample_ids)))
+    return {*sample_ids, *cohort.sample_ids[rows].tolist()}
 
 
 def link(cohort: Cohort, same: Sequence[tuple[str, str]], similar: Sequence[tuple[str, str]] = ()) -> Cohort:

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from panelhouse.analysis.abk.pairs import Bins, Pairs
-from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints, slices
 
 _PAIR_VISITS = 20_000_000  # per attempt, which bounds one kernel call
 _MOST_SWAPS = 2000
@@ -108,8 +108,8 @@ def neighbours(pairs: Pairs, chosen: Bools, forced: Bools, alpha: int, beta: int
     members, others = np.flatnonzero(chosen & ~forced), np.flatnonzero(~chosen)
     # An exchange fails if some pair without slack is covered by the member and not by its replacement.
     allowed = np.ones((len(members), len(others)), dtype=bool)
-    for start in range(0, len(tight), _SAMPLED_PAIRS):
-        covers = pairs.matrix(tight[start : start + _SAMPLED_PAIRS]).astype(np.float32)
+    for some in slices(len(tight), _SAMPLED_PAIRS):
+        covers = pairs.matrix(tight[some]).astype(np.float32)
         allowed &= covers[:, members].T @ (1 - covers[:, others]) == 0
         live_members, live_others = allowed.any(axis=1), allowed.any(axis=0)
         members, others = members[live_members], others[live_others]
@@ -118,6 +118,8 @@ def neighbours(pairs: Pairs, chosen: Bools, forced: Bools, alpha: int, beta: int
     leaving, entering = members[leaving], others[entering]
     found = []
     for exchange in np.argsort(pairs.cover[leaving] - pairs.cover[entering], kind="stable")[:limit]:
-        found.append(chosen.copy())
-        found[-1][[leaving[exchange], entering[exchange]]] = False, True
+        exchanged = chosen.copy()
+        exchanged[leaving[exchange]] = False
+        exchanged[entering[exchange]] = True
+        found.append(exchanged)
     return found

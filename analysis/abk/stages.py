@@ -137,7 +137,8 @@ class StagedSearch:
         relaxation = programme.relax(goal, chosen)
         # Bisect between the bound and the set in hand, starting near the bound, where the optimum tends to be.
         hope, start, step = whole(relaxation.bound), relaxation.point[:ALPHA] > 0.5, 0
-        while hope < (cost := programme.cost(goal, chosen)) and programme.seconds_left():
+        cost = programme.cost(goal, chosen)
+        while hope < cost and programme.seconds_left():
             aim = min(hope + step, (hope + cost) // 2)
             levels = np.r_[goal.lower[ALPHA:SIZE], goal.upper[SIZE]]
             levels[variable] = sign * aim
@@ -146,6 +147,7 @@ class StagedSearch:
                 hope, step = aim + 1, 2 * step + 1
             else:
                 chosen = start = self._fill(found, int(goal.lower[SIZE]))
+                cost = programme.cost(goal, chosen)
         chosen, bound = self._branch(goal, chosen, relaxation)
         return chosen, sign * int(programme.cost(goal, chosen)), sign * int(bound)
 

@@ -61,9 +61,17 @@ def find_banded(
         lower, upper = _thresholds(cases, controls, int(strays[column]))
         below, above = int((cases < lower).sum()), int((cases > upper).sum())
         marker = Band(
-            str(cohort.feature_ids[column]), lower, upper, below, len(cases) - below - above, above,
-            int(((controls < lower) | (controls > upper)).sum()), float(p_value[column]), float(rates[column]), None,
-        )  # fmt: skip
+            feature_id=str(cohort.feature_ids[column]),
+            lower=lower,
+            upper=upper,
+            cases_below=below,
+            cases_inside=len(cases) - below - above,
+            cases_above=above,
+            controls_outside=int(((controls < lower) | (controls > upper)).sum()),
+            p_value=float(p_value[column]),
+            fdr=float(rates[column]),
+            follows=None,
+        )
         if position < MOST_DETAILED:
             is_outside = is_case & ((feature < lower) | (feature > upper))
             marker = replace(marker, follows=_deciding_attribute(attributes, feature > upper, is_outside))

@@ -15,14 +15,13 @@ from scipy.linalg import eigh
 from panelhouse.analysis.arrays import Floats, Ints, column_blocks, slices
 from panelhouse.analysis.tasks import run_tasks, single_threaded
 
-Singles = NDArray[np.float32]
-
 _TILE = 1024
 _LEAST_SKETCH = 200
 _MOST_DEVIATION = 3
 _LEAST_LENGTH = 1e-4
 # In standard errors of a sketch: how far its cut lies below the least similarity, and above none at all.
-_BELOW_LEAST, _ABOVE_NONE = 7.5, 5.0
+_BELOW_LEAST = 7.5
+_ABOVE_NONE = 5.0
 
 
 class Pair(NamedTuple):
@@ -111,7 +110,7 @@ class _Sketch:
     similarity as its true value. So fewer than one close pair in 10^11 falls below the `cut`.
     """
 
-    unit_rows: Singles
+    unit_rows: NDArray[np.float32]
     cut: float
 
     @classmethod
@@ -158,7 +157,9 @@ def _damped_components(deviations: Floats) -> tuple[Floats, Floats]:
     most = max(3 * float(np.median(variances)), float(variances.mean()))
     is_damped = variances > most
     directions, variances = vectors[:, is_damped].astype(float), variances[is_damped]
-    return deviations.T @ directions / np.sqrt(variances) if is_wide else directions, most / variances
+    if is_wide:
+        directions = deviations.T @ directions / np.sqrt(variances)
+    return directions, most / variances
 
 
 def _inverse_lengths(squares: Floats) -> Floats:

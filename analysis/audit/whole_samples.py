@@ -1,8 +1,10 @@
 """How a sample was loaded, sequenced and detected, as its values over the whole assay show."""
 
+import math
+
 import numpy as np
 
-from panelhouse.analysis.arrays import Floats, Ints, column_blocks, column_medians, gap_shares, moments
+from panelhouse.analysis.arrays import Bools, Floats, Ints, column_blocks, column_medians, gap_shares, moments
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.vocabulary import Scale
 
@@ -44,16 +46,20 @@ def whole_sample_measures(cohort: Cohort) -> dict[str, Floats]:
 
 def _shift(cohort: Cohort) -> tuple[Ints, Floats, float]:
     """Some columns, their SDs within the classes, and the median one's cases minus controls in those SDs."""
-    step = -(-len(cohort.feature_ids) // _MOST_FEATURES)
+    step = math.ceil(len(cohort.feature_ids) / _MOST_FEATURES)
     values = cohort.values[:, ::step]
-    (n_cases, case_mean, case_squares), (n_controls, control_mean, control_squares) = (
-        np.hstack([moments(values.T[block].take(rows, axis=1).T) for block in column_blocks(*values.shape)])
-        for rows in (np.flatnonzero(cohort.is_case), np.flatnonzero(~cohort.is_case))
-    )
+
+    def moments_of(is_member: Bools) -> Floats:
+        rows = np.flatnonzero(is_member)
+        return np.hstack([moments(values.T[block].take(rows, axis=1).T) for block in column_blocks(*values.shape)])
+
+    n_cases, case_mean, case_squares = moments_of(cohort.is_case)
+    n_controls, control_mean, control_squares = moments_of(~cohort.is_case)
     spreads = np.sqrt((case_squares + control_squares) / np.maximum(n_cases + n_controls - 2, 1))
     usable = np.flatnonzero((np.minimum(n_cases, n_controls) > 1) & (spreads > 0))
     effects = (case_mean - control_mean)[usable] / spreads[usable]
-    return usable * step, spreads[usable], float(np.median(effects)) if len(usable) >= MIN_FEATURES else 0.0
+    shift = float(np.median(effects)) if len(usable) >= MIN_FEATURES else 0.0
+    return usable * step, spreads[usable], shift
 
 
 def _levels(values: Floats, columns: Ints, spreads: Floats) -> Floats:

@@ -53,7 +53,8 @@ class TreeBuilder:
         """A tree and its training errors. A subtree that saves no error is dropped."""
         node = self.leaf(rows)
         errors = leaf_errors(node)
-        if errors and (split := self.splitter.best(rows)):
+        split = self.splitter.best(rows) if errors else None
+        if split:
             (low, low_errors), (high, high_errors) = map(self._grow, split.divide(self.values, rows))
             if low_errors + high_errors < errors:
                 node.split, node.children, errors = split, (low, high), low_errors + high_errors

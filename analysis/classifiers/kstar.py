@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Floats, slices
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
 
 BLOCK_CELLS = 50_000
@@ -24,7 +24,7 @@ class KStar(TwoClassClassifier):
 
     def _case_probability(self, values: Floats) -> Floats:
         size = max(1, BLOCK_CELLS // self.columns_.size)
-        return np.concatenate([self._block(values[i : i + size]) for i in range(0, len(values), size)])
+        return np.concatenate([self._block(values[rows]) for rows in slices(len(values), size)])
 
     def _block(self, values: Floats) -> Floats:
         gaps = np.abs(values[:, :, np.newaxis] - self.columns_)

@@ -63,7 +63,8 @@ class LMT(TwoClassClassifier):
         errors = int(np.count_nonzero((line_values(values, line) >= 0) != is_case))
         node = Node(len(rows), _Fit(line, errors))
         # A subtree cannot better a model without errors, so it would be pruned at any price.
-        if errors and len(rows) > LARGEST_UNSPLIT and (split := splitter.best(rows)):
+        split = splitter.best(rows) if errors and len(rows) > LARGEST_UNSPLIT else None
+        if split:
             node.split = split
             node.children = tuple(self._grow(splitter, part, line) for part in split.divide(splitter.values, rows))
         return node

@@ -45,7 +45,9 @@ def _minimise(signed: Floats, penalty: Floats) -> Floats:
         step = np.linalg.lstsq(curvature, descent)[0]
         if descent @ step <= 1e-14 * current:
             break
-        while (trial := loss(weights + step)) > current:
+        trial = loss(weights + step)
+        while trial > current:
             step /= 2
+            trial = loss(weights + step)
         weights, current = weights + step, trial
     return weights

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Floats, slices
 from panelhouse.analysis.classifiers.base import LinearClassifier
 from panelhouse.analysis.classifiers.folds import held_out_masks
 from panelhouse.analysis.classifiers.scaling import standard_scaling
@@ -64,8 +64,8 @@ def choose_rounds(values: Floats, is_case: Bools, folds: Bools, *, limit: int) -
 def _run(values: Floats, is_case: Bools, n_train: int, scores: Floats, line: Floats, n_rounds: int) -> Floats:
     """Boost on the first `n_train` samples, in place. Returns the errors on the others after each round."""
     errors, batch = np.zeros(n_rounds), max(1, CELLS_PER_CALL // values.size)
-    for done in range(0, n_rounds, batch):
-        _rounds(values, is_case, n_train, scores, line, errors[done : done + batch])
+    for rounds in slices(n_rounds, batch):
+        _rounds(values, is_case, n_train, scores, line, errors[rounds])
     return errors
 
 

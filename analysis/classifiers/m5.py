@@ -1,5 +1,7 @@
 """Classification by M5' model trees (Quinlan 1992; Wang and Witten 1997; Frank et al. 1998)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
@@ -16,6 +18,15 @@ RIDGE = 1e-8
 LARGEST_STANDARD_SLOPE = 1.5
 
 
+class _Subtree(NamedTuple):
+    """A pruned subtree, with the features that it `tested` before pruning."""
+
+    root: Node
+    tested: set[int]
+    squared_error: float
+    n_parameters: int
+
+
 class ClassificationViaRegression(TwoClassClassifier):
     """A model tree regresses the indicator of the case class; its prediction is clipped to [0, 1].
 
@@ -24,30 +35,30 @@ class ClassificationViaRegression(TwoClassClassifier):
 
     def _learn(self, values: Floats, is_case: Bools) -> None:
         target, rows = is_case.astype(np.float64), np.arange(len(values))
-        self.tree_ = _grow(values, target, rows)[0]
+        self.tree_ = _grow(values, target, rows).root
         _smooth(self.tree_, np.zeros(values.shape[1] + 1), 1.0)
 
     def _case_probability(self, values: Floats) -> Floats:
         return self.tree_.predict(values, lambda line, samples: line_values(samples, line)).clip(0, 1)
 
 
-def _grow(values: Floats, target: Floats, rows: Ints) -> tuple[Node, set[int], float, int]:
-    """A pruned subtree, the features that it tested before pruning, its squared error and its parameters."""
+def _grow(values: Floats, target: Floats, rows: Ints) -> _Subtree:
     n, own_values, own_target = len(rows), values[rows], target[rows]
     can_split = n >= SMALLEST_SPLIT and own_target.std() >= LEAST_DEVIATION * target.std()
     split = _best_split(own_values, own_target) if can_split else None
     branches = [_grow(values, target, part) for part in split.divide(values, rows)] if split else []
-    tested = {split.feature}.union(*(branch[1] for branch in branches)) if split else set()
+    tested = {split.feature}.union(*(branch.tested for branch in branches)) if split else set()
     line = _regress(own_values, own_target, sorted(tested))
     error = ((line_values(own_values, line) - own_target) ** 2).sum()
     n_parameters = int(np.count_nonzero(line[:-1])) + 1
     if split:
-        children, _, errors, parameters = zip(*branches, strict=True)
-        tree_error, tree_parameters = sum(errors), sum(parameters) + 1
+        children = tuple(branch.root for branch in branches)
+        tree_error = sum(branch.squared_error for branch in branches)
+        tree_parameters = sum(branch.n_parameters for branch in branches) + 1
         is_exact = np.sqrt(error / n) < 1e-5 * target.std()
         if not is_exact and _inflated(error, n, n_parameters) > _inflated(tree_error, n, tree_parameters):
-            return Node(n, line, split, children), tested, tree_error, tree_parameters
-    return Node(n, line), tested, error, n_parameters
+            return _Subtree(Node(n, line, split, children), tested, tree_error, tree_parameters)
+    return _Subtree(Node(n, line), tested, error, n_parameters)
 
 
 def _inflated(squared_error: float, n: int, n_parameters: int) -> float:

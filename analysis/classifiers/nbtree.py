@@ -40,7 +40,8 @@ def _grow(splitter: Splitter, rows: Ints, rng: np.random.Generator) -> Node:
     def errors(part: Ints) -> float:
         return _cross_validated_errors(values[part], is_case[part], rng)
 
-    if len(rows) >= SMALLEST_SPLIT and (unsplit := errors(rows)):
+    unsplit = errors(rows) if len(rows) >= SMALLEST_SPLIT else 0.0
+    if unsplit:
         after = {split: sum(map(errors, split.divide(values, rows))) for split in splitter.candidates(rows)}
         if after and min(after.values()) < (1 - LEAST_SAVING) * unsplit:
             split = min(after, key=after.__getitem__)

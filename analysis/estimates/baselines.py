@@ -119,7 +119,10 @@ def _draw(cohort: Cohort, candidates: Ints, size: int, times: int, seed: int, ki
 
 
 def _standing(values: Floats, better: int) -> Standing:
-    return Standing(float(values[0]), values[1:], len(values) - int(np.sum(better * (values[0] - values) > 1e-12)))
+    """The first of the `values` is the real one. `better` is 1 if higher values are, and -1 if lower ones are."""
+    observed, random = float(values[0]), values[1:]
+    n_beaten = int(np.sum(better * (observed - random) > 1e-12))
+    return Standing(observed, random, len(values) - n_beaten)
 
 
 def _try_signature(work: tuple[Cohort, Cohort | None, Classifier, Recipe, int], panel: Columns) -> tuple[Floats, float]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from panelhouse.analysis.arrays import Ints
 from panelhouse.analysis.metrics.results import Estimate, Metrics
-from panelhouse.analysis.metrics.two_classes import confusion_of
+from panelhouse.analysis.metrics.two_classes import cells_of, confusion_of
 from panelhouse.analysis.splits import Splits
 from panelhouse.analysis.vocabulary import Protocol
 
@@ -48,8 +48,7 @@ def joined_batches(estimates: Iterator[Estimate], sizes: Sequence[int], keep: Ke
         del estimate
     confusion, roc = first.confusion, first.roc
     if confusion:
-        cells = [each.confusion for each in parts if each.confusion]
-        counts = [(one.true_negatives, one.false_positives, one.false_negatives, one.true_positives) for one in cells]
+        counts = [cells_of(each.confusion) for each in parts if each.confusion]
         confusion = confusion_of(np.average(counts, axis=0, weights=sizes))
     if roc:
         heights = [(each.roc or roc).true_positive_rate for each in parts]

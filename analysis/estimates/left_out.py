@@ -10,6 +10,7 @@ from panelhouse.analysis.estimates.selection import Procedure, select
 from panelhouse.analysis.estimates.transfer import Transfer, train_on, transfer
 from panelhouse.analysis.estimates.transfer_gain import with_added_value
 from panelhouse.analysis.metrics.results import Estimate
+from panelhouse.analysis.overlap import of_same_subjects
 from panelhouse.analysis.tasks import run_tasks
 from panelhouse.analysis.vocabulary import Remedy
 
@@ -57,6 +58,5 @@ def _leave_out(work: tuple[Cohort, Procedure], stratum: str) -> Transfer:
 
 
 def _without(pooled: Cohort, stratum: str) -> Cohort:
-    subjects = pooled.subject_codes()
-    is_left_out = np.isin(subjects, subjects[pooled.strata == stratum])
+    is_left_out = of_same_subjects(pooled, np.asarray(pooled.strata == stratum))
     return replace(pooled.rows(~is_left_out), name=f"{pooled.name} without {stratum}")

@@ -10,9 +10,8 @@ from scipy.special import ndtr, softmax
 
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.estimates.notes import Ranged
 from panelhouse.analysis.metrics.intervals import Z
-from panelhouse.analysis.metrics.results import Estimate, Metrics
+from panelhouse.analysis.metrics.results import Estimate, Metrics, Ranged
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.outcomes import Outcome
 from panelhouse.analysis.vocabulary import Metric, Protocol

@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from panelhouse.analysis.metrics.results import AddedValue
+from panelhouse.analysis.metrics.results import Ranged as Ranged
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.vocabulary import Measure, Metric
-
-Ranged = tuple[float, float, float]
-"""A value with the ends of its 95% interval."""
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from panelhouse.analysis.estimates.notes import Ranged
-from panelhouse.analysis.metrics.results import Estimate
+from panelhouse.analysis.metrics.results import Estimate, Ranged
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.vocabulary import Metric
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.estimates.notes import Gain, Ranged
-from panelhouse.analysis.metrics.results import Estimate
+from panelhouse.analysis.estimates.notes import Gain
+from panelhouse.analysis.metrics.results import Estimate, Ranged
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.outcomes import OUTCOMES
 from panelhouse.analysis.vocabulary import Metric

@@ -113,9 +113,11 @@ def exchangeable_blocks(cohort: Cohort) -> Blocks:
     for column in filter(is_numeric, columns):
         means = np.bincount(units, column) / np.bincount(units)
         numbers = np.column_stack([numbers, means / (means.std() or 1.0)])
+    rows_of_units = np.split(np.argsort(units), np.cumsum(np.bincount(units))[:-1])
+    texts = [column for column in columns if not is_numeric(column)]
     alike = defaultdict(list)
-    for unit, first in enumerate(firsts):
-        categories = (tuple(sorted(set(column[units == unit]))) for column in columns if not is_numeric(column))
+    for unit, (first, rows) in enumerate(zip(firsts, rows_of_units, strict=True)):
+        categories = (frozenset(column[rows].tolist()) for column in texts)
         alike[subjects[first] if is_paired[first] else -1, *categories].append(unit)
     block = np.empty(len(firsts), dtype=np.intp)
     groups = (group for members in alike.values() for group in _neighbourhoods(np.array(members), numbers))

@@ -39,6 +39,7 @@ from panelhouse.analysis.models.shift import (
     panel_shift,
 )
 from panelhouse.analysis.notes import Note
+from panelhouse.analysis.overlap import of_same_subjects
 from panelhouse.analysis.steps.base import CORRECTED, Recipe
 from panelhouse.analysis.steps.pipeline import Pipeline, fit_pipeline
 from panelhouse.analysis.steps.set_aside import is_usable
@@ -159,13 +160,7 @@ def transfer(
     trained_on, corrected = first.pipeline.with_gaps(train), first.on_markers().pipeline.with_gaps(test_markers)
     training = distribution_by_outcome(trained_on, train)
     if train.has_two_classes:
-        share = float(test.is_case.mean())
-        shift = panel_shift(trained_on, train.is_case, corrected, case_share=share)
-        if np.isnan(corrected).any() and not shift.is_detected:
-            # A lab that loses its low values keeps the mean of the rest, but the model scores the filled ones.
-            filled = first.on_markers().pipeline.apply(test_markers)
-            of_filled = panel_shift(trained.prepared.values, train.is_case, filled, case_share=share)
-            shift = replace(shift, is_joint=of_filled.is_joint)
+        shift = _shift_of_classes(trained, trained_on, test_markers, corrected)
     else:
         shift = detect_shift(training, corrected)
 
@@ -219,6 +214,18 @@ def other_diagnoses(trained: Trained, others: Cohort, diagnoses: Texts) -> Other
     return OtherDiagnoses(names, counts, shares, *np.transpose(intervals))
 
 
+def _shift_of_classes(trained: Trained, trained_on: Floats, test_markers: Cohort, corrected: Floats) -> Shift:
+    """`trained_on` and `corrected` are the two cohorts' markers before their gaps are filled."""
+    is_case, share = trained.train.is_case, float(test_markers.is_case.mean())
+    shift = panel_shift(trained_on, is_case, corrected, case_share=share)
+    if shift.is_detected or not np.isnan(corrected).any():
+        return shift
+    # A lab that loses its low values keeps the mean of the rest, but the model scores the filled ones.
+    filled = trained.models[0].on_markers().pipeline.apply(test_markers)
+    of_filled = panel_shift(trained.prepared.values, is_case, filled, case_share=share)
+    return replace(shift, is_joint=of_filled.is_joint)
+
+
 def _fit_seed(work: tuple[Pipeline, Cohort, Classifier, Recipe], seed: int) -> Model:
     return finish_model(*work, seed)
 
@@ -236,8 +243,7 @@ def _find_references(test: Cohort, sample_ids: Sequence[str]) -> Bools:
     unknown = sorted(set(sample_ids) - set(test.sample_ids.tolist()))
     if unknown:
         raise AnalysisError(f"{test.name} has no included sample {', '.join(unknown)}. Give references by sample_id.")
-    subjects = test.subject_codes()
-    is_reference = np.isin(subjects, subjects[np.isin(test.sample_ids, list(sample_ids))])
+    is_reference = of_same_subjects(test, np.isin(test.sample_ids, list(sample_ids)))
     if is_reference.all():
         raise AnalysisError(f"No sample of {test.name} is left to score once references and repeats are out.")
     return is_reference

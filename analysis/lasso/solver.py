@@ -55,11 +55,6 @@ class Solver:
         return found
 
     @property
-    def intercepts(self) -> Floats:
-        """With the nuisance terms at their means."""
-        return self._free_coefficients[0]
-
-    @property
     def active(self) -> Ints:
         """The penalised columns that are in, from the largest coefficient to the least."""
         sizes = np.abs(self._coefficients).max(axis=1)

@@ -11,11 +11,8 @@ from scipy.special import logit
 from panelhouse.analysis.arrays import Floats, Ints
 from panelhouse.analysis.likelihoods import Binomial, Likelihood, Normal
 from panelhouse.analysis.metrics.intervals import Z
-from panelhouse.analysis.metrics.results import PredictionRows
+from panelhouse.analysis.metrics.results import PredictionRows, Ranged
 from panelhouse.analysis.metrics.survival import censoring_weights
-
-Ranged = tuple[float, float, float]
-"""A value and the limits of its 95% interval."""
 
 _NEAREST_TO_CERTAIN = 1e-12
 

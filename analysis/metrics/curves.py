@@ -12,6 +12,7 @@ from panelhouse.analysis.metrics.roc import mean_sensitivity, place
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
 RISKS = np.arange(1, 100) / 100
+_BINS = 10
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,14 @@ class DecisionCurve:
     treat_all: Floats
 
 
-def calibration(estimate: Estimate, *, bins: int = 10) -> Calibration | None:
+def calibration(estimate: Estimate) -> Calibration | None:
     """The share of cases at each predicted probability; None for a classifier that gives no probabilities."""
     predictions = _predictions(estimate)
     probability = predictions.probability
     if probability is None:
         return None
-    cell = np.minimum((probability * bins).astype(np.intp), bins - 1)
-    used, counter = np.unique(cell), SubjectCounter(predictions, cell, n_cells=bins)
+    cell = np.minimum((probability * _BINS).astype(np.intp), _BINS - 1)
+    used, counter = np.unique(cell), SubjectCounter(predictions, cell, n_cells=_BINS)
     predicted, observed = (
         np.bincount(cell, column)[used] / np.bincount(cell)[used] for column in (probability, predictions.is_case)
     )

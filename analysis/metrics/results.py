@@ -11,6 +11,9 @@ from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.vocabulary import Alignment, Metric, OutcomeKind, Protocol
 
+Ranged = tuple[float, float, float]
+"""A value and the limits of its 95% interval."""
+
 MetricRow = tuple[Metric, float, float, float, str]
 """A metric, its value, the two limits and their method."""
 
@@ -106,7 +109,7 @@ class Metrics:
         """The metric's value, or NaN if it is not defined."""
         return self.with_interval(name)[0]
 
-    def with_interval(self, name: str) -> tuple[float, float, float]:
+    def with_interval(self, name: str) -> Ranged:
         """The value and the two ends of its interval."""
         for row in np.flatnonzero(self.name == name):
             return float(self.value[row]), float(self.ci_low[row]), float(self.ci_high[row])
@@ -122,11 +125,6 @@ class Confusion:
     false_negatives: float
     true_negatives: float
     fisher_p: float
-
-    @property
-    def errors(self) -> float:
-        """The mean number of wrong calls."""
-        return self.false_positives + self.false_negatives
 
 
 @dataclass(frozen=True)

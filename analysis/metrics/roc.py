@@ -50,9 +50,7 @@ class DeLong:
 
 def place(predictions: PredictionRows, *, pool_folds: bool = False) -> Placements:
     """Rank the scores within each fold of each repeat, or within each repeat."""
-    model = predictions.repeat
-    if not pool_folds:
-        model = model * (predictions.fold.max() + 1) + predictions.fold
+    model = predictions.repeat if pool_folds else predictions.model
     order = np.argsort(predictions.score)
     order = order[np.argsort(model[order].astype(np.min_scalar_type(model.max())), kind="stable")]
     score, model, is_case = predictions.score[order], model[order], predictions.is_case[order]
@@ -116,13 +114,6 @@ def subject_influence(predictions: PredictionRows, placements: Placements) -> Fl
         n = len(np.unique(predictions.subject[chosen]))
         deviation[chosen] *= np.sqrt(n / (n - 1)) if n > 1 else np.nan
     return np.asarray(np.bincount(predictions.subject, deviation), dtype=np.float64)
-
-
-def delong(estimate: Estimate) -> DeLong:
-    """The AUC of a frozen model with DeLong's interval, as `pROC::ci.auc` gives it."""
-    predictions = _frozen_predictions(estimate)
-    placements = place(predictions)
-    return wald(placements.auc, subject_influence(predictions, placements), null=0.5, lowest=0.0)
 
 
 def compare_aucs(first: Estimate, second: Estimate) -> DeLong:

@@ -9,7 +9,7 @@ from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.hazard_ratios import log_hazard_ratios
 from panelhouse.analysis.metrics.intervals import Z, auc_score_interval, auc_variance, widened
-from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, PredictionRows
+from panelhouse.analysis.metrics.results import Measures, MetricRow, Metrics, PredictionRows, Ranged
 from panelhouse.analysis.vocabulary import Metric, Protocol, RiskGroup
 
 
@@ -124,7 +124,7 @@ def kaplan_meier(time: Floats, is_event: Bools) -> tuple[Floats, Floats, Floats,
     return times, survival, low, high, n_at_risk
 
 
-def risk_by(time: Floats, is_event: Bools, horizon: float) -> tuple[float, float, float] | None:
+def risk_by(time: Floats, is_event: Bools, horizon: float) -> Ranged | None:
     """Kaplan and Meier's, with its limits. None where the follow-up ends before the horizon.
 
     A risk of 0 or 1 has no variance. Its limit is Clopper and Pearson's, among the samples whose fate is known.

@@ -13,7 +13,7 @@ from panelhouse.analysis.metrics.intervals import (
     proportion_interval,
     resampled_auc_interval,
 )
-from panelhouse.analysis.metrics.results import Confusion, Measures, MetricRow, Metrics, PredictionRows
+from panelhouse.analysis.metrics.results import Confusion, Measures, MetricRow, Metrics, PredictionRows, Ranged
 from panelhouse.analysis.metrics.roc import Placements, place, roc_curve, subject_influence, wald
 from panelhouse.analysis.significance import fisher_p_value
 from panelhouse.analysis.vocabulary import Metric, Protocol
@@ -35,9 +35,8 @@ COMPLEMENTS = {Metric.PPV: Metric.FDR, Metric.NPV: Metric.FOR}
 
 def measure(predictions: PredictionRows, protocol: Protocol) -> Measures:
     """The metrics, the curve and the confusion matrix."""
-    return replace(
-        without_confusion(predictions, protocol), confusion=confusion_of(_cells(predictions)[1].mean(axis=0))
-    )
+    _, counts = _cells(predictions)
+    return replace(without_confusion(predictions, protocol), confusion=confusion_of(counts.mean(axis=0)))
 
 
 def without_confusion(
@@ -75,7 +74,7 @@ def _balanced_accuracy(rows: list[MetricRow]) -> list[MetricRow]:
     return [(Metric.BALANCED_ACCURACY, *mean_of(np.array([row[1:4] for row in both])), f"MOVER of {both[0][4]}")]
 
 
-def mean_of(independent: Floats) -> tuple[float, float, float]:
+def mean_of(independent: Floats) -> Ranged:
     """Of rows that each have a value and its limits."""
     values, lows, highs = independent.T
     mean, below, above = values.mean(), np.hypot.reduce(values - lows), np.hypot.reduce(highs - values)
@@ -88,6 +87,10 @@ def confusion_of(mean_counts: Floats) -> Confusion:
     hits, false_alarms = round(tp), round(fp)
     p_value = fisher_p_value(hits, hits + round(fn), false_alarms + round(tn), hits + false_alarms)
     return Confusion(tp, fp, fn, tn, p_value)
+
+
+def cells_of(confusion: Confusion) -> tuple[float, float, float, float]:
+    return confusion.true_negatives, confusion.false_positives, confusion.false_negatives, confusion.true_positives
 
 
 def _auc_row(

@@ -1,7 +1,7 @@
 """Everything that `qc` measures in one cohort."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -16,7 +16,7 @@ from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.findings import OutlierSample
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.quality.components import Components, Explained, explained, principal_components
-from panelhouse.analysis.quality.sex import SexCheck, check_sex
+from panelhouse.analysis.quality.sex import SexCheck, check_sex, recorded_sexes
 from panelhouse.analysis.steps.base import Recipe
 from panelhouse.analysis.steps.pipeline import whole_assay_done
 from panelhouse.analysis.steps.set_aside import is_usable
@@ -113,8 +113,7 @@ def review(
     feature_gaps, sample_gaps = _feature_gaps(cohort), gap_shares(cohort.values)
     by_group = tuple((name, float(shares.mean())) for name, shares in sorted(feature_gaps.items()))
     outliers = list(chain(*find_outliers(normalised, profiles(normalised.values)).values()))
-    recorded = {**cohort.background, **cohort.covariates}.get("sex", np.full(len(cohort), ""))
-    sex = check_sex(normalised, recorded.astype(str), genes)
+    sex = check_sex(normalised, recorded_sexes(cohort), genes)
     before = _percentiles(cohort.values)
     return Review(
         before=before,
@@ -157,15 +156,15 @@ def _feature_gaps(cohort: Cohort) -> dict[str, Floats]:
 def _followed(components: Components, ranked: Mapping[str, Explained], outcome_key: str) -> list[Followed]:
     """Each attribute that stands out, at the component where it explains the most variance."""
     level = 0.05 / max(1, len(ranked) * len(components.shares))
-    notes = []
+    notes: list[Followed] = []
     for key, fit in ranked.items():
         stands_out = (fit.shares >= LEAST_SHARE) & (fit.p_values < level)
         if stands_out.any():
             at = int(np.argmax(stands_out * fit.shares * components.shares))
             by_outcome = float(ranked[outcome_key].shares[at]) if outcome_key in ranked else None
             share, of_variance = float(fit.shares[at]), float(components.shares[at])
-            notes.append(Followed(key, at + 1, share, of_variance, by_outcome, key == outcome_key, is_first=False))
-    return [replace(note, is_first=not rank) for rank, note in enumerate(notes)]
+            notes.append(Followed(key, at + 1, share, of_variance, by_outcome, key == outcome_key, is_first=not notes))
+    return notes
 
 
 def _percentiles(values: Floats) -> Floats:

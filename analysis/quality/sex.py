@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from panelhouse.analysis.arrays import NORMAL_MAD, Bools, Floats, Texts, column_medians
-from panelhouse.analysis.cohort import Samples
+from panelhouse.analysis.cohort import Cohort, Samples
 from panelhouse.analysis.notes import Note
 
 Y_GENES = ("DDX3Y", "EIF1AY", "KDM5D", "NLGN4Y", "PRKY", "RPS4Y1", "TXLNGY", "USP9Y", "UTY", "ZFY")
@@ -37,6 +37,12 @@ class SexCheck:
     scores: Floats
     is_mismatch: Bools
     note: SexChecked
+
+
+def recorded_sexes(cohort: Cohort) -> Texts:
+    """Empty where there is no record."""
+    facts = {**cohort.background, **cohort.covariates}
+    return facts.get("sex", np.full(len(cohort), "")).astype(str)
 
 
 def check_sex(samples: Samples, recorded: Texts, genes: Mapping[str, tuple[str, ...]]) -> SexCheck:

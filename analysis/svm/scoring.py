@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints, slices
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.inputs import numbered
 from panelhouse.analysis.svm.compiled import padded_rows
@@ -123,7 +123,7 @@ def _coefficients(problem: Problem, panel: Panel) -> Floats:
 
 def _blocks(panels: Ints, n: int) -> list[Ints]:
     size = min(max(_KERNEL_ENTRIES_PER_BLOCK // n**2, 1), _MAX_PANELS_PER_BLOCK)
-    return [panels[first : first + size] for first in range(0, len(panels), size)]
+    return [panels[block] for block in slices(len(panels), size)]
 
 
 def _score_block(shared: _Round, panels: Ints) -> tuple[Ints, Floats]:

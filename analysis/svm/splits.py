@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.arrays import Bools, Floats, Ints, slices
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.svm.compiled import compiled, padded_rows
 from panelhouse.analysis.svm.radial import fill_distances, fill_kernel, standardise
@@ -33,8 +33,7 @@ def split_scores(values: Floats, is_case: Bools, is_train: Bools) -> Floats:
     work = padded_rows(size, n), padded_rows(STATE_ROWS, most), padded_rows(3, n), np.empty((2, size))
     scores = np.empty((splits, n))
     batch = max(1, _KERNEL_ENTRIES_PER_CALL // (n * n * size))
-    for first in range(0, splits, batch):
-        part = slice(first, first + batch)
+    for part in slices(splits, batch):
         block = np.array(values[part], dtype=np.float64, order="C")
         if not np.isfinite(block).all():
             raise AnalysisError("The panel's values hold a gap or an infinity. Impute them before fitting.")

@@ -90,12 +90,11 @@ def add_choice(
 def _earlier_attempts(connection: Connection, cohort: str, protocol: str, versions: list[str]) -> dict[str, Attempt]:
     """The latest of each panel, by its checksum, in the order in which they were first tried."""
     latest = {row["checksum"]: row for row in records(connection, _EARLIER, cohort, protocol, versions)}
-    return {
-        checksum: Attempt(
-            row["panel"], _as_tried(connection.execute(_PREDICTIONS, [row["run_id"], row["estimate_id"]]).fetchnumpy())
-        )
-        for checksum, row in latest.items()
-    }
+    attempts = {}
+    for checksum, row in latest.items():
+        predictions = connection.execute(_PREDICTIONS, [row["run_id"], row["estimate_id"]]).fetchnumpy()
+        attempts[checksum] = Attempt(row["panel"], _as_tried(predictions))
+    return attempts
 
 
 def _as_tried(columns: dict[str, Any]) -> Tried:

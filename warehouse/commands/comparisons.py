@@ -53,7 +53,8 @@ def baseline(store: Store, options: BaselineOptions) -> Result:
             seed=options.seed,
         )
     predicted = (trial.train if test is None else test).sample_ids.tolist()
-    errors, is_optimistic = drawn.errors, not set(predicted).isdisjoint(trial.choosers)
+    errors = drawn.errors
+    is_optimistic = not set(predicted).isdisjoint(trial.choosers)
     add_test(
         job.run,
         errors.observed,

@@ -82,9 +82,9 @@ def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
     --------
     >>> warehouse.panel_core("plasma3", network="string", name="core").genes
     """
-    job = Job(store, options)
-    from panelhouse.analysis.cliques import maximum_cliques
+    from panelhouse.analysis.cliques import maximum_cliques  # networkx
 
+    job = Job(store, options)
     with job.reading() as connection:
         parent, genes = _parent(job, connection, options.panel, options.name)
         job.use(connection, "network", options.network)
@@ -109,11 +109,8 @@ def panel_core(store: Store, options: PanelCoreOptions) -> Panel:
         run.notes.append(CliquesTie(len(core.cliques), len(core.cliques[0])))
     for number, clique in enumerate(core.cliques, 1):
         run.add("core_cliques", {"gene_symbol": clique}, clique=number)
-    run.add(
-        "core_edges",
-        dict(zip(("gene_a", "gene_b"), zip(*core.edges, strict=True), strict=True)),
-        network=options.network,
-    )
+    firsts, seconds = zip(*core.edges, strict=True)
+    run.add("core_edges", {"gene_a": firsts, "gene_b": seconds}, network=options.network)
     members = [feature for feature in parent.features if set(genes.get(feature, ())) & set(core.cliques[0])]
     return _save(job, parent.derived(options.name, Provenance.CORE, members))
 

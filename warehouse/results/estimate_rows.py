@@ -109,7 +109,8 @@ class EstimateWriter:
             at = curves.predictive_values(estimate, self.prevalence)
             run.add("operating_points", _metric_columns(at), estimate_id=number, prevalence=self.prevalence)
         run.add("decision_curves", vars(curves.decision_curve(estimate)), estimate_id=number)
-        if (calibration := curves.calibration(estimate)) is None:
+        calibration = curves.calibration(estimate)
+        if calibration is None:
             return None
         points = {name: values for name, values in vars(calibration).items() if name != "brier_score"}
         run.add("calibration_points", points, estimate_id=number)

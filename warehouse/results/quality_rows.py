@@ -10,6 +10,7 @@ from panelhouse.analysis.arrays import is_numeric
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.findings import OutlierSample
 from panelhouse.analysis.quality.review import PERCENTILES, Review, group_of_each
+from panelhouse.analysis.quality.sex import recorded_sexes
 from panelhouse.analysis.vocabulary import Measure
 from panelhouse.marts.arrays import Stored
 from panelhouse.results.runs import Run
@@ -51,8 +52,7 @@ def add_review(
 
 def _add_samples(run: Run, cohort: Cohort, found: Review) -> None:
     reasons = {each.subject: _reason(each) for each in found.outliers}
-    sexes = {**cohort.background, **cohort.covariates}.get("sex", np.full(len(cohort), "")).tolist()
-    recorded = [sex if sex in ("female", "male") else None for sex in sexes]
+    recorded = [sex if sex in ("female", "male") else None for sex in recorded_sexes(cohort).tolist()]
     checks = zip(recorded, found.sex.scores, found.sex.is_mismatch.tolist(), strict=True)
     samples = {
         "sample_id": cohort.sample_ids,

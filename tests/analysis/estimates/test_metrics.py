@@ -15,7 +15,7 @@ from panelhouse.analysis.metrics.curves import (
     predictive_values,
     sensitivity_at,
 )
-from panelhouse.analysis.metrics.roc import GRID, compare_aucs, delong, mean_sensitivity, place
+from panelhouse.analysis.metrics.roc import GRID, compare_aucs, mean_sensitivity, place
 from tests.analysis.cohorts import ORACLE, scored
 
 
@@ -55,7 +55,7 @@ def test_fishers_test_is_that_of_the_confusion_matrix():
 def test_a_frozen_models_proportions_have_exact_intervals():
     estimate = scored([1] * 10 + [0] * 5, [1] * 8 + [-1] * 7)
     assert estimate.metrics.with_interval("sensitivity")[1:] == pytest.approx(stats.binomtest(8, 10).proportion_ci())
-    assert estimate.confusion.errors == estimate.confusion.false_negatives == 2
+    assert (estimate.confusion.false_positives, estimate.confusion.false_negatives) == (0, 2)
 
 
 def test_delong_interval_and_paired_test_equal_procs():
@@ -63,16 +63,18 @@ def test_delong_interval_and_paired_test_equal_procs():
     expected = pd.read_csv(ORACLE / "synthetic_proc_results.csv", index_col=0)
     first, second = (scored(data.is_case, data[name]) for name in ("first", "second"))
     paired = compare_aucs(first, second)
-    ours = [(each.ci_low, each.value, each.ci_high) for each in (delong(first), delong(second), paired)]
-    np.testing.assert_allclose(ours, expected[["low", "value", "high"]])
+    ours = [
+        *(each.metrics.with_interval("auc") for each in (first, second)),
+        (paired.value, paired.ci_low, paired.ci_high),
+    ]
+    np.testing.assert_allclose(ours, expected[["value", "low", "high"]])
     assert paired.p_value == pytest.approx(expected.p_value["difference"])
-    assert first.metrics.with_interval("auc")[1:] == pytest.approx(ours[0][::2])
     assert compare_aucs(first, first).p_value == 1
 
 
 def test_delong_is_refused_where_it_does_not_hold():
     with pytest.raises(AnalysisError, match="frozen model"):
-        delong(scored(*tied_scores(0), protocol="nested"))
+        compare_aucs(scored(*tied_scores(0), protocol="nested"), scored(*tied_scores(0)))
     with pytest.raises(AnalysisError, match="same samples"):
         compare_aucs(scored(*tied_scores(0)), scored(*tied_scores(0, 20)))
 

@@ -26,7 +26,7 @@ def test_rays_five_proteins_give_the_reference_figures(shared):
     train, test = ray(shared, "train"), ray(shared, "test_ad")
     panel = np.flatnonzero(np.isin(train.feature_ids, ["IL-1a_1", "IL-3_1", "EGF_1", "TNF-a_1", "GCSF_1"]))
     result = transferred(train, test, panel)
-    assert result.frozen.confusion.errors == 4
+    assert result.frozen.confusion.false_positives + result.frozen.confusion.false_negatives == 4
     assert result.frozen.metrics.with_interval("auc") == pytest.approx((0.9971, 0.9921, 1), abs=5e-5)
     for other in (test, ray(shared, "test_mci")):
         assert not transferred(train, other, panel).shift.is_detected
