@@ -111,7 +111,9 @@ def _moderated(fits: Fits, trend_on: Floats | None) -> tuple[Floats, Floats, Flo
 
 def _tested(found: Observations, effect: Floats, se: Floats, freedom: Floats, *, has_trend: bool) -> Differential:
     """Without what describes two classes."""
-    cohort, t, none = found.cohort, effect / se, np.full(len(effect), np.nan)
+    cohort = found.cohort
+    t = effect / se
+    none = np.full(len(effect), np.nan)
     p_value = 2 * stdtr(freedom, -np.abs(t))
     fdr = false_discovery_rates(p_value)
     freedoms, which = np.unique(freedom, return_inverse=True)

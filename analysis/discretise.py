@@ -18,12 +18,14 @@ def cut_points(values: Floats, is_case: Bools) -> list[Floats]:
     A cut lies midway between two observed values, and a value equal to it belongs to the lower bin:
     `np.searchsorted(cuts, value)` is the bin. Gaps (NaN) are ignored. Of equally good cuts the lowest wins.
     """
-    values, is_case = np.asarray(values, dtype=np.float64), np.asarray(is_case, dtype=bool)
+    values = np.asarray(values, dtype=np.float64)
+    is_case = np.asarray(is_case, dtype=bool)
     n_log_n = count_entropies(len(values))
     found = [np.empty(0)] * values.shape[1]
     for columns in slices(values.shape[1], max(1, _VALUES_PER_BLOCK // len(n_log_n))):
         block = values[:, columns]
-        cases, controls = sorted_by_feature(block[is_case]), sorted_by_feature(block[~is_case])
+        cases = sorted_by_feature(block[is_case])
+        controls = sorted_by_feature(block[~is_case])
         cuts = np.empty(block.shape[::-1])
         sizes = np.zeros(len(cuts), dtype=np.intp)
         _split_features(cases, controls, n_log_n, cuts, sizes, np.empty((3, len(n_log_n)), dtype=np.intp))

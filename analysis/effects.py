@@ -39,7 +39,8 @@ def hedges_g(values: Floats, is_case: Bools, adjusters: Floats) -> Effects:
     """
     fits = least_squares(values, np.column_stack([adjusters, is_case]))
     is_known = ~np.isnan(values)
-    n_cases, n_controls = is_known[is_case].sum(axis=0), is_known[~is_case].sum(axis=0)
+    n_cases = is_known[is_case].sum(axis=0)
+    n_controls = is_known[~is_case].sum(axis=0)
     n_subjects = n_cases + n_controls
     has_spread = _has_spread(values, fits)
     is_usable = has_spread & (np.minimum(n_cases, n_controls) >= MIN_PER_CLASS) & (fits.freedom > 1)

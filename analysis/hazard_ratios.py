@@ -40,7 +40,9 @@ def _fit_each(sets: RiskSets, values: Floats, terms: Floats) -> tuple[Floats, Fl
     n, width = values.shape
     design = np.concatenate([values[:, :, None], np.broadcast_to(terms[:, None], (n, width, terms.shape[1]))], axis=2)
     found, steps = np.zeros((2, width, design.shape[2]))
-    best, variance, is_open = np.full(width, -np.inf), np.full(width, np.nan), np.ones(width, dtype=bool)
+    best = np.full(width, -np.inf)
+    variance = np.full(width, np.nan)
+    is_open = np.ones(width, dtype=bool)
     for _ in range(_NEWTON_STEPS):
         own = np.flatnonzero(is_open)
         if not len(own):
@@ -51,7 +53,8 @@ def _fit_each(sets: RiskSets, values: Floats, terms: Floats) -> tuple[Floats, Fl
         is_better = evaluation.log_likelihood >= best[own] - 1e-9
         moved = own[is_better]
         found[moved] += steps[moved]
-        best[moved], variance[moved] = evaluation.log_likelihood[is_better], covariance[is_better, 0, 0]
+        best[moved] = evaluation.log_likelihood[is_better]
+        variance[moved] = covariance[is_better, 0, 0]
         steps[own[~is_better]] /= 2
         steps[moved] = np.einsum("mtu,mu->mt", covariance, gradient)[is_better]
         is_open[moved] = np.abs(steps[moved, 0]) > 1e-7

@@ -37,7 +37,8 @@ class Pooled:
 def random_effects(effects: Floats, variances: Floats) -> Pooled:
     """Both are cohorts by markers, with NaN where a cohort lacks a marker. Each marker needs one cohort."""
     is_known = ~np.isnan(effects)
-    effects, variances = np.where(is_known, effects, 0.0), np.where(is_known, variances, np.inf)
+    effects = np.where(is_known, effects, 0.0)
+    variances = np.where(is_known, variances, np.inf)
     n_cohorts = is_known.sum(axis=0)
     weights = 1 / variances
     total = weights.sum(axis=0)

@@ -15,7 +15,8 @@ def describe_classes(values: Floats, is_case: Bools) -> Floats:
 
 
 def _describe_block(is_case: Bools, values: Floats) -> Floats:
-    cases, controls = sorted_by_feature(values[is_case]), sorted_by_feature(values[~is_case])
+    cases = sorted_by_feature(values[is_case])
+    controls = sorted_by_feature(values[~is_case])
     described = np.full((values.shape[1], 5), np.nan)
     _describe(cases, controls, described)
     return described

@@ -105,7 +105,8 @@ def _swap(
 def neighbours(pairs: Pairs, chosen: Bools, forced: Bools, alpha: int, beta: int, *, limit: int) -> list[Bools]:
     """Up to `limit` sets that differ from `chosen` by one exchange and keep alpha and beta, most cover first."""
     tight = np.flatnonzero(pairs.coverage(chosen) <= pairs.demand(alpha, beta))
-    members, others = np.flatnonzero(chosen & ~forced), np.flatnonzero(~chosen)
+    members = np.flatnonzero(chosen & ~forced)
+    others = np.flatnonzero(~chosen)
     # An exchange fails if some pair without slack is covered by the member and not by its replacement.
     allowed = np.ones((len(members), len(others)), dtype=bool)
     for some in slices(len(tight), _SAMPLED_PAIRS):

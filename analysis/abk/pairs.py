@@ -27,7 +27,8 @@ def pairs_covered(bins: Bins, is_case: Bools) -> Ints:
     """How many pairs of samples each feature covers."""
     cover = np.full(bins.shape[1], is_case.sum() * (~is_case).sum())
     for level in range(bins.max() + 1):
-        cases, controls = (bins[is_case] == level).sum(axis=0), (bins[~is_case] == level).sum(axis=0)
+        cases = (bins[is_case] == level).sum(axis=0)
+        controls = (bins[~is_case] == level).sum(axis=0)
         cover += (cases * (cases - 1) + controls * (controls - 1)) // 2 - cases * controls
     return cover
 

@@ -82,7 +82,8 @@ class Programme:
         # Pricing the size row alone bounds the cover by that of the k best features.
         price = np.sort(goal.cost[:ALPHA])[int(goal.upper[SIZE]) - 1]
         reduced = goal.cost - price * np.r_[np.ones(len(chosen)), 0, 0, -1]
-        best, cells_left = Relaxation(_box_minimum(reduced, goal), start, reduced), _RELAXATION_CELLS * self._effort
+        best = Relaxation(_box_minimum(reduced, goal), start, reduced)
+        cells_left = _RELAXATION_CELLS * self._effort
         is_free = np.r_[np.full(len(chosen), len(chosen) <= 2 * _NEW_FEATURES), True, True, True]
         self._add_violated(np.r_[chosen, start[ALPHA:] + 1])
         while cells_left > 0 and self.seconds_left():
@@ -188,7 +189,8 @@ class Programme:
         matrix = np.zeros((1 + len(self._rows), self.pairs.n_features + 3))
         matrix[0, :ALPHA], matrix[0, SIZE] = 1, -1
         matrix[1:, :ALPHA] = self.pairs.matrix(self._rows)
-        matrix[1:, ALPHA], matrix[1:, BETA] = -1.0 * ~is_within, -1.0 * is_within
+        matrix[1:, ALPHA] = -1.0 * ~is_within
+        matrix[1:, BETA] = -1.0 * is_within
         return matrix
 
     def _add_violated(self, point: Floats) -> bool:

@@ -94,7 +94,8 @@ def solve_feature_set(
         kept = np.arange(len(bins))
 
     order = _canonical_order(values[:, columns], is_case, pairs_covered(bins[kept], is_case[kept]))
-    columns, pairs = columns[order], Pairs.of(bins[np.ix_(kept, order)], is_case[kept])
+    columns = columns[order]
+    pairs = Pairs.of(bins[np.ix_(kept, order)], is_case[kept])
     is_forced = np.isin(columns, forced)
     programme = Programme(pairs, effort=effort, time_limit=time_limit)
     search = StagedSearch(programme, is_forced, n_uncut=len(forced) - int(is_forced.sum()))
@@ -121,7 +122,8 @@ def solve_feature_set(
 
 def _bins(values: Floats, cuts: Floats) -> Bins:
     """Each value's bin. A gap takes the fullest bin, whatever the sample's class."""
-    bins, is_gap = np.searchsorted(cuts, values).astype(np.int16), np.isnan(values)
+    bins = np.searchsorted(cuts, values).astype(np.int16)
+    is_gap = np.isnan(values)
     bins[is_gap] = np.bincount(bins[~is_gap]).argmax()
     return bins
 

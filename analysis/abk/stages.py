@@ -136,7 +136,9 @@ class StagedSearch:
         programme, sign = self._programme, int(goal.cost[variable])
         relaxation = programme.relax(goal, chosen)
         # Bisect between the bound and the set in hand, starting near the bound, where the optimum tends to be.
-        hope, start, step = whole(relaxation.bound), relaxation.point[:ALPHA] > 0.5, 0
+        hope = whole(relaxation.bound)
+        start = relaxation.point[:ALPHA] > 0.5
+        step = 0
         cost = programme.cost(goal, chosen)
         while hope < cost and programme.seconds_left():
             aim = min(hope + step, (hope + cost) // 2)

@@ -38,7 +38,8 @@ def find_banded(
     is_control = ~cohort.is_case & rows
     if is_control.sum() < _MIN_CONTROLS or not is_case.any():
         return [], [], []
-    by_feature, sides = cohort.values.T, (np.flatnonzero(is_case), np.flatnonzero(is_control))
+    by_feature = cohort.values.T
+    sides = (np.flatnonzero(is_case), np.flatnonzero(is_control))
     tests = [
         _test(*(by_feature[block].take(side, axis=1).T for side in sides))
         for block in column_blocks(*cohort.values.shape)
@@ -123,7 +124,8 @@ def _beta_binomial_tail(least: Ints, trials: Ints, a: Ints, b: Ints) -> Floats:
 def _thresholds(cases: Floats, controls: Floats, strays: int) -> tuple[float, float]:
     """Midway between the outermost case outside the band's controls and the next control, on each side."""
     lowest, highest = np.sort(controls)[[strays, -1 - strays]]
-    below, above = cases[cases < lowest].max(), cases[cases > highest].min()
+    below = cases[cases < lowest].max()
+    above = cases[cases > highest].min()
     return float(below + controls[controls > below].min()) / 2, float(above + controls[controls < above].max()) / 2
 
 

@@ -156,7 +156,8 @@ def _damped_components(deviations: Floats) -> tuple[Floats, Floats]:
     variances = np.maximum(variances.astype(float), 1e-12)
     most = max(3 * float(np.median(variances)), float(variances.mean()))
     is_damped = variances > most
-    directions, variances = vectors[:, is_damped].astype(float), variances[is_damped]
+    directions = vectors[:, is_damped].astype(float)
+    variances = variances[is_damped]
     if is_wide:
         directions = deviations.T @ directions / np.sqrt(variances)
     return directions, most / variances

@@ -41,7 +41,9 @@ def _among(cohort: Cohort, among_cases: bool, profiles: Floats) -> Iterator[Outl
     is_far = (ratios >= MIN_RATIO) & (np.log(ratios) >= MIN_Z * spread)
     for at in np.flatnonzero(is_sparse | is_far):
         if is_sparse[at]:
-            measure, effect, typical = Measure.SHARE_MISSING, gaps[at], typical_gaps
+            measure = Measure.SHARE_MISSING
+            effect = gaps[at]
+            typical = typical_gaps
         else:
             measure, effect, typical = Measure.DISTANCE_RATIO, ratios[at], 1.0
         yield OutlierSample(

@@ -16,7 +16,8 @@ def profiles(*matrices: Floats) -> Floats:
     """
     n_features = matrices[0].shape[1]
     columns = np.linspace(0, n_features - 1, min(n_features, _MOST_EXAMINED)).round().astype(np.intp)
-    is_usable, level = np.ones(len(columns), dtype=bool), np.zeros(len(columns))
+    is_usable = np.ones(len(columns), dtype=bool)
+    level = np.zeros(len(columns))
     for matrix in matrices:
         for block in column_blocks(len(matrix), len(columns)):
             values = matrix[:, columns[block]]

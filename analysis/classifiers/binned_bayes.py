@@ -48,7 +48,8 @@ class BinnedBayes:
 
     @classmethod
     def learn(cls, values: Floats, is_case: Bools, *, pseudocount: float) -> "BinnedBayes":
-        bins, everyone = Bins(values, is_case), np.ones((1, len(values)), dtype=bool)
+        bins = Bins(values, is_case)
+        everyone = np.ones((1, len(values)), dtype=bool)
         log_ratios, priors = bins.evidence(bins.indicators(values), is_case, everyone, pseudocount)
         return cls(bins, log_ratios[0], priors[0])
 

@@ -57,7 +57,9 @@ class TreeBuilder:
         if split:
             (low, low_errors), (high, high_errors) = map(self._grow, split.divide(self.values, rows))
             if low_errors + high_errors < errors:
-                node.split, node.children, errors = split, (low, high), low_errors + high_errors
+                node.split = split
+                node.children = (low, high)
+                errors = low_errors + high_errors
         return node, errors
 
     def _prune(self, node: Node, rows: Ints) -> float:

@@ -16,7 +16,9 @@ class Splitter:
     """Sorts the training samples once, to split any subset of them."""
 
     def __init__(self, values: Floats, is_case: Bools, *, min_leaf: int = 2) -> None:
-        self.values, self.is_case, self.min_leaf = values, is_case, int(min_leaf)
+        self.values = values
+        self.is_case = is_case
+        self.min_leaf = int(min_leaf)
         self._order = order_by_feature(values)
         self._ascending = sorted_by_feature(values)
         self._table = count_entropies(len(values))

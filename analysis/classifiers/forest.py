@@ -47,7 +47,8 @@ class RandomForest(TwoClassClassifier):
             if self._bootstraps:
                 draws = rng.integers(n, size=(size, n)) + n * np.arange(size)[:, np.newaxis]
                 weights = np.bincount(draws.ravel(), minlength=size * n).reshape(size, n)
-            links, numbers = np.empty((2 * n * size, 2), dtype=np.intp), np.empty(2 * n * size)
+            links = np.empty((2 * n * size, 2), dtype=np.intp)
+            numbers = np.empty(2 * n * size)
             seed = int(rng.integers(2**32))
             used = _grow(ascending, ranks, is_case, weights, self.n_tried_, table, seed, links, numbers)
             self.batches_.append((size, links[:used].copy(), numbers[:used].copy()))

@@ -33,7 +33,8 @@ class KStar(TwoClassClassifier):
         rates = _rates(gaps.reshape(-1, gaps.shape[2]), self.blend).reshape(values.shape)
         cost = np.einsum("sf,sfn->sn", rates, gaps)
         votes = np.exp(cost.min(axis=1, keepdims=True) - cost)
-        cases, controls = votes[:, self.is_case_].sum(axis=1), votes[:, ~self.is_case_].sum(axis=1)
+        cases = votes[:, self.is_case_].sum(axis=1)
+        controls = votes[:, ~self.is_case_].sum(axis=1)
         return cases / (cases + controls)
 
 
@@ -42,7 +43,9 @@ def _rates(gaps: Floats, blend: float) -> Floats:
     n = gaps.shape[1]
     n_nearest = (gaps == 0).sum(axis=1)
     target = np.log(n_nearest + blend * (n - n_nearest))
-    rates, low, high = np.zeros(len(gaps)), np.zeros(len(gaps)), np.full(len(gaps), np.inf)
+    rates = np.zeros(len(gaps))
+    low = np.zeros(len(gaps))
+    high = np.full(len(gaps), np.inf)
     rows = np.flatnonzero(n_nearest < n)
     rates[rows] = 2 / (blend * gaps[rows].mean(axis=1))
     for _ in range(MAX_STEPS):

@@ -41,7 +41,8 @@ class LMT(TwoClassClassifier):
         self.centre_, self.scale_ = standard_scaling(values)
         values = (values - self.centre_) / self.scale_
         self.n_rounds_ = choose_rounds(values, is_case, folds, limit=200)
-        splitter, start = Splitter(values, is_case), np.zeros(values.shape[1] + 1)
+        splitter = Splitter(values, is_case)
+        start = np.zeros(values.shape[1] + 1)
         self.tree_ = self._grow(splitter, np.arange(len(values)), start)
         prices = _prices(self.tree_)
         # Each tree of the pruning sequence is represented by the geometric middle of its range of prices.

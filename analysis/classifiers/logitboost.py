@@ -48,7 +48,8 @@ def choose_rounds(values: Floats, is_case: Bools, folds: Bools, *, limit: int) -
     """
     total = np.zeros(limit + 1)
     for held_out in folds:
-        order, n_train = np.argsort(held_out, kind="stable"), int((~held_out).sum())
+        order = np.argsort(held_out, kind="stable")
+        n_train = int((~held_out).sum())
         fold_values, labels = values[order], is_case[order]
         scores, line = np.zeros(len(values)), np.zeros(values.shape[1] + 1)
         errors = np.array([np.count_nonzero(~labels[n_train:])])
@@ -63,7 +64,8 @@ def choose_rounds(values: Floats, is_case: Bools, folds: Bools, *, limit: int) -
 
 def _run(values: Floats, is_case: Bools, n_train: int, scores: Floats, line: Floats, n_rounds: int) -> Floats:
     """Boost on the first `n_train` samples, in place. Returns the errors on the others after each round."""
-    errors, batch = np.zeros(n_rounds), max(1, CELLS_PER_CALL // values.size)
+    errors = np.zeros(n_rounds)
+    batch = max(1, CELLS_PER_CALL // values.size)
     for rounds in slices(n_rounds, batch):
         _rounds(values, is_case, n_train, scores, line, errors[rounds])
     return errors

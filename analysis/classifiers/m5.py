@@ -72,7 +72,8 @@ def _best_split(values: Floats, target: Floats) -> Split | None:
     n = len(values)
     order = np.argsort(values, axis=0)
     ascending = np.take_along_axis(values, order, axis=0)
-    low, low_cases = np.arange(1, n)[:, np.newaxis], target[order[:-1]].cumsum(axis=0)
+    low = np.arange(1, n)[:, np.newaxis]
+    low_cases = target[order[:-1]].cumsum(axis=0)
 
     def impurity(size: Ints | int, cases: Floats) -> Floats:
         return size * (cases * (size - cases) / size**2) ** 0.2
@@ -96,8 +97,10 @@ def _regress(values: Floats, target: Floats, features: list[int]) -> Floats:
     if not features:
         return line
     centre, scale = standard_scaling(values[:, features])
-    design, response = (values[:, features] - centre) / scale, target - target.mean()
-    gram, products = design.T @ design + RIDGE * np.eye(len(features)), response @ design
+    design = (values[:, features] - centre) / scale
+    response = target - target.mean()
+    gram = design.T @ design + RIDGE * np.eye(len(features))
+    products = response @ design
 
     def fit(kept: Ints) -> tuple[Floats, float]:
         slopes = np.linalg.solve(gram[kept][:, kept], products[kept])

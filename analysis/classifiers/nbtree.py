@@ -54,7 +54,8 @@ def _cross_validated_errors(values: Floats, is_case: Bools, rng: np.random.Gener
     """The cuts come from the whole node. A node too small to fill the folds counts as wholly wrong."""
     if len(values) < N_FOLDS:
         return len(values)
-    bins, held_out = Bins(values, is_case), held_out_masks(is_case, N_FOLDS, rng, n_repeats=N_REPEATS)
+    bins = Bins(values, is_case)
+    held_out = held_out_masks(is_case, N_FOLDS, rng, n_repeats=N_REPEATS)
     indicators = bins.indicators(values)
     log_ratios, priors = bins.evidence(indicators, is_case, ~held_out, PSEUDOCOUNT)
     scores = (log_ratios @ indicators.T + priors[:, np.newaxis]).round(12)

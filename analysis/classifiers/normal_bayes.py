@@ -52,6 +52,7 @@ class NaiveBayes(NaiveBayesSimple):
 
     def _log_likelihood(self, values: Floats, mean: Floats, deviation: Floats) -> Floats:
         # Mirrored into the lower tail, where the difference of two probabilities does not cancel.
-        distance, half = np.abs(self._rounded(values) - mean), self.resolution_ / 2
+        distance = np.abs(self._rounded(values) - mean)
+        half = self.resolution_ / 2
         mass = ndtr((half - distance) / deviation) - ndtr((-half - distance) / deviation)
         return np.log(np.maximum(mass, LEAST_PROBABILITY))

@@ -26,7 +26,8 @@ class PART(J48):
     """Each rule is learned from the samples that the earlier rules leave. The first that applies decides."""
 
     def _learn(self, values: Floats, is_case: Bools) -> None:
-        builder, rows = self._builder(values, is_case), np.arange(len(values))
+        builder = self._builder(values, is_case)
+        rows = np.arange(len(values))
         self.rules_: list[DecisionRule] = []
         while len(rows):
             self.rules_.append(_best_rule(builder, rows))

@@ -25,7 +25,8 @@ def level_offsets(model: Model, training: Distribution, samples: Samples, case_s
     controls to cases, as little as it takes for the model to call that share of them cases.
     """
     model, samples = model.on_markers(), model.pipeline.markers(samples)
-    mean, wanted = moments(model.pipeline.with_gaps(samples))[1], round(case_share * len(samples))
+    mean = moments(model.pipeline.with_gaps(samples))[1]
+    wanted = round(case_share * len(samples))
     best, least = mean, np.inf
     for slide in _SLIDES:
         offsets = mean - training.mean_at(case_share + slide)

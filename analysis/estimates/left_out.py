@@ -23,7 +23,8 @@ def leave_one_cohort_out(pooled: Cohort, procedure: Procedure) -> list[Transfer]
 
     Each estimate's `stratum` names the part that was left out. Its subjects are left out of training too.
     """
-    strata, n_jobs = strata_to_leave_out(pooled), 1 if pooled.values.size > _MOST_VALUES_SIDE_BY_SIDE else None
+    strata = strata_to_leave_out(pooled)
+    n_jobs = 1 if pooled.values.size > _MOST_VALUES_SIDE_BY_SIDE else None
     return run_tasks(_leave_out, (pooled, procedure), strata, stage="Leaving each cohort out", n_jobs=n_jobs)
 
 

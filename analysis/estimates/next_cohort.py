@@ -116,7 +116,8 @@ def next_cohort(
         outcome=first.outcome,
         horizon=first.horizon,
     )
-    main, gain = outlooks.get(outcome.main_metric), _mean_gain(transfers, inflation)
+    main = outlooks.get(outcome.main_metric)
+    gain = _mean_gain(transfers, inflation)
     return estimate, NextCohortResult(
         tuple(each.stratum or each.cohort for each in transfers),
         first.stratum is not None,

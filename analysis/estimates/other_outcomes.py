@@ -60,7 +60,8 @@ def outcome_notes(train: Cohort, test: Cohort, frozen: Estimate) -> list[Note]:
 
 def other_metrics(estimate: Estimate) -> dict[str, float]:
     """By name, all but the outcome's main one."""
-    metrics, main = estimate.metrics, OUTCOMES.named(estimate.outcome).main_metric
+    metrics = estimate.metrics
+    main = OUTCOMES.named(estimate.outcome).main_metric
     is_other = np.asarray(metrics.name != main)
     return dict(zip(metrics.name[is_other].tolist(), metrics.value[is_other].tolist(), strict=True))
 

@@ -85,7 +85,8 @@ def blocks_to_shuffle(cohort: Cohort, permutations: int) -> Blocks:
     if not 19 <= permutations <= MAX_PERMUTATIONS:
         raise AnalysisError(f"The number of permutations must be from 19 to {MAX_PERMUTATIONS:,}, not {permutations}.")
     cohort.require(4, "A permutation test")
-    blocks, blocked_by = exchangeable_blocks(cohort), cohort.possible_confounders()
+    blocks = exchangeable_blocks(cohort)
+    blocked_by = cohort.possible_confounders()
     possible = blocks.count_shuffles(cohort)
     if possible < MIN_SHUFFLES:
         ways = "1 possible arrangement" if possible == 1 else f"{possible} possible arrangements"
@@ -103,7 +104,8 @@ def exchangeable_blocks(cohort: Cohort) -> Blocks:
 
     The samples of a subject who has both labels swap among themselves.
     """
-    subjects, columns = cohort.subject_codes(), cohort.possible_confounders().values()
+    subjects = cohort.subject_codes()
+    columns = cohort.possible_confounders().values()
     own_first = np.unique(subjects, return_index=True)[1][subjects]
     differs = np.any([column != column[own_first] for column in cohort.outcome.columns().values()], axis=0)
     is_paired = np.isin(subjects, subjects[differs])

@@ -115,7 +115,8 @@ def _plan(cohort: Cohort, panel: Columns, splits: Splits, classifier: Classifier
     if is_named(classifier, OwnClassifier.SVM) and cohort.has_two_classes and recipe.cut in (None, Cut(Aim.OWN)):
         import_module("panelhouse.analysis.svm.splits")
         values_per_fit = max(len(cohort) * len(panel), len(cohort) ** 2 // 30)
-        fit, fits_per_task = _solve_together, max(1, _VALUES_PER_TASK // values_per_fit)
+        fit = _solve_together
+        fits_per_task = max(1, _VALUES_PER_TASK // values_per_fit)
     else:
         load_classifier(classifier)
         fit, fits_per_task = _fit_in_turn, _FITS_PER_TASK

@@ -157,7 +157,8 @@ def transfer(
     is_reference = _find_references(test, reference_samples)
     scored = test.rows(~is_reference) if is_reference.any() else test
     test_markers = first.pipeline.markers(test)
-    trained_on, corrected = first.pipeline.with_gaps(train), first.on_markers().pipeline.with_gaps(test_markers)
+    trained_on = first.pipeline.with_gaps(train)
+    corrected = first.on_markers().pipeline.with_gaps(test_markers)
     training = distribution_by_outcome(trained_on, train)
     if train.has_two_classes:
         shift = _shift_of_classes(trained, trained_on, test_markers, corrected)
@@ -216,7 +217,8 @@ def other_diagnoses(trained: Trained, others: Cohort, diagnoses: Texts) -> Other
 
 def _shift_of_classes(trained: Trained, trained_on: Floats, test_markers: Cohort, corrected: Floats) -> Shift:
     """`trained_on` and `corrected` are the two cohorts' markers before their gaps are filled."""
-    is_case, share = trained.train.is_case, float(test_markers.is_case.mean())
+    is_case = trained.train.is_case
+    share = float(test_markers.is_case.mean())
     shift = panel_shift(trained_on, is_case, corrected, case_share=share)
     if shift.is_detected or not np.isnan(corrected).any():
         return shift

@@ -100,7 +100,9 @@ def validate(trial: Trial, contenders: Sequence[Contender], protocols: Protocols
 
 class _Work:
     def __init__(self, trial: Trial, protocols: Protocols) -> None:
-        self.trial, self.protocols, self.found = trial, protocols, Validation()
+        self.trial = trial
+        self.protocols = protocols
+        self.found = Validation()
         self.has_others = (
             trial.train.has_two_classes and not np.isnan(trial.others.values[:, trial.panel]).all(axis=0).any()
         )
@@ -140,7 +142,9 @@ class _Work:
         return train_on(trial.train, trial.panel, classifier=classifier, recipe=trial.recipe, seed=self.protocols.seed)
 
     def transfer(self, classifier: Classifier, *, is_brief: bool) -> None:
-        trial, asked, trained = self.trial, self.protocols, self.train(classifier)
+        trial = self.trial
+        asked = self.protocols
+        trained = self.train(classifier)
         assert trial.test is not None
         moved = transfer(
             trained,
@@ -168,7 +172,9 @@ class _Work:
         trial, own = self.trial, self.trial.own
 
         def estimate(cohort: Cohort, splits: Splits) -> Estimate:
-            seed, keep, recipe = self.protocols.seed, self.protocols.keep, trial.own_recipe
+            seed = self.protocols.seed
+            keep = self.protocols.keep
+            recipe = trial.own_recipe
             return refit(cohort, trial.panel, splits, classifier=classifier, recipe=recipe, seed=seed, keep=keep)
 
         estimates = [estimate(own, splits)]

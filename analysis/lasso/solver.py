@@ -97,7 +97,8 @@ class Solver:
         found = np.vstack([self._free_coefficients, self._coefficients[columns]])
         reached = objective(found)
         for _ in range(_MOST_ROUNDS):
-            proposed, before = self._least_squares(terms, found, penalty), reached
+            proposed = self._least_squares(terms, found, penalty)
+            before = reached
             for _ in range(30):
                 reached = objective(proposed)
                 if reached <= before + self.tolerance:
@@ -115,7 +116,8 @@ class Solver:
         gradient, curvature = self.likelihood.slopes(scores)
         root = np.sqrt(np.maximum(curvature, _LEAST_CURVATURE * self.likelihood.weights))[:, None]
         target = root * scores + gradient / np.where(root > 0, root, 1.0)
-        free, rest = root * self._free, np.column_stack([root * terms[:, n_free:], target])
+        free = root * self._free
+        rest = np.column_stack([root * terms[:, n_free:], target])
         explained = np.linalg.lstsq(free.T @ free, free.T @ rest, rcond=1e-12)[0]
         width, found = terms.shape[1] - n_free, start[n_free:]
         if width:

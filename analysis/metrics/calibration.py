@@ -43,7 +43,8 @@ def of_risks(predictions: PredictionRows, horizon: float) -> CalibrationSummary 
 
 def of_numbers(predictions: PredictionRows) -> CalibrationSummary | None:
     """Least squares of the observed number on the predicted one. The intercept is their mean difference."""
-    observed, predicted = predictions.details["outcome_value"], predictions.score
+    observed = predictions.details["outcome_value"]
+    predicted = predictions.score
     if not np.ptp(observed):
         return None
     unit, ones = float(observed.std()), np.ones(len(observed))
@@ -62,7 +63,8 @@ def _of_weighted(predictions: PredictionRows, likelihood: Binomial) -> Calibrati
     is_control = ~is_case & (weights > 0)
     if probability is None or not (is_case.any() and is_control.any()):
         return None
-    log_odds, ones = logit(np.clip(probability, _NEAREST_TO_CERTAIN, 1 - _NEAREST_TO_CERTAIN)), np.ones(len(weights))
+    log_odds = logit(np.clip(probability, _NEAREST_TO_CERTAIN, 1 - _NEAREST_TO_CERTAIN))
+    ones = np.ones(len(weights))
     cases, controls = log_odds[is_case], log_odds[is_control]
     overlaps = cases.min() < controls.max() and controls.min() < cases.max()
     errors = (probability - is_case) ** 2

@@ -43,7 +43,8 @@ def calibration(estimate: Estimate) -> Calibration | None:
     if probability is None:
         return None
     cell = np.minimum((probability * _BINS).astype(np.intp), _BINS - 1)
-    used, counter = np.unique(cell), SubjectCounter(predictions, cell, n_cells=_BINS)
+    used = np.unique(cell)
+    counter = SubjectCounter(predictions, cell, n_cells=_BINS)
     predicted, observed = (
         np.bincount(cell, column)[used] / np.bincount(cell)[used] for column in (probability, predictions.is_case)
     )
@@ -83,7 +84,8 @@ def sensitivity_at(estimate: Estimate, specificity: float) -> Metrics:
     below, value, above = mean_sensitivity(predictions, placements, np.array([lowest, 1 - specificity, highest]))
     low, high, _ = proportion_interval(value, counter([1]), estimate.protocol, chance=1 - specificity)
     # The cases' error and the threshold's are independent, so their margins add in squares.
-    low, high = value - np.hypot(value - low, value - below), value + np.hypot(high - value, above - value)
+    low = value - np.hypot(value - low, value - below)
+    high = value + np.hypot(high - value, above - value)
     return Metrics.of([(Metric.SENSITIVITY, value, max(low, 0.0), min(high, 1.0), "Square and add")])
 
 

@@ -92,7 +92,8 @@ def _widened(
 
 def _wilson(value: float, count: float) -> tuple[float, float]:
     pull = Z**2 / count
-    middle, reach = value + pull / 2, (pull * value * (1 - value) + pull**2 / 4) ** 0.5
+    middle = value + pull / 2
+    reach = (pull * value * (1 - value) + pull**2 / 4) ** 0.5
     return _around(value, (middle - reach) / (1 + pull), (middle + reach) / (1 + pull))
 
 
@@ -118,7 +119,8 @@ def auc_score_interval(auc: float, n_cases: float, n_controls: float, inflation:
     """The true AUCs that a z test would not reject. Unlike DeLong's, it has a width at an AUC of 1."""
     # At a limit t, (t - auc)^2 = Z^2 * inflation * auc_variance(t). Times (2 - t)(1 + t) both sides are quartics,
     # whose other two roots lie outside 0 to 1, one on each side.
-    others, denominator = (n_cases + n_controls) / 2 - 1, np.array([-1, 1, 2])
+    others = (n_cases + n_controls) / 2 - 1
+    denominator = np.array([-1, 1, 2])
     variance = np.convolve([-1, 1, 0], denominator + others * np.array([-2, 2, 1])) / (n_cases * n_controls)
     quartic = np.convolve([1, -2 * auc, auc**2], denominator) - Z**2 * inflation * variance
     _, low, high, _ = np.sort(np.roots(quartic).real)

@@ -24,7 +24,8 @@ class _Ratio(NamedTuple):
 
 def measure(predictions: PredictionRows, protocol: Protocol) -> Measures:
     """R squared is against each model's training mean, so a model that is off in level or scale can score below 0."""
-    observed, n = predictions.details["outcome_value"], len(np.unique(predictions.subject))
+    observed = predictions.details["outcome_value"]
+    n = len(np.unique(predictions.subject))
     if n < _LEAST_SUBJECTS or not np.ptp(observed):
         raise AnalysisError(
             f"The predicted samples ({predictions.sample_id[0]} and others) have a constant outcome or fewer than "
@@ -44,7 +45,9 @@ def measure(predictions: PredictionRows, protocol: Protocol) -> Measures:
 
     errors = np.abs(observed - predictions.score)
     mean_error = _ratio(predictions, errors, np.ones(len(errors)))
-    r2, mae, margin = 1 - unexplained.value, mean_error.value, _log_margin(mean_error)
+    r2 = 1 - unexplained.value
+    mae = mean_error.value
+    margin = _log_margin(mean_error)
 
     def mae_limits(value: float, inflation: float) -> tuple[float, float]:
         """Of minus its logarithm, which is better when higher."""
@@ -55,13 +58,15 @@ def measure(predictions: PredictionRows, protocol: Protocol) -> Measures:
         (Metric.R2, r2, *widened(r2_limits, r2, 0.0, protocol, "Jackknife")),
         (Metric.MAE, mae, mae * float(np.exp(-best)), mae * float(np.exp(-worst)), method),
     ]
-    first, second = predictions.standardised(predictions.score), predictions.standardised(observed)
+    first = predictions.standardised(predictions.score)
+    second = predictions.standardised(observed)
     if first.any() and second.any():
         correlation = float(np.clip(first @ second / np.sqrt((first @ first) * (second @ second)), -1, 1))
         freedom = max(n - 3 - predictions.fold.max(), 1)
 
         def limits(value: float, inflation: float) -> tuple[float, float]:
-            reach, middle = quantile * np.sqrt(inflation / freedom), np.arctanh(value * (1 - 1e-15))
+            reach = quantile * np.sqrt(inflation / freedom)
+            middle = np.arctanh(value * (1 - 1e-15))
             return float(np.tanh(middle - reach)), float(np.tanh(middle + reach))
 
         rows.append((Metric.CORRELATION, correlation, *widened(limits, correlation, 0.0, protocol, "Fisher's z")))

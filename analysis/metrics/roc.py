@@ -53,11 +53,14 @@ def place(predictions: PredictionRows, *, pool_folds: bool = False) -> Placement
     model = predictions.repeat if pool_folds else predictions.model
     order = np.argsort(predictions.score)
     order = order[np.argsort(model[order].astype(np.min_scalar_type(model.max())), kind="stable")]
-    score, model, is_case = predictions.score[order], model[order], predictions.is_case[order]
+    score = predictions.score[order]
+    model = model[order]
+    is_case = predictions.is_case[order]
     starts_model = np.r_[True, model[1:] != model[:-1]]
     # A run is the scores of one model that are equal. Everything is counted per run, then spread out.
     starts_run = starts_model | np.r_[True, score[1:] != score[:-1]]
-    run, run_starts = np.cumsum(starts_run) - 1, np.flatnonzero(starts_run)
+    run = np.cumsum(starts_run) - 1
+    run_starts = np.flatnonzero(starts_run)
     cases = np.add.reduceat(is_case, run_starts, dtype=np.intp)
     controls = np.diff(run_starts, append=len(score)) - cases
     first_runs = np.flatnonzero(starts_model[run_starts])

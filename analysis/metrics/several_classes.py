@@ -86,7 +86,9 @@ def influences(predictions: PredictionRows, classes: Sequence[str]) -> list[Floa
 
 def against_the_rest(predictions: PredictionRows, classes: Sequence[str]) -> Iterator[tuple[str, PredictionRows]]:
     """Ranked by the log odds of the class."""
-    truth, calls, scores = predictions.details["class_name"], predictions.details["predicted_group"], predictions.score
+    truth = predictions.details["class_name"]
+    calls = predictions.details["predicted_group"]
+    scores = predictions.score
     for column, name in enumerate(classes):
         if name in truth:
             log_odds = scores[:, column] - logsumexp(np.delete(scores, column, axis=1), axis=1)

@@ -114,7 +114,8 @@ def kaplan_meier(time: Floats, is_event: Bools) -> tuple[Floats, Floats, Floats,
     """The times from 0, the share without an event, its log-log limits, and the number at risk."""
     times, place, n_leaving = np.unique(np.r_[0.0, time], return_inverse=True, return_counts=True)
     n_leaving[0] -= 1
-    n_events, n_at_risk = np.bincount(place[1:], is_event, len(times)), np.cumsum(n_leaving[::-1])[::-1]
+    n_events = np.bincount(place[1:], is_event, len(times))
+    n_at_risk = np.cumsum(n_leaving[::-1])[::-1]
     survival = np.cumprod(1 - n_events / n_at_risk, dtype=np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
         greenwood = np.cumsum(n_events / (n_at_risk * (n_at_risk - n_events)))
@@ -145,7 +146,8 @@ def _concordance(predictions: PredictionRows, stage: Ints, weights: Floats) -> C
 
     A pair has the weight of its earlier sample.
     """
-    model, rank = predictions.model, np.unique(predictions.score, return_inverse=True)[1]
+    model = predictions.model
+    rank = np.unique(predictions.score, return_inverse=True)[1]
     as_later, lost = _among_earlier(model, stage, rank, weights)
     as_earlier, won = weights * _among_earlier(model, stage.max() - stage, rank, np.ones(len(rank)))
     wins, pairs = won + as_later - lost, as_earlier + as_later
@@ -165,7 +167,9 @@ def _among_earlier(model: Ints, stage: Ints, rank: Ints, weights: Floats) -> Flo
     As in a Fenwick tree, the earlier stages are one aligned block for each bit that is set in a sample's own. A pass
     for each bit sorts the blocks by rank, so the time is n log^2 n where all pairs would take n^2.
     """
-    n, totals, order = len(rank), np.zeros((2, len(rank))), np.arange(len(rank))
+    n = len(rank)
+    totals = np.zeros((2, len(rank)))
+    order = np.arange(len(rank))
     for bit in range(int(stage.max()).bit_length()):
         block = stage >> bit
         key = (model.astype(np.int64) * (stage.max() + 1) + block) * n + rank
@@ -180,7 +184,8 @@ def _among_earlier(model: Ints, stage: Ints, rank: Ints, weights: Floats) -> Flo
 
 def _hazard_ratio(predictions: PredictionRows, rows: Ints, protocol: Protocol) -> list[MetricRow]:
     """Per standard deviation of each model's scores. `rows` have a subject once in each repeat."""
-    score, n = predictions.standardised(predictions.score)[rows, None], len(np.unique(predictions.subject[rows]))
+    score = predictions.standardised(predictions.score)[rows, None]
+    n = len(np.unique(predictions.subject[rows]))
     found = log_hazard_ratios(score, predictions.details["time"][rows], predictions.is_case[rows], score[:, :0])
     size = float(found.size[0])
     # The second term is the error of the standard deviation, for a normal score.
@@ -202,7 +207,8 @@ def _curves(predictions: PredictionRows, rows: Ints, horizon: float) -> tuple[ob
         own = rows[predictions.details["predicted_group"][rows] == group]
         if not len(own):
             continue
-        time, is_event = predictions.details["time"][own], predictions.is_case[own]
+        time = predictions.details["time"][own]
+        is_event = predictions.is_case[own]
         curve = kaplan_meier(time, is_event)
         curves.append((np.full(len(curve[0]), group.value), *curve))
         risk = risk_by(time, is_event, horizon)

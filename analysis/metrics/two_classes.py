@@ -77,7 +77,9 @@ def _balanced_accuracy(rows: list[MetricRow]) -> list[MetricRow]:
 def mean_of(independent: Floats) -> Ranged:
     """Of rows that each have a value and its limits."""
     values, lows, highs = independent.T
-    mean, below, above = values.mean(), np.hypot.reduce(values - lows), np.hypot.reduce(highs - values)
+    mean = values.mean()
+    below = np.hypot.reduce(values - lows)
+    above = np.hypot.reduce(highs - values)
     return mean, mean - below / len(values), mean + above / len(values)
 
 

@@ -110,7 +110,8 @@ def review(
     ranked = {key: tested[key] for key in order}
     followed = _followed(components, ranked, outcome_key)
 
-    feature_gaps, sample_gaps = _feature_gaps(cohort), gap_shares(cohort.values)
+    feature_gaps = _feature_gaps(cohort)
+    sample_gaps = gap_shares(cohort.values)
     by_group = tuple((name, float(shares.mean())) for name, shares in sorted(feature_gaps.items()))
     outliers = list(chain(*find_outliers(normalised, profiles(normalised.values)).values()))
     sex = check_sex(normalised, recorded_sexes(cohort), genes)

@@ -105,7 +105,8 @@ def best_additions(problem: Problem, panel: Panel, candidates: Ints, *, n_jobs: 
     correct, losses = map(np.concatenate, zip(*results, strict=True))
 
     is_best = correct == correct.max()
-    tied, losses = candidates[is_best], losses[is_best].round(_LOSS_DECIMALS)
+    tied = candidates[is_best]
+    losses = losses[is_best].round(_LOSS_DECIMALS)
     order = np.lexsort((tied, *problem.features[tied].T[::-1], losses))
     return Leaders(tuple(tied[order].tolist()), int(correct.max()), float(losses.min()))
 
@@ -129,7 +130,8 @@ def _blocks(panels: Ints, n: int) -> list[Ints]:
 def _score_block(shared: _Round, panels: Ints) -> tuple[Ints, Floats]:
     """Each panel's count of correct samples, -1 where it was pruned, and in a contest its hinge loss."""
     problem, n = shared.problem, shared.problem.n
-    correct, losses = np.full(len(panels), -1, dtype=np.intp), np.full(len(panels), np.nan)
+    correct = np.full(len(panels), -1, dtype=np.intp)
+    losses = np.full(len(panels), np.nan)
     data = problem.features, problem.labels, problem.members, problem.bounds
     work = np.array(panels, dtype=np.intp), shared.coefficients, shared.is_contest, shared.fewest_errors
     scratch = [padded_rows(rows, n) for rows in (n, n, STATE_ROWS, STATE_ROWS)]

@@ -99,7 +99,9 @@ class _ForwardSelector(PanelSelector):
                 break
             panel, best = (*panel, step.feature), step.correct
             candidates = candidates[candidates != step.feature]
-        self.panel_, self.score_, self.steps_ = list(panel), best / problem.n, tuple(steps)
+        self.panel_ = list(panel)
+        self.score_ = best / problem.n
+        self.steps_ = tuple(steps)
         return self
 
     @abstractmethod

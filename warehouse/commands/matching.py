@@ -36,7 +36,8 @@ def match(features: Sequence[str], genes: dict[str, tuple[str, ...]], other: Ann
             by_gene.setdefault(gene, []).append(feature)
     groups: list[Group] = []
     for feature in features:
-        own, theirs = set(genes.get(feature, ())), set(other.genes.get(feature, ()))
+        own = set(genes.get(feature, ()))
+        theirs = set(other.genes.get(feature, ()))
         # Two platforms can give one id, such as a row number, to different genes.
         if feature in other.columns and (own & theirs or not (own and theirs)):
             groups.append((other.columns[feature],))
@@ -90,5 +91,6 @@ def matched(first: Stored, others: Sequence[Stored]) -> tuple[list[str], list[li
 def _mean(values: Floats) -> Floats:
     """Of each row's finite values. A row without any stays below the floor if one is, and is else a gap."""
     is_finite = np.isfinite(values)
-    total, count = np.where(is_finite, values, 0.0).sum(axis=1), is_finite.sum(axis=1)
+    total = np.where(is_finite, values, 0.0).sum(axis=1)
+    count = is_finite.sum(axis=1)
     return np.where(count > 0, total / np.maximum(count, 1), np.fmin.reduce(values, axis=1))

@@ -91,7 +91,8 @@ def _independent(job: Job, cohorts: Sequence[str]) -> list[Cohort]:
 
 
 def _add_effects(run: Run, part: Contribution) -> None:
-    counts, is_case = {"n_subjects": sum(part.n_subjects)}, part.outcome.columns().get("is_case")
+    counts = {"n_subjects": sum(part.n_subjects)}
+    is_case = part.outcome.columns().get("is_case")
     if is_case is not None:
         counts |= {"n_cases": is_case.sum(), "n_controls": (~is_case).sum()}
     adjusted_for = list(part.adjusted_for)

@@ -58,7 +58,8 @@ class PanelDefinition:
         """What to train on the panel's own cohort: its classifier as the search set it up, unless another is given."""
         if given is not None and not is_named(given, self.classifier):
             return given
-        plain, settings = new_classifier(self.classifier, 0), json.loads(self.model_settings or "{}")
+        plain = new_classifier(self.classifier, 0)
+        settings = json.loads(self.model_settings or "{}")
         # Settings that the classifier does not have belong to the search of an earlier release.
         is_set_up = settings and settings.keys() <= plain.get_params().keys()
         return type(plain)(**settings) if is_set_up else self.classifier

@@ -161,7 +161,8 @@ def _save(job: Job, definition: PanelDefinition) -> Panel:
 
 def _add_model(job: Job, definition: PanelDefinition) -> None:
     """The steps and the equation of the model that `export` would lock."""
-    training, classifier = training_of(job, definition), definition.classifier
+    training = training_of(job, definition)
+    classifier = definition.classifier
     train, recipe = training.cohort, training.recipe
     if classifier != OwnClassifier.SVM and len(definition.features) <= _MOST_TERMS:
         model = fit_model(train, training.columns(definition.features), classifier=classifier, recipe=recipe)

@@ -81,7 +81,8 @@ def set_up(
     first = training.parts[0]
     target = on_scale_of(first, job.cohorts[on])
     target.everyone.outcome.like(training.cohort.outcome, (on, training.cohort.name))
-    panel, features = training.columns(definition.features), training.cohort.feature_ids.tolist()
+    panel = training.columns(definition.features)
+    features = training.cohort.feature_ids.tolist()
     groups = match(features, first.genes, target)
     require_all(definition.features, first.genes, [groups[index] for index in panel], target)
     shared = set().union(

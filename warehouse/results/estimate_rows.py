@@ -51,7 +51,8 @@ class EstimateWriter:
                 raise WarehouseError(f"--{name} must be a fraction between 0 and 1, such as 0.9, not {share:g}.")
 
     def add(self, estimate: Estimate, *, with_predictions: bool = True) -> None:
-        number, predictions = self.run.count("estimates") + 1, estimate.predictions
+        number = self.run.count("estimates") + 1
+        predictions = estimate.predictions
         row: dict[str, Any] = {name: getattr(estimate, name) for name in _STORED_AS_THEY_ARE}
         self.run.add("metrics", _metric_columns(estimate.metrics), estimate_id=number)
         if predictions is not None:
