@@ -123,8 +123,9 @@ def _can_be_left_out(cohort: Cohort, column: NDArray[Any]) -> bool:
 def _suspects(cohort: Cohort, found: Review) -> list[str]:
     """None if so many are suspect that the fault is the cohort's, or if too few would remain."""
     is_suspect = np.isin(cohort.sample_ids, [each.subject for each in found.outliers]) | found.sex.is_mismatch
-    remaining = np.bincount(cohort.outcome.groups[~is_suspect])
-    if is_suspect.mean() > _MOST_SHARE_LEFT_OUT or remaining[remaining > 0].min() < MIN_PER_CLASS:
+    groups = cohort.outcome.groups
+    remaining = np.bincount(groups, weights=~is_suspect)[np.unique(groups)]
+    if is_suspect.mean() > _MOST_SHARE_LEFT_OUT or remaining.min() < MIN_PER_CLASS:
         return []
     return list(cohort.sample_ids[is_suspect].tolist())
 

@@ -53,3 +53,15 @@ def test_the_page_shows_a_plate_an_outlier_and_a_swap_and_its_commands_work(buil
     assert built.describe("it's_clean").groups.rows[-1][-1] == "s009, s[1]*"
     defined = "select batch_key, sample_id from ph_raw.cohort_definitions join ph_raw.cohort_overrides using (cohort)"
     assert rows(built, defined) == [("plate's id", "s009")] * 2
+
+
+@pytest.mark.parametrize(("n_swapped", "is_offered"), [(1, True), (4, False)])
+def test_no_cleaned_cohort_is_offered_that_would_lack_a_class(built, tmp_path, n_swapped, is_offered):
+    frame = cohort_frame(3, others=0)
+    frame["diagnosis"] = np.where(frame.index < 4, LABELS["case"], LABELS["control"])
+    is_female = (frame.sex == "F") != (frame.index < n_swapped)
+    frame["XIST"] = 2 ** np.random.default_rng(0).normal(np.where(is_female, 9, 7), 0.1)
+    built.load_table(frame, name="few")
+    built.define("few", **LABELS)
+    found = built.qc("few", output=tmp_path / "qc.html")
+    assert any("few_clean" in line for line in found.commands) == is_offered
