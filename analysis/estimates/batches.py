@@ -22,7 +22,7 @@ _LEAST_RANDOM_SPLITS = 50
 """In so many, every sample is tested."""
 
 
-def batches_of(splits: Splits, n_samples: int) -> list[Splits]:
+def batches_of(splits: Splits, n_samples: int) -> list[range]:
     """Each has whole repeats, and about as many as the others: a short last one would have poor limits and curves."""
     least = _LEAST_RANDOM_SPLITS if splits.protocol == Protocol.HOLDOUT else 2
     n_folds = splits.fold.max() + 1
@@ -30,7 +30,7 @@ def batches_of(splits: Splits, n_samples: int) -> list[Splits]:
     size = max(CELLS_PER_BATCH // n_samples, least)
     n_batches = max(min(math.ceil(n_repeats / size), n_repeats // least), 1)
     ends = np.arange(n_batches + 1) * n_repeats // n_batches * n_folds
-    return [splits.part(slice(start, end)) for start, end in pairwise(ends)]
+    return [range(start, end) for start, end in pairwise(ends.tolist())]
 
 
 def joined_batches(estimates: Iterator[Estimate], sizes: Sequence[int], keep: Keep) -> Estimate:

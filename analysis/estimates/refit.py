@@ -1,9 +1,11 @@
 """A fixed panel, refitted on parts of one cohort. Every step is relearned in every split."""
 
 import math
-from collections.abc import Callable
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -63,20 +65,17 @@ class _Work:
     fits_per_task: int
     splits_per_reading: int
 
-    @property
-    def readings(self) -> list[slice]:
-        return slices(len(self.splits), self.splits_per_reading)
+    def readings(self, batch: range) -> list[range]:
+        return [batch[some] for some in slices(len(batch), self.splits_per_reading)]
 
-    @property
-    def fits_apart(self) -> bool:
+    def fits_apart(self, readings: Sequence[range]) -> bool:
         """Whether the fits are tasks of their own, since the readings are too few for the workers."""
-        return self.fits_per_task < self.splits_per_reading and len(self.readings) < task_slots()
+        return self.fits_per_task < self.splits_per_reading and len(readings) < task_slots()
 
-    @property
-    def n_tasks(self) -> int:
-        if not self.fits_apart:
-            return len(self.readings)
-        return sum(math.ceil(len(self.splits.part(block)) / self.fits_per_task) for block in self.readings)
+    def count_tasks(self, readings: Sequence[range]) -> int:
+        if self.fits_apart(readings):
+            return sum(math.ceil(len(reading) / self.fits_per_task) for reading in readings)
+        return len(readings)
 
 
 def refit(
@@ -94,17 +93,11 @@ def refit(
     With `keep`, many repeats are run in batches, and only the first batch's predictions stay in memory.
     """
     work = _plan(cohort, panel, splits, classifier, recipe, seed)
-    batches = [replace(work, splits=batch) for batch in batches_of(splits, len(cohort))] if keep else [work]
-    n_tasks = [batch.n_tasks for batch in batches]
-    stage = f"Validating ({splits.protocol})"
-
-    def run(number: int, batch: _Work) -> Estimate:
-        with progress.part(stage, sum(n_tasks[:number]), sum(n_tasks)):
-            answers = _answers(batch, stage)
-        return _summarised(batch, answers)
-
-    estimates = (run(number, batch) for number, batch in enumerate(batches))
-    return joined_batches(estimates, [len(batch.splits) for batch in batches], keep) if keep else next(estimates)
+    batches = batches_of(splits, len(cohort)) if keep else [range(len(splits))]
+    starts = [splits.repeat[batch.start] * len(work.seeds[0]) for batch in batches]
+    by_batch = groupby(_answers(work, batches), key=lambda answer: bisect(starts, np.min(answer.repeat)) - 1)
+    estimates = (_summarised(work, list(answers), starts[number]) for number, answers in by_batch)
+    return joined_batches(estimates, [len(batch) for batch in batches], keep) if keep else next(estimates)
 
 
 def _plan(cohort: Cohort, panel: Columns, splits: Splits, classifier: Classifier, recipe: Recipe, seed: int) -> _Work:
@@ -130,19 +123,30 @@ def _plan(cohort: Cohort, panel: Columns, splits: Splits, classifier: Classifier
     )
 
 
-def _answers(work: _Work, stage: str) -> list[Answer]:
-    if work.fits_apart:
-        with progress.listening(None):
-            read = run_tasks(_read, work, work.readings, stage=stage)
-        done = run_tasks(work.fit, work, [prepared for reading in read for prepared in reading], stage=stage)
-    else:
-        done = run_tasks(_read_and_fit, work, work.readings, stage=stage)
-    return [answer for answers in done for answer in answers]
+def _answers(work: _Work, batches: Sequence[range]) -> Iterator[Answer]:
+    """In order. A round has as few batches as give every worker a reading."""
+    by_batch = [work.readings(batch) for batch in batches]
+    batches_per_round = math.ceil(task_slots() / len(by_batch[0]))
+    rounds = [list(chain(*by_batch[some])) for some in slices(len(batches), batches_per_round)]
+    n_tasks = [work.count_tasks(readings) for readings in rounds]
+    stage = f"Validating ({work.splits.protocol})"
+    for number, readings in enumerate(rounds):
+        with progress.part(stage, sum(n_tasks[:number]), sum(n_tasks)):
+            done = _run_round(work, readings, stage)
+        yield from chain(*done)
+        del done
 
 
-def _summarised(work: _Work, answers: list[Answer]) -> Estimate:
-    # Metrics take repeats to be numbered from 0.
-    first = work.splits.repeat[0] * len(work.seeds[0])
+def _run_round(work: _Work, readings: Sequence[range], stage: str) -> list[list[Answer]]:
+    if not work.fits_apart(readings):
+        return run_tasks(_read_and_fit, work, readings, stage=stage)
+    with progress.listening(None):
+        read = run_tasks(_read, work, readings, stage=stage)
+    return run_tasks(work.fit, work, list(chain(*read)), stage=stage)
+
+
+def _summarised(work: _Work, answers: list[Answer], first: int) -> Estimate:
+    """Metrics take repeats to be numbered from 0, and these are from `first`."""
     found = summarise(
         work.cohort,
         [answer._replace(repeat=answer.repeat - first) for answer in answers],
@@ -154,8 +158,8 @@ def _summarised(work: _Work, answers: list[Answer]) -> Estimate:
     return replace(found, predictions=replace(found.predictions, repeat=found.predictions.repeat + first))
 
 
-def _read(work: _Work, reading: slice) -> list[_Prepared]:
-    splits = work.splits.part(reading)
+def _read(work: _Work, reading: range) -> list[_Prepared]:
+    splits = work.splits.part(slice(reading.start, reading.stop))
     values = in_splits(work.cohort, work.panel, splits.is_train, work.recipe)
     return [
         _Prepared(splits.repeat[some], splits.fold[some], splits.is_train[some], values[some])
@@ -163,7 +167,7 @@ def _read(work: _Work, reading: slice) -> list[_Prepared]:
     ]
 
 
-def _read_and_fit(work: _Work, reading: slice) -> list[Answer]:
+def _read_and_fit(work: _Work, reading: range) -> list[Answer]:
     return [answer for prepared in _read(work, reading) for answer in work.fit(work, prepared)]
 
 
