@@ -12,7 +12,6 @@ from panelhouse.analysis.models.classifiers import Classifier, is_named, new_cla
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.vocabulary import OwnClassifier
 from panelhouse.errors import WarehouseError, unknown
-from panelhouse.inputs.gene_names import resolve_typed
 from panelhouse.marts.arrays import Stored
 from panelhouse.notes import BrightestStandsIn
 from panelhouse.results.runs import Run, gene_symbols
@@ -116,6 +115,8 @@ def find_features(connection: Connection, stored: Stored, given: Sequence[str], 
 
 
 def _feature_of_gene(connection: Connection, stored: Stored, name: str, notes: list[Note]) -> str:
+    from panelhouse.inputs.gene_names import resolve_typed  # Parquet, which reading a definition does without
+
     query = "select exclusion_reason from cohort_features where cohort = ? and feature_id = ?"
     if reasons := column(connection, query, stored.name, name):
         raise WarehouseError(f"'{name}' {reasons[0]}, so it cannot be a marker. Leave it out.")
