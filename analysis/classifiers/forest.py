@@ -7,6 +7,7 @@ from numba import njit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
+from panelhouse.analysis.discretise import cut_between
 from panelhouse.analysis.entropy import count_entropies
 
 # A kernel call handles about this many samples times trees, so that it can be interrupted.
@@ -46,7 +47,8 @@ class RandomForest(TwoClassClassifier):
             if self._bootstraps:
                 draws = rng.integers(n, size=(size, n)) + n * np.arange(size)[:, np.newaxis]
                 weights = np.bincount(draws.ravel(), minlength=size * n).reshape(size, n)
-            links, numbers = np.empty((2 * n * size, 2), dtype=np.intp), np.empty(2 * n * size)
+            links = np.empty((2 * n * size, 2), dtype=np.intp)
+            numbers = np.empty(2 * n * size)
             seed = int(rng.integers(2**32))
             used = _grow(ascending, ranks, is_case, weights, self.n_tried_, table, seed, links, numbers)
             self.batches_.append((size, links[:used].copy(), numbers[:used].copy()))
@@ -154,7 +156,8 @@ def _grow(
                 numbers[node] = cases / total
                 top -= 1
                 continue
-            numbers[node] = (ascending[chosen, below] + ascending[chosen, above]) / 2
+            # Mirrored, since here a value at the threshold goes to the high side.
+            numbers[node] = -cut_between(-ascending[chosen, above], -ascending[chosen, below])
             middle = start
             for i in range(start, stop):
                 row = rows[i]

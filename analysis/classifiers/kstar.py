@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelhouse.analysis.arrays import Bools, Floats
+from panelhouse.analysis.arrays import Bools, Floats, slices
 from panelhouse.analysis.classifiers.base import TwoClassClassifier
 
 BLOCK_CELLS = 50_000
@@ -24,7 +24,7 @@ class KStar(TwoClassClassifier):
 
     def _case_probability(self, values: Floats) -> Floats:
         size = max(1, BLOCK_CELLS // self.columns_.size)
-        return np.concatenate([self._block(values[i : i + size]) for i in range(0, len(values), size)])
+        return np.concatenate([self._block(values[rows]) for rows in slices(len(values), size)])
 
     def _block(self, values: Floats) -> Floats:
         gaps = np.abs(values[:, :, np.newaxis] - self.columns_)
@@ -33,7 +33,8 @@ class KStar(TwoClassClassifier):
         rates = _rates(gaps.reshape(-1, gaps.shape[2]), self.blend).reshape(values.shape)
         cost = np.einsum("sf,sfn->sn", rates, gaps)
         votes = np.exp(cost.min(axis=1, keepdims=True) - cost)
-        cases, controls = votes[:, self.is_case_].sum(axis=1), votes[:, ~self.is_case_].sum(axis=1)
+        cases = votes[:, self.is_case_].sum(axis=1)
+        controls = votes[:, ~self.is_case_].sum(axis=1)
         return cases / (cases + controls)
 
 
@@ -42,7 +43,9 @@ def _rates(gaps: Floats, blend: float) -> Floats:
     n = gaps.shape[1]
     n_nearest = (gaps == 0).sum(axis=1)
     target = np.log(n_nearest + blend * (n - n_nearest))
-    rates, low, high = np.zeros(len(gaps)), np.zeros(len(gaps)), np.full(len(gaps), np.inf)
+    rates = np.zeros(len(gaps))
+    low = np.zeros(len(gaps))
+    high = np.full(len(gaps), np.inf)
     rows = np.flatnonzero(n_nearest < n)
     rates[rows] = 2 / (blend * gaps[rows].mean(axis=1))
     for _ in range(MAX_STEPS):

@@ -41,7 +41,8 @@ class LMT(TwoClassClassifier):
         self.centre_, self.scale_ = standard_scaling(values)
         values = (values - self.centre_) / self.scale_
         self.n_rounds_ = choose_rounds(values, is_case, folds, limit=200)
-        splitter, start = Splitter(values, is_case), np.zeros(values.shape[1] + 1)
+        splitter = Splitter(values, is_case)
+        start = np.zeros(values.shape[1] + 1)
         self.tree_ = self._grow(splitter, np.arange(len(values)), start)
         prices = _prices(self.tree_)
         # Each tree of the pruning sequence is represented by the geometric middle of its range of prices.
@@ -63,7 +64,8 @@ class LMT(TwoClassClassifier):
         errors = int(np.count_nonzero((line_values(values, line) >= 0) != is_case))
         node = Node(len(rows), _Fit(line, errors))
         # A subtree cannot better a model without errors, so it would be pruned at any price.
-        if errors and len(rows) > LARGEST_UNSPLIT and (split := splitter.best(rows)):
+        split = splitter.best(rows) if errors and len(rows) > LARGEST_UNSPLIT else None
+        if split:
             node.split = split
             node.children = tuple(self._grow(splitter, part, line) for part in split.divide(splitter.values, rows))
         return node

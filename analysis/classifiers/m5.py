@@ -1,5 +1,7 @@
 """Classification by M5' model trees (Quinlan 1992; Wang and Witten 1997; Frank et al. 1998)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
@@ -7,12 +9,22 @@ from panelhouse.analysis.classifiers.base import TwoClassClassifier
 from panelhouse.analysis.classifiers.logitboost import line_values
 from panelhouse.analysis.classifiers.scaling import standard_scaling
 from panelhouse.analysis.classifiers.tree import Node, Split
+from panelhouse.analysis.discretise import cut_between
 
 SMALLEST_SPLIT = 4
 LEAST_DEVIATION = 0.05
 SMOOTHING = 15
 RIDGE = 1e-8
 LARGEST_STANDARD_SLOPE = 1.5
+
+
+class _Subtree(NamedTuple):
+    """A pruned subtree, with the features that it `tested` before pruning."""
+
+    root: Node
+    tested: set[int]
+    squared_error: float
+    n_parameters: int
 
 
 class ClassificationViaRegression(TwoClassClassifier):
@@ -23,30 +35,30 @@ class ClassificationViaRegression(TwoClassClassifier):
 
     def _learn(self, values: Floats, is_case: Bools) -> None:
         target, rows = is_case.astype(np.float64), np.arange(len(values))
-        self.tree_ = _grow(values, target, rows)[0]
+        self.tree_ = _grow(values, target, rows).root
         _smooth(self.tree_, np.zeros(values.shape[1] + 1), 1.0)
 
     def _case_probability(self, values: Floats) -> Floats:
         return self.tree_.predict(values, lambda line, samples: line_values(samples, line)).clip(0, 1)
 
 
-def _grow(values: Floats, target: Floats, rows: Ints) -> tuple[Node, set[int], float, int]:
-    """A pruned subtree, the features that it tested before pruning, its squared error and its parameters."""
+def _grow(values: Floats, target: Floats, rows: Ints) -> _Subtree:
     n, own_values, own_target = len(rows), values[rows], target[rows]
     can_split = n >= SMALLEST_SPLIT and own_target.std() >= LEAST_DEVIATION * target.std()
     split = _best_split(own_values, own_target) if can_split else None
     branches = [_grow(values, target, part) for part in split.divide(values, rows)] if split else []
-    tested = {split.feature}.union(*(branch[1] for branch in branches)) if split else set()
+    tested = {split.feature}.union(*(branch.tested for branch in branches)) if split else set()
     line = _regress(own_values, own_target, sorted(tested))
     error = ((line_values(own_values, line) - own_target) ** 2).sum()
     n_parameters = int(np.count_nonzero(line[:-1])) + 1
     if split:
-        children, _, errors, parameters = zip(*branches, strict=True)
-        tree_error, tree_parameters = sum(errors), sum(parameters) + 1
+        children = tuple(branch.root for branch in branches)
+        tree_error = sum(branch.squared_error for branch in branches)
+        tree_parameters = sum(branch.n_parameters for branch in branches) + 1
         is_exact = np.sqrt(error / n) < 1e-5 * target.std()
         if not is_exact and _inflated(error, n, n_parameters) > _inflated(tree_error, n, tree_parameters):
-            return Node(n, line, split, children), tested, tree_error, tree_parameters
-    return Node(n, line), tested, error, n_parameters
+            return _Subtree(Node(n, line, split, children), tested, tree_error, tree_parameters)
+    return _Subtree(Node(n, line), tested, error, n_parameters)
 
 
 def _inflated(squared_error: float, n: int, n_parameters: int) -> float:
@@ -60,7 +72,8 @@ def _best_split(values: Floats, target: Floats) -> Split | None:
     n = len(values)
     order = np.argsort(values, axis=0)
     ascending = np.take_along_axis(values, order, axis=0)
-    low, low_cases = np.arange(1, n)[:, np.newaxis], target[order[:-1]].cumsum(axis=0)
+    low = np.arange(1, n)[:, np.newaxis]
+    low_cases = target[order[:-1]].cumsum(axis=0)
 
     def impurity(size: Ints | int, cases: Floats) -> Floats:
         return size * (cases * (size - cases) / size**2) ** 0.2
@@ -72,7 +85,7 @@ def _best_split(values: Floats, target: Floats) -> Split | None:
     if left[place, feature] == np.inf:
         return None
     below, above = ascending[place : place + 2, feature]
-    return Split(feature, min((below + above) / 2, np.nextafter(above, below)))
+    return Split(feature, cut_between(below, above))
 
 
 def _regress(values: Floats, target: Floats, features: list[int]) -> Floats:
@@ -84,8 +97,10 @@ def _regress(values: Floats, target: Floats, features: list[int]) -> Floats:
     if not features:
         return line
     centre, scale = standard_scaling(values[:, features])
-    design, response = (values[:, features] - centre) / scale, target - target.mean()
-    gram, products = design.T @ design + RIDGE * np.eye(len(features)), response @ design
+    design = (values[:, features] - centre) / scale
+    response = target - target.mean()
+    gram = design.T @ design + RIDGE * np.eye(len(features))
+    products = response @ design
 
     def fit(kept: Ints) -> tuple[Floats, float]:
         slopes = np.linalg.solve(gram[kept][:, kept], products[kept])

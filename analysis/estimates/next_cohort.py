@@ -10,9 +10,8 @@ from scipy.special import ndtr, softmax
 
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.estimates.notes import Ranged
 from panelhouse.analysis.metrics.intervals import Z
-from panelhouse.analysis.metrics.results import Estimate, Metrics
+from panelhouse.analysis.metrics.results import Estimate, Metrics, Ranged
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.outcomes import Outcome
 from panelhouse.analysis.vocabulary import Metric, Protocol
@@ -117,7 +116,8 @@ def next_cohort(
         outcome=first.outcome,
         horizon=first.horizon,
     )
-    main, gain = outlooks.get(outcome.main_metric), _mean_gain(transfers, inflation)
+    main = outlooks.get(outcome.main_metric)
+    gain = _mean_gain(transfers, inflation)
     return estimate, NextCohortResult(
         tuple(each.stratum or each.cohort for each in transfers),
         first.stratum is not None,

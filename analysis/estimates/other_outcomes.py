@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from panelhouse.analysis.cohort import Cohort
-from panelhouse.analysis.estimates.notes import Gain, Ranged
-from panelhouse.analysis.metrics.results import Estimate
+from panelhouse.analysis.estimates.notes import Gain
+from panelhouse.analysis.metrics.results import Estimate, Ranged
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.outcomes import OUTCOMES
 from panelhouse.analysis.vocabulary import Metric
@@ -60,7 +60,8 @@ def outcome_notes(train: Cohort, test: Cohort, frozen: Estimate) -> list[Note]:
 
 def other_metrics(estimate: Estimate) -> dict[str, float]:
     """By name, all but the outcome's main one."""
-    metrics, main = estimate.metrics, OUTCOMES.named(estimate.outcome).main_metric
+    metrics = estimate.metrics
+    main = OUTCOMES.named(estimate.outcome).main_metric
     is_other = np.asarray(metrics.name != main)
     return dict(zip(metrics.name[is_other].tolist(), metrics.value[is_other].tolist(), strict=True))
 

@@ -85,7 +85,8 @@ def blocks_to_shuffle(cohort: Cohort, permutations: int) -> Blocks:
     if not 19 <= permutations <= MAX_PERMUTATIONS:
         raise AnalysisError(f"The number of permutations must be from 19 to {MAX_PERMUTATIONS:,}, not {permutations}.")
     cohort.require(4, "A permutation test")
-    blocks, blocked_by = exchangeable_blocks(cohort), cohort.possible_confounders()
+    blocks = exchangeable_blocks(cohort)
+    blocked_by = cohort.possible_confounders()
     possible = blocks.count_shuffles(cohort)
     if possible < MIN_SHUFFLES:
         ways = "1 possible arrangement" if possible == 1 else f"{possible} possible arrangements"
@@ -103,7 +104,8 @@ def exchangeable_blocks(cohort: Cohort) -> Blocks:
 
     The samples of a subject who has both labels swap among themselves.
     """
-    subjects, columns = cohort.subject_codes(), cohort.possible_confounders().values()
+    subjects = cohort.subject_codes()
+    columns = cohort.possible_confounders().values()
     own_first = np.unique(subjects, return_index=True)[1][subjects]
     differs = np.any([column != column[own_first] for column in cohort.outcome.columns().values()], axis=0)
     is_paired = np.isin(subjects, subjects[differs])
@@ -113,9 +115,11 @@ def exchangeable_blocks(cohort: Cohort) -> Blocks:
     for column in filter(is_numeric, columns):
         means = np.bincount(units, column) / np.bincount(units)
         numbers = np.column_stack([numbers, means / (means.std() or 1.0)])
+    rows_of_units = np.split(np.argsort(units), np.cumsum(np.bincount(units))[:-1])
+    texts = [column for column in columns if not is_numeric(column)]
     alike = defaultdict(list)
-    for unit, first in enumerate(firsts):
-        categories = (tuple(sorted(set(column[units == unit]))) for column in columns if not is_numeric(column))
+    for unit, (first, rows) in enumerate(zip(firsts, rows_of_units, strict=True)):
+        categories = (frozenset(column[rows].tolist()) for column in texts)
         alike[subjects[first] if is_paired[first] else -1, *categories].append(unit)
     block = np.empty(len(firsts), dtype=np.intp)
     groups = (group for members in alike.values() for group in _neighbourhoods(np.array(members), numbers))

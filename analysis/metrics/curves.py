@@ -12,6 +12,7 @@ from panelhouse.analysis.metrics.roc import mean_sensitivity, place
 from panelhouse.analysis.vocabulary import Metric, Protocol
 
 RISKS = np.arange(1, 100) / 100
+_BINS = 10
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,15 @@ class DecisionCurve:
     treat_all: Floats
 
 
-def calibration(estimate: Estimate, *, bins: int = 10) -> Calibration | None:
+def calibration(estimate: Estimate) -> Calibration | None:
     """The share of cases at each predicted probability; None for a classifier that gives no probabilities."""
     predictions = _predictions(estimate)
     probability = predictions.probability
     if probability is None:
         return None
-    cell = np.minimum((probability * bins).astype(np.intp), bins - 1)
-    used, counter = np.unique(cell), SubjectCounter(predictions, cell, n_cells=bins)
+    cell = np.minimum((probability * _BINS).astype(np.intp), _BINS - 1)
+    used = np.unique(cell)
+    counter = SubjectCounter(predictions, cell, n_cells=_BINS)
     predicted, observed = (
         np.bincount(cell, column)[used] / np.bincount(cell)[used] for column in (probability, predictions.is_case)
     )
@@ -82,7 +84,8 @@ def sensitivity_at(estimate: Estimate, specificity: float) -> Metrics:
     below, value, above = mean_sensitivity(predictions, placements, np.array([lowest, 1 - specificity, highest]))
     low, high, _ = proportion_interval(value, counter([1]), estimate.protocol, chance=1 - specificity)
     # The cases' error and the threshold's are independent, so their margins add in squares.
-    low, high = value - np.hypot(value - low, value - below), value + np.hypot(high - value, above - value)
+    low = value - np.hypot(value - low, value - below)
+    high = value + np.hypot(high - value, above - value)
     return Metrics.of([(Metric.SENSITIVITY, value, max(low, 0.0), min(high, 1.0), "Square and add")])
 
 

@@ -50,16 +50,17 @@ class DeLong:
 
 def place(predictions: PredictionRows, *, pool_folds: bool = False) -> Placements:
     """Rank the scores within each fold of each repeat, or within each repeat."""
-    model = predictions.repeat
-    if not pool_folds:
-        model = model * (predictions.fold.max() + 1) + predictions.fold
+    model = predictions.repeat if pool_folds else predictions.model
     order = np.argsort(predictions.score)
     order = order[np.argsort(model[order].astype(np.min_scalar_type(model.max())), kind="stable")]
-    score, model, is_case = predictions.score[order], model[order], predictions.is_case[order]
+    score = predictions.score[order]
+    model = model[order]
+    is_case = predictions.is_case[order]
     starts_model = np.r_[True, model[1:] != model[:-1]]
     # A run is the scores of one model that are equal. Everything is counted per run, then spread out.
     starts_run = starts_model | np.r_[True, score[1:] != score[:-1]]
-    run, run_starts = np.cumsum(starts_run) - 1, np.flatnonzero(starts_run)
+    run = np.cumsum(starts_run) - 1
+    run_starts = np.flatnonzero(starts_run)
     cases = np.add.reduceat(is_case, run_starts, dtype=np.intp)
     controls = np.diff(run_starts, append=len(score)) - cases
     first_runs = np.flatnonzero(starts_model[run_starts])
@@ -116,13 +117,6 @@ def subject_influence(predictions: PredictionRows, placements: Placements) -> Fl
         n = len(np.unique(predictions.subject[chosen]))
         deviation[chosen] *= np.sqrt(n / (n - 1)) if n > 1 else np.nan
     return np.asarray(np.bincount(predictions.subject, deviation), dtype=np.float64)
-
-
-def delong(estimate: Estimate) -> DeLong:
-    """The AUC of a frozen model with DeLong's interval, as `pROC::ci.auc` gives it."""
-    predictions = _frozen_predictions(estimate)
-    placements = place(predictions)
-    return wald(placements.auc, subject_influence(predictions, placements), null=0.5, lowest=0.0)
 
 
 def compare_aucs(first: Estimate, second: Estimate) -> DeLong:

@@ -51,7 +51,8 @@ class EstimateWriter:
                 raise WarehouseError(f"--{name} must be a fraction between 0 and 1, such as 0.9, not {share:g}.")
 
     def add(self, estimate: Estimate, *, with_predictions: bool = True) -> None:
-        number, predictions = self.run.count("estimates") + 1, estimate.predictions
+        number = self.run.count("estimates") + 1
+        predictions = estimate.predictions
         row: dict[str, Any] = {name: getattr(estimate, name) for name in _STORED_AS_THEY_ARE}
         self.run.add("metrics", _metric_columns(estimate.metrics), estimate_id=number)
         if predictions is not None:
@@ -109,7 +110,8 @@ class EstimateWriter:
             at = curves.predictive_values(estimate, self.prevalence)
             run.add("operating_points", _metric_columns(at), estimate_id=number, prevalence=self.prevalence)
         run.add("decision_curves", vars(curves.decision_curve(estimate)), estimate_id=number)
-        if (calibration := curves.calibration(estimate)) is None:
+        calibration = curves.calibration(estimate)
+        if calibration is None:
             return None
         points = {name: values for name, values in vars(calibration).items() if name != "brier_score"}
         run.add("calibration_points", points, estimate_id=number)
