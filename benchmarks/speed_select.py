@@ -64,7 +64,8 @@ def _lasso(warehouse: Warehouse, samples: int, features: int) -> Iterator[Compar
     peer_seconds, by_fold = lasso_in_folds(cohort, is_train, "cross-validated")
     tested = zip(~is_train[1:], by_fold[1:], strict=True)
     peer_auc = np.mean([roc_auc_score(cohort.is_case[rows], scores) for rows, scores in tested])
-    seconds, panel = timed(lambda: warehouse.select("plain", name="lasso", method="lasso"))
+    warehouse.audit("plain")
+    seconds, panel = timed(lambda: warehouse.select("plain", name="lasso", method="lasso"), repeats=2)
     auc = panel.estimates[0].metrics["auc"].value
     yield Comparison(
         f"`select --method lasso`, synthetic {samples:,} x {features:,}",

@@ -9,8 +9,8 @@ from numba import njit
 
 from panelhouse.analysis.arrays import Floats
 from panelhouse.analysis.auto.regression import Regression
-from panelhouse.analysis.auto.sums import levelled_sums
 from panelhouse.analysis.blocks import LazyMatrix
+from panelhouse.analysis.sums import levelled_sums
 
 
 @dataclass(frozen=True)

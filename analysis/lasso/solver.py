@@ -1,13 +1,15 @@
 """The penalised likelihood of glmnet (Friedman, Hastie and Tibshirani 2010), on scikit-learn's coordinate descent."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from sklearn import config_context
 from sklearn.linear_model import enet_path
 
-from panelhouse.analysis.arrays import Floats, Ints, column_blocks
+from panelhouse.analysis.arrays import Bools, Floats, Ints
 from panelhouse.analysis.likelihoods import Likelihood
+from panelhouse.analysis.sums import levelled_sums
 
 _MOST_ROUNDS = 200
 _LEAST_CURVATURE = 1e-5
@@ -30,20 +32,22 @@ class Solver:
         forced: Sequence[int],
         tolerance: float,
     ) -> None:
-        self.values, self.likelihood, self.l1_ratio, self.tolerance = values, likelihood, l1_ratio, tolerance
+        self.values = values = np.asfortranarray(values)
+        self.likelihood, self.l1_ratio, self.tolerance = likelihood, l1_ratio, tolerance
         self.forced = np.array(forced, dtype=np.intp)
         self.size = float(likelihood.weights.sum())
         shares = likelihood.weights / self.size
-        self.centres = shares @ values
-        blocks = column_blocks(*values.shape)
-        spreads = np.sqrt(np.concatenate([shares @ (values[:, block] - self.centres[block]) ** 2 for block in blocks]))
-        self.factors = 1 / np.where(spreads > 1e-12 * np.abs(self.centres), spreads, np.inf)
+        [self._above_first], [squares] = levelled_sums(values.T, shares[None], shares[None])
+        self.centres, variances = values[0] + self._above_first, squares - self._above_first**2
+        varies = variances > 1e-13 * squares + (1e-12 * self.centres) ** 2
+        self.factors = np.where(varies, variances, np.inf) ** -0.5
         self._free = np.column_stack([np.ones(len(values)), self._inputs(self.forced), nuisance - shares @ nuisance])
         self._free_coefficients = np.zeros((self._free.shape[1], likelihood.n_scores))
         self._coefficients = np.zeros((values.shape[1], likelihood.n_scores))
         self.scores = np.zeros((len(values), likelihood.n_scores))
         self._descend(np.empty(0, np.intp), 0.0)
-        self._pulls = self._measure_pulls()
+        self._pulls = np.zeros(values.shape[1])
+        self._measure_pulls([self])
         self.first_penalty = self._penalty = float(self._pulls.max())
         """The weakest at which no penalised column is in."""
 
@@ -62,32 +66,45 @@ class Solver:
         return columns[np.argsort(-sizes[columns], kind="stable")]
 
     def solve(self, penalty: float) -> None:
-        """Among the columns of the strong rule (Tibshirani et al. 2012), and then any that it was wrong about."""
-        is_working = self._coefficients.any(axis=1) | (self._pulls > max(2 * penalty - self._penalty, 0.0))
-        while True:
-            self._descend(np.flatnonzero(is_working), penalty)
-            self._pulls = self._measure_pulls()
-            is_missed = ~is_working & (self._pulls > penalty)
-            if not is_missed.any():
-                break
-            is_working |= is_missed
-        self._penalty = penalty
+        self.solve_all([self], penalty)
+
+    @classmethod
+    def solve_all(cls, solvers: Sequence[Self], penalty: float) -> None:
+        """Among the columns of the strong rule (Tibshirani et al. 2012), and then any that it was wrong about.
+
+        The solvers have the same values, and share each pass over them.
+        """
+        working = {solver: solver._likely_at(penalty) for solver in solvers}
+        while working:
+            for solver, is_working in working.items():
+                solver._descend(np.flatnonzero(is_working), penalty)
+                solver._penalty = penalty
+            cls._measure_pulls(list(working))
+            wanted = {solver: is_working | (solver._pulls > penalty) for solver, is_working in working.items()}
+            working = {solver: is_wanted for solver, is_wanted in wanted.items() if (is_wanted > working[solver]).any()}
+
+    def _likely_at(self, penalty: float) -> Bools:
+        return np.asarray(self._coefficients.any(axis=1) | (self._pulls > max(2 * penalty - self._penalty, 0.0)))
 
     def _inputs(self, columns: Ints) -> Floats:
         return (self.values[:, columns] - self.centres[columns]) * self.factors[columns]
 
-    def _measure_pulls(self) -> Floats:
+    @classmethod
+    def _measure_pulls(cls, solvers: Sequence[Self]) -> None:
         """The penalty below which each column would enter, given the present scores."""
-        gradient = self.likelihood.slopes(self.scores)[0]
-        products = gradient.T @ self.values - np.outer(gradient.sum(axis=0), self.centres)
-        pulls = np.linalg.norm(products, axis=0) * self.factors / (self.size * self.l1_ratio)
-        pulls[self.forced] = 0.0
-        return pulls
+        gradients = np.array([solver.likelihood.slopes(solver.scores)[0].T for solver in solvers])
+        rows = gradients.reshape(-1, gradients.shape[2])
+        products, _ = levelled_sums(solvers[0].values.T, rows, rows[:0])
+        for solver, gradient, levelled in zip(solvers, gradients, np.split(products, len(solvers)), strict=True):
+            centred = levelled - np.outer(gradient.sum(axis=1), solver._above_first)
+            lengths = np.abs(centred[0]) if len(centred) == 1 else np.linalg.norm(centred, axis=0)
+            solver._pulls = lengths * solver.factors / (solver.size * solver.l1_ratio)
+            solver._pulls[solver.forced] = 0.0
 
     def _descend(self, columns: Ints, penalty: float) -> None:
         """Iteratively reweighted least squares. A step that makes things worse is halved."""
         inputs, n_free = self._inputs(columns), self._free.shape[1]
-        terms = np.column_stack([self._free, inputs])
+        terms = np.vstack([self._free.T, inputs.T]).T  # by columns, as coordinate descent reads them
 
         def objective(both: Floats) -> float:
             sizes = np.linalg.norm(both[n_free:], axis=1)
@@ -117,11 +134,12 @@ class Solver:
         root = np.sqrt(np.maximum(curvature, _LEAST_CURVATURE * self.likelihood.weights))[:, None]
         target = root * scores + gradient / np.where(root > 0, root, 1.0)
         free = root * self._free
-        rest = np.column_stack([root * terms[:, n_free:], target])
+        rest = np.vstack([(root * terms[:, n_free:]).T, target.T]).T
         explained = np.linalg.lstsq(free.T @ free, free.T @ rest, rcond=1e-12)[0]
         width, found = terms.shape[1] - n_free, start[n_free:]
         if width:
-            rest = np.asfortranarray(rest - free @ explained)
+            rest -= (explained.T @ free.T).T
+            rest = np.asfortranarray(rest)
             is_single = target.shape[1] == 1
             with config_context(skip_parameter_validation=True):
                 path = enet_path(

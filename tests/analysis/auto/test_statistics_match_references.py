@@ -11,11 +11,11 @@ from panelhouse.analysis.auto.effects import effects_under
 from panelhouse.analysis.auto.regression import Predictors, Regression
 from panelhouse.analysis.auto.search import Path
 from panelhouse.analysis.auto.shrinkage import retained_share
-from panelhouse.analysis.auto.sums import levelled_sums
 from panelhouse.analysis.blocks import LazyMatrix
 from panelhouse.analysis.cohort import Cohort
 from panelhouse.analysis.outcomes import TwoClasses
 from panelhouse.analysis.steps.candidates import Candidates
+from panelhouse.analysis.sums import levelled_sums
 from tests.analysis.auto.synthetic import planted
 
 
