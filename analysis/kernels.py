@@ -25,29 +25,37 @@ def start_numba() -> None:
 @njit(nogil=True)
 def middle_of(values: Floats, count: int, lower: int, upper: int) -> float:
     """The mean of the values of two equal or adjacent ranks, among the first `count`. It reorders them."""
-    # Hoare's selection leaves the upper value in place, with nothing larger before it.
-    left, right = 0, count - 1
-    while left < right:
-        pivot, i, j = values[upper], left, right
-        while i <= j:
-            while values[i] < pivot:
-                i += 1
-            while values[j] > pivot:
-                j -= 1
-            if i <= j:
-                values[i], values[j] = values[j], values[i]
-                i += 1
-                j -= 1
-        if j < upper:
-            left = i
-        if upper < i:
-            right = j
+    # Quickselect leaves the upper value in place, with nothing larger before it.
+    left, right = 0, count
+    while right - left > 1:
+        pivot = values[upper]
+        end = _move_lower_first(values, left, right, pivot, False)
+        if end == left:  # the pivot is the least, so its ties go first
+            end = _move_lower_first(values, left, right, pivot, True)
+            if upper < end:
+                break
+        if upper < end:
+            right = end
+        else:
+            left = end
     if lower == upper:
         return values[upper]
     before = values[0]
     for index in range(1, upper):
         before = max(before, values[index])
     return 0.5 * (before + values[upper])
+
+
+@njit(nogil=True, inline="always")
+def _move_lower_first(values: Floats, left: int, right: int, pivot: float, with_ties: bool) -> int:
+    """Lomuto's partition, which needs no branch on the values. Returns where the lower ones end."""
+    end = np.uintp(left)
+    for index in range(np.uintp(left), np.uintp(right)):
+        value = values[index]
+        values[index] = values[end]
+        values[end] = value
+        end += np.uintp(not value > pivot if with_ties else value < pivot)
+    return int(np.intp(end))
 
 
 @njit(cache=True, nogil=True)

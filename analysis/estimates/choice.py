@@ -13,8 +13,8 @@ from numba import njit
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints, Texts
 from panelhouse.analysis.blocks import split_batches
-from panelhouse.analysis.estimates.notes import Ranged
 from panelhouse.analysis.metrics.intervals import resampled_auc_interval
+from panelhouse.analysis.metrics.results import Ranged
 from panelhouse.analysis.splits import seeded
 from panelhouse.analysis.vocabulary import Protocol
 

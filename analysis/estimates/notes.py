@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from panelhouse.analysis.metrics.results import AddedValue
-from panelhouse.analysis.metrics.results import Ranged as Ranged
+from panelhouse.analysis.metrics.results import AddedValue, Ranged
 from panelhouse.analysis.notes import Note
 from panelhouse.analysis.vocabulary import Measure, Metric
 

@@ -9,7 +9,7 @@ from panelhouse.analysis.arrays import Columns, is_numeric
 from panelhouse.analysis.classifiers.catalogue import CLASSIFIERS, make_classifier
 from panelhouse.analysis.cohort import BATCH, Cohort
 from panelhouse.analysis.errors import AnalysisError, RefusalError
-from panelhouse.analysis.locked.model import Assay, LockedClassifier, LockedModel, Marker
+from panelhouse.analysis.locked.model import AssayFeatures, LockedClassifier, LockedModel, Marker
 from panelhouse.analysis.locked.plausibility import plausible_limits
 from panelhouse.analysis.locked.records import Covariate, Levels, Origin
 from panelhouse.analysis.models.classifiers import Classifier, classifier_name
@@ -60,7 +60,7 @@ def lock(
     assay = None
     if pipeline.assay_steps:
         features = tuple(train.feature_ids.tolist())
-        assay = Assay(feature_ids=features, genes=tuple(tuple(genes.get(feature, ())) for feature in features))
+        assay = AssayFeatures(feature_ids=features, genes=tuple(tuple(genes.get(feature, ())) for feature in features))
     locked = LockedModel(
         origin=origin,
         covariates=tuple(_covariates(train, recipe, keys)) if pipeline.step(Correct) else (),

@@ -49,7 +49,7 @@ class Marker(FileRecord):
     may_be_blank: bool = False
 
 
-class Assay(FileRecord):
+class AssayFeatures(FileRecord):
     """Every feature of the training cohort, each with its genes."""
 
     feature_ids: tuple[str, ...]
@@ -79,7 +79,7 @@ class LockedModel(FileRecord):
     markers: tuple[Marker, ...] = Field(min_length=1)
     classifier: LockedClassifier
     steps: tuple[Annotated[Step, PlainValidator(_read_step), PlainSerializer(_write_step)], ...] = Field(min_length=2)
-    assay: Assay | None = None
+    assay: AssayFeatures | None = None
     calls_when_shifted: bool = False
 
     @property
@@ -92,9 +92,11 @@ class LockedModel(FileRecord):
         return [marker.feature_id for marker in self.markers]
 
     @property
-    def reads(self) -> Assay:
+    def reads(self) -> AssayFeatures:
         """The columns of the samples that `model` takes."""
-        return self.assay or Assay(feature_ids=tuple(self.feature_ids), genes=tuple(m.genes for m in self.markers))
+        return self.assay or AssayFeatures(
+            feature_ids=tuple(self.feature_ids), genes=tuple(m.genes for m in self.markers)
+        )
 
     @property
     def scale(self) -> Scale:

@@ -2,7 +2,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from panelhouse.results.spill import Spill
+from panelhouse.results.spill import Spill, dropping_written_blocks
 from panelhouse.rows import insert
 
 
@@ -16,3 +16,10 @@ def test_rows_that_were_inserted_leave_memory_before_the_commit():
             insert(connection, "scores", spill.get(part), run_id=1)
         assert pa.total_allocated_bytes() - before < 2 * rows.nbytes
         assert connection.execute("select count(*), max(score) from scores").fetchone() == (1_000_000, 99_999)
+
+
+def test_writing_many_parts_leaves_the_users_memory_limit():
+    with duckdb.connect(config={"memory_limit": "3.3GiB"}) as connection:
+        assert list(dropping_written_blocks(connection, range(50))) == list(range(50))
+        [(limit,)] = connection.execute("select current_setting('memory_limit')").fetchall()
+        assert limit in ("3.1 GiB", "3.2 GiB")  # DuckDB shows it rounded down

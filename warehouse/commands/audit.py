@@ -31,4 +31,4 @@ def audit(store: Store, options: AuditOptions) -> Result:
             job.matches(name, name)
         job.matches(cohorts[0], cohorts[-1])
     job.run.notes.append(Audited(tuple(cohorts)))
-    return read_result(store, job.save())
+    return job.result()

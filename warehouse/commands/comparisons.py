@@ -85,7 +85,7 @@ def baseline(store: Store, options: BaselineOptions) -> Result:
         is_optimistic=is_optimistic,
     )
     job.run.notes.append(note)
-    return read_result(store, job.save())
+    return job.result()
 
 
 def compare(store: Store, options: CompareOptions) -> Result:
@@ -146,4 +146,4 @@ def compare(store: Store, options: CompareOptions) -> Result:
     job.run.notes.append(note)
     if first.classifier != second.classifier:
         job.run.notes.append(ClassifiersDiffer(note.panels, (first.classifier, second.classifier)))
-    return read_result(store, job.save())
+    return job.result()

@@ -19,6 +19,8 @@ from panelhouse.errors import WarehouseError
 from panelhouse.marts.arrays import Stored, read_cohort
 from panelhouse.marts.builds import reading_marts
 from panelhouse.options.declaration import Options
+from panelhouse.results.objects import Result
+from panelhouse.results.reading import result_of
 from panelhouse.results.runs import Run, save, saved
 from panelhouse.rows import column
 from panelhouse.store import Connection, Store
@@ -74,6 +76,11 @@ class Job:
 
     def save(self) -> int:
         return save(self.store, *self._audits, self.run)
+
+    def result(self) -> Result:
+        """Save the run, and read it back."""
+        with self.saved() as (run_id, connection):
+            return result_of(connection, run_id)
 
     def saved(self) -> AbstractContextManager[tuple[int, Connection]]:
         return saved(self.store, *self._audits, self.run)

@@ -93,7 +93,7 @@ def validate(store: Store, options: ValidateOptions) -> Result:
                 fitted[trial.own.name] = trial.own, trial.own_recipe
     for cohort, recipe in fitted.values():
         add_steps(run, cohort, for_classifier(recipe, classifiers[0]))
-    return read_result(store, job.save())
+    return job.result()
 
 
 def _by_gene(note: Note, genes: Mapping[str, Sequence[str]]) -> Note:

@@ -115,9 +115,13 @@ def read_panel(connection: Connection, name: str) -> Panel:
 
 def read_result(store: Store, run_id: int) -> Result:
     with store.reading() as connection:
-        estimates = _estimates(connection, "run_id", run_id)
-        messages, findings = _messages(connection, run_id), _findings(connection, run_id)
-        return Result(run_id, messages, estimates, findings, brief=read_brief(connection, run_id))
+        return result_of(connection, run_id)
+
+
+def result_of(connection: Connection, run_id: int) -> Result:
+    estimates = _estimates(connection, "run_id", run_id)
+    messages, findings = _messages(connection, run_id), _findings(connection, run_id)
+    return Result(run_id, messages, estimates, findings, brief=read_brief(connection, run_id))
 
 
 def _frame(store: Store, panel: str, query: str) -> "pd.DataFrame":

@@ -16,7 +16,7 @@ import pyarrow as pa
 from panelhouse.analysis.notes import Note
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.builds import add_new_models
-from panelhouse.results.spill import Kept, Spill
+from panelhouse.results.spill import Kept, Spill, dropping_written_blocks
 from panelhouse.rows import checksum, column, insert, now
 from panelhouse.schema import TABLES
 from panelhouse.schema.typed_rows import typed_rows
@@ -122,7 +122,7 @@ class Run:
         for table, parts in (self._tables | {"run_notes": [self._note_rows()]}).items():
             rows = pa.concat_tables(parts, promote_options="default")
             insert(connection, f"ph_history.{table}", rows, run_id=run_id)
-        for kept, constants in self._kept:
+        for kept, constants in dropping_written_blocks(connection, self._kept):
             insert(connection, f"ph_history.{kept.table}", self._spill.get(kept), run_id=run_id, **constants)
         if self.count("models"):
             add_new_models(connection)

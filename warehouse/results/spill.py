@@ -2,13 +2,21 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, TypeVar
 
+import duckdb
 import pyarrow as pa
 
 from panelhouse.errors import WarehouseError
+from panelhouse.rows import column
+from panelhouse.store import Connection
+
+_CACHE_LEFT = "32MB"
+
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -53,3 +61,13 @@ class Spill:
     def __del__(self) -> None:
         if self._file is not None:
             self._file.close()
+
+
+def dropping_written_blocks(connection: Connection, parts: Sequence[Part]) -> Iterator[Part]:
+    """The parts to write. DuckDB caches what it has written up to its memory limit, so that dips after each."""
+    [usual] = column(connection, "select current_setting('memory_limit')")
+    for part in parts:
+        yield part
+        # On a cursor of its own, since a limit that cannot be met would end the transaction.
+        with connection.cursor() as cursor, suppress(duckdb.OutOfMemoryException):
+            cursor.execute(f"set memory_limit = '{_CACHE_LEFT}'; set memory_limit = '{usual}'")

@@ -138,6 +138,15 @@ REFUSED = {
 }
 
 
+@pytest.mark.parametrize("upgrade", [newer, newer_in_its_log])
+def test_a_file_that_a_newer_release_upgrades_between_reading_and_writing_is_refused(built, upgrade):
+    mine = Warehouse(built.path, quiet=True)
+    mine.panels()
+    upgrade(built.path, built)
+    with pytest.raises(ValueError, match="Upgrade panelhouse"), mine.writing():
+        pass
+
+
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_file_that_is_not_ours_to_write_is_refused_untouched(built, tmp_path, monkeypatch, name):
     def files():
