@@ -122,18 +122,23 @@ class Store:
     @contextmanager
     def writing(self, *, create: bool = False) -> Iterator[Connection]:
         """One transaction: committed if the block ends normally, and otherwise without a trace."""
-        with self.holding(create=create) as connection:
-            connection.begin()
+        with self.holding(create=create) as connection, self.transaction(connection):
             yield connection
-            connection.commit()
 
     @contextmanager
     def writing_values(self, *, create: bool = False) -> Iterator[Connection]:
         """A transaction that stores many values."""
         with self.holding(create=create) as held, set_for_values(held), _closing(held.cursor()) as connection:
-            connection.execute(f"{_NO_BAR}; begin")
-            yield connection
-            connection.commit()
+            connection.execute(_NO_BAR)
+            with self.transaction(connection):
+                yield connection
+
+    @contextmanager
+    def transaction(self, connection: Connection) -> Iterator[None]:
+        """Every write goes through here. After an error, closing the connection rolls it back."""
+        connection.begin()
+        yield
+        connection.commit()
 
     @contextmanager
     def holding(self, *, create: bool = False) -> Iterator[Connection]:

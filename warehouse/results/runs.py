@@ -166,9 +166,8 @@ def saved(store: Store, *runs: Run) -> Iterator[tuple[int, Connection]]:
     """The last run's id once all are stored, and the connection, so that reading them back need not open the file."""
     with ExitStack() as held:
         connection = _when_free(store, held)
-        connection.begin()
-        run_ids = [run.write(connection) for run in runs]
-        connection.commit()
+        with store.transaction(connection):
+            run_ids = [run.write(connection) for run in runs]
         yield run_ids[-1], connection
 
 

@@ -41,10 +41,10 @@ class StudyStore(LingeringStore):
         self.n_runs_written = 0
 
     @contextmanager
-    def writing(self, *, create: bool = False) -> Iterator[Connection]:
-        with super().writing(create=create) as connection:
+    def transaction(self, connection: Connection) -> Iterator[None]:
+        with super().transaction(connection):
             before, n_runs = contents(connection), _count_runs(connection)
-            yield connection
+            yield
             self.n_runs_written += _count_runs(connection) - n_runs
             for (kind, name), content in contents(connection).items() - before.items():
                 if (kind, name) in before:
