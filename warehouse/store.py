@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import threading
 import time
 from collections.abc import Iterator
@@ -12,18 +11,16 @@ from typing import Any
 
 import duckdb
 
+from panelhouse.connections import Connection, HeldHereError, connect_keeping_locks, interruptible, set_for_values
 from panelhouse.copies import state_of, temporary_copy
 from panelhouse.drafts import discard_drafts
 from panelhouse.errors import WarehouseError
-from panelhouse.loaders.locks import OPENING, descriptor_of
 from panelhouse.schema.creation import create_file
 from panelhouse.schema.format import FORMAT_VERSION
 from panelhouse.schema.migration import is_current, migrate, refresh_views
 from panelhouse.terminal import Terminal
 
 DEFAULT_PATH = "panelhouse.duckdb"
-
-Connection = duckdb.DuckDBPyConnection
 
 # DuckDB refuses to open a file for reading and for writing at once in one process, so threads take turns.
 _turns: dict[Path, threading.RLock] = {}
@@ -32,75 +29,6 @@ _HOLDER = re.compile(r"(?:held|open) in\s+(.+?\(PID \d+\))", re.DOTALL)
 _OTHER_KIND = re.compile(r"not a valid DuckDB|in-memory database|Extension |Is a directory")
 _SCHEMAS = ("ph_raw", "ph_history", "ph_staging")
 _NO_BAR = "set enable_progress_bar = false"
-_FOR_VALUES = {
-    "checkpoint_threshold": "1KB",  # so that they are compressed once, for the file, and not also for the log
-    "write_buffer_row_group_count": "1",
-    "allocator_flush_threshold": "8MB",
-    "allocator_bulk_deallocation_flush_threshold": "16MB",
-}
-
-
-class HeldHereError(WarehouseError):
-    """A connection of the user's, in this very process, is in the way."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(
-            f"This Python process has another connection to {path}: read-only, attached, under another name or with "
-            "settings of its own. Close or detach it, or use Warehouse.engine or Warehouse.sql in its place."
-        )
-
-
-def _connect_keeping_locks(path: Path, read_only: bool, config: dict[str, Any]) -> Connection:
-    """Refuse a file that is open here unless DuckDB will join that database: opening it again would drop its lock."""
-    with OPENING:
-        # The second look is for a connection that another thread was closing.
-        if descriptor_of(path) is not None and not _can_join(path) and descriptor_of(path) is not None:
-            raise HeldHereError(path)
-        return duckdb.connect(path, read_only=read_only, config=config)
-
-
-def _can_join(path: Path) -> bool:
-    """Whether `duckdb.connect` has this path open. DuckDB has no call that says so, but an impossible setting does.
-
-    The setting conflicts with those of an open database, and stops a new one before it touches the file.
-    """
-    try:
-        duckdb.connect(path, config={"block_allocator_memory": "1000000TB"}).close()
-    except duckdb.Error as error:
-        return isinstance(error, duckdb.ConnectionException)
-    return False
-
-
-@contextmanager
-def _closing(connection: Connection) -> Iterator[Connection]:
-    """At Ctrl-C, DuckDB waits for its worker threads unless they are told to stop, then raises an error of its own."""
-    handler: Any = signal.getsignal(signal.SIGINT)
-
-    def interrupt(*arguments: object) -> None:
-        with suppress(duckdb.ConnectionException):
-            connection.interrupt()
-        handler(*arguments)
-
-    with connection, ExitStack() as afterwards:
-        if callable(handler) and threading.current_thread() is threading.main_thread():
-            afterwards.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
-        try:
-            yield connection
-        except RuntimeError as error:
-            if str(error) == "Query interrupted":
-                raise KeyboardInterrupt from None
-            raise
-
-
-@contextmanager
-def set_for_values(held: Connection) -> Iterator[None]:
-    """Have the database write values out, and give their memory back, as soon as it can."""
-    held.execute(";".join(f"set {name} = '{value}'" for name, value in _FOR_VALUES.items()))
-    try:
-        yield
-    finally:
-        with suppress(duckdb.FatalException):
-            held.execute(";".join(f"reset {name}" for name in _FOR_VALUES))
 
 
 class Store:
@@ -115,7 +43,7 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A read-only transaction, which other processes' readers can share."""
-        with self._turn(), self._damage_named(), _closing(self._open_for_reading()) as connection:
+        with self._turn(), self._damage_named(), interruptible(self._open_for_reading()) as connection:
             connection.execute("begin transaction read only")
             yield connection
 
@@ -128,7 +56,7 @@ class Store:
     @contextmanager
     def writing_values(self, *, create: bool = False) -> Iterator[Connection]:
         """A transaction that stores many values."""
-        with self.holding(create=create) as held, set_for_values(held), _closing(held.cursor()) as connection:
+        with self.holding(create=create) as held, set_for_values(held), interruptible(held.cursor()) as connection:
             connection.execute(_NO_BAR)
             with self.transaction(connection):
                 yield connection
@@ -147,7 +75,7 @@ class Store:
             try:
                 if create and not self.path.exists():
                     create_file(self.path)
-                with self._damage_named(), _closing(self.open_for_writing()) as connection:
+                with self._damage_named(), interruptible(self.open_for_writing()) as connection:
                     if create:
                         discard_drafts(self.path)
                     yield connection
@@ -234,7 +162,7 @@ class Store:
 
     def _upgrade(self) -> None:
         try:
-            with _closing(self._writable()) as connection:
+            with interruptible(self._writable()) as connection:
                 self._require_format(connection)
                 if is_current(connection):  # by the process that we waited for
                     return
@@ -322,7 +250,7 @@ class Store:
         told = False
         while True:
             try:
-                connection = _connect_keeping_locks(self.path, read_only, config)
+                connection = connect_keeping_locks(self.path, read_only, config)
             except duckdb.IOException as error:
                 if not _LOCKED.search(str(error)):
                     raise

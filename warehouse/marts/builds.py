@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from weakref import WeakSet
 
 import duckdb
 
 from panelhouse import names
+from panelhouse.connections import set_for_values
 from panelhouse.errors import WarehouseError, listed
 from panelhouse.marts.dbt_runs import invoke, keep_users_tables
 from panelhouse.marts.shipped import code_checksum, mart_names, model_files
 from panelhouse.options.outputs import BuildOptions
 from panelhouse.rows import checksum, column
-from panelhouse.store import Connection, Store, set_for_values
+from panelhouse.store import Connection, Store
 
 _REMEDY = "Run 'panelhouse build --full-refresh'."
+
+# A reading connection is one transaction, which the steps of a study share.
+_found_built: WeakSet[Connection] = WeakSet()
 
 
 def build(store: Store, options: BuildOptions | None = None) -> list[str]:
@@ -91,7 +96,8 @@ def reading_marts(store: Store) -> Iterator[Connection]:
     built_for = None
     while True:
         with store.reading() as connection:
-            if _is_built(connection):
+            if connection in _found_built or _is_built(connection):
+                _found_built.add(connection)
                 yield connection
                 return
             wanted = names.versions(connection, "cohort")

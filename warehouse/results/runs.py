@@ -14,13 +14,14 @@ from typing import Any
 import pyarrow as pa
 
 from panelhouse.analysis.notes import Note
+from panelhouse.connections import HeldHereError
 from panelhouse.errors import WarehouseError
 from panelhouse.marts.builds import add_new_models
 from panelhouse.results.spill import Kept, Spill, dropping_written_blocks
 from panelhouse.rows import checksum, column, insert, now
 from panelhouse.schema import TABLES
 from panelhouse.schema.typed_rows import typed_rows
-from panelhouse.store import Connection, HeldHereError, Store
+from panelhouse.store import Connection, Store
 from panelhouse.wording import word
 
 _PACKAGES = ("panelhouse", "duckdb", "dbt-core", "numpy", "numba", "scipy", "scikit-learn")
