@@ -16,7 +16,7 @@ from benchmarks.next_cohort_peers import PEERS, aucs
 from panelhouse import Warehouse
 from panelhouse.analysis.arrays import Bools, Floats, column_medians
 from panelhouse.analysis.estimates.transfer import train_on
-from panelhouse.analysis.models.references import reference_offsets
+from panelhouse.analysis.models.references import for_lab
 from panelhouse.analysis.models.shift import learn_distribution
 from panelhouse.analysis.steps.floor import floored
 from panelhouse.commands.job import Job
@@ -58,6 +58,7 @@ def with_references(warehouse: Warehouse, test: str) -> dict[str, float]:
     trial = set_up(job, panel, test)
     [model] = train_on(trial.train, trial.panel, classifier=panel.frozen_classifier(None), recipe=trial.recipe).models
     training = learn_distribution(model.pipeline.with_gaps(trial.train), trial.train.is_case)
+    class_sizes = int(trial.train.is_case.sum()), int((~trial.train.is_case).sum())
     model, samples = model.on_markers(), model.pipeline.markers(trial.require_test())
     values, is_case, generator = model.pipeline.with_gaps(samples), samples.is_case, np.random.default_rng(0)
     controls, found = np.flatnonzero(~is_case), {"controls": float((~is_case).sum())}
@@ -65,8 +66,8 @@ def with_references(warehouse: Warehouse, test: str) -> dict[str, float]:
         accuracies = []
         for _ in range(DRAWS):
             rows = generator.choice(controls, count, replace=False)
-            offsets = reference_offsets(training, values[rows], is_case[rows], None)
-            called = model.shifted(offsets).predict(samples).predicted_case
+            own = for_lab(model, training, class_sizes, values[rows], is_case[rows], None)
+            called = own.predict(samples).predicted_case
             accuracies.append(balanced(np.delete(called, rows), np.delete(is_case, rows)))
         found[f"{count} controls"] = float(np.mean(accuracies))
     return found

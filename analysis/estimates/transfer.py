@@ -30,7 +30,7 @@ from panelhouse.analysis.models.model import (
     prepare_panel,
     require_measured,
 )
-from panelhouse.analysis.models.references import reference_offsets
+from panelhouse.analysis.models.references import for_lab
 from panelhouse.analysis.models.shift import (
     Shift,
     detect_shift,
@@ -189,8 +189,9 @@ def transfer(
         aligned = replace(estimate(models, (CorrectedApart(),), Alignment.PAPER), is_uncalibrated=still.is_detected)
     elif is_reference.any():
         require_measured(replace(test.rows(is_reference), name=f"The reference set of {test.name}"), panel, is_exempt)
-        offsets = reference_offsets(training, corrected[is_reference], test.is_case[is_reference], trained.recipe.cut)
-        models = [model.shifted(offsets) for model in trained.models]
+        class_sizes = int(train.is_case.sum()), int((~train.is_case).sum())
+        references = corrected[is_reference], test.is_case[is_reference]
+        models = [for_lab(model, training, class_sizes, *references, trained.recipe.cut) for model in trained.models]
         aligned = estimate(models, (*notes, LevelsFromReferences(int(is_reference.sum()))), Alignment.REFERENCE)
     elif align == Align.LEVELS or (align == Align.AUTO and shift.is_detected):
         share = _unlabelled_case_share(trained, test) if case_share is None else case_share

@@ -9,19 +9,22 @@ from panelhouse.analysis.locked.model import LockedModel, Marker
 from panelhouse.analysis.locked.records import References
 from panelhouse.analysis.locked.scoring import require_readable
 from panelhouse.analysis.models.model import require_measured
-from panelhouse.analysis.models.references import reference_offsets
+from panelhouse.analysis.models.references import for_lab
+from panelhouse.analysis.steps.offset import Offset
 
 
 def calibrated(locked: LockedModel, references: Samples, is_case: Bools, record: References) -> LockedModel:
-    """With the offsets that `transfer` finds from the same references."""
+    """With the offsets and fills that `transfer` finds from the same references."""
     model, cut = locked.model, locked.classifier.cut
     require_measured(references, model.pipeline.columns, locked.may_be_blank)
     require_readable(locked, references)
     values = model.pipeline.with_gaps(references)
-    offsets = reference_offsets(locked.training, values, is_case, Cut.parse(cut) if cut else None)
+    class_sizes = locked.origin.n_cases, locked.origin.n_controls
+    pipeline = for_lab(model, locked.training, class_sizes, values, is_case, Cut.parse(cut) if cut else None).pipeline
+    offset = pipeline.step(Offset)
+    assert offset
     counts = np.isfinite(values).sum(axis=0).tolist()
-    markers = tuple(_moved(*each) for each in zip(locked.markers, offsets.tolist(), counts, strict=True))
-    pipeline = model.shifted(offsets).pipeline
+    markers = tuple(_moved(*each) for each in zip(locked.markers, offset.offsets.tolist(), counts, strict=True))
     steps = locked.steps[0], *pipeline.assay_steps, *pipeline.marker_steps
     return locked.model_copy(
         update={"markers": markers, "steps": steps, "calibration": record, "calls_when_shifted": False}

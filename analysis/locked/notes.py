@@ -30,9 +30,10 @@ class CallWithheld(Note):
 
 @dataclass(frozen=True)
 class GapsShiftScores(Note):
-    """These `markers` have more or fewer gaps than in either training class."""
+    """These `markers` have more or fewer gaps than in training. Only a model of two classes `has_threshold`."""
 
     markers: tuple[str, ...]
+    has_threshold: bool = True
 
 
 @dataclass(frozen=True)
@@ -76,3 +77,4 @@ class Uncalibrated(Note):
     """`LevelsShifted` for an outcome without cases. On a single sample it names no `markers`."""
 
     markers: tuple[str, ...] = ()
+    is_by_gaps: bool = False

@@ -93,16 +93,19 @@ def find_shift(locked: LockedModel, samples: Samples) -> tuple[tuple[str, ...], 
     if shift.is_detected:
         return _markers(locked, shift.is_shifted), ()
     by_gaps = _markers(locked, shifting_gaps(locked, np.isnan(corrected)))
-    return by_gaps, (GapsShiftScores(by_gaps),) if by_gaps else ()
+    if not by_gaps:
+        return (), ()
+    return by_gaps, (GapsShiftScores(by_gaps, has_threshold=not locked.classifier.formula.link),)
 
 
 def _after_shift(locked: LockedModel, scored: Scored, shifted: tuple[str, ...]) -> Scored:
     withheld = replace(scored, probability=np.full(len(scored.score), np.nan), is_uncalibrated=True)
+    notes = scored.notes
+    is_by_gaps = any(isinstance(note, GapsShiftScores) for note in notes)
     if locked.classifier.formula.link:
-        marked = [(Uncalibrated(), *own) for own in scored.sample_notes]
-        return replace(withheld, sample_notes=marked, notes=(*scored.notes, Uncalibrated(shifted)))
+        marked = [(Uncalibrated(is_by_gaps=is_by_gaps), *own) for own in scored.sample_notes]
+        return replace(withheld, sample_notes=marked, notes=notes if is_by_gaps else (*notes, Uncalibrated(shifted)))
     is_scored = ~np.isnan(scored.score)
-    notes, is_by_gaps = scored.notes, GapsShiftScores(shifted) in scored.notes
     if not is_by_gaps:
         with_gaps = _markers(locked, np.any(scored.is_gap[is_scored], axis=0))
         notes += (LevelsShifted(shifted, with_gaps, are_calls_withheld=not locked.calls_when_shifted),)

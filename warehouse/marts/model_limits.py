@@ -7,6 +7,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
 from panelhouse.analysis.locked.documents import from_stored
+from panelhouse.analysis.locked.gaps import usual_gaps
 from panelhouse.analysis.locked.kinds import other_kind_features
 from panelhouse.analysis.locked.model import LockedModel
 from panelhouse.analysis.locked.plausibility import plausible_range
@@ -24,7 +25,8 @@ from panelhouse.loaders.records import READ_COUNTER
 from panelhouse.loaders.tables.vocabulary import fact_pattern
 
 _STEPS_IN_SQL = (Rescale, Normalise, Floor, Correct, Impute)
-_LEVELS = ("case_mean", "control_mean", "sd", "minimum", "maximum", "n_cases", "n_controls")
+_LEVEL_NAMES = ("case_mean", "control_mean", "sd", "minimum", "maximum", "n_cases", "n_controls")
+_LEVELS = pa.struct(dict.fromkeys(_LEVEL_NAMES, pa.float64()))
 _COVARIATE = pa.struct(
     {
         "covariate": pa.string(),
@@ -47,7 +49,9 @@ _SCHEMA = pa.schema(
         "n_needed": pa.int32(),
         "prior": pa.float64(),
         "free_tilt": pa.float64(),
-        "training_levels": pa.list_(pa.struct(dict.fromkeys(_LEVELS, pa.float64()))),
+        "training_levels": pa.list_(_LEVELS),
+        "gap_pulls": pa.list_(pa.float64()),
+        "gap_levels": _LEVELS,
         "covariates": pa.list_(_COVARIATE),
         "gap_pattern": pa.string(),
         "below_pattern": pa.string(),
@@ -81,8 +85,15 @@ def _limits(model: LockedModel) -> dict[str, Any]:
         "other_kind_features": other_kind_features(model),
         **_normaliser(model),
         "training_levels": [dict(marker.training) for marker in model.markers],
+        **_gaps(model),
         "covariates": [_covariate(each) for each in model.covariates if each.role != Role.BATCH],
     }
+
+
+def _gaps(model: LockedModel) -> dict[str, Any]:
+    usual = usual_gaps(model)
+    levels = {name: float(getattr(usual.added, name).item()) for name in _LEVEL_NAMES}
+    return {"gap_pulls": usual.pulls.tolist(), "gap_levels": levels}
 
 
 def _normaliser(model: LockedModel) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def _shifted(note: notes.LevelsShifted) -> str:
 @word.register
 def _uncalibrated(note: notes.Uncalibrated) -> str:
     if not note.markers:
-        return "uncalibrated: levels have shifted"
+        return "uncalibrated: gaps shift the scores" if note.is_by_gaps else "uncalibrated: levels have shifted"
     return (
         f"{SHIFTED} ({first_few(note.markers)}). The scores can rank these samples, but their "
         "level is off, and any groups and probabilities are withheld. Train on samples of this lab too"
@@ -58,10 +58,15 @@ def _withheld(note: notes.CallWithheld) -> str:
 
 @word.register
 def _gaps_shift(note: notes.GapsShiftScores) -> str:
+    cause = f"The share of gaps differs from training ({first_few(note.markers)}), and filling them shifts the scores"
+    if not note.has_threshold:
+        return (
+            f"{cause}. So their level is off, and any groups and probabilities are withheld. "
+            "Train on samples of this lab too, with 'select --with'"
+        )
     return (
-        f"The share of gaps differs from training ({first_few(note.markers)}), and filling them shifts the scores. So "
-        "the threshold is uncalibrated, and no call or probability can be trusted. 'panelhouse calibrate' sets levels, "
-        "not gaps: train on samples of this lab too, with 'select --with'"
+        f"{cause}. So the threshold is uncalibrated, and no call or probability can be trusted. "
+        "Run 'panelhouse calibrate' on the model's file with ten or more known samples from this lab"
     )
 
 

@@ -22,6 +22,8 @@ select
     _models.takes_logarithm,
     _models.takes_counts,
     _models.training_levels[markers.position] as training,
+    _models.gap_pulls[markers.position] as gap_pull,
+    _models.gap_levels,
     scaled.value,
     coalesce(scaled.is_normalised, false) as is_normalised,
     coalesce(scaled.is_normalised and scaled.is_converted, false) as is_other_assay,

@@ -30,6 +30,8 @@ select
     limits.prior,
     limits.free_tilt,
     limits.training_levels,
+    limits.gap_pulls,
+    limits.gap_levels,
     limits.covariates,
     limits.gap_pattern,
     limits.below_pattern,

@@ -10,6 +10,7 @@ with _markers as (
             bool_or(is_other_assay) over by_sample
             or 2 * count(*) filter (where is_far) over by_sample <= count(value) over by_sample
         ) as is_scored,
+        sum(case when value is null then gap_pull else 0 end) over by_sample as added_by_gaps,
         max(position) over (partition by run_id) as n_markers
     from {{ ref('int_given_markers') }}
     window by_sample as (partition by run_id, sample_id)
@@ -28,14 +29,27 @@ _dim as (
         >= 0.75
 ),
 
+-- What a sample's gaps add to the markers' weighted sum is tested as one more marker, on a copy of its first row.
+_quantities as (
+    select
+        _markers.* exclude (training),  -- noqa: RF02
+        copies.is_of_gaps,
+        case when copies.is_of_gaps then _markers.added_by_gaps else _markers.corrected end as quantity,
+        case when copies.is_of_gaps then _markers.gap_levels else _markers.training end as training,
+        case when copies.is_of_gaps then 1 else _markers.n_markers end as n_tests
+    from _markers
+    cross join (values (false), (true)) as copies (is_of_gaps)
+    where _markers.position = 1 or not copies.is_of_gaps
+),
+
 _moments as (
     select
         *,
-        count(corrected) filter (where is_scored) over by_marker as n_new,
-        avg(corrected) filter (where is_scored) over by_marker as new_mean,
-        var_pop(corrected) filter (where is_scored) over by_marker as new_variance
-    from _markers
-    window by_marker as (partition by run_id, position)
+        count(quantity) filter (where is_scored) over by_marker as n_new,
+        avg(quantity) filter (where is_scored) over by_marker as new_mean,
+        var_pop(quantity) filter (where is_scored) over by_marker as new_variance
+    from _quantities
+    window by_marker as (partition by run_id, position, is_of_gaps)
 ),
 
 -- Welch's test of the new mean against the nearer class, where it lies beyond both.
@@ -68,7 +82,7 @@ _judged as (
         * sqrt(freedom * ln(1 + pow(excess, 2) / (old_error + new_error) / freedom)) as deviate,
         coalesce(
             excess >= 0.75 * training['sd'] and not isnan(deviate)
-            and deviate >= list_extract({{ critical }}, least(n_markers, 10)),
+            and deviate >= list_extract({{ critical }}, least(n_tests, 10)),
             false
         ) as has_moved
     from _tested
@@ -89,5 +103,10 @@ select
     is_far,
     is_other_assay,
     missing_covariates,
-    has_moved or run_id in (select _dim.run_id from _dim) as has_moved
+    has_moved
+    or run_id in (select _dim.run_id from _dim)
+    or (bool_or(is_scored and value is null) over by_model and bool_or(is_of_gaps and has_moved) over by_model)
+        as has_moved
 from _judged
+window by_model as (partition by run_id)
+qualify not is_of_gaps

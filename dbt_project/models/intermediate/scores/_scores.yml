@@ -38,6 +38,8 @@ models:
       - {name: calls_when_shifted, description: "Whether it is of format 1, and so never withholds calls."}
       - {name: prior, description: "Half a read per million, for size factors; else 0."}
       - {name: training_levels, description: Each marker in the training samples.}
+      - {name: gap_pulls, description: What a gap in each marker adds to the markers' weighted sum.}
+      - {name: gap_levels, description: "What gaps added to that sum in training, as if it were a marker."}
       - {name: covariates, description: "Each covariate, with the keys that may name it and its plausible range."}
       - {name: gap_pattern, description: How tables write a missing number.}
       - {name: below_pattern, description: How they write a value below detection.}

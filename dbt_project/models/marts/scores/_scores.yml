@@ -26,7 +26,7 @@ models:
           - relationships: {arguments: {to: ref('stg_models'), field: run_id}}
       - {name: is_stale, description: '{{ doc("is_stale") }}'}
       - name: is_uncalibrated
-        description: Levels have shifted since training, so the call and the probability are withheld.
+        description: Levels have shifted since training, or gaps shift the scores, so the call and probability are withheld.
       - {name: predicted_group, description: 'The risk group for a time to an event, or the call among several classes.'}
 
   - name: score_samples
