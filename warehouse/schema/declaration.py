@@ -73,8 +73,13 @@ COHORT = TEXT, "Name of the cohort."
 SAMPLE = TEXT, "The sample's id in its dataset."
 FEATURE = TEXT, "The feature's id in its dataset."
 GENE = TEXT, "Current HGNC symbol."
+GENE_LIST = TEXT, "Name of the gene list."
+NETWORK = TEXT, "Name of the network."
 RUN = INTEGER, "The run that wrote the row."
 PANEL = TEXT, "Name of the panel."
+CI_LOW = NUMBER, "Lower end of the 95% interval."
+CI_HIGH = NUMBER, "Upper end of the 95% interval."
+FDR = NUMBER, "Benjamini and Hochberg's false discovery rate over all features."
 OUTCOME = TEXT, "two classes, time to an event, a number or several classes.", Earlier("two classes")
 PREDICTED_GROUP = (
     TEXT,

@@ -1,6 +1,8 @@
 """Estimates of how well a panel classifies, and tests against chance."""
 
 from panelhouse.schema.declaration import (
+    CI_HIGH,
+    CI_LOW,
     FLAG,
     INTEGER,
     NUMBER,
@@ -19,8 +21,6 @@ _KEYS = "panel, cohort, train_cohort, stratum, protocol, classifier, is_correcte
 _COHORT = TEXT, "The cohort that was predicted."
 _TRAIN_COHORT = TEXT, "The cohort that the model was trained on."
 _CLASSIFIER = TEXT, "The classifier; 'covariates' for the model that sees no marker, 'combined' for it with the score."
-_LOW = NUMBER, "Lower end of the 95% interval."
-_HIGH = NUMBER, "Upper end of the 95% interval."
 _UNCALIBRATED = FLAG, "The markers' levels have shifted since training, so the frozen threshold does not hold."
 _OPTIMISTIC = FLAG, "The predicted samples helped to choose the panel, or this is the best of several scores."
 
@@ -69,8 +69,8 @@ detail(
         "c_index, hazard_ratio, r2, mae or correlation.",
     ),
     value=(NUMBER, "A fraction, for classes."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
     ci_method=(TEXT, "The method behind the interval. That of next_cohort is the range for a new cohort."),
 )
 detail(
@@ -81,8 +81,8 @@ detail(
     covariates_only=(NUMBER, "Of a model of the covariates alone."),
     combined=(NUMBER, "Of a model of the covariates and the panel's score."),
     gain=(NUMBER, "The difference."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
     p_value=(NUMBER, "Two-sided, against no gain."),
 )
 detail(
@@ -117,8 +117,8 @@ detail(
     "One row per estimate with probabilities and tenth of probability that holds predictions, or risk group.",
     predicted=(NUMBER, "Mean predicted probability."),
     observed=(NUMBER, "Share of cases, or of events by the horizon."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
     n_subjects=(NUMBER, "Effective number of subjects."),
 )
 detail(
@@ -135,8 +135,8 @@ detail(
     specificity=(NUMBER, "The specificity at which sensitivity is read."),
     prevalence=(NUMBER, "The prevalence at which PPV and NPV are worked out."),
     value=(NUMBER, "A fraction."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
     ci_method=(TEXT, "The method behind the interval."),
 )
 result(
@@ -150,8 +150,8 @@ result(
     metric=(TEXT, "auc."),
     apparent=(NUMBER, "The best one's own estimate, which the choice makes optimistic."),
     value=(NUMBER, "The estimate after the bootstrap bias correction of Tsamardinos et al."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
 )
 result(
     "feature_matches",
@@ -172,8 +172,8 @@ result(
     diagnosis=(TEXT, "The samples' label."),
     n_samples=(INTEGER, "Samples with that label."),
     share_positive=(NUMBER, "Share of them that are called a case."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
     is_uncalibrated=_UNCALIBRATED,
 )
 result(
@@ -189,8 +189,8 @@ result(
     other=(TEXT, "The pool that was tested or drawn from, or the panel that was compared."),
     statistic=(TEXT, "auc, errors, or for delong the difference of AUCs."),
     observed=(NUMBER, "The statistic of the real labels, pool or panel."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
     n_draws=(INTEGER, "Number of shuffles, random pools or random signatures."),
     n_samples=(INTEGER, "Samples that were predicted."),
     p_value=(NUMBER, "The share of draws that do as well, or DeLong's two-sided p."),

@@ -2,6 +2,7 @@
 
 from panelhouse.schema.declaration import (
     COHORT,
+    FDR,
     FEATURE,
     INTEGER,
     NUMBER,
@@ -13,7 +14,6 @@ from panelhouse.schema.declaration import (
     result,
 )
 
-_FDR = NUMBER, "Benjamini and Hochberg's false discovery rate over all features."
 _PAIR: dict[str, Declared] = {
     "sample_id": SAMPLE,
     "other_cohort": (TEXT, "The other sample's cohort, which can be the same one."),
@@ -58,7 +58,7 @@ detail(
     cases_above=(INTEGER, "Cases above it."),
     controls_outside=(INTEGER, "Controls outside it."),
     p_value=(NUMBER, "The chance of such a band under shuffled labels."),
-    fdr=_FDR,
+    fdr=FDR,
     follows=(TEXT, "The batch or other attribute that decides which side a case is on, if one does."),
 )
 detail(

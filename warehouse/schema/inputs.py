@@ -5,11 +5,14 @@ from panelhouse.schema.declaration import (
     DATASET,
     FEATURE,
     FLAG,
+    GENE_LIST,
     INTEGER,
     MOMENT,
+    NETWORK,
     NUMBER,
     NUMBERS,
     OUTCOME,
+    PANEL,
     SAMPLE,
     TEXT,
     TEXTS,
@@ -23,8 +26,6 @@ _CHECKSUM = (
 )
 _LOADED_AT = MOMENT, "When it was loaded, in UTC."
 _NAME_KIND = TEXT, "What sort of identifier the name is said to be; 'any' where the file does not say."
-_GENE_LIST = TEXT, "Name of the gene list."
-_NETWORK = TEXT, "Name of the network."
 _POOL = TEXT, "Name of the pool."
 
 table(
@@ -104,27 +105,27 @@ table(
 table(
     "ph_raw.gene_lists",
     "One row per loaded gene list.",
-    gene_list=_GENE_LIST,
+    gene_list=GENE_LIST,
     checksum=_CHECKSUM,
     loaded_at=_LOADED_AT,
 )
 table(
     "ph_raw.gene_list_names",
     "One row per gene list and name in it.",
-    gene_list=_GENE_LIST,
+    gene_list=GENE_LIST,
     name=(TEXT, "The gene's name, as the file has it."),
 )
 table(
     "ph_raw.networks",
     "One row per loaded network.",
-    network=_NETWORK,
+    network=NETWORK,
     checksum=_CHECKSUM,
     loaded_at=_LOADED_AT,
 )
 table(
     "ph_raw.network_names",
     "One row per network and undirected edge.",
-    network=_NETWORK,
+    network=NETWORK,
     name_a=(TEXT, "One gene's name, as the file has it."),
     name_b=(TEXT, "The other gene's name."),
     score=(NUMBER, "The edge's score, if the file has one."),
@@ -140,7 +141,7 @@ table(
     "ph_raw.pool_definitions",
     "One row per pool and gene list that feeds it.",
     pool=_POOL,
-    gene_list=_GENE_LIST,
+    gene_list=GENE_LIST,
     network=(TEXT, "Null where the list's own genes join the pool; else the network whose neighbours do."),
 )
 table(
@@ -212,6 +213,6 @@ table(
 table(
     "ph_raw.panel_removals",
     "One row per removal of a panel. Its results stay in ph_history.",
-    panel=(TEXT, "Name of the panel."),
+    panel=PANEL,
     last_run_id=(INTEGER, "The bare tables leave out this panel's runs up to this one."),
 )

@@ -1,11 +1,24 @@
 """Markers tested one by one."""
 
-from panelhouse.schema.declaration import COHORT, FEATURE, FLAG, INTEGER, NUMBER, OUTCOME, TEXT, TEXTS, Parent, result
+from panelhouse.schema.declaration import (
+    CI_HIGH,
+    CI_LOW,
+    COHORT,
+    FDR,
+    FEATURE,
+    FLAG,
+    GENE_LIST,
+    INTEGER,
+    NUMBER,
+    OUTCOME,
+    TEXT,
+    TEXTS,
+    Parent,
+    result,
+)
 
 _MARKER = TEXT, "A gene's symbol, the symbols of a feature of several genes, or else a feature's id."
 _SE = NUMBER, "Its standard error."
-_LOW = NUMBER, "Lower end of the 95% interval."
-_HIGH = NUMBER, "Upper end of the 95% interval."
 
 result(
     "differential_analyses",
@@ -38,16 +51,16 @@ detail(
     t=(NUMBER, "Moderated t statistic, or Wald's z for a time to an event."),
     auc=(NUMBER, "Above 0.5 where cases are higher; not adjusted."),
     p_value=(NUMBER, "Two-sided p value."),
-    fdr=(NUMBER, "Benjamini and Hochberg's false discovery rate over all features."),
+    fdr=FDR,
     gene_symbol=(TEXT, "The feature's genes, if it has any."),
     se=(NUMBER, "The difference's moderated standard error."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
 )
 detail(
     "gene_list_enrichments",
     "One row per tested cohort that has genes below an FDR of 0.05, and gene list with a measured gene.",
-    gene_list=(TEXT, "Name of the gene list."),
+    gene_list=GENE_LIST,
     n_measured=(INTEGER, "Its genes that were tested."),
     n_top=(INTEGER, "Those of them with a feature below that FDR."),
     n_expected=(NUMBER, "How many chance would give."),
@@ -96,8 +109,8 @@ detail(
     n_cohorts=(INTEGER, "The cohorts in which it has one."),
     effect_size=(NUMBER, "DerSimonian and Laird's random-effects mean of the effect sizes."),
     se=_SE,
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
     tau2=(NUMBER, "The variance of the true effect between cohorts."),
     i2=(NUMBER, "The fraction of the effects' scatter that sampling error does not explain."),
     q=(NUMBER, "Cochran's Q."),

@@ -1,11 +1,9 @@
 """What estimates hold only for a time to an event, or for several classes."""
 
-from panelhouse.schema.declaration import INTEGER, NUMBER, TEXT
+from panelhouse.schema.declaration import CI_HIGH, CI_LOW, INTEGER, NUMBER, TEXT
 from panelhouse.schema.estimates import detail
 
 _CLASS = TEXT, "The true class."
-_LOW = NUMBER, "Lower end of the 95% interval."
-_HIGH = NUMBER, "Upper end of the 95% interval."
 
 detail(
     "survival_curves",
@@ -13,8 +11,8 @@ detail(
     risk_group=(TEXT, "low, middle or high, by the thirds of the model's training samples."),
     time=(NUMBER, "0, or a time at which a subject has the event or is censored."),
     survival=(NUMBER, "The share without the event after that time."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
     n_at_risk=(INTEGER, "Subjects that are still followed at that time."),
 )
 detail(
@@ -23,8 +21,8 @@ detail(
     class_name=_CLASS,
     metric=(TEXT, "auc, sensitivity or specificity."),
     value=(NUMBER, "A fraction."),
-    ci_low=_LOW,
-    ci_high=_HIGH,
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
 )
 detail(
     "class_confusions",

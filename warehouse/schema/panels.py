@@ -1,10 +1,13 @@
 """Panels, and the record of how each was found."""
 
 from panelhouse.schema.declaration import (
+    CI_HIGH,
+    CI_LOW,
     FEATURE,
     FLAG,
     GENE,
     INTEGER,
+    NETWORK,
     NUMBER,
     PANEL,
     SAMPLE,
@@ -101,8 +104,8 @@ detail(
     is_all_features=(FLAG, "Whether this is the ridge regression."),
     metric=(TEXT, "What the value measures."),
     value=(NUMBER, "The nested estimate at this size. The best of these is optimistic."),
-    ci_low=(NUMBER, "Lower end of the 95% interval."),
-    ci_high=(NUMBER, "Upper end of the 95% interval."),
+    ci_low=CI_LOW,
+    ci_high=CI_HIGH,
 )
 detail(
     "abk_solutions",
@@ -143,7 +146,7 @@ detail(
 detail(
     "core_edges",
     "One row per literature core and network edge between two of its parent's genes.",
-    network=(TEXT, "Name of the network."),
+    network=NETWORK,
     gene_a=(TEXT, "The symbol that sorts first."),
     gene_b=(TEXT, "The other symbol."),
 )
