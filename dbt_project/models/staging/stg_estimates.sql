@@ -11,6 +11,5 @@ select
     is_optimistic,
     is_uncalibrated,
     is_stale,
-    run_id,
-    estimate_id
+    run_id
 from {{ source('results', 'estimates') }}

@@ -19,7 +19,9 @@ models:
   - name: int_given_markers
     description: One row per model, sample and marker, after scale, floor and correction.
   - name: int_given_shifts
-    description: One row per model, sample and marker, with whether its level has moved or gaps shift the scores.
+    description: >-
+      One row per model, sample and marker, with why the sample gets no score, and whether the marker's level has moved
+      or gaps shift the scores.
   - name: int_given_logarithms
     description: One row per model that the table fits far better with the logarithm left out or put in.
   - name: int_given_units

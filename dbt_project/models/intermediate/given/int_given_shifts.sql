@@ -5,11 +5,13 @@
 with _markers as (
     select
         *,
-        count(value) over by_sample > 0
-        and (
-            bool_or(is_other_assay) over by_sample
-            or 2 * count(*) filter (where is_far) over by_sample <= count(value) over by_sample
-        ) as is_scored,
+        case
+            when count(value) over by_sample = 0 then 'no marker has a value'
+            when bool_or(is_other_assay) over by_sample then null
+            when 2 * count(*) filter (where is_far) over by_sample > count(value) over by_sample
+                then 'most markers are not on the model''s scale'
+        end as problem,
+        problem is null as is_scored,
         sum(case when value is null then gap_pull else 0 end) over by_sample as added_by_gaps,
         max(position) over (partition by run_id) as n_markers
     from {{ ref('int_given_markers') }}
@@ -101,7 +103,7 @@ select
     value,
     corrected,
     is_far,
-    is_other_assay,
+    problem,
     missing_covariates,
     has_moved
     or run_id in (select _dim.run_id from _dim)

@@ -19,11 +19,7 @@ _sums as (
         sample_id,
         sum(weight * z) as linear,
         sum(weight * asinh(z) + band_weight * abs(asinh(z))) as arcsinh,
-        case
-            when count(value) = 0 then 'no marker has a value'
-            when bool_or(is_other_assay) then null
-            when 2 * count(*) filter (where is_far) > count(value) then 'most markers are not on the model''s scale'
-        end as problem,
+        any_value(problem) as problem,
         list(feature_id order by position) filter (where value is null) as missing_markers,
         list_sort(any_value(missing_covariates)) as missing_covariates,
         list(feature_id order by position) filter (where is_far) as implausible_markers,
