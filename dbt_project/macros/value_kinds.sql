@@ -52,7 +52,7 @@
     {{ kinds_of_shapes(features, key, carried) }}
 {% endmacro %}
 
-{# The same from each feature's `shape`. docs/cohorts.md gives the reason for each test. #}
+{# The same from each feature's `shape`. docs/preprocessing.md gives the reason for each test. #}
 {% macro kinds_of_shapes(features, key, carried=none) %}
     with _per_feature as (
         select

@@ -54,14 +54,14 @@ models:
     columns:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - name: purpose
-        description: case, control, where or stratum.
+        description: case, control, class, number, time, where or stratum.
       - name: comparison
         description: How the value is set against the pattern.
       - {name: key, description: '{{ doc("key") }}'}
       - name: pattern
         description: A value or a glob.
       - name: stratum
-        description: For a stratum rule, the name that matching values get.
+        description: For a stratum or class rule, the name that matching values get.
 
   - name: stg_dataset_features
     description: One row per dataset and feature, with its values.

@@ -31,20 +31,14 @@ models:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: sample_id, description: '{{ doc("sample_id") }}'}
       - {name: label, description: '{{ doc("label") }}'}
-      - name: matches_case
-        description: Whether the label matches a case pattern.
-      - name: matches_control
-        description: Whether the label matches a control pattern.
-      - name: failed_filter
-        description: The key of a filter that the sample does not pass.
+      - {name: matches_case, description: '{{ doc("matches_case") }}'}
+      - {name: matches_control, description: '{{ doc("matches_control") }}'}
+      - {name: failed_filter, description: '{{ doc("failed_filter") }}'}
       - name: mapped_stratum
         description: The name that a stratum rule gives the sample.
-      - name: classes
-        description: The names of the classes whose patterns the label matches.
-      - name: outcome_value
-        description: The outcome, if it is a number.
-      - name: written_time
-        description: The time as it is written.
+      - {name: classes, description: '{{ doc("classes") }}'}
+      - {name: outcome_value, description: '{{ doc("outcome_value") }}'}
+      - {name: written_time, description: '{{ doc("written_time") }}'}
 
   - name: int_sample_ages
     description: One row per sample of a cohort that has ages, read as people write them.
@@ -54,8 +48,7 @@ models:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: sample_id, description: '{{ doc("sample_id") }}'}
       - {name: age, description: '{{ doc("age") }}'}
-      - name: age_problem
-        description: Why a written age was not taken.
+      - {name: age_problem, description: '{{ doc("age_problem") }}'}
 
   - name: int_sample_facts
     description: One row per cohort and sample, with everything that its attributes say.
@@ -65,31 +58,23 @@ models:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: sample_id, description: '{{ doc("sample_id") }}'}
       - {name: label, description: '{{ doc("label") }}'}
-      - name: matches_case
-        description: Whether the label matches a case pattern.
-      - name: matches_control
-        description: Whether the label matches a control pattern.
-      - name: failed_filter
-        description: The key of a filter that the sample does not pass.
+      - {name: matches_case, description: '{{ doc("matches_case") }}'}
+      - {name: matches_control, description: '{{ doc("matches_control") }}'}
+      - {name: failed_filter, description: '{{ doc("failed_filter") }}'}
       - name: is_labelled
-        description: Whether the sample passes the filters and is in exactly one class.
+        description: Whether the sample passes the filters, and has a number or is in exactly one class.
       - {name: age, description: '{{ doc("age") }}'}
-      - name: age_problem
-        description: Why a written age was not taken.
+      - {name: age_problem, description: '{{ doc("age_problem") }}'}
       - {name: sex, description: '{{ doc("sex") }}'}
       - name: sex_problem
         description: Why a written sex was not taken.
       - {name: subject, description: '{{ doc("subject") }}'}
       - {name: batch, description: '{{ doc("batch") }}'}
       - {name: stratum, description: '{{ doc("stratum") }}'}
-      - name: classes
-        description: The names of the classes whose patterns the label matches.
-      - name: outcome_value
-        description: The outcome, if it is a number.
-      - name: written_time
-        description: The time as it is written.
-      - name: time
-        description: The time of the event or of censoring.
+      - {name: classes, description: '{{ doc("classes") }}'}
+      - {name: outcome_value, description: '{{ doc("outcome_value") }}'}
+      - {name: written_time, description: '{{ doc("written_time") }}'}
+      - {name: time, description: '{{ doc("time") }}'}
 
   - name: int_sample_covariates
     description: One row per cohort, sample and covariate. Age and sex are here even if they are not corrected for.
@@ -116,15 +101,13 @@ models:
       - {name: batch, description: '{{ doc("batch") }}'}
       - {name: stratum, description: '{{ doc("stratum") }}'}
       - {name: exclusion_code, description: '{{ doc("sample_exclusion_code") }}'}
-      - {name: failed_filter, description: The key of a filter that the sample does not pass.}
+      - {name: failed_filter, description: '{{ doc("failed_filter") }}'}
       - {name: covariate_problems, description: The covariates that are missing or cannot be read.}
       - {name: sample_position, description: '{{ doc("sample_position") }}'}
       - {name: value_sum, description: '{{ doc("value_sum") }}'}
       - {name: cohort_version, description: '{{ doc("cohort_version") }}'}
-      - name: time
-        description: The time of the event or of censoring.
-      - name: outcome_value
-        description: The outcome, if it is a number.
+      - {name: time, description: '{{ doc("time") }}'}
+      - {name: outcome_value, description: '{{ doc("outcome_value") }}'}
       - name: class_name
         description: The class, if there are several.
       - name: outcome

@@ -10,8 +10,7 @@ models:
         data_tests:
           - not_null
       - {name: label, description: '{{ doc("label") }}'}
-      - name: is_case
-        description: True for a case or an event, false for a control or a censored time, null for any other sample.
+      - {name: is_case, description: '{{ doc("is_case") }}'}
       - {name: age, description: '{{ doc("age") }}'}
       - name: sex
         description: '{{ doc("sex") }}'
@@ -157,9 +156,9 @@ models:
       - {name: cohort, description: '{{ doc("cohort") }}'}
       - {name: dataset, description: '{{ doc("dataset") }}'}
       - name: n_cases
-        description: Included cases.
+        description: Included cases, or events.
       - name: n_controls
-        description: Included controls.
+        description: Included controls, or censored samples.
       - name: n_excluded
         description: Samples of the dataset that are left out.
       - name: n_candidates

@@ -12,7 +12,7 @@ models:
       - name: stratum
         description: The stratum that was predicted; null for the whole cohort.
       - name: protocol
-        description: search, nested, loocv, holdout, kfold, transfer or transfer_aligned.
+        description: search, nested, loocv, holdout, kfold, transfer, transfer_aligned or next_cohort.
       - name: alignment
         description: For transfer_aligned, how the levels were aligned.
       - {name: classifier, description: '{{ doc("classifier") }}'}
@@ -59,9 +59,7 @@ models:
       - {name: correlation, description: 'Of the predicted and the true number.'}
 
   - name: panel_scores
-    description: >-
-      One row per panel, predicted cohort and metric (auc or accuracy), with the scores of its selection beside
-      those in that cohort.
+    description: One row per panel, predicted cohort and metric, with the scores of its selection beside those in that cohort.
     data_tests:
       - unique_key: {arguments: {columns: [panel, cohort, metric]}}
     columns:
@@ -72,7 +70,7 @@ models:
       - name: cohort
         description: The cohort that was predicted.
       - name: metric
-        description: auc or accuracy.
+        description: auc, accuracy, balanced_accuracy, c_index or r2.
       - name: search
         description: The selector's own score. It is always optimistic.
       - name: nested

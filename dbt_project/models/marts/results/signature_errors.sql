@@ -12,6 +12,6 @@ select
     bool_or(is_optimistic) as is_optimistic,
     bool_or(is_stale) as is_stale
 from {{ ref('classifier_errors') }}
--- The two classifiers that validate a panel by default are not among the paper's 24.
+-- The methods' own classifiers are not among the paper's 24.
 where classifier not in ('SVM', 'auto', 'lasso', 'elastic-net')
 group by panel, test_set

@@ -14,10 +14,15 @@ models:
           - relationships: {arguments: {to: ref('samples'), field: cohort}}
       - {name: sample_id, description: '{{ doc("sample_id") }}'}
       - name: score
-        description: Higher is more like a case; null if a marker has no value in any sample, or most are implausible.
-      - {name: probability, description: "Of being a case, at the training share of cases; null for SVM and SMO."}
-      - {name: predicted_case, description: The call.}
-      - {name: missing_markers, description: Markers without a value. They take their training median.}
+        description: >-
+          Higher is more like a case, or an earlier event; or the predicted number; or that of the class called. Null if
+          the cohort has no value for a marker that needs one, or if the sample has no values or mostly implausible ones.
+      - name: probability
+        description: >-
+          Of being a case, at the training share of cases; of an event by the horizon; or of the class called. Null for
+          a number, SVM and SMO.
+      - {name: predicted_case, description: 'The call, with two classes.'}
+      - {name: missing_markers, description: Markers without a value. They are filled as in training.}
       - {name: missing_covariates, description: Covariates that are unknown. They take their training mean.}
       - {name: implausible_markers, description: Markers far outside the training range.}
       - name: run_id
@@ -32,8 +37,8 @@ models:
   - name: score_samples
     description: >-
       A table macro, as in score_samples('panel', 'my_table'). One row per locked model of the panel and sample of a
-      table of sample_id, name and value. It has the columns of model_scores but cohort, and problem, which says why
-      a sample has no score.
+      table of sample_id, name and value. It has the columns of model_scores but cohort and predicted_group, and
+      problem, which says why a sample has no score.
     config:
       materialized: table_function
       parameters: [panel_name, table_name]
