@@ -27,7 +27,7 @@ _turns: dict[Path, threading.RLock] = {}
 _LOCKED = re.compile(r"Could not set lock|already open in|used by another process")
 _HOLDER = re.compile(r"(?:held|open) in\s+(.+?\(PID \d+\))", re.DOTALL)
 _OTHER_KIND = re.compile(r"not a valid DuckDB|in-memory database|Extension |Is a directory")
-_SCHEMAS = ("ph_raw", "ph_history", "ph_staging")
+_SCHEMAS = ("ph_raw", "ph_history", "ph_staging", "ph_attributes")
 _NO_BAR = "set enable_progress_bar = false"
 
 

@@ -27,7 +27,6 @@ _NUMBERS = pa.list_(pa.float64())
 _SCHEMA = pa.schema(
     {
         "cohort": pa.string(),
-        "dataset": pa.string(),
         "feature_id": pa.string(),
         "feature_position": pa.int32(),
         "floor": pa.float64(),
@@ -73,7 +72,7 @@ def _blocks(definition: dict[str, Any], relations: CohortRelations) -> Iterator[
     # The candidates are normalised, as in an analysis. The others stay as they are.
     for condition, normalise in (("is null", definition["normalise"]), ("is not null", Normalisation.NONE)):
         chosen = features.filter(f"exclusion_code {condition}")
-        keys = chosen.select("cohort, dataset, feature_id, feature_position, cohort_version").to_arrow_table()
+        keys = chosen.select("cohort, feature_id, feature_position, cohort_version").to_arrow_table()
         if not keys.num_rows:
             continue
         measured = Cohort(

@@ -261,3 +261,15 @@ def test_a_comma_that_may_part_thousands_is_not_taken_for_a_decimal_sign():
     check_commas(rows, "label", "days")
     with pytest.raises(WarehouseError, match=r"part thousands: s0 \(1,311\)"):
         check_commas(rows[:2], "label", "days")
+
+
+def test_an_impossible_age_is_missing_for_every_outcome(tmp_path):
+    warehouse, frame = Warehouse(tmp_path / "ages.duckdb", quiet=True), synthetic()
+    frame.loc[[4, 9], "age"] = [0, 150]
+    warehouse.load_table(frame, name="table", markers=["m?"])
+    for kind, definition in DEFINITIONS.items():
+        warehouse.define(kind, dataset="table", **definition)
+    excluded = warehouse.sql("from samples where exclusion_reason like '%cannot be right among adults'")
+    assert excluded.groupby("cohort").sample_id.agg(sorted).to_dict() == {
+        kind: ["s004", "s009"] for kind in DEFINITIONS
+    }

@@ -135,6 +135,7 @@ REFUSED = {
     "empty.duckdb": (lambda path, _: path.touch(), NOT_OURS),
     "cut_short.duckdb": (lambda path, built: path.write_bytes(built.path.read_bytes()[:300_000]), "restore it"),
     "ph_raw.duckdb": (lambda path, built: built.path.rename(path), "Rename the file"),
+    "ph_attributes.duckdb": (lambda path, built: built.path.rename(path), "Rename the file"),
 }
 
 

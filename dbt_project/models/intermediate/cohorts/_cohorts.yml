@@ -39,6 +39,7 @@ models:
       - {name: classes, description: '{{ doc("classes") }}'}
       - {name: outcome_value, description: '{{ doc("outcome_value") }}'}
       - {name: written_time, description: '{{ doc("written_time") }}'}
+      - {name: is_labelled, description: '{{ doc("is_labelled") }}'}
 
   - name: int_sample_ages
     description: One row per sample of a cohort that has ages, read as people write them.
@@ -61,8 +62,7 @@ models:
       - {name: matches_case, description: '{{ doc("matches_case") }}'}
       - {name: matches_control, description: '{{ doc("matches_control") }}'}
       - {name: failed_filter, description: '{{ doc("failed_filter") }}'}
-      - name: is_labelled
-        description: Whether the sample passes the filters, and has a number or is in exactly one class.
+      - {name: is_labelled, description: '{{ doc("is_labelled") }}'}
       - {name: age, description: '{{ doc("age") }}'}
       - {name: age_problem, description: '{{ doc("age_problem") }}'}
       - {name: sex, description: '{{ doc("sex") }}'}
@@ -159,7 +159,6 @@ models:
       - unique_key: {arguments: {columns: [cohort, feature_id, part]}}
     columns:
       - {name: cohort, description: '{{ doc("cohort") }}'}
-      - {name: dataset, description: '{{ doc("dataset") }}'}
       - {name: feature_id, description: '{{ doc("feature_id") }}'}
       - {name: feature_position, description: '{{ doc("feature_position") }}'}
       - {name: floor, description: '{{ doc("floor") }}'}

@@ -5,7 +5,7 @@ with written as (
         attributes.key,
         attributes.value as written_age,
         {{ age_parts('attributes.value') }} as parts,
-        labels.failed_filter is null and (labels.matches_case or labels.matches_control) as is_labelled
+        labels.is_labelled
     from {{ ref('int_cohort_attributes') }} as attributes
     inner join {{ ref('stg_cohorts') }} as cohorts
         on attributes.cohort = cohorts.cohort and attributes.key = cohorts.age_key

@@ -39,11 +39,7 @@ select
     labels.matches_case,
     labels.matches_control,
     labels.failed_filter,
-    labels.failed_filter is null and (
-        labels.matches_case != labels.matches_control
-        or labels.outcome_value is not null
-        or coalesce(len(labels.classes), 0) = 1
-    ) as is_labelled,
+    labels.is_labelled,
     labels.classes,
     labels.outcome_value,
     labels.written_time,

@@ -46,6 +46,8 @@ select
     min(stratum) filter (where purpose = 'stratum') as mapped_stratum,
     any_value(names) filter (where purpose = 'class') as classes,
     any_value({{ as_finite('value') }}) filter (where purpose = 'number') as outcome_value,
-    any_value(value) filter (where purpose = 'time') as written_time
+    any_value(value) filter (where purpose = 'time') as written_time,
+    failed_filter is null
+    and (matches_case != matches_control or outcome_value is not null or coalesce(len(classes), 0) = 1) as is_labelled
 from tested
 group by cohort, sample_id
