@@ -34,7 +34,7 @@ def add(warehouse: Warehouse, name: str, scenario: Scenario, replicates: int, st
         frame.insert(0, "sample_id", [f"r{seed}_{row}" for row in range(len(frame))])
         if "subject_id" in frame:
             frame["subject_id"] += f"_{seed}"
-    warehouse.load_table(pd.concat(frames, ignore_index=True), name=name)
+    warehouse.load_table(pd.concat(frames, ignore_index=True), name=name, attributes=["none"])
     warehouse.define(name, label="group", case="AD", control="HC", **scenario.define)
 
 

@@ -12,7 +12,7 @@ from panelhouse.analysis.locked.model import LockedModel
 
 @dataclass(frozen=True)
 class GapShares:
-    """Each marker's share of gaps in the training groups, as groups by markers, and the size of each group."""
+    """Each marker's share of gaps in every group that training may have had, as groups by markers, and their sizes."""
 
     shares: Floats
     sizes: Ints
@@ -25,24 +25,26 @@ def training_gaps(locked: LockedModel) -> GapShares:
 
 
 def _of_two_groups(locked: LockedModel) -> GapShares:
-    training = locked.training
-    sizes = np.maximum(_group_sizes(locked), 1)
-    counts = np.array([training.n_cases, training.n_controls])
+    training, splits = locked.training, _splits(locked)
+    sizes = np.maximum(np.ravel(splits), 1)
+    counts = np.array([training.n_cases, training.n_controls] * len(splits))
     return GapShares(1 - counts / sizes[:, None], sizes)
 
 
-def _group_sizes(locked: LockedModel) -> tuple[int, int]:
-    """A number is split in halves, and a time into the events, up to half of the samples, and the rest.
+def _splits(locked: LockedModel) -> list[tuple[int, int]]:
+    """The sizes of the two groups or, where the file leaves them open, the two extremes.
 
-    Ties move that split. It is then known as far as no group can be smaller than its count of any marker.
+    A number is split in halves, and a time into the events, up to half of the samples, and the rest. Ties move that
+    split, so it is known only as far as no group can be smaller than its count of any marker.
     """
     origin, training, link = locked.origin, locked.training, locked.classifier.formula.link
     if link is None:
-        return origin.n_cases, origin.n_controls
+        return [(origin.n_cases, origin.n_controls)]
     n_samples = _n_samples(locked)
-    untied = min(origin.n_cases, n_samples // 2) if isinstance(link, Hazard) else n_samples // 2
-    first = int(np.clip(untied, training.n_cases.max(), n_samples - training.n_controls.max()))
-    return first, n_samples - first
+    least, most = int(training.n_cases.max()), n_samples - int(training.n_controls.max())
+    if isinstance(link, Hazard):
+        least, most = max(least, min(origin.n_cases, n_samples // 2)), min(most, origin.n_cases)
+    return [(first, n_samples - first) for first in sorted({least, most})]
 
 
 def _of_several_classes(locked: LockedModel, link: Softmax) -> GapShares:

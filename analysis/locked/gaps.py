@@ -16,7 +16,8 @@ from panelhouse.analysis.steps.impute import Impute
 class UsualGaps:
     """`pulls` are what a gap in each marker adds to the markers' weighted sum.
 
-    `shares` of gaps are training groups by markers. `added` is what they added to the sum, as if it were one marker.
+    `shares` of gaps are those of the two training groups that they pulled furthest down and up. `added` is what they
+    added to the sum, as if it were one marker with the spread of the whole sum.
     """
 
     pulls: Floats
@@ -35,15 +36,18 @@ def usual_gaps(locked: LockedModel) -> UsualGaps:
     if isinstance(locked.classifier.formula.link, Softmax):
         # Each marker has extreme classes of its own, so the groups are those that would pull furthest down and up.
         shares = np.where(pulls > 0, shares, shares[::-1])
+    extremes = np.argsort(shares @ pulls, kind="stable")[[0, -1]]
+    shares, sizes = shares[extremes], gaps.sizes[extremes]
     sums = shares @ pulls
+    variance = np.sum((weights * training.sd) ** 2) + np.mean(shares * (1 - shares) @ pulls**2)
     added = Distribution(
         case_mean=sums[:1],
         control_mean=sums[1:],
-        sd=np.array([np.linalg.norm(weights * training.sd)]),
+        sd=np.sqrt([variance]),
         minimum=np.array([-np.inf]),
         maximum=np.array([np.inf]),
-        n_cases=gaps.sizes[:1],
-        n_controls=gaps.sizes[1:],
+        n_cases=sizes[:1],
+        n_controls=sizes[1:],
     )
     return UsualGaps(pulls, shares, added)
 

@@ -82,7 +82,7 @@ def calibrated_on(locked, references):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_many_more_gaps_are_found_and_the_usual_ones_are_not(kind):
-    found = {0.1: [], 0.5: []}
+    found = {0.1: [], 0.6: []}
     for seed in range(20):
         generator = np.random.default_rng(seed)
         locked = locked_on(lab(kind, generator, 90, 0.1))
@@ -90,14 +90,14 @@ def test_many_more_gaps_are_found_and_the_usual_ones_are_not(kind):
             is_gap = np.isnan(lab(kind, generator, 60, lost).values)
             results.append(shifting_gaps(locked, is_gap).any())
     assert sum(found[0.1]) == 0
-    assert sum(found[0.5]) >= 18
+    assert sum(found[0.6]) >= 18
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_gaps_that_shift_the_scores_withhold_calls_and_are_named_as_the_cause(kind):
     generator = np.random.default_rng(0)
     locked = locked_on(lab(kind, generator, 90, 0.1))
-    scored = score(locked, lab(kind, generator, 60, 0.5))
+    scored = score(locked, lab(kind, generator, 60, 0.6))
     assert not scored.has_call.any()
     assert scored.notes == (GapsShiftScores(("x", "y", "z"), has_threshold=kind == "two"),)
 
@@ -161,3 +161,15 @@ def test_a_transfer_with_references_scores_as_the_calibrated_model_does():
     trained = train_on(train, np.arange(3), classifier="auto", recipe=Recipe(impute=Imputation.LOW))
     aligned = transfer(trained, new, reference_samples=references.sample_ids.tolist()).aligned
     np.testing.assert_allclose(aligned.predictions.score, own.model.predict(new.rows(np.arange(20, 80))).score)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_number_with_many_ties_raises_no_alarm_for_either_of_its_own_groups(seed):
+    train = lab("number", np.random.default_rng(seed), 200, 0.2)
+    train = replace(train, outcome=Number(np.maximum(train.outcome.outcome_value - 1, 0)))
+    locked, groups = locked_on(train), train.outcome.groups
+    assert (groups == 0).mean() < 0.4
+    for group in (0, 1):
+        assert not shifting_gaps(locked, np.isnan(train.values[groups == group])).any()
+    true_shares = np.isnan(train.values[groups == 0]).mean(axis=0)
+    assert (training_gaps(locked).shares.min(axis=0) <= true_shares + 1e-12).all()

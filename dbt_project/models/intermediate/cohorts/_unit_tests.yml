@@ -15,13 +15,13 @@ unit_tests:
           - {cohort: c, sample_id: g, key: age, value: old}
       - input: ref('int_sample_labels')
         rows:
-          - {cohort: c, sample_id: a, matches_case: true}
-          - {cohort: c, sample_id: b, matches_case: true}
-          - {cohort: c, sample_id: c, matches_case: true}
-          - {cohort: c, sample_id: d, matches_case: true}
-          - {cohort: c, sample_id: e, matches_case: true}
-          - {cohort: c, sample_id: f, matches_case: true}
-          - {cohort: c, sample_id: g, matches_case: true}
+          - {cohort: c, sample_id: a, is_labelled: true}
+          - {cohort: c, sample_id: b, is_labelled: true}
+          - {cohort: c, sample_id: c, is_labelled: true}
+          - {cohort: c, sample_id: d, is_labelled: true}
+          - {cohort: c, sample_id: e, is_labelled: true}
+          - {cohort: c, sample_id: f, is_labelled: true}
+          - {cohort: c, sample_id: g, is_labelled: true}
     expect:
       rows:
         - {sample_id: a, age: 63, age_problem: null}
