@@ -1,5 +1,6 @@
 """A private place in which to write a file, so that its real name never holds half of it."""
 
+import errno
 import hashlib
 import os
 import shutil
@@ -15,6 +16,10 @@ def drafting(path: Path) -> Iterator[Path]:
     folder = Path(tempfile.mkdtemp(dir=path.parent, prefix=_prefix(path)))
     try:
         yield folder
+    except FileNotFoundError as error:
+        if folder.exists():
+            raise
+        raise OSError(errno.EBUSY, "another command wrote it at the same time") from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
     discard_drafts(path)

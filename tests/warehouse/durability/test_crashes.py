@@ -9,6 +9,8 @@ import pytest
 from panelhouse import Warehouse, WarehouseError
 from panelhouse.drafts import drafting
 from panelhouse.marts.builds import update_marts
+from panelhouse.query import replacing
+from panelhouse.store import Store
 from tests.warehouse.durability.holders import run_and_die
 from tests.warehouse.synthetic import LABELS, cohort_frame, rows
 
@@ -55,6 +57,19 @@ def test_the_next_export_clears_away_the_draft_of_a_killed_one(built, tmp_path):
     assert len(list(tmp_path.iterdir())) == 3
     built.sql_to("select 1", tmp_path / "out.csv")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["other.csv", "out.csv", built.path.name]
+
+
+def test_of_two_commands_that_write_one_file_the_slower_says_so(built, tmp_path):
+    path = tmp_path / "out.csv"
+
+    def write_slowly():
+        with replacing(Store(built.path), path) as draft:
+            built.sql_to("select 1 as quicker", path)
+            draft.write_text("slower")
+
+    with pytest.raises(WarehouseError, match="another command wrote it"):
+        write_slowly()
+    assert path.read_text().split() == ["quicker", "1"]
 
 
 def test_a_warehouse_is_created_on_a_disk_without_links(tmp_path, monkeypatch):
