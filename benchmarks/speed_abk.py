@@ -31,7 +31,7 @@ def weka_cut_points(cohorts: list[Cohort]) -> list[tuple[float, list[list[float]
     with TemporaryDirectory() as folder:
         paths = [Path(folder, f"{number}.arff") for number in range(len(cohorts))]
         for path, cohort in zip(paths, cohorts, strict=True):
-            write_arff(path, cohort.values, cohort.outcome)
+            write_arff(path, cohort.values, cohort.is_case)
             path.write_text(path.read_text().replace("nan,", "?,"))
         jar = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
         command = ["java", "-cp", jar, Path(__file__).with_name("WekaDiscretise.java"), *paths]
