@@ -14,6 +14,7 @@ from panelhouse.analysis.arrays import Bools, Floats
 from panelhouse.analysis.errors import AnalysisError
 from panelhouse.analysis.formulas import Linear
 from panelhouse.analysis.inputs import two_classes, validated
+from panelhouse.analysis.metrics.results import Scores
 
 # An option means the same in every classifier that has it: its type, its open range, and both in words.
 _COUNT = (Integral, 0, np.inf, "a whole number of at least 1")
@@ -62,8 +63,13 @@ class TwoClassClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The more probable label of each sample."""
-        is_case = self._case_probability(self._checked(X)) >= 0.5
+        is_case = self.scores_in_one_pass(X).predicted_case
         return self.classes_[is_case.astype(np.intp)]
+
+    def scores_in_one_pass(self, X: ArrayLike) -> Scores:
+        """What `predict` and `predict_proba` say of the case, with its probability as the score."""
+        probability = np.asarray(self._case_probability(self._checked(X)), dtype=np.float64)
+        return Scores(probability, probability >= 0.5, probability)
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)

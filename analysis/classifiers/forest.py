@@ -172,9 +172,21 @@ def _grow(
 
 @njit(cache=True, nogil=True)
 def _add_votes(values: Floats, n_trees: int, links: Ints, numbers: Floats, total: Floats) -> None:
+    """All samples go down a tree together, a level at a time, so that none waits for its own last step."""
+    rows, nodes = np.empty(len(values), np.uintp), np.empty(len(values), np.uintp)
     for tree in range(n_trees):
         for row in range(len(values)):
-            node = tree
-            while links[node, 0] != LEAF:
-                node = links[node, 1] + (values[row, links[node, 0]] >= numbers[node])
-            total[row] += numbers[node]
+            rows[row], nodes[row] = row, tree
+        n_descending = 0 if links[tree, 0] == LEAF else len(values)
+        while n_descending:
+            n_left = np.uintp(0)
+            for place in range(n_descending):  # without a branch
+                sample = rows[place]
+                node = nodes[sample]
+                is_high = values[sample, np.uintp(links[node, 0])] >= numbers[node]
+                child = nodes[sample] = np.uintp(links[node, 1] + is_high)
+                rows[n_left] = sample
+                n_left += np.uintp(links[child, 0] != LEAF)
+            n_descending = int(np.intp(n_left))
+        for row in range(len(values)):
+            total[row] += numbers[nodes[row]]

@@ -104,6 +104,8 @@ def score_with(model: Any, values: Floats) -> Scores:
         return model.scores(values)
     if hasattr(model, "formula_") and (model.formula_.is_log_odds or model.formula_.link):
         return model.formula_.scores(values)
+    if hasattr(model, "scores_in_one_pass") and not hasattr(model, "decision_function"):
+        return model.scores_in_one_pass(values)
     probability = model.predict_proba(values)[:, 1] if hasattr(model, "predict_proba") else None
     if hasattr(model, "decision_function"):
         score = model.decision_function(values)
