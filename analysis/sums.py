@@ -22,35 +22,42 @@ def levelled_sums(by_feature: Floats, rows: Floats, weights: Floats) -> tuple[Fl
     # With room for a last, incomplete tile.
     products, squares = np.zeros((len(rows) + 1, n_markers + 3)), np.zeros((len(weights) + 1, n_markers + 3))
     for start in range(0, n_samples, _SAMPLES_PER_TILE):
-        width = min(_SAMPLES_PER_TILE, n_samples - start)
-        levelled, squared = np.zeros((4, width)), np.zeros((4, width))
         for first in range(0, n_markers, 4):
-            for place in range(min(4, n_markers - first)):
-                own, level = by_feature[first + place][start:], by_feature[first + place, 0]
-                for sample in range(width):
-                    value = own[sample] - level
-                    levelled[place, sample], squared[place, sample] = value, value * value
-            _add_products(levelled, rows, start, products, first)
-            _add_products(squared, weights, start, squares, first)
+            _add_products(by_feature, first, start, rows, False, products)
+            _add_products(by_feature, first, start, weights, True, squares)
     return products[:-1, :n_markers].copy(), squares[:-1, :n_markers].copy()
 
 
 @njit(nogil=True, fastmath={"reassoc", "contract"})
-def _add_products(tile: Floats, rows: Floats, start: int, totals: Floats, first: int) -> None:
-    """Of four markers with two rows at a time, so that six numbers that are read serve eight sums."""
-    a, b, c, d = tile[0], tile[1], tile[2], tile[3]
+def _add_products(by_feature: Floats, first: int, start: int, rows: Floats, is_squared: bool, totals: Floats) -> None:
+    """Of a tile of four markers with two rows at a time, so that six numbers that are read serve eight sums."""
+    last = len(by_feature) - 1
+    a, b = by_feature[first], by_feature[min(first + 1, last)]
+    c, d = by_feature[min(first + 2, last)], by_feature[min(first + 3, last)]
+    level_a, level_b, level_c, level_d = a[0], b[0], c[0], d[0]
+    a, b, c, d = a[start:], b[start:], c[start:], d[start:]
     for row in range(0, len(rows), 2):
         x, y = rows[row][start:], rows[min(row + 1, len(rows) - 1)][start:]
         xa = xb = xc = xd = ya = yb = yc = yd = 0.0
-        for sample in range(len(a)):
-            xa += x[sample] * a[sample]
-            xb += x[sample] * b[sample]
-            xc += x[sample] * c[sample]
-            xd += x[sample] * d[sample]
-            ya += y[sample] * a[sample]
-            yb += y[sample] * b[sample]
-            yc += y[sample] * c[sample]
-            yd += y[sample] * d[sample]
+        for sample in range(min(_SAMPLES_PER_TILE, len(a))):
+            of_a = _levelled(a[sample], level_a, is_squared)
+            of_b = _levelled(b[sample], level_b, is_squared)
+            of_c = _levelled(c[sample], level_c, is_squared)
+            of_d = _levelled(d[sample], level_d, is_squared)
+            xa += x[sample] * of_a
+            xb += x[sample] * of_b
+            xc += x[sample] * of_c
+            xd += x[sample] * of_d
+            ya += y[sample] * of_a
+            yb += y[sample] * of_b
+            yc += y[sample] * of_c
+            yd += y[sample] * of_d
         for place, (of_x, of_y) in enumerate(((xa, ya), (xb, yb), (xc, yc), (xd, yd))):
             totals[row, first + place] += of_x
             totals[row + 1, first + place] += of_y
+
+
+@njit(nogil=True, fastmath=False)  # so that the level is taken off first
+def _levelled(value: float, level: float, is_squared: bool) -> float:
+    difference = value - level
+    return difference * difference if is_squared else difference

@@ -8,10 +8,12 @@ from sklearn import config_context
 from sklearn.linear_model import enet_path
 
 from panelhouse.analysis.arrays import Bools, Floats, Ints
+from panelhouse.analysis.lasso.terms import residuals_of, terms_of
 from panelhouse.analysis.likelihoods import Likelihood
 from panelhouse.analysis.sums import levelled_sums
 
 _MOST_ROUNDS = 200
+_MOST_HALVINGS = 30
 _LEAST_CURVATURE = 1e-5
 
 
@@ -41,8 +43,9 @@ class Solver:
         self.centres, variances = values[0] + self._above_first, squares - self._above_first**2
         varies = variances > 1e-13 * squares + (1e-12 * self.centres) ** 2
         self.factors = np.where(varies, variances, np.inf) ** -0.5
-        self._free = np.column_stack([np.ones(len(values)), self._inputs(self.forced), nuisance - shares @ nuisance])
-        self._free_coefficients = np.zeros((self._free.shape[1], likelihood.n_scores))
+        given = self._terms(np.ones((1, len(values))), self.forced)
+        self._free = np.ascontiguousarray(np.vstack([given, (nuisance - shares @ nuisance).T]))
+        self._free_coefficients = np.zeros((len(self._free), likelihood.n_scores))
         self._coefficients = np.zeros((values.shape[1], likelihood.n_scores))
         self.scores = np.zeros((len(values), likelihood.n_scores))
         self._descend(np.empty(0, np.intp), 0.0)
@@ -86,8 +89,8 @@ class Solver:
     def _likely_at(self, penalty: float) -> Bools:
         return np.asarray(self._coefficients.any(axis=1) | (self._pulls > max(2 * penalty - self._penalty, 0.0)))
 
-    def _inputs(self, columns: Ints) -> Floats:
-        return (self.values[:, columns] - self.centres[columns]) * self.factors[columns]
+    def _terms(self, free: Floats, columns: Ints) -> Floats:
+        return terms_of(free, self.values.T, columns, self.centres, self.factors)
 
     @classmethod
     def _measure_pulls(cls, solvers: Sequence[Self]) -> None:
@@ -103,55 +106,53 @@ class Solver:
 
     def _descend(self, columns: Ints, penalty: float) -> None:
         """Iteratively reweighted least squares. A step that makes things worse is halved."""
-        inputs, n_free = self._inputs(columns), self._free.shape[1]
-        terms = np.vstack([self._free.T, inputs.T]).T  # by columns, as coordinate descent reads them
+        terms, n_free = self._terms(self._free, columns), len(self._free)
 
-        def objective(both: Floats) -> float:
-            sizes = np.linalg.norm(both[n_free:], axis=1)
+        def objective(both: Floats, scores: Floats) -> float:
+            sizes = np.sqrt(np.square(both[n_free:]).sum(axis=1))
             cost = self.l1_ratio * sizes.sum() + (1 - self.l1_ratio) * (sizes @ sizes) / 2
-            return self.likelihood.loss(terms @ both) / self.size + penalty * float(cost)
+            return self.likelihood.loss(scores) / self.size + penalty * float(cost)
 
-        found = np.vstack([self._free_coefficients, self._coefficients[columns]])
-        reached = objective(found)
+        found, scores = np.vstack([self._free_coefficients, self._coefficients[columns]]), self.scores
+        reached = objective(found, scores)
         for _ in range(_MOST_ROUNDS):
-            proposed = self._least_squares(terms, found, penalty)
+            proposed = self._least_squares(terms[n_free:], found[n_free:], scores, penalty)
             before = reached
-            for _ in range(30):
-                reached = objective(proposed)
-                if reached <= before + self.tolerance:
+            for halvings_left in range(_MOST_HALVINGS, -1, -1):
+                scores = terms.T @ proposed
+                reached = objective(proposed, scores)
+                if reached <= before + self.tolerance or not halvings_left:
                     break
                 proposed = (proposed + found) / 2
             found = proposed
             if before - reached < self.tolerance:
                 break
         self._free_coefficients, self._coefficients[columns] = found[:n_free], found[n_free:]
-        self.scores = terms @ found
+        self.scores = scores
 
-    def _least_squares(self, terms: Floats, start: Floats, penalty: float) -> Floats:
-        """The minimum of the quadratic approximation at `start`. The free terms are projected out first."""
-        scores, n_free = terms @ start, self._free.shape[1]
+    def _least_squares(self, inputs: Floats, start: Floats, scores: Floats, penalty: float) -> Floats:
+        """The minimum of the quadratic approximation at `scores`. The free terms are projected out first."""
         gradient, curvature = self.likelihood.slopes(scores)
-        root = np.sqrt(np.maximum(curvature, _LEAST_CURVATURE * self.likelihood.weights))[:, None]
-        target = root * scores + gradient / np.where(root > 0, root, 1.0)
+        root = np.sqrt(np.maximum(curvature, _LEAST_CURVATURE * self.likelihood.weights))
+        responses = np.ascontiguousarray(scores.T + gradient.T / np.where(root > 0, root * root, 1.0))
         free = root * self._free
-        rest = np.vstack([(root * terms[:, n_free:]).T, target.T]).T
-        explained = np.linalg.lstsq(free.T @ free, free.T @ rest, rcond=1e-12)[0]
-        width, found = terms.shape[1] - n_free, start[n_free:]
-        if width:
-            rest -= (explained.T @ free.T).T
-            rest = np.asfortranarray(rest)
-            is_single = target.shape[1] == 1
+        inverse = np.linalg.lstsq(free @ free.T, np.eye(len(free)), rcond=1e-12)[0].astype(np.float64)
+        rest, of_inputs = residuals_of(inputs, root, free, inverse)
+        targets, of_responses = residuals_of(responses, root, free, inverse)
+        found = start
+        if len(inputs):
+            is_single = len(targets) == 1
             with config_context(skip_parameter_validation=True):
                 path = enet_path(
-                    rest[:, :width],
-                    rest[:, width] if is_single else rest[:, width:],
+                    rest.T,
+                    targets[0] if is_single else targets.T,
                     l1_ratio=self.l1_ratio,
-                    alphas=[penalty * self.size / len(terms)],
-                    coef_init=found[:, 0].copy() if is_single else found.T.copy(order="F"),
+                    alphas=[penalty * self.size / len(root)],
+                    coef_init=start[:, 0].copy() if is_single else start.T.copy(order="F"),
                     precompute=False,
                     check_input=False,
                     tol=100 * self.tolerance,
                     max_iter=1_000_000,
                 )[1]
-            found = path.reshape(-1, width).T
-        return np.vstack([explained[:, width:] - explained[:, :width] @ found, found])
+            found = path.reshape(-1, len(inputs)).T
+        return np.vstack([of_responses.T - of_inputs.T @ found, found])
