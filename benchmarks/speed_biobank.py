@@ -73,7 +73,8 @@ def write_proteins(folder: Path, samples: int, features: int) -> list[object]:
             frame = cohorts.frame(min(height, samples - start), features, seed=seed).set_index("sample_id")
             is_gap = np.random.default_rng([seed, 1]).random(frame.shape) < 0.01
             is_gap[:, [frame.columns.get_loc(fact) for fact in ("diagnosis", "sex")]] = False
-            yield pa.Table.from_pandas(frame.astype({"age": float}).mask(is_gap).reset_index())
+            with_gaps = frame.astype({"age": float}).mask(is_gap).copy()  # joins the columns, or pandas warns
+            yield pa.Table.from_pandas(with_gaps.reset_index())
 
     return [_write(blocks(), folder / "proteins.csv")]
 
